@@ -1,0 +1,29 @@
+"""Errors that tell the caller what to do."""
+
+
+class BadInput(Exception):
+    """The request is wrong as it stands. The message names the cause, for a person to read."""
+
+    def __init__(self, message: str, field: str = "") -> None:
+        super().__init__(message)
+        self.field = field
+
+
+class TooLarge(BadInput):
+    """The input is past a stated limit."""
+
+
+class NotFound(BadInput):
+    """The record does not exist, or not in this scope."""
+
+
+class Conflict(Exception):
+    """Something that a change relied on is no longer true. Nothing was written."""
+
+
+class TryAgain(Exception):
+    """A passing fault. The job is retried with backoff, for as long as it takes."""
+
+
+class CannotStart(Exception):
+    """The installation needs a person: the message says what to fix."""

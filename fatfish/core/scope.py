@@ -1,0 +1,69 @@
+"""Scopes keep confidences apart; chats are the places where a scope talks."""
+
+import re
+from typing import Any, Self
+
+from pydantic_core import CoreSchema, core_schema
+
+
+class _Name(str):
+    """A string of a fixed form, so that it is safe inside a key or a URL."""
+
+    pattern: re.Pattern[str]
+    example: str
+
+    def __new__(cls, value: str) -> Self:
+        if not cls.pattern.fullmatch(value):
+            raise ValueError(f"not a {cls.__name__.lower()}; write it like {cls.example}")
+        return super().__new__(cls, value)
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: Any) -> CoreSchema:
+        return core_schema.no_info_after_validator_function(cls, core_schema.str_schema())
+
+
+class Scope(_Name):
+    """Whose confidence something is. It is part of every key that holds content."""
+
+    pattern = re.compile(r"person:owner|(person:(qq|bili)|group):[0-9]{1,20}")
+    example = "person:owner, person:qq:12345, group:12345 or person:bili:12345"
+
+    @property
+    def is_owner(self) -> bool:
+        return self == "person:owner"
+
+    @property
+    def is_group(self) -> bool:
+        return self.startswith("group:")
+
+    @property
+    def is_commenter(self) -> bool:
+        return self.startswith("person:bili:")
+
+
+class Chat(_Name):
+    """One place to talk: `web`, `qq:private:<id>`, `qq:group:<id>`, `dsh:…` or `bili:…`."""
+
+    pattern = re.compile(r"(web|qq|dsh|bili)(:[\w.:-]{1,200})?", re.ASCII)
+    example = "web, qq:private:12345 or qq:group:12345"
+
+    @property
+    def channel(self) -> str:
+        return self.partition(":")[0]
+
+    @property
+    def peer(self) -> str:
+        """The platform's id for the other side."""
+        return self.rpartition(":")[2]
+
+    @property
+    def is_group(self) -> bool:
+        return self.startswith("qq:group:")
+
+
+OWNER = Scope("person:owner")
+WEB = Chat("web")
+
+
+def qq_chat(peer: str, *, group: bool = False) -> Chat:
+    return Chat(f"qq:{'group' if group else 'private'}:{peer}")

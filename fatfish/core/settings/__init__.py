@@ -1,0 +1,76 @@
+"""Every setting, in one typed model. Forms and the reference are generated from it."""
+
+from functools import cached_property
+from typing import Self
+from zoneinfo import ZoneInfo
+
+from pydantic import model_validator
+
+from fatfish.core.scope import Chat, qq_chat
+from fatfish.core.settings.bili import Bili
+from fatfish.core.settings.care import Care, Mood, Schedule
+from fatfish.core.settings.diary import Diary, Journal, Notebook
+from fatfish.core.settings.dsh import Desktop, Outbound
+from fatfish.core.settings.embeddings import Embeddings
+from fatfish.core.settings.fields import Names, Section, ZoneName, plain, setting
+from fatfish.core.settings.limits import Alerts, Limits
+from fatfish.core.settings.llm import Llm
+from fatfish.core.settings.memory import Memory
+from fatfish.core.settings.persona import Persona
+from fatfish.core.settings.qq import QQ, Identity
+
+
+class Settings(Section):
+    enabled: bool = setting(
+        True,
+        "总开关：关掉后她不记也不回，提醒照常",
+        "Master switch: off, nothing is stored or answered; reminders still fire",
+        common=True,
+    )
+    self_name: str = setting(
+        "大肥鱼", "她的名字", "Her name", common=True, min_length=1, max_length=40
+    )
+    owner_name: str = setting(
+        "主人", "她怎么叫你", "What she calls you", common=True, min_length=1, max_length=40
+    )
+    self_aliases: Names = setting(
+        lambda: ["大肥鱼", "肥鱼", "小鱼"],
+        "她的小名：群里这样叫她，她就会应",
+        "Her nicknames: she answers to these in a group",
+        max_length=20,
+    )
+    timezone: ZoneName = setting("Asia/Shanghai", "时区", "Time zone", common=True)
+    identity: Identity = setting(Identity, "你", "You")
+    persona: Persona = setting(Persona, "她的性格", "Persona")
+    llm: Llm = setting(Llm, "模型", "Models")
+    qq: QQ = setting(QQ, "QQ", "QQ")
+    memory: Memory = setting(Memory, "记忆", "Memory")
+    embeddings: Embeddings = setting(Embeddings, "按意思找记忆", "Search by meaning")
+    mood: Mood = setting(Mood, "心情", "Mood")
+    schedule: Schedule = setting(Schedule, "她的作息", "Her day")
+    care: Care = setting(Care, "关心", "Care")
+    journal: Journal = setting(Journal, "聊天记录", "Journal")
+    diary: Diary = setting(Diary, "日记", "Diary")
+    notebook: Notebook = setting(Notebook, "笔记本", "Notebook")
+    desktop: Desktop = setting(Desktop, "DeepSeek Harness", "DeepSeek Harness")
+    outbound: Outbound = setting(Outbound, "替你说过的话", "Said on your behalf")
+    bili: Bili = setting(Bili, "B 站", "Bilibili")
+    limits: Limits = setting(Limits, "用量", "Limits")
+    alerts: Alerts = setting(Alerts, "故障通知", "Alerts")
+
+    @cached_property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
+
+    @property
+    def owner_qq_chat(self) -> Chat | None:
+        """Where the owner is reached on QQ, if QQ is on and a number is bound."""
+        if not (self.qq.enabled and self.identity.owner_qq):
+            return None
+        return qq_chat(plain(self.qq.proactive_recipient) or self.identity.owner_qq[0])
+
+    @model_validator(mode="after")
+    def _speaks_first_only_to_the_owner(self) -> Self:
+        if plain(self.qq.proactive_recipient) not in ("", *self.identity.owner_qq):
+            raise ValueError("qq.proactiveRecipient must be one of identity.ownerQQ")
+        return self

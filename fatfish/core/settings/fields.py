@@ -1,0 +1,134 @@
+"""How a setting is declared, and the types that accept values as people really type them."""
+
+import re
+import unicodedata
+from datetime import time
+from typing import Annotated, Any, Literal, get_args, get_origin
+from urllib.parse import urlsplit
+from zoneinfo import available_timezones
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    ValidationInfo,
+    WithJsonSchema,
+    field_validator,
+)
+from pydantic.alias_generators import to_camel
+
+
+def setting(
+    default: Any, zh: str, en: str, *, common: bool = False, secret: bool = False, **limits: Any
+) -> Any:
+    """Declare a setting. Each text is a label, then optionally a colon and a line of help.
+
+    Forms show `common` settings first and fold the rest. A `secret` is never read back.
+    """
+    extra: dict[str, Any] = {"zh": zh, "en": en, "common": common, "secret": secret}
+    if callable(default):
+        return Field(default_factory=default, json_schema_extra=extra, **limits)
+    return Field(default, json_schema_extra=extra, **limits)
+
+
+def plain(text: str) -> str:
+    """Fold full-width forms, and drop the blanks and invisible marks that pasting brings."""
+    return re.sub("[\ufeff\u200b-\u200d]", "", unicodedata.normalize("NFKC", text)).strip()
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        alias_generator=to_camel, extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True
+    )
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _as_typed(cls, value: Any, info: ValidationInfo) -> Any:
+        kind = cls.model_fields[info.field_name or ""].annotation
+        if kind in (int, float) and isinstance(value, bool):
+            raise ValueError("expected a number")
+        if not isinstance(value, str):
+            return value
+        if kind in (int, float, bool):
+            return plain(value)
+        if get_origin(kind) is Literal:
+            return {option.lower(): option for option in get_args(kind)}.get(
+                plain(value).lower(), value
+            )
+        return value.lstrip("\ufeff").replace("\r\n", "\n").strip()
+
+
+def split_words(value: Any, separators: str = r"[\s,;，；、]+") -> Any:
+    typed = value if isinstance(value, list) else [value]
+    if not all(type(item) in (str, int) for item in typed):
+        raise ValueError("expected a list, or text with commas, spaces or new lines between items")
+    items = (plain(part) for item in typed for part in re.split(separators, str(item)))
+    return list(dict.fromkeys(filter(None, items)))
+
+
+def _qq_numbers(items: list[str]) -> list[str]:
+    for item in items:
+        if not re.fullmatch("[1-9][0-9]{0,19}", item):
+            raise ValueError(f"{item!r} is not a QQ number")
+    return items
+
+
+def _qq_numbers_or_all(items: list[str]) -> list[str]:
+    _qq_numbers([item for item in items if item != "*"])
+    return items
+
+
+def _url(value: str) -> str:
+    value = plain(value).rstrip("/")
+    if not value:
+        return value
+    parts = urlsplit(value)
+    if parts.scheme not in ("http", "https") or not parts.hostname or re.search(r"\s", value):
+        raise ValueError("expected an address that starts with http:// or https://")
+    if parts.port == 0 or parts.username or parts.query or parts.fragment:
+        raise ValueError("expected only a host, a port and a path; a key has its own setting")
+    return parts.geturl()
+
+
+def _token(value: str) -> str:
+    value = plain(value)
+    if not re.fullmatch("[ -~]{0,4096}", value):
+        raise ValueError("a key is one line of English letters, digits and punctuation")
+    return value
+
+
+def _time_of_day(value: Any) -> time:
+    if isinstance(value, time):
+        return value
+    found = re.fullmatch(r"([01]?\d|2[0-4])\s*[:.]\s*([0-5]\d)(?::00)?", plain(str(value)))
+    if not found or not isinstance(value, str) or (found[1] == "24" and found[2] != "00"):
+        raise ValueError("expected a time of day, such as 07:30")
+    return time(int(found[1]) % 24, int(found[2]))
+
+
+def _zone(value: str) -> str:
+    if value == "Asia/Shanghai":  # the usual case need not list the zone database
+        return value
+    name = {zone.lower(): zone for zone in available_timezones()}.get(plain(value).lower())
+    if name is None:
+        raise ValueError("expected a time zone, such as Asia/Shanghai")
+    return name
+
+
+Words = Annotated[list[str], BeforeValidator(split_words)]
+Names = Annotated[list[str], BeforeValidator(lambda value: split_words(value, r"[\r\n,;，；、]+"))]
+Addresses = Annotated[list[str], BeforeValidator(lambda value: split_words(value, r"\s+"))]
+QQNumbers = Annotated[Words, AfterValidator(_qq_numbers)]
+AllowList = Annotated[Words, AfterValidator(_qq_numbers_or_all)]
+Url = Annotated[str, AfterValidator(_url)]
+Token = Annotated[str, AfterValidator(_token)]
+ZoneName = Annotated[str, AfterValidator(_zone)]
+TimeOfDay = Annotated[
+    time,
+    BeforeValidator(_time_of_day),
+    PlainSerializer(lambda at: f"{at:%H:%M}", when_used="json"),
+    WithJsonSchema({"type": "string", "pattern": r"^\d\d:\d\d$"}),
+]
