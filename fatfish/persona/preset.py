@@ -1,0 +1,40 @@
+"""A preset is one way of being her. Three ship as data files in `presets/`."""
+
+import tomllib
+from functools import cache
+from importlib.resources import files
+
+from fatfish.core.settings.fields import Section, setting
+from fatfish.core.settings.persona import ADULT_AGE
+
+BUILT_IN = ("fish", "tsundere", "lifelike")
+FIELD_CHARS = 12_000
+
+
+class Preset(Section):
+    """In any text, `{{char}}` stands for her name and `{{user}}` for whom she is talking to."""
+
+    title: str = setting(..., "名称", "Title", min_length=1, max_length=40)
+    summary: str = setting(
+        "", "一句话介绍：给人看的，不进提示词", "Summary: for people, not the model", max_length=500
+    )
+    name: str = setting(
+        "", "角色名：留空就用她的名字", "Character's name: empty keeps hers", max_length=40
+    )
+    gender: str = setting("", "性别", "Gender", max_length=20)
+    apparent_age: int | None = setting(None, "看上去的年龄", "Apparent age", ge=ADULT_AGE, le=9999)
+    background: str = setting("", "来历", "Background", max_length=FIELD_CHARS)
+    character: str = setting("", "脾气秉性", "Character", max_length=FIELD_CHARS)
+    speaking_style: str = setting("", "说话方式", "Speaking style", max_length=FIELD_CHARS)
+    examples: str = setting("", "说话的例子", "Examples of her talk", max_length=FIELD_CHARS)
+    boundaries: str = setting("", "她的底线", "Her boundaries", max_length=FIELD_CHARS)
+    relation: str = setting(
+        "", "和你的关系：只对你生效", "Relation: with you only", max_length=FIELD_CHARS
+    )
+    in_groups: str = setting("", "在群里的样子", "How she is in groups", max_length=FIELD_CHARS)
+
+
+@cache
+def built_in(preset_id: str) -> Preset:
+    source = files(__package__).joinpath("presets", f"{preset_id}.toml")
+    return Preset.model_validate(tomllib.loads(source.read_text(encoding="utf-8")))
