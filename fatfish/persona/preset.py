@@ -11,6 +11,13 @@ BUILT_IN = ("fish", "tsundere", "lifelike")
 FIELD_CHARS = 12_000
 
 
+class Lore(Section):
+    """A piece of her world that she is shown only when someone brings it up."""
+
+    keys: tuple[str, ...] = setting(..., "触发词", "Words that call it up", min_length=1)
+    text: str = setting(..., "内容", "Text", min_length=1, max_length=FIELD_CHARS)
+
+
 class Preset(Section):
     """In any text, `{{char}}` stands for her name and `{{user}}` for whom she is talking to."""
 
@@ -32,6 +39,7 @@ class Preset(Section):
         "", "和你的关系：只对你生效", "Relation: with you only", max_length=FIELD_CHARS
     )
     in_groups: str = setting("", "在群里的样子", "How she is in groups", max_length=FIELD_CHARS)
+    lore: tuple[Lore, ...] = setting((), "世界书", "Lore", max_length=1000)
 
 
 @cache

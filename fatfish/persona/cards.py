@@ -1,0 +1,177 @@
+"""Read a SillyTavern character card (V1, V2 or V3; PNG, JSON or CHARX) as a preset."""
+
+import base64
+import io
+import json
+import re
+import struct
+import zipfile
+import zlib
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from fatfish.core.errors import BadInput, TooLarge
+from fatfish.persona.preset import Preset
+
+CARD_BYTES = 5_000_000
+PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
+SPECS = ("chara_card_v2", "chara_card_v3")
+
+
+class _Lenient(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_is_absent(cls, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: item for key, item in value.items() if item is not None}
+        return value
+
+
+class _Entry(_Lenient):
+    keys: list[str] = []
+    content: str = ""
+    enabled: bool = True
+    constant: bool = False
+    insertion_order: float = 0
+
+
+class _Book(_Lenient):
+    entries: list[_Entry] = []
+
+
+class _Card(_Lenient):
+    name: str
+    nickname: str = ""
+    description: str = ""
+    personality: str = ""
+    scenario: str = ""
+    first_mes: str = ""
+    mes_example: str = ""
+    system_prompt: str = ""
+    post_history_instructions: str = ""
+    alternate_greetings: list[str] = []
+    creator: str = ""
+    creator_notes: str = ""
+    character_book: _Book | None = None
+    assets: list[Any] = []
+
+
+@dataclass(frozen=True)
+class Card:
+    preset: Preset
+    unused: list[str]
+    """The card's fields that hold something she has no use for."""
+
+
+def read_card(data: bytes) -> Card:
+    """Raises BadInput, naming the cause, for anything that is not a card."""
+    try:
+        card = _Card.model_validate(_fields(_unwrap(data)))
+        preset = _as_preset(card)
+    except ValidationError as error:
+        first = error.errors()[0]
+        field = ".".join(map(str, first["loc"]))
+        raise BadInput(f"this card cannot be used: {field}: {first['msg']}", field) from None
+    if not (preset.background or preset.character or preset.speaking_style or preset.examples):
+        raise BadInput("this card is empty: it has no description, personality or example")
+    return Card(preset, [name for name in ("alternate_greetings", "assets") if getattr(card, name)])
+
+
+def _unwrap(data: bytes) -> bytes:
+    if data.startswith(PNG_SIGNATURE):
+        return _from_png(data)
+    if zipfile.is_zipfile(io.BytesIO(data)):
+        return _from_charx(data)
+    if data.startswith((b"\xff\xd8", b"RIFF", b"GIF8")):
+        raise BadInput("this picture is not a PNG, so it holds no card; use the original file")
+    return data
+
+
+def _from_png(data: bytes) -> bytes:
+    texts: dict[bytes, bytes] = {}
+    at = len(PNG_SIGNATURE)
+    while at + 8 <= len(data):
+        size, kind = struct.unpack_from(">I4s", data, at)
+        if kind == b"IEND" or not kind.isalpha():
+            break
+        if at + 12 + size > len(data):
+            raise BadInput("this PNG is cut short; download it again")
+        if kind == b"tEXt":
+            keyword, _, text = data[at + 8 : at + 8 + size].partition(b"\0")
+            texts[keyword.lower()] = text
+        at += 12 + size
+    encoded = texts.get(b"ccv3") or texts.get(b"chara")
+    if not encoded:
+        raise BadInput(
+            "this PNG holds no character card; chat apps strip it from pictures, "
+            "so use the original file"
+        )
+    try:
+        return base64.b64decode(encoded + b"==")
+    except ValueError:
+        raise BadInput("the card inside this PNG is damaged: it is not base64") from None
+
+
+def _from_charx(data: bytes) -> bytes:
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive, archive.open("card.json") as card:
+            return card.read(CARD_BYTES + 1)
+    except KeyError:
+        raise BadInput("this archive is not a CHARX card: it has no card.json") from None
+    except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, ValueError, OSError):
+        raise BadInput("this archive is damaged or has a password") from None
+
+
+def _fields(source: bytes) -> Any:
+    if len(source) > CARD_BYTES:
+        raise TooLarge(f"a card's text is at most {CARD_BYTES // 1_000_000} MB")
+    try:
+        card = json.loads(source)
+    except UnicodeDecodeError:
+        raise BadInput("this file is not a card: it is not PNG, CHARX or UTF-8 JSON") from None
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"this file is not a card: its JSON cannot be read ({error})") from None
+    if not isinstance(card, dict):
+        raise BadInput("this JSON is not a card: a card is one object with a name")
+    if "spec" in card and card["spec"] not in SPECS:
+        raise BadInput(f"this JSON is not a card: its spec is not {' or '.join(SPECS)}", "spec")
+    fields = card.get("data") if "spec" in card else card
+    if not isinstance(fields, dict) or not str(fields.get("name") or "").strip():
+        raise BadInput("this JSON is not a card: it has no character name", "name")
+    return fields
+
+
+def _as_preset(card: _Card) -> Preset:
+    book = card.character_book.entries if card.character_book else []
+    entries = sorted((each for each in book if each.enabled), key=lambda e: e.insertion_order)
+    keyed = [
+        {"keys": [key.strip() for key in entry.keys if key.strip()], "text": _prose(entry.content)}
+        for entry in entries
+        if not entry.constant
+    ]
+    credit = card.creator and f"作者：{card.creator}"
+    return Preset.model_validate(
+        {
+            "title": card.name.strip()[:40],
+            "name": (card.nickname.strip() or card.name.strip())[:40],
+            "summary": f"{credit}\n{card.creator_notes}"[:500],
+            "background": _prose(card.description, *(e.content for e in entries if e.constant)),
+            "character": _prose(card.personality),
+            "speakingStyle": _prose(card.system_prompt, card.post_history_instructions),
+            "examples": _prose(card.first_mes and "{{char}}: " + card.first_mes, card.mes_example),
+            "relation": _prose(card.scenario),
+            "lore": [entry for entry in keyed if entry["keys"] and entry["text"]],
+        }
+    )
+
+
+def _prose(*parts: str) -> str:
+    """Join the parts, with the card format's macros in our spelling and its markup gone."""
+    text = "\n\n".join(part.strip() for part in parts if part.strip()).replace("\r\n", "\n")
+    text = re.sub(r"(?i)\{\{char\}\}|<char>|<bot>", "{{char}}", text)
+    text = re.sub(r"(?i)\{\{user\}\}|<user>", "{{user}}", text)
+    return re.sub(r"(?im)^@@.*\n?|<start>\n?|\{\{original\}\}|\{\{//[^{}]*\}\}", "", text).strip()
