@@ -1,0 +1,133 @@
+"""What a time phrase says, before any clock is consulted, and the ways it can fail to say it."""
+
+from calendar import monthrange
+from collections.abc import Callable
+from datetime import date, datetime, timedelta
+from enum import StrEnum
+from typing import Literal, NamedTuple, TypedDict
+
+from fatfish.core.errors import BadInput
+
+MINUTE, HOUR, DAY = 60, 3600, 86400
+
+Unit = Literal["second", "day", "week", "month", "year"]
+Period = Literal["small_hours", "early", "morning", "noon", "afternoon", "dusk", "evening", "night"]
+
+
+class Reason(StrEnum):
+    NO_TIME = "no_time"
+    VAGUE = "vague"
+    NO_DAY = "no_day"
+    NO_HOUR = "no_hour"
+    HALF_OF_DAY = "half_of_day"
+    SEVERAL = "several"
+    PAST = "past"
+    FUTURE = "future"
+    IMPOSSIBLE = "impossible"
+    OTHER_ZONE = "other_zone"
+    TOO_OFTEN = "too_often"
+    TOO_LONG = "too_long"
+
+
+_QUESTIONS = {
+    Reason.NO_TIME: "是什么时候呀？比如“半小时后”或者“明早8点”。",
+    Reason.VAGUE: "具体是什么时候呀？给我一个准点的时间吧。",
+    Reason.NO_DAY: "具体是哪一天呀？",
+    Reason.NO_HOUR: "具体是几点呀？",
+    Reason.HALF_OF_DAY: "是早上还是晚上呀？",
+    Reason.SEVERAL: "这里有不止一个时间，是哪一个呀？",
+    Reason.PAST: "这个时间已经过去了，你是想说什么时候呀？",
+    Reason.FUTURE: "那一天还没到呢，你是想说哪一天呀？",
+    Reason.IMPOSSIBLE: "日历上对不上这个时间，能再说一遍吗？",
+    Reason.OTHER_ZONE: "换成我们这边的时间是几点呀？",
+    Reason.TOO_OFTEN: "最快只能每分钟一次，要隔多久呀？",
+    Reason.TOO_LONG: "这段话太长了，能单独说一下时间吗？",
+}
+
+
+class Unclear(BadInput):
+    """The words name no one usable time. `question` is what to ask instead of guessing."""
+
+    def __init__(self, reason: Reason) -> None:
+        self.reason = reason
+        self.question = _QUESTIONS[reason]
+        super().__init__(self.question, "when")
+
+
+class Length(NamedTuple):
+    """Months and days move the date on the calendar; seconds really elapse."""
+
+    months: int = 0
+    days: int = 0
+    seconds: int = 0
+
+    def backwards(self) -> "Length":
+        return Length(-self.months, -self.days, -self.seconds)
+
+    def date_from(self, day: date) -> date:
+        year, month = divmod(day.year * 12 + day.month - 1 + self.months, 12)
+        last = monthrange(year, month + 1)[1]
+        return date(year, month + 1, min(day.day, last)) + timedelta(self.days)
+
+
+class Clock(NamedTuple):
+    hour: int
+    seconds: int = 0  # past the hour; negative in 差十分五点
+    exact: bool = False  # 08:00 and 8pm leave no doubt about the half of the day
+
+
+class Phrase(TypedDict, total=False):
+    """Each word fills a slot or two, and neighbouring words add up to one phrase."""
+
+    # Counted from now: 明天, 下周, 上个月, 明年, 三天后
+    day_offset: int
+    week_offset: int
+    month_offset: int
+    year_offset: int
+    ahead: Length
+    # Read off the calendar; see `Days`
+    year: int
+    month: int
+    monthdays: tuple[int, ...]
+    weekdays: tuple[int, ...]
+    nth: int
+    working: bool
+    lunar: bool
+    leap: bool
+    term: str
+    # Within the day
+    period: Period
+    clock: Clock
+    same_time: bool  # 这个时候
+    instant: datetime  # ISO with an offset
+    zone: str
+    shift: Length  # 提前十分钟
+    # Repeats
+    every: tuple[int, Unit]
+    onward: bool  # 从明天开始
+    lasting_days: int  # 连续七天
+    # How far to trust it
+    doubt: Reason
+    loose: bool  # 下班后, 待会: usable only beside a real time
+    weak: bool  # 一点, 30分钟: often not a time at all
+
+
+OFFSETS = frozenset({"day_offset", "week_offset", "month_offset", "year_offset"})
+NAMES_A_DAY = frozenset({"monthdays", "weekdays", "nth", "working", "term"})
+DAY_SLOTS = OFFSETS | NAMES_A_DAY | {"ahead", "year", "month", "lunar", "leap"}
+HOUR_SLOTS = frozenset({"period", "clock", "same_time"})
+
+# A pattern, and either the phrase it means or a function from its groups to that phrase.
+Rule = tuple[str, Phrase | Callable[..., Phrase]]
+
+
+def has(phrase: Phrase, slots: frozenset[str]) -> bool:
+    return not slots.isdisjoint(phrase)
+
+
+def only(phrase: Phrase, slots: frozenset[str]) -> Phrase:
+    return {slot: value for slot, value in phrase.items() if slot in slots}  # type: ignore[return-value]
+
+
+def without(phrase: Phrase, slots: frozenset[str]) -> Phrase:
+    return only(phrase, frozenset(phrase) - slots)
