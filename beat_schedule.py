@@ -1,0 +1,27 @@
+"""Every periodic job.
+
+A tick only records that a job is owed, and the job asks the store what is to be done. So a tick
+that is missed, late or doubled is harmless, and a changed setting needs no restart.
+"""
+
+from typing import Any
+
+
+def every(seconds: int, task: str, *args: str) -> dict[str, Any]:
+    # An old tick says nothing that the next one will not.
+    return {"task": task, "args": args, "schedule": seconds, "options": {"expires": seconds}}
+
+
+def owed(seconds: int, kind: str) -> dict[str, Any]:
+    return every(seconds, "clock.owe", kind)
+
+
+SCHEDULE = {
+    "sweep": every(1, "clock.sweep"),
+    "watch QQ and catch up": owed(20, "chat.qq-watch"),
+    "heartbeat": owed(60, "chat.heartbeat"),
+    "poll Bilibili": owed(60, "background.bili-poll"),
+    "seal the diary (00:10)": owed(60, "background.seal-all"),
+    "nightly round": owed(600, "background.nightly"),
+    "backup and retention": owed(600, "background.housekeeping"),
+}

@@ -1,5 +1,10 @@
 """Errors that tell the caller what to do."""
 
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
+
 
 class BadInput(Exception):
     """The request is wrong as it stands. The message names the cause, for a person to read."""
@@ -27,3 +32,14 @@ class TryAgain(Exception):
 
 class CannotStart(Exception):
     """The installation needs a person: the message says what to fix."""
+
+
+def explain(error: "ValidationError") -> BadInput:
+    """Name each wrong field and why, without quoting its value."""
+    faults = []
+    for fault in error.errors(include_input=False, include_url=False)[:5]:
+        reason = fault["msg"].removeprefix("Value error, ")
+        field = ".".join(map(str, fault["loc"]))
+        faults.append((field, "unknown key" if fault["type"] == "extra_forbidden" else reason))
+    message = "; ".join(f"{field}: {reason}" if field else reason for field, reason in faults)
+    return BadInput(message, faults[0][0])

@@ -1,0 +1,1 @@
+"""The Flask side: checks a request, calls one function, and answers."""

@@ -1,0 +1,37 @@
+"""OneBot 11 events by HTTP POST."""
+
+import hmac
+
+from flask import Response, request
+from werkzeug.exceptions import Forbidden, Unauthorized
+
+from api.access import bearer, matches, open_to_all
+from api.context import fish
+from api.resource import Resource, parse_json, raw_body
+from fatfish.intake import qq
+
+LARGEST_EVENT = 1 << 20
+routes = Resource(__name__)
+
+
+@routes.post("/qq/event")
+@open_to_all
+def take_event() -> Response:
+    """Take a OneBot 11 event. Needs `qq.routeToken`, as a signature or a token."""
+    body = raw_body(LARGEST_EVENT)
+    fish().refresh()
+    check_bridge(body)
+    qq.take_event(fish(), parse_json(body))
+    return Response(status=204)  # a body would be taken as a command to the bridge
+
+
+def check_bridge(body: bytes = b"") -> None:
+    settings = fish().settings.qq
+    secret = settings.route_token
+    signature = f"sha1={hmac.new(secret.encode(), body, 'sha1').hexdigest()}" if secret else ""
+    tokens = (bearer(), request.args.get("token", ""), request.headers.get("X-Fat-Fish-Token", ""))
+    is_signed = matches(request.headers.get("X-Signature", "").lower(), signature)
+    if not (is_signed or any(matches(token, secret) for token in tokens)):
+        raise Unauthorized("the signature or token does not match the setting qq.routeToken")
+    if not settings.enabled:
+        raise Forbidden("QQ is switched off: turn on the setting qq.enabled")

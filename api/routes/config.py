@@ -1,0 +1,35 @@
+"""The settings."""
+
+from typing import Any
+
+from pydantic import ConfigDict
+
+from api.context import fish
+from api.resource import Resource
+from api.schema import Schema
+from fatfish.core import config, jobs
+
+routes = Resource(__name__)
+
+
+class Patch(Schema):
+    """Nested settings, merged into the current ones."""
+
+    model_config = ConfigDict(extra="allow")
+
+    reset: bool = False
+
+
+@routes.get("/config")
+def read_config() -> dict[str, Any]:
+    """Every setting. A secret that is set reads as `__KEEP__`."""
+    return config.shown(fish().settings)
+
+
+@routes.post("/config")
+def change_config(body: Patch) -> dict[str, Any]:
+    """Change settings, all or nothing. `reset` keeps secrets, identity and allow lists."""
+    (config.reset if body.reset else config.update)(fish(), body.model_extra or {})
+    for waited_on in ("switch", "budget", *fish().away):
+        jobs.wake(fish(), waited_on)
+    return config.shown(fish().settings)

@@ -1,0 +1,96 @@
+"""Is she alive, is she ready, and what is wrong."""
+
+from importlib.metadata import version
+
+from werkzeug.exceptions import ServiceUnavailable
+
+from api.access import open_to_all
+from api.context import fish
+from api.resource import Resource
+from api.schema import Done, Moment, Page, Paged, Schema
+from fatfish.conversation import aside, inbox
+from fatfish.core import clock, jobs, logs, outage, pulse
+from fatfish.core.scope import OWNER
+from fatfish.models import chat
+from fatfish.outbox import rows
+from fatfish.upkeep import alerts
+
+VERSION = version("fatfish")
+routes = Resource(__name__)
+
+
+class Trouble(Schema):
+    service: str
+    cause: str
+    message: str
+    since: Moment | None
+
+
+class State(Schema):
+    version: str
+    now: Moment
+    enabled: bool
+    name: str
+    ready: bool
+    troubles: list[Trouble]
+    waiting: int
+    """The owner's messages that are not answered yet."""
+    queues: dict[str, int]
+    unsent: int
+    """Rows that failed or may not have arrived."""
+    set_aside: int
+
+
+class LogLine(Schema):
+    at: Moment
+    level: str
+    message: str
+
+
+@routes.get("/ping")
+@open_to_all
+def ping() -> Done:
+    """The web process is alive."""
+    return Done()
+
+
+@routes.get("/ready")
+@open_to_all
+def ready() -> Done:
+    """Redis answers, and a worker has finished one of beat's ticks in the last 10 s."""
+    if not pulse.is_alive(fish()):
+        raise ServiceUnavailable("no worker has finished a tick lately; are worker and beat up?")
+    return Done()
+
+
+@routes.get("/state")
+def state() -> State:
+    """How she is doing."""
+    her = fish()
+    troubles = {
+        away.service: Trouble(**away.model_dump(), message=alerts.describe(away))
+        for away in outage.every(her)
+    }
+    if chat.lacks_key(her):
+        message = alerts.MODEL_CAUSES["no_key"]
+        troubles[chat.MODEL] = Trouble(
+            service=chat.MODEL, cause="no_key", message=message, since=None
+        )
+    return State(
+        version=VERSION,
+        now=clock.now(),
+        enabled=her.settings.enabled,
+        name=her.settings.self_name,
+        ready=pulse.is_alive(her),
+        troubles=list(troubles.values()),
+        waiting=her.db.hlen(inbox.key(OWNER)),
+        queues=jobs.backlog(her),
+        unsent=her.db.zcard(rows.TROUBLE),
+        set_aside=her.db.zcard(aside.INDEX) + her.db.hlen(jobs.ASIDE),
+    )
+
+
+@routes.get("/logs")
+def list_logs(query: Paged) -> Page[LogLine]:
+    """The last 300 log lines of every process, newest first."""
+    return Page.cut([LogLine(**line) for line in logs.recent(fish())], query)

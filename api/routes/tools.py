@@ -1,0 +1,43 @@
+"""Her tools, for programs that act for the owner."""
+
+from typing import Any
+
+from pydantic import ConfigDict
+
+from api.context import fish
+from api.resource import Resource
+from api.schema import Page, Paged, Schema
+from fatfish.conversation import direct, tools
+from fatfish.conversation.faculties import tools_for
+from fatfish.core.line import OWNER_SPEAKER, Line
+from fatfish.core.scope import OWNER, WEB
+
+routes = Resource(__name__)
+
+
+class Definition(Schema):
+    name: str
+    description: str
+    parameters: dict[str, Any]
+
+
+class ToolArguments(Schema):
+    model_config = ConfigDict(extra="allow")
+
+
+class Result(Schema):
+    text: str
+
+
+@routes.get("/tools")
+def list_tools(query: Paged) -> Page[Definition]:
+    """The tools of the owner's scope."""
+    offered = tools_for(OWNER, fish().settings).values()
+    return Page.cut([Definition(**tools.definition(tool)) for tool in offered], query)
+
+
+@routes.post("/tools/<name>")
+def call_tool(name: str, body: ToolArguments) -> Result:
+    """Call a tool as the owner. The body holds its arguments."""
+    line = Line.new(WEB, speaker=OWNER_SPEAKER)
+    return Result(text=direct.call(fish(), line, name, body.model_extra))

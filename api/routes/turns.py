@@ -1,0 +1,76 @@
+"""Why she said something, and the turns that were set aside."""
+
+from typing import Any
+
+from api.context import fish
+from api.resource import Resource
+from api.routes.chat import Message
+from api.schema import Done, Moment, Page, Paged, Schema, Scoped
+from fatfish.conversation import aside, traces
+from fatfish.conversation.aside import AsideTurn
+from fatfish.models.usage import Usage
+
+routes = Resource(__name__)
+
+
+class TurnView(Schema):
+    id: str
+    chat: str
+    at: Moment
+    model: str
+    usage: Usage
+    level: int
+    """Above 0, the service rejected the full request and something was left out."""
+    notes: dict[str, Any]
+    steps: list[dict[str, Any]]
+    prompt: list[dict[str, Any]]
+    reply: str
+
+
+class AsideView(Schema):
+    id: str
+    scope: str
+    at: Moment
+    cause: str
+    reason: str
+    messages: list[Message]
+
+
+@routes.get("/turns/<id>")
+def read_turn(id: str, query: Scoped) -> TurnView:
+    """What a turn saw and did. `id` is a message's `turn`."""
+    trace, prompt = traces.load(fish(), query.scope, id)
+    shown = {name: value for name, value in trace if name in TurnView.model_fields}
+    return TurnView(**shown, prompt=prompt)
+
+
+@routes.get("/aside")
+def list_aside(query: Paged) -> Page[AsideView]:
+    """Messages that could not be answered, newest first."""
+    items = [
+        AsideView(
+            id=turn.id,
+            scope=turn.scope,
+            at=turn.at,
+            cause=turn.cause,
+            reason=aside.REASONS[turn.cause],
+            messages=[Message.of(letter.line) for letter in turn.letters],
+        )
+        for turn in aside.newest(fish(), query.limit, query.offset)
+    ]
+    return Page.of(items, query, fish().db.zcard(aside.INDEX))
+
+
+@routes.post("/aside/<id>/retry")
+def retry_aside(id: str) -> Done:
+    """Put the messages back in their inbox."""
+    aside.retry(fish(), AsideTurn.fetch(fish().db, id))
+    return Done()
+
+
+@routes.delete("/aside/<id>")
+def discard_aside(id: str) -> Done:
+    """Throw the messages away."""
+    with fish().change() as change:
+        aside.discard(change, AsideTurn.fetch(fish().db, id))
+    return Done()

@@ -1,0 +1,63 @@
+"""Talking to a running instance, with the standard library alone so that commands start fast."""
+
+import json
+from collections.abc import Iterator
+from http.client import HTTPResponse
+from typing import Any
+from urllib.error import HTTPError
+from urllib.request import ProxyHandler, Request, build_opener
+
+from fatfish.core.env import Env
+from fatfish.core.errors import BadInput, CannotStart
+
+
+class NotRunning(CannotStart):
+    pass
+
+
+class Client:
+    def __init__(self, env: Env) -> None:
+        self._env = env
+        self._opener = build_opener(ProxyHandler({}))  # the token is for no proxy to see
+
+    def open(self, method: str, path: str, body: Any = None, seconds: float = 60) -> HTTPResponse:
+        """`body` is sent as JSON unless it is bytes. An error answer raises `BadInput`."""
+        data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
+        headers = {"Authorization": f"Bearer {self._env.admin_token}"}
+        if data is not None:
+            headers["Content-Type"] = "application/json"
+        request = Request(self._env.url + path, data, headers, method=method)
+        try:
+            response: HTTPResponse = self._opener.open(request, timeout=seconds)
+        except HTTPError as error:
+            is_ours = error.headers.get_content_type() == "application/json"
+            problem = json.load(error).get("error", {}) if is_ours else {}
+            raise BadInput(problem.get("message") or f"{self._env.url}: {error}") from None
+        except OSError:
+            raise NotRunning(
+                f"She is not running at {self._env.url}. Start her with `fatfish up`."
+            ) from None
+        return response
+
+    def get(self, path: str) -> Any:
+        return json.load(self.open("GET", path))
+
+    def post(self, path: str, body: Any = None) -> Any:
+        return json.load(self.open("POST", path, {} if body is None else body))
+
+    def events(self) -> Iterator[tuple[str, Any]]:
+        """Starts listening at once. Gives `("", None)` every few seconds while nothing happens."""
+        return _events(self.open("GET", "/chat/events"))
+
+
+def _events(stream: HTTPResponse) -> Iterator[tuple[str, Any]]:
+    kind = ""
+    with stream:
+        for line in stream:
+            name, _, value = line.decode().partition(":")
+            if name == "event":
+                kind = value.strip()
+            elif name == "data":
+                yield kind, json.loads(value)
+            elif not name:
+                yield "", None

@@ -1,0 +1,78 @@
+"""Messages that could not be answered, kept where the console shows them."""
+
+import json
+import logging
+
+from fatfish.conversation import inbox, progress
+from fatfish.conversation.inbox import Letter
+from fatfish.core import clock, events
+from fatfish.core.erasure import Erasure
+from fatfish.core.fish import Fish
+from fatfish.core.record import Record
+from fatfish.core.scope import Scope
+from fatfish.core.store import Change
+from fatfish.outbox import post
+
+log = logging.getLogger(__name__)
+
+INDEX = "ff:aside"
+REASONS = {
+    "rejected": "模型服务不肯收这条消息（可能太长，或者被内容审核拦下了）",
+    "empty": "模型连着几次都没给出回答",
+    "crashed": "处理这条消息时程序出了错",
+}
+
+
+class AsideTurn(Record, index=True):
+    prefix = "turn"
+
+    cause: str
+    at: float
+    stored_letters: str
+
+    @property
+    def letters(self) -> list[Letter]:
+        return inbox.parsed(json.loads(self.stored_letters))
+
+
+def put(fish: Fish, change: Change, scope: Scope, letters: list[Letter], cause: str) -> None:
+    log.warning("A turn in %s is set aside: %s", scope, cause)
+    inbox.take_out(change, scope, (letter.line.id for letter in letters))
+    change.delete(progress.key(scope))
+    first = letters[0]
+    if first.is_thought:
+        return
+    stored = json.dumps([letter.dump() for letter in letters], ensure_ascii=False)
+    now = clock.now().timestamp()
+    turn = AsideTurn.new(scope, first.line.id, cause=cause, at=now, stored_letters=stored)
+    turn.put(change)
+    change.zadd(INDEX, {turn.id: now})
+    events.emit(change, "state")
+    if scope.is_owner:
+        notice = f"这条我没能回：{REASONS[cause]}。它留在控制台的「状态」页，可以在那里重试。"
+        post.tell_owner(fish, change, notice, first.line.chat)
+
+
+def newest(fish: Fish, count: int, skip: int = 0) -> list[AsideTurn]:
+    return AsideTurn.load_many(fish.db, fish.db.zrevrange(INDEX, skip, skip + count - 1))
+
+
+def discard(change: Change, turn: AsideTurn) -> None:
+    change.require("EXISTS", turn.key(), equals=1)
+    change.delete(turn.key())
+    change.zrem(INDEX, turn.id)
+
+
+def retry(fish: Fish, turn: AsideTurn) -> None:
+    with fish.change() as change:
+        discard(change, turn)
+        for letter in turn.letters:
+            inbox.store(fish, change, turn.scope, letter)
+
+
+def forget(fish: Fish, erasure: Erasure) -> None:
+    ids = (pk for pk in fish.db.zrange(INDEX, 0, -1) if pk.startswith(f"{erasure.scope}:"))
+    with fish.change() as change:
+        for turn in AsideTurn.load_many(fish.db, ids):
+            if any(erasure.touches(one.line.content, [one.line.id]) for one in turn.letters):
+                discard(change, turn)

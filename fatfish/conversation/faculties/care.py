@@ -1,0 +1,7 @@
+"""Care in a turn."""
+
+from fatfish.conversation.faculty import Faculty
+
+
+class Care(Faculty):
+    pass

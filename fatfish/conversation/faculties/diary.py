@@ -1,0 +1,7 @@
+"""Diary in a turn."""
+
+from fatfish.conversation.faculty import Faculty
+
+
+class Diary(Faculty):
+    pass

@@ -1,0 +1,7 @@
+"""Promises in a turn."""
+
+from fatfish.conversation.faculty import Faculty
+
+
+class Promises(Faculty):
+    pass

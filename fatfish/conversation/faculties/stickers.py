@@ -1,0 +1,7 @@
+"""Stickers in a turn."""
+
+from fatfish.conversation.faculty import Faculty
+
+
+class Stickers(Faculty):
+    pass

@@ -1,0 +1,34 @@
+"""How far a turn has got, saved with each tool's effect so that a retry resumes."""
+
+from fatfish.core.record import Data
+from fatfish.core.scope import Scope
+from fatfish.core.store import Change
+from fatfish.models.openai import Json
+
+
+class Progress(Data):
+    letters: list[str]
+    steps: list[Json] = []
+    """The model's tool calls and their results, as messages."""
+    said: list[str] = []
+    reply: str = ""
+    off_record: bool = False
+
+    @property
+    def rounds(self) -> int:
+        return sum(step["role"] == "assistant" for step in self.steps)
+
+    @property
+    def open_calls(self) -> list[Json]:
+        """The calls of the last round that have no result yet."""
+        for done, step in enumerate(reversed(self.steps)):
+            if step["role"] == "assistant":
+                return list(step["tool_calls"][done:])
+        return []
+
+    def save(self, change: Change, scope: Scope) -> None:
+        change.set(key(scope), self.dump())
+
+
+def key(scope: Scope) -> str:
+    return f"ff:inbox:{scope}:progress"

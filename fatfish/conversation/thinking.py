@@ -1,0 +1,177 @@
+"""Getting a reply out of the model: the tool loop, and the retries for an unusable answer."""
+
+import json
+import logging
+import time
+from dataclasses import dataclass, field
+
+from redis import RedisError
+
+from fatfish.conversation import prompt, replies, tools
+from fatfish.conversation.faculties import tools_for
+from fatfish.conversation.progress import Progress
+from fatfish.conversation.prompt import Level, Prompt
+from fatfish.conversation.scene import Scene
+from fatfish.core import events
+from fatfish.core.errors import BadInput, Conflict
+from fatfish.core.fish import Fish
+from fatfish.core.jobs import Job, Waiting
+from fatfish.core.quoting import clipped, defused
+from fatfish.core.scope import WEB
+from fatfish.models import chat
+from fatfish.models.openai import Completion, Json, Rejected
+from fatfish.models.usage import Usage
+
+log = logging.getLogger(__name__)
+
+MOST_ROUNDS = 6
+MOST_CALLS = 8
+MOST_ATTEMPTS = 3
+LONGEST_RESULT = 6000
+DRAFT_GAP_SECONDS = 0.08
+ENOUGH_TOOLS = "\n（工具用得够多了，现在直接回答对方。）"
+
+
+class NoReply(Exception):
+    """No usable reply will come for these messages. The argument is a code for the cause."""
+
+
+@dataclass
+class Thinking:
+    fish: Fish
+    job: Job
+    scene: Scene
+    progress: Progress
+    level: Level = Level.FULL
+    model: str = ""
+    usage: Usage = field(default_factory=Usage)
+    prompt: Prompt = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.prompt = prompt.build(self.fish, self.scene)
+        # Nobody has asked for anything when she speaks first.
+        self._tools = {} if self.scene.thought else tools_for(self.scene.scope, self.fish.settings)
+
+    def reply(self) -> str:
+        """Her words; empty if she stays silent or a tool has said it all."""
+        second_best = ""
+        for _ in range(MOST_ATTEMPTS):
+            answer = self._after_tools()
+            if answer is None:
+                return self.progress.reply
+            if self.scene.may_stay_silent and replies.is_silence(answer.text):
+                return ""
+            text = replies.clean(answer.text, self.progress.said)
+            is_sound = answer.whole and not replies.has_tool_markup(answer.text)
+            if is_sound and (text or self.progress.said):
+                return text
+            second_best = text or second_best
+        if second_best or self.progress.said or self.scene.may_stay_silent:
+            return second_best
+        raise NoReply("empty")
+
+    def _after_tools(self) -> Completion | None:
+        progress = self.progress
+        while True:
+            for call in progress.open_calls:
+                self._run(call)
+            if progress.reply:
+                return None
+            answer = self._ask()
+            if not (answer.tool_calls and answer.whole) or progress.rounds >= MOST_ROUNDS:
+                return answer
+            step = answer.as_message()
+            progress.steps.append(step | {"tool_calls": step["tool_calls"][:MOST_CALLS]})
+            with self.job.change() as change:
+                progress.save(change, self.scene.scope)
+
+    def _ask(self) -> Completion:
+        scene, steps, options = self.scene, self.progress.steps, dict[str, object]()
+        if self.progress.rounds >= MOST_ROUNDS:
+            steps = [*steps[:-1], steps[-1] | {"content": steps[-1]["content"] + ENOUGH_TOOLS}]
+        elif self._tools:
+            options["tools"] = [
+                {"type": "function", "function": tools.definition(tool, scene.scope.is_group)}
+                for tool in self._tools.values()
+            ]
+        while True:
+            purpose = "vision" if self.prompt.has_images else "chat"
+            on_text = _Draft(self.fish, scene.turn) if scene.chat == WEB and scene.lines else None
+            try:
+                answer = chat.complete(
+                    self.fish,
+                    scene.scope,
+                    "proactive" if scene.thought else purpose,
+                    [*self.prompt.messages, *steps],
+                    on_text,
+                    **options,
+                )
+            except Rejected:
+                self._ask_for_less()
+            except Waiting as waiting:
+                # A vision model that is away costs the picture, not the reply.
+                if not (self.prompt.has_images and waiting.on.startswith(f"{chat.MODEL}:")):
+                    raise
+                self._ask_for_less()
+            else:
+                self.model, self.usage = answer.model, self.usage + answer.usage
+                return answer
+
+    def _ask_for_less(self) -> None:
+        rejected = self.prompt.messages
+        while self.prompt.messages == rejected:
+            if self.level is Level.BARE:
+                raise NoReply("rejected")
+            self.level = Level(self.level + 1)
+            self.scene.notes.clear()
+            self.prompt = prompt.build(self.fish, self.scene, self.level)
+
+    def _run(self, request: Json) -> None:
+        scene, progress, name = self.scene, self.progress, request["function"]["name"]
+        change = self.job.change()
+        try:
+            if name not in self._tools:
+                raise BadInput("没有这个工具")
+            arguments = _arguments(request["function"]["arguments"])
+            line = tools.acted_for(scene.lines, arguments, scene.scope.is_group)
+            call = tools.Call(self.fish, change, scene.scope, line, scene.turn)
+            result = self._tools[name].use(call, arguments)
+        except BadInput as error:
+            change, result = self.job.change(), f"没办成：{error}"
+        except (Conflict, Waiting, RedisError):
+            raise
+        except Exception:
+            log.exception("The tool %s failed", name)
+            change, result = self.job.change(), "没办成：工具出了故障"
+        else:
+            progress.said += call.said
+            progress.reply = call.reply or progress.reply
+            progress.off_record |= call.off_record
+        content = clipped(defused(result), LONGEST_RESULT)
+        progress.steps.append({"role": "tool", "tool_call_id": request["id"], "content": content})
+        with change:
+            progress.save(change, scene.scope)
+
+
+def _arguments(written: str) -> object:
+    try:
+        return json.loads(written)
+    except (ValueError, RecursionError):
+        raise BadInput("参数不是合法的 JSON") from None
+
+
+class _Draft:
+    """Shows the console a reply as it is written."""
+
+    def __init__(self, fish: Fish, turn: str) -> None:
+        self._fish, self._turn = fish, turn
+        self._pieces: list[str] = []
+        self._next_at = 0.0
+
+    def __call__(self, piece: str) -> None:
+        self._pieces.append(piece)
+        if time.monotonic() >= self._next_at and (text := replies.draft("".join(self._pieces))):
+            # Each draft repeats the last, so a long one is shown less often.
+            self._next_at = time.monotonic() + DRAFT_GAP_SECONDS * (1 + len(text) / 500)
+            with self._fish.change() as change:
+                events.emit(change, "draft", turn=self._turn, text=text)

@@ -1,0 +1,94 @@
+""" "Why this?": what each turn saw and did, kept for a week.
+
+A trace points at its system message and at its history in the journal, and copies neither.
+"""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+from more_itertools import chunked
+
+from fatfish.conversation import prompt, window
+from fatfish.conversation.thinking import Thinking
+from fatfish.core import clock, journal
+from fatfish.core.erasure import Erasure
+from fatfish.core.errors import NotFound
+from fatfish.core.fish import Fish
+from fatfish.core.record import Data
+from fatfish.core.scope import Chat, Scope
+from fatfish.core.store import Change
+from fatfish.models.openai import Json
+from fatfish.models.usage import Usage
+
+KEPT = timedelta(days=7)
+
+
+class Trace(Data):
+    id: str
+    chat: Chat
+    at: datetime
+    model: str
+    usage: Usage
+    level: int
+    window: str
+    history: tuple[int, int]
+    last: str
+    steps: list[Json]
+    notes: dict[str, Any]
+    reply: str
+
+
+def _key(scope: Scope, name: str) -> str:
+    return f"ff:trace:{scope}:{name}"
+
+
+def save(change: Change, thinking: Thinking, reply: str) -> None:
+    scene, view = thinking.scene, thinking.prompt.view
+    trace = Trace(
+        id=scene.turn,
+        chat=scene.chat,
+        at=scene.now,
+        model=thinking.model,
+        usage=thinking.usage,
+        level=thinking.level,
+        window=view.window.id,
+        history=(view.window.start, view.end),
+        last=thinking.prompt.last,
+        steps=thinking.progress.steps,
+        notes=scene.notes,
+        reply=reply,
+    )
+    index, now = _key(scene.scope, "index"), clock.now()
+    change.set(_key(scene.scope, f"turn:{trace.id}"), trace.dump(), ex=KEPT)
+    change.zadd(index, {f"turn:{trace.id}": now.timestamp()})
+    if view.is_new:
+        system = f"system:{view.window.id}"
+        change.set(_key(scene.scope, system), thinking.prompt.system, ex=window.KEPT)
+        change.zadd(index, {system: now.timestamp()})
+        change.zremrangebyscore(index, "-inf", (now - window.KEPT).timestamp())
+        change.expire(index, window.KEPT)
+
+
+def load(fish: Fish, scope: Scope, turn: str) -> tuple[Trace, list[Json]]:
+    """The trace, and the messages of its last request."""
+    if not (stored := fish.db.get(_key(scope, f"turn:{turn}"))):
+        raise NotFound("there is no trace of this turn; traces are kept for 7 days", "id")
+    trace = Trace.model_validate_json(stored)
+    start, end = trace.history
+    lines = journal.read(fish, scope, start, end - start)[0].values()
+    history = prompt.as_messages((one for one in lines if one.chat.channel != "dsh"), fish.settings)
+    text = fish.db.get(_key(scope, f"system:{trace.window}")) or ""
+    system = {"role": "system", "content": text}
+    return trace, [system, *history, {"role": "user", "content": trace.last}, *trace.steps]
+
+
+def forget(fish: Fish, erasure: Erasure) -> None:
+    """Any later prompt may have carried it in other words, so every later trace goes."""
+    index = _key(erasure.scope, "index")
+    for some in chunked(fish.db.zrange(index, 0, -1, withscores=True), 200):
+        stored = fish.db.mget(_key(erasure.scope, name) for name, _ in some)
+        with fish.change() as change:
+            for (name, at), text in zip(some, stored, strict=True):
+                if at >= erasure.since.timestamp() or erasure.holds(text or ""):
+                    change.delete(_key(erasure.scope, name))
+                    change.zrem(index, name)

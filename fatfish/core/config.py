@@ -1,0 +1,143 @@
+"""Reading and changing the settings. Only what was set is stored, so new defaults reach people."""
+
+import json
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic.fields import FieldInfo
+
+from fatfish.core.errors import BadInput, Conflict, explain
+from fatfish.core.fish import SETTINGS_KEY, Fish
+from fatfish.core.settings import Settings
+from fatfish.core.settings.fields import Section
+
+KEEP = "__KEEP__"
+Tree = dict[str, Any]
+KEPT_ON_RESET = ("identity.ownerQQ", "qq.allowedUsers", "qq.allowedGroups")
+# A key that is kept must not end up being sent to the default service.
+ADDRESS_OF_KEY = {"apiKey": "baseUrl", "accessToken": "apiBase"}
+
+
+def fields(section: type[Section] = Settings, path: str = "") -> Iterator[tuple[str, FieldInfo]]:
+    """Every single setting, by its dotted name."""
+    for field in section.model_fields.values():
+        if inner := _section(field):
+            yield from fields(inner, f"{path}{field.alias}.")
+        else:
+            yield f"{path}{field.alias}", field
+
+
+def is_secret(field: FieldInfo) -> bool:
+    return isinstance(field.json_schema_extra, dict) and bool(field.json_schema_extra["secret"])
+
+
+def shown(section: Section) -> Tree:
+    """The settings with every secret that is set replaced by `KEEP`."""
+    tree = section.model_dump(mode="json", by_alias=True)
+    for name, field in type(section).model_fields.items():
+        value, key = getattr(section, name), str(field.alias)
+        if is_secret(field) and value:
+            tree[key] = KEEP
+        elif isinstance(value, Section):
+            tree[key] = shown(value)
+        elif isinstance(value, list) and value and isinstance(value[0], Section):
+            tree[key] = [shown(item) for item in value]
+    return tree
+
+
+def secrets_in(section: Section) -> Iterator[str]:
+    for name, field in type(section).model_fields.items():
+        value = getattr(section, name)
+        for item in value if isinstance(value, list) else [value]:
+            if isinstance(item, Section):
+                yield from secrets_in(item)
+            elif item and is_secret(field):
+                yield item
+
+
+def stored(fish: Fish) -> Tree:
+    """What has been set, secrets included."""
+    tree: Tree = json.loads(fish.db.get(SETTINGS_KEY) or "{}")
+    return tree
+
+
+def preview(fish: Fish, patch: Tree) -> Settings:
+    """The settings as they would be after `update`."""
+    return _checked(_merged(Settings, stored(fish), patch))
+
+
+def update(fish: Fish, patch: Tree) -> None:
+    """Merge `patch` in, whole or not at all."""
+    rewrite(fish, lambda tree: _merged(Settings, tree, patch))
+
+
+def reset(fish: Fish, patch: Tree) -> None:
+    """Go back to the defaults but for secrets, identity and allow lists, then merge `patch`."""
+    rewrite(fish, lambda tree: _merged(Settings, _kept(Settings, tree), patch))
+
+
+def rewrite(fish: Fish, edit: Callable[[Tree], Tree]) -> None:
+    while True:
+        before = fish.db.get(SETTINGS_KEY)
+        settings = _checked(edit(json.loads(before or "{}")))
+        after = settings.model_dump_json(by_alias=True, exclude_unset=True)
+        try:
+            with fish.change() as change:
+                change.require("GET", SETTINGS_KEY, equals=before)
+                change.set(SETTINGS_KEY, after)
+        except Conflict:
+            continue
+        return fish.refresh()
+
+
+def _section(field: FieldInfo) -> type[Section] | None:
+    kind = field.annotation
+    return kind if isinstance(kind, type) and issubclass(kind, Section) else None
+
+
+def _checked(tree: Tree) -> Settings:
+    try:
+        return Settings.model_validate(tree)
+    except ValidationError as error:
+        raise explain(error) from None
+
+
+def _merged(section: type[Section], old: Tree, patch: Tree) -> Tree:
+    tree = dict(old)
+    known = {field.alias: field for field in section.model_fields.values()}
+    for key, value in patch.items():
+        field = known.get(key)
+        if field and is_secret(field) and value in (KEEP, [KEEP]):
+            continue
+        if field and (inner := _section(field)) and isinstance(value, dict):
+            value = _merged(inner, old.get(key, {}), value)
+        elif key == "fallbacks" and isinstance(value, list):
+            value = [_with_its_key(item, old.get(key, [])) for item in value]
+        tree[key] = value
+    return tree
+
+
+def _with_its_key(fallback: Any, old: list[Tree]) -> Any:
+    """A kept key follows its service, not its place in the list."""
+    if not isinstance(fallback, dict) or fallback.get("apiKey") != KEEP:
+        return fallback
+    same = [known for known in old if known.get("baseUrl", "") == fallback.get("baseUrl", "")]
+    if not same:
+        raise BadInput("llm.fallbacks: a new address needs its own key", "llm.fallbacks")
+    best = max(same, key=lambda known: known["model"] == fallback.get("model"))
+    return fallback | {"apiKey": best.get("apiKey", "")}
+
+
+def _kept(section: type[Section], old: Tree, path: str = "") -> Tree:
+    tree: Tree = {}
+    for field in section.model_fields.values():
+        if (key := str(field.alias)) not in old:
+            continue
+        if inner := _section(field):
+            tree[key] = _kept(inner, old[key], f"{path}{key}.")
+        elif key == "fallbacks":
+            tree[key] = [fallback for fallback in old[key] if fallback.get("apiKey")]
+        elif f"{path}{key}" in KEPT_ON_RESET or (is_secret(field) and old[key]):
+            tree |= {name: old[name] for name in (key, ADDRESS_OF_KEY.get(key)) if name in old}
+    return tree

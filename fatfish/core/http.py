@@ -1,0 +1,121 @@
+"""Outside HTTP calls, each with a real deadline and its failure sorted once."""
+
+import ipaddress
+import json
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+from urllib.parse import urlsplit
+
+import requests
+import urllib3
+from requests.adapters import HTTPAdapter
+from requests.structures import CaseInsensitiveDict
+
+CONNECT_SECONDS = 5
+LARGEST_ANSWER = 32 << 20
+
+_adapter = HTTPAdapter(pool_connections=16, pool_maxsize=256)
+
+
+class Unreachable(Exception):
+    """The request never left, so sending it again is safe."""
+
+
+class NoAnswer(Exception):
+    """The request may have been acted on, but no whole answer came in time."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    status: int
+    headers: Mapping[str, str]
+    chunks: Iterator[bytes]
+
+    def json(self) -> Any:
+        """The body as JSON, or None if it is something else."""
+        try:
+            return json.loads(b"".join(self.chunks))
+        except (ValueError, RecursionError):
+            return None
+
+
+@contextmanager
+def call(
+    method: str,
+    url: str,
+    *,
+    seconds: float,
+    body: Any = None,
+    token: str = "",
+    headers: Mapping[str, str] | None = None,
+    largest: int = LARGEST_ANSWER,
+) -> Iterator[Answer]:
+    """Make one request, with `body` as JSON unless it is bytes. Follows no redirect.
+
+    `seconds` covers reading the answer too, however slowly it drips in.
+    """
+    deadline = time.monotonic() + seconds
+    request = requests.PreparedRequest()
+    request.method = method
+    request.headers = CaseInsensitiveDict({"User-Agent": "fatfish"})
+    if token:
+        request.headers["Authorization"] = f"Bearer {token}"
+    if body is not None:
+        # ASCII only: NapCat garbles a character that is split between two packets.
+        request.body = body if isinstance(body, bytes) else json.dumps(body).encode()
+        request.headers["Content-Type"] = "application/json"
+        request.headers["Content-Length"] = str(len(request.body))
+    request.headers.update(headers or {})
+    try:
+        request.url, options = _route(url)
+        timeout = min(CONNECT_SECONDS, seconds), seconds
+        response = _adapter.send(request, stream=True, timeout=timeout, **options)
+    except (requests.RequestException, urllib3.exceptions.HTTPError, ValueError) as error:
+        raise (Unreachable if _never_left(error) else NoAnswer)(type(error).__name__) from None
+    try:
+        yield Answer(response.status_code, response.headers, _read(response, deadline, largest))
+    finally:
+        response.close()
+
+
+def is_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+@lru_cache(maxsize=64)
+def _route(url: str) -> tuple[str, dict[str, Any]]:
+    """The URL as sent, and the proxy and certificates for it: dear to work out on every call."""
+    prepared = requests.PreparedRequest()
+    prepared.prepare_url(url, None)
+    found = requests.Session().merge_environment_settings(url, {}, None, None, None)
+    proxies = {} if is_loopback(url) else found["proxies"]
+    return str(prepared.url), {"verify": found["verify"], "proxies": proxies}
+
+
+def _never_left(error: Exception) -> bool:
+    # urllib3 wraps what goes wrong while connecting in MaxRetryError, and nothing after that.
+    cause = error.args[0] if error.args else None
+    return isinstance(error, ValueError) or isinstance(cause, urllib3.exceptions.MaxRetryError)
+
+
+def _read(response: requests.Response, deadline: float, largest: int) -> Iterator[bytes]:
+    raw = response.raw
+    try:
+        while (left := deadline - time.monotonic()) > 0 and largest >= 0:
+            if raw.connection and raw.connection.sock:
+                raw.connection.sock.settimeout(left)
+            if not (chunk := raw.read1(1 << 16, decode_content=True)):
+                return
+            largest -= len(chunk)
+            yield chunk
+    except (urllib3.exceptions.HTTPError, OSError) as error:
+        raise NoAnswer(type(error).__name__) from None
+    raise NoAnswer("too large" if largest < 0 else "too slow")

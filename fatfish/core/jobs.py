@@ -1,0 +1,239 @@
+"""Work that must not be lost: owed in Redis, leased by one worker, swept up when a nudge is lost.
+
+A job is a kind and a key, such as `chat.turn` and a scope. `Change.owe` records it. Its work reads
+the stored state, does what is due and returns when to run again, so running it early, late or
+twice is harmless. One job never runs in two places, and a worker that lost its lease cannot commit.
+"""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+
+from redis import RedisError
+
+from fatfish.core import clock
+from fatfish.core.errors import Conflict, NotFound, TryAgain
+from fatfish.core.fish import READ_LIVE, Fish
+from fatfish.core.store import NUDGE_HORIZON_SECONDS, Change, Script, due_key
+
+log = logging.getLogger(__name__)
+
+QUEUES = ("chat", "delivery", "background")
+LEASE_SECONDS = 5
+MOST_CRASHES = 5
+LONGEST_BACKOFF_SECONDS = 300
+FENCES, ASIDE = "ff:jobs:fence", "ff:jobs:aside"
+
+# Leases run on the server's clock, so that the workers' clocks need not agree.
+_PRELUDE = f"""
+local LEASES, FENCES, CRASHES, TRIES = 'ff:jobs:lease', '{FENCES}', 'ff:jobs:crash', 'ff:jobs:try'
+local time = redis.call('TIME')
+local now = time[1] + time[2] / 1e6
+local function leased(job) return tonumber(redis.call('ZSCORE', LEASES, job) or 0) > now end
+"""
+_CLAIM = Script(f"""{_PRELUDE}
+local due, job = ARGV[1], ARGV[2]
+if leased(job) then return false end
+local abandoned = redis.call('ZSCORE', LEASES, job)
+local at = redis.call('ZSCORE', due, job)
+if not abandoned and (not at or tonumber(at) > tonumber(ARGV[3])) then return false end
+redis.call('ZREM', due, job)
+redis.call('ZADD', LEASES, now + {LEASE_SECONDS}, job)
+local fence = redis.call('INCR', 'ff:jobs:counter')
+redis.call('HSET', FENCES, job, fence)
+return {{fence, redis.call('HINCRBY', CRASHES, job, 1) - 1,
+  tonumber(redis.call('HGET', TRIES, job) or 0), {READ_LIVE}}}
+""")
+_RELEASE = Script(f"""{_PRELUDE}
+local due, job, fence, again, crashes, tries = unpack(ARGV)
+if redis.call('HGET', FENCES, job) ~= fence then return false end
+redis.call('ZREM', LEASES, job)
+redis.call('HDEL', FENCES, job)
+for key, count in pairs({{[CRASHES] = crashes, [TRIES] = tries}}) do
+  if count == '0' then redis.call('HDEL', key, job) else redis.call('HSET', key, job, count) end
+end
+if again ~= '' then redis.call('ZADD', due, 'LT', again, job) end
+return redis.call('ZSCORE', due, job)
+""")
+_RENEW = Script(f"""{_PRELUDE}
+for at = 1, #ARGV, 2 do
+  if redis.call('HGET', FENCES, ARGV[at]) == ARGV[at + 1] then
+    redis.call('ZADD', LEASES, now + {LEASE_SECONDS}, ARGV[at])
+  end
+end
+""")
+_FIND_DUE = Script(f"""{_PRELUDE}
+local queue, horizon, most = ARGV[1], ARGV[2], tonumber(ARGV[3])
+if redis.call('LLEN', queue) >= most then return {{}} end
+local found = {{}}
+for _, job in ipairs(redis.call('ZRANGEBYSCORE', LEASES, '-inf', now)) do
+  if job:sub(1, #queue) == queue and #found < most then table.insert(found, {{job, '0'}}) end
+end
+local owed = redis.call('ZRANGEBYSCORE', 'ff:jobs:due:' .. queue, '-inf', horizon,
+  'WITHSCORES', 'LIMIT', 0, most + redis.call('ZCARD', LEASES))
+for at = 1, #owed, 2 do
+  if #found < most and not redis.call('ZSCORE', LEASES, owed[at]) then
+    table.insert(found, {{owed[at], owed[at + 1]}})
+  end
+end
+return found
+""")
+
+
+class Waiting(Exception):
+    """The job needs something that is away. It runs at `until`, or sooner if `wake` is called."""
+
+    def __init__(self, on: str, until: datetime) -> None:
+        super().__init__(on)
+        self.on, self.until = on, until
+
+
+@dataclass(frozen=True)
+class Job:
+    fish: Fish
+    kind: str
+    key: str
+    fence: int
+    tries: int = 0
+    """How many runs in a row have ended in `TryAgain` or `Conflict`."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.kind} {self.key}"
+
+    def change(self) -> Change:
+        """A change that commits only while this worker still holds the job."""
+        change = self.fish.change()
+        change.require("HGET", FENCES, self.name, equals=self.fence)
+        return change
+
+
+Work = Callable[[Fish, Job], datetime | None]
+
+
+def run(fish: Fish, kind: str, key: str, work: Work, give_up: Work | None = None) -> None:
+    """Do the job if it is due and free. After five crashes, `give_up` runs in place of `work`."""
+    claim = _CLAIM(fish.db, due_key(kind), f"{kind} {key}", clock.now().timestamp() + 0.01)
+    if not claim:
+        return
+    fence, crashes, tries, live = claim
+    job = Job(fish, kind, key, fence, tries)
+    _keeper.hold(job)
+    try:
+        fish.adopt(*live)
+        if crashes == MOST_CRASHES and give_up:
+            work = give_up
+        elif crashes >= MOST_CRASHES:
+            work = _set_aside
+        again = work(fish, job)
+    except Waiting as waiting:
+        fish.db.sadd(f"ff:jobs:waiting:{waiting.on}", job.name)
+        _release(job, waiting.until.timestamp())
+    except Conflict:
+        _release(job, _backoff(tries, first=0.02), tries=tries + 1)
+    except (TryAgain, RedisError):
+        _release(job, _backoff(tries), tries=tries + 1)
+        raise
+    except Exception:
+        _release(job, _backoff(crashes), crashes=crashes + 1)
+        raise
+    else:
+        _release(job, again.timestamp() if again else None)
+    finally:
+        _keeper.drop(job)
+
+
+def sweep(fish: Fish, queue: str, most: int) -> bool:
+    """Nudge what is due and free, unless the queue is backed up. Returns whether there was any."""
+    now = clock.now().timestamp()
+    found = _FIND_DUE(fish.db, queue, now + 1, most)
+    for name, due in found:
+        kind, _, key = name.partition(" ")
+        fish.nudge(kind, key, float(due) - now)
+    return bool(found)
+
+
+def wake(fish: Fish, on: str) -> None:
+    """Run now every job that is `Waiting` on this."""
+    waiting = f"ff:jobs:waiting:{on}"
+    with fish.change() as change:
+        for name in fish.db.smembers(waiting):
+            kind, _, key = name.partition(" ")
+            change.owe(kind, key)
+            change.srem(waiting, name)
+
+
+def restart(change: Change, kind: str, key: str) -> None:
+    """Take the job from a worker that is on it, so that what it has read is never committed."""
+    change.hdel(FENCES, f"{kind} {key}")
+    change.zrem("ff:jobs:lease", f"{kind} {key}")
+    change.hdel("ff:jobs:crash", f"{kind} {key}")
+    change.owe(kind, key)
+
+
+def backlog(fish: Fish) -> dict[str, int]:
+    """How many jobs are due and not yet taken, by queue."""
+    now = clock.now().timestamp()
+    return {queue: fish.db.zcount(due_key(queue), "-inf", now) for queue in QUEUES}
+
+
+def aside(fish: Fish) -> dict[str, datetime]:
+    """The jobs that kept crashing, and when each was set aside."""
+    return {name: clock.from_stamp(float(at)) for name, at in fish.db.hgetall(ASIDE).items()}
+
+
+def retry(fish: Fish, name: str) -> None:
+    if not fish.db.hexists(ASIDE, name):
+        raise NotFound("no job of this name is set aside", "name")
+    kind, _, key = name.partition(" ")
+    with fish.change() as change:
+        change.hdel(ASIDE, name)
+        change.owe(kind, key)
+
+
+def _set_aside(fish: Fish, job: Job) -> None:
+    log.error("%s crashed %d times and is set aside", job.name, MOST_CRASHES)
+    with job.change() as change:
+        change.hset(ASIDE, job.name, clock.now().timestamp())
+
+
+def _backoff(failures: int, first: float = 1) -> float:
+    wait = min(first * 2.0 ** min(failures, 20), LONGEST_BACKOFF_SECONDS)
+    return clock.now().timestamp() + wait
+
+
+def _release(job: Job, again: float | None, crashes: int = 0, tries: int = 0) -> None:
+    due = _RELEASE(job.fish.db, due_key(job.kind), job.name, job.fence, again or "", crashes, tries)
+    if due and (wait := float(due) - clock.now().timestamp()) <= NUDGE_HORIZON_SECONDS:
+        job.fish.nudge(job.kind, job.key, wait)
+
+
+class _LeaseKeeper:
+    """One thread that renews every lease of this process."""
+
+    def __init__(self) -> None:
+        self._held: set[Job] = set()
+        self._started = threading.Lock()
+
+    def hold(self, job: Job) -> None:
+        self._held.add(job)
+        if self._started.acquire(blocking=False):
+            threading.Thread(target=self._renew, name="leases", daemon=True).start()
+
+    def drop(self, job: Job) -> None:
+        self._held.discard(job)
+
+    def _renew(self) -> None:
+        while True:
+            time.sleep(LEASE_SECONDS / 5)
+            if held := list(self._held):
+                with suppress(RedisError):
+                    pairs = (word for job in held for word in (job.name, job.fence))
+                    _RENEW(held[0].fish.db, *pairs)
+
+
+_keeper = _LeaseKeeper()

@@ -1,0 +1,78 @@
+"""An outside service that is away: everyone waits, one probe goes out, its success wakes all."""
+
+import logging
+from contextlib import suppress
+from datetime import datetime, timedelta
+from typing import NoReturn
+
+from fatfish.core import clock, events, jobs
+from fatfish.core.errors import Conflict
+from fatfish.core.fish import OUTAGES_KEY as KEY
+from fatfish.core.fish import Fish
+from fatfish.core.record import Data
+
+log = logging.getLogger(__name__)
+
+PROBE_GAP = timedelta(seconds=2)
+# The others look in this often, in case the probe hangs or its job has ended.
+LOOK_IN_GAP = timedelta(seconds=7)
+
+
+class Outage(Data):
+    service: str
+    cause: str
+    """A code of ours, never the service's own words: those may quote a key or a message."""
+    since: datetime
+
+
+def current(fish: Fish, service: str) -> Outage | None:
+    stored = fish.db.hget(KEY, service)
+    return Outage.model_validate_json(stored) if stored else None
+
+
+def every(fish: Fish) -> list[Outage]:
+    return [Outage.model_validate_json(stored) for stored in fish.db.hvals(KEY)]
+
+
+def stand_by(fish: Fish, service: str) -> None:
+    """Raise `Waiting` if `admit` surely would: for a job that has work to do before its call."""
+    if service in fish.away and fish.db.exists(f"{KEY}:probe:{service}"):
+        raise jobs.Waiting(service, clock.now() + LOOK_IN_GAP)
+
+
+def admit(fish: Fish, service: str) -> bool:
+    """Raise `Waiting` unless a call may go out. Returns whether that call is a probe."""
+    if service not in fish.away or not fish.db.hexists(KEY, service):
+        return False
+    if not fish.db.set(f"{KEY}:probe:{service}", 1, nx=True, px=PROBE_GAP * 0.9):
+        raise jobs.Waiting(service, clock.now() + LOOK_IN_GAP)
+    return True
+
+
+def report(fish: Fish, service: str, cause: str) -> bool:
+    """Record that the service is away. Returns whether that is news."""
+    known = current(fish, service)
+    if not known or known.cause != cause:
+        log.warning("%s is away: %s", service, cause)
+        outage = Outage(service=service, cause=cause, since=known.since if known else clock.now())
+        with suppress(Conflict), fish.change() as change:
+            change.require("HEXISTS", KEY, service, equals=int(bool(known)))
+            change.hset(KEY, service, outage.dump())
+            change.owe("delivery.alert", service)
+            events.emit(change, "state")
+    return not known
+
+
+def fail(fish: Fish, service: str, cause: str) -> NoReturn:
+    """Record a failed call, and make its job the next probe: at once, if it may be a blip."""
+    gap = PROBE_GAP / 10 if report(fish, service, cause) else PROBE_GAP
+    raise jobs.Waiting(service, clock.now() + gap)
+
+
+def end(fish: Fish, service: str) -> None:
+    if fish.db.hdel(KEY, service):
+        log.info("%s is back", service)
+        with fish.change() as change:
+            change.delete(f"{KEY}:probe:{service}")
+            events.emit(change, "state")
+    jobs.wake(fish, service)

@@ -1,0 +1,98 @@
+"""Records: redis-om hashes whose keys hold their scope."""
+
+from abc import ABC
+from collections.abc import Iterable, Mapping
+from typing import Any, ClassVar, Self, cast
+
+from pydantic import BaseModel, ConfigDict
+from redis_om import HashModel
+
+from fatfish.core.errors import NotFound
+from fatfish.core.ids import new_id
+from fatfish.core.scope import Scope
+from fatfish.core.store import Change, Db
+
+
+class Data(BaseModel):
+    """A value kept as JSON. Its errors never quote it, since it may be someone's words."""
+
+    model_config = ConfigDict(defer_build=True, hide_input_in_errors=True)
+
+    def dump(self) -> str:
+        return self.model_dump_json(exclude_defaults=True)
+
+
+class Record(HashModel, ABC):
+    """Declare one as `class Row(Record, index=True)`, with a `prefix` and flat fields.
+
+    `pk` is `<scope>:<token>`. The API calls that the id; a model is shown only the token, which
+    means nothing outside its own scope. No field may be None, a list or a dict.
+    """
+
+    model_config = ConfigDict(hide_input_in_errors=True)
+    prefix: ClassVar[str]
+    client: ClassVar[Db]
+
+    @classmethod
+    def db(cls) -> Db:
+        return cls.client
+
+    @classmethod
+    def make_key(cls, part: str) -> str:
+        return f"ff:{cls.prefix}:{part}"
+
+    @classmethod
+    def new(cls, scope: Scope, token: str = "", **fields: Any) -> Self:
+        return cls(pk=f"{scope}:{token or new_id()}", **fields)
+
+    @classmethod
+    def parse(cls, fields: Mapping[str, str]) -> Self:
+        return cls.model_validate(fields)
+
+    @classmethod
+    def load(cls, db: Db, pk: str) -> Self | None:
+        fields = db.hgetall(cls.make_key(pk)) if is_id(pk) else None
+        return cls.parse(fields) if fields else None
+
+    @classmethod
+    def fetch(cls, db: Db, pk: str) -> Self:
+        if (record := cls.load(db, pk)) is None:
+            raise NotFound(f"there is no {cls.prefix} with this id", "id")
+        return record
+
+    @classmethod
+    def load_many(cls, db: Db, pks: Iterable[str]) -> list[Self]:
+        """Those that still exist, in order."""
+        pipe = db.pipeline(transaction=False)
+        for pk in pks:
+            pipe.hgetall(cls.make_key(pk))
+        return [cls.parse(fields) for fields in pipe.execute() if fields]
+
+    @property
+    def id(self) -> str:
+        return str(self.pk)
+
+    @property
+    def scope(self) -> Scope:
+        return Scope(self.id.rpartition(":")[0])
+
+    @property
+    def token(self) -> str:
+        return self.id.rpartition(":")[2]
+
+    def key(self) -> str:
+        return self.make_key(self.id)
+
+    def put(self, change: Change) -> None:
+        self.save(pipeline=cast(Any, change))
+
+    def patch(self, change: Change, **fields: str | int | float) -> None:
+        """Write only these fields, and only if the record has not been deleted meanwhile."""
+        change.require("EXISTS", self.key(), equals=1)
+        for name, value in fields.items():
+            setattr(self, name, value)
+            change.hset(self.key(), name, int(value) if isinstance(value, bool) else value)
+
+
+def is_id(text: str) -> bool:
+    return bool(Scope.pattern.fullmatch(text.rpartition(":")[0]))

@@ -1,0 +1,127 @@
+"""The connection to Redis, and the one way to write several things at once."""
+
+from collections.abc import Callable
+from datetime import datetime
+from hashlib import sha1
+from typing import TYPE_CHECKING, Any
+
+import redis
+from redis.commands.core import DataAccessCommands
+from redis.exceptions import NoScriptError
+
+from fatfish.core import clock
+from fatfish.core.errors import Conflict
+
+if TYPE_CHECKING:
+    Db = redis.Redis[str]
+    Commands = DataAccessCommands[str]
+else:
+    Db, Commands = redis.Redis, DataAccessCommands
+
+Nudge = Callable[[str, str, float], None]
+"""Tells a worker about a job: its kind, its key, and the seconds until it is due."""
+
+# A job due later than this is left to the sweep: the queue never holds a far ETA.
+NUDGE_HORIZON_SECONDS = 1.5
+
+
+def connect(url: str) -> Db:
+    pool = redis.BlockingConnectionPool.from_url(
+        url, decode_responses=True, max_connections=48, timeout=10, socket_timeout=10
+    )
+    return redis.Redis(connection_pool=pool, decode_responses=True)
+
+
+class Script:
+    """A Lua script that any connection can run. Keys travel as arguments: there is no cluster."""
+
+    def __init__(self, source: str) -> None:
+        self._source = source
+        self._digest = sha1(source.encode(), usedforsecurity=False).hexdigest()
+
+    def __call__(self, db: Db, *args: Any) -> Any:
+        try:
+            return db.execute_command("EVALSHA", self._digest, 0, *args)
+        except NoScriptError:
+            return db.execute_command("EVAL", self._source, 0, *args)
+
+
+_APPLY = Script("""
+local at = 2
+local function call()
+  local first = at + 1
+  at = first + tonumber(ARGV[at])
+  return redis.call(unpack(ARGV, first, at - 1))
+end
+for _ = 1, tonumber(ARGV[1]) do
+  local found = call()
+  if tostring(found or '') ~= ARGV[at] then return false end
+  at = at + 1
+end
+local results = {}
+while at <= #ARGV do results[#results + 1] = call() end
+return results
+""")
+
+
+def due_key(kind: str) -> str:
+    """A job's kind starts with its queue, as in `chat.turn`."""
+    return f"ff:jobs:due:{kind.partition('.')[0]}"
+
+
+class Change(Commands):
+    """Writes that happen together or not at all, in one round trip.
+
+    Call Redis commands on it as on a pipeline (each with under 7,000 arguments), state what must
+    still be true with `require`, and leave the `with` block to commit. If a requirement no longer
+    holds, nothing is written and `Conflict` is raised.
+    """
+
+    def __init__(self, db: Db, nudge: Nudge) -> None:
+        self._db, self._nudge = db, nudge
+        self._requirements: list[tuple[Any, ...]] = []
+        self._commands: list[Any] = []
+        self._owed: dict[tuple[str, str], float] = {}
+
+    def execute_command(self, *args: Any, **options: Any) -> None:
+        words = (*args[0].split(), *args[1:])
+        self._commands += (len(words), *words)
+
+    def require(self, *read: str | int | float, equals: str | int | None) -> None:
+        """Commit only if the read command still gives `equals`; None stands for nothing there."""
+        self._requirements.append((len(read), *read, "" if equals is None else equals))
+
+    def claim(self, key: str, seconds: int) -> None:
+        """Commit only if nobody has claimed `key` in the last `seconds`."""
+        self.require("EXISTS", key, equals=0)
+        self.set(key, 1, ex=seconds)
+
+    def owe(self, kind: str, key: str, due: datetime | None = None) -> None:
+        """Record a job. If it is owed already, the earlier time stands."""
+        stamp = (due or clock.now()).timestamp()
+        self.execute_command("ZADD", due_key(kind), "LT", stamp, f"{kind} {key}")
+        self._owed[kind, key] = min(stamp, self._owed.get((kind, key), stamp))
+
+    def commit(self) -> list[Any]:
+        """Returns each command's raw reply."""
+        if not self._commands:
+            return []
+        checks = [word for requirement in self._requirements for word in requirement]
+        results: list[Any] | None = _APPLY(
+            self._db, len(self._requirements), *checks, *self._commands
+        )
+        owed, self._owed, self._commands, self._requirements = self._owed, {}, [], []
+        if results is None:
+            raise Conflict
+        now = clock.now().timestamp()
+        for (kind, key), due in owed.items():
+            if due - now <= NUDGE_HORIZON_SECONDS:
+                self._nudge(kind, key, due - now)
+        return results
+
+    def __enter__(self) -> "Change":
+        return self
+
+    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
+        if error is None:
+            self.commit()

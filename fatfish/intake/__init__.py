@@ -1,0 +1,1 @@
+"""Who may speak to her, and the way in for what they say."""

@@ -1,0 +1,62 @@
+"""The one way in for a message, whatever its channel."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from hashlib import sha256
+
+from fatfish.conversation import inbox
+from fatfish.conversation.faculties import FACULTIES
+from fatfish.core.errors import BadInput, Conflict, TooLarge
+from fatfish.core.fish import Fish
+from fatfish.core.line import LONGEST_MESSAGE, OWNER_SPEAKER, Extra, Line
+from fatfish.core.scope import OWNER, WEB, Scope
+from fatfish.core.store import Change
+
+# Longer than catch-up ever looks back.
+REPEATS_WITHIN_SECONDS = 2 * 24 * 3600
+MOST_CONFLICTS = 20
+
+
+def accept(
+    fish: Fish, change: Change, scope: Scope, line: Line, hold: datetime | None = None
+) -> None:
+    """Store a message that is for her."""
+    check_length(line.text)
+    inbox.put(fish, change, scope, line, hold)
+    for faculty in FACULTIES:
+        faculty.heard(fish, change, scope, line)
+
+
+def check_length(text: str) -> None:
+    if len(text) > LONGEST_MESSAGE:
+        raise TooLarge(f"text: a message has at most {LONGEST_MESSAGE:,} characters", "text")
+
+
+def once(fish: Fish, identity: str, store: Callable[[Change], None]) -> bool:
+    """Commit what `store` writes, unless a message of this identity is already in."""
+    seen = f"ff:seen:{identity}"
+    for _ in range(MOST_CONFLICTS):
+        try:
+            with fish.change() as change:
+                change.claim(seen, REPEATS_WITHIN_SECONDS)
+                store(change)
+        except Conflict:
+            if fish.db.exists(seen):
+                return False
+        else:
+            return True
+    raise Conflict
+
+
+def from_console(fish: Fish, text: str, images: Sequence[str] = (), key: str = "") -> Line:
+    """The owner writes in the console or the terminal. With a `key`, sending twice is harmless."""
+    if not fish.settings.enabled:
+        raise BadInput("she is switched off: turn on the setting `enabled`", "enabled")
+    if not (text.strip() or images):
+        raise BadInput("text: there is nothing to send", "text")
+    extras = [Extra(kind="image", media=image) for image in images]
+    line = Line.new(WEB, text=text.strip(), extras=extras, speaker=OWNER_SPEAKER)
+    if key:
+        line = line.but(id=sha256(key.encode()).hexdigest()[:19])
+    once(fish, line.id, lambda change: accept(fish, change, OWNER, line))
+    return line

@@ -1,0 +1,99 @@
+"""Asking a chat model: which one, the fallbacks, the wait when none answers, and the cost."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from fatfish.core import http, outage
+from fatfish.core.env import Env
+from fatfish.core.fish import Fish
+from fatfish.core.scope import Scope
+from fatfish.core.settings.llm import DEEPSEEK, Llm
+from fatfish.models import budget, openai, usage
+from fatfish.models.openai import Away, Completion, Json, Rejected, Service
+
+Shape = TypeVar("Shape", bound=BaseModel)
+MODEL = "model"
+"""The name under which an outage of the chat model is recorded."""
+IN_CHARACTER = ("chat", "proactive")
+
+
+class BadAnswer(Exception):
+    """The model answered, but not with the JSON that was asked for."""
+
+
+def services(llm: Llm, env: Env, purpose: str = "chat") -> list[Service]:
+    """The models to try for this purpose, in order."""
+    # DeepSeek's key from the environment is not handed to another company's service.
+    trusted = f"{llm.base_url}/".startswith(f"{DEEPSEEK}/") or http.is_loopback(llm.base_url)
+    key = llm.api_key or (env.deepseek_key if trusted else "")
+    special = llm.vision_model if purpose == "vision" else llm.background_model
+    model = llm.model if purpose in IN_CHARACTER else special or llm.model
+    thinking = llm.thinking and purpose in IN_CHARACTER
+    return [Service(llm.base_url, model, key, thinking, llm.extra_body)] + [
+        Service(other.base_url, other.model, other.api_key, thinking, other.extra_body)
+        if other.base_url
+        else Service(llm.base_url, other.model, other.api_key or key, thinking, other.extra_body)
+        for other in llm.fallbacks
+    ]
+
+
+def lacks_key(fish: Fish) -> bool:
+    return all(one.is_deepseek and not one.key for one in services(fish.settings.llm, fish.env))
+
+
+def complete(
+    fish: Fish,
+    scope: Scope,
+    purpose: str,
+    messages: Sequence[Json],
+    on_text: Callable[[str], None] | None = None,
+    **options: object,
+) -> Completion:
+    """Ask the first model that answers. `purpose` picks the model and labels the cost.
+
+    Raises `Waiting` while no model answers or the day's budget is spent; a job lets that pass and
+    is run again. Raises `Rejected` when this very request will never be taken.
+    """
+    budget.admit(fish, scope, purpose)
+    llm = fish.settings.llm
+    candidates = services(llm, fish.env, purpose)
+    # A wrong name for the background model must not hold up replies.
+    name = MODEL if candidates[0].model == llm.model else f"{MODEL}:{candidates[0].model}"
+    probing = outage.admit(fish, name)
+    failures: list[Away | Rejected] = []
+    for service in candidates:
+        try:
+            body = {"messages": messages, **options}
+            completion = openai.request(service, body, llm.timeout_seconds, on_text)
+        except (Away, Rejected) as failure:
+            failures.append(failure)
+            continue
+        usage.record(fish, scope, purpose, service.model, completion.usage)
+        if probing:
+            outage.end(fish, name)
+        return completion
+    if isinstance(failures[0], Away):
+        outage.fail(fish, name, failures[0].cause)
+    if probing:
+        outage.end(fish, name)
+    raise failures[0]
+
+
+def ask_json(
+    fish: Fish, scope: Scope, purpose: str, instructions: str, material: str, shape: type[Shape]
+) -> Shape:
+    """A background request for one JSON object. `instructions` must say "json" and show one."""
+    messages = [{"role": "system", "content": instructions}, {"role": "user", "content": material}]
+    answer = complete(
+        fish, scope, purpose, messages, response_format={"type": "json_object"}, max_tokens=4096
+    )
+    found = re.match(r"[^{]*(\{.*\})", answer.text.rpartition("</think>")[2], re.DOTALL)
+    if not (found and answer.whole):
+        raise BadAnswer("no whole JSON object")
+    try:
+        return shape.model_validate_json(found[1])
+    except ValidationError:
+        raise BadAnswer(f"not a {shape.__name__}") from None

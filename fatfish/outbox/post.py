@@ -1,0 +1,114 @@
+"""Putting things into the outbox, and what a person can do about them afterwards."""
+
+from dataclasses import replace
+from datetime import datetime
+
+from more_itertools import chunked
+
+from fatfish.channels.channel import Part, channel_of
+from fatfish.core import clock, journal
+from fatfish.core.erasure import Erasure
+from fatfish.core.errors import BadInput
+from fatfish.core.fish import Fish
+from fatfish.core.line import Line
+from fatfish.core.scope import OWNER, WEB, Chat, Scope
+from fatfish.core.store import Change
+from fatfish.outbox import rows
+from fatfish.outbox.rows import Kind, Row
+
+
+def say(
+    fish: Fish,
+    change: Change,
+    scope: Scope,
+    line: Line,
+    kind: Kind = "reply",
+    *,
+    parts: list[Part] | None = None,
+    mention: str = "",
+    expires: datetime | None = None,
+    notify: tuple[str, str] | None = None,
+) -> str:
+    """Send her line to its chat, and journal it. Returns the id that its rows share.
+
+    What she says unasked (`proactive`) is journaled only once it has really left.
+    """
+    now, in_console = clock.now().timestamp(), line.chat == WEB
+    if in_console:
+        parts = [Part(line.content)]
+    elif parts is None:
+        parts = channel_of(line.chat).shape(fish, scope, line.chat, line.text)
+    held_back = kind == "proactive" and not in_console
+    if not held_back:
+        journal.append(change, scope, line)
+    for number, part in enumerate(parts):
+        row = Row.new(
+            scope,
+            f"{line.id}-{number:03}",
+            chat=line.chat,
+            kind=kind,
+            parts=len(parts),
+            created_at=now,
+            expires_at=expires.timestamp() if expires and not number else 0,
+            line=line.dump() if held_back and not number else "",
+            notify=" ".join(notify or ()),
+            **vars(replace(part, mention=mention) if mention and not number else part),
+        )
+        if in_console:  # which reads the journal
+            row.state, row.platform_id = "sent", line.id
+        else:
+            rows.enqueue(change, row)
+        row.put(change)
+        change.zadd(rows.INDEX, {row.id: now})
+    if in_console and notify:
+        change.owe(*notify)
+    return f"{scope}:{line.id}"
+
+
+def tell_owner(fish: Fish, change: Change, text: str, chat: Chat | None = None) -> None:
+    """A plain notice, outside the conversation. The console shows it wherever it is sent."""
+    chat = chat or fish.settings.owner_qq_chat or WEB
+    line = Line.new(chat, role="assistant", kind="notice", text=text)
+    say(fish, change, OWNER, line, "notice")
+
+
+def retry(fish: Fish, row_id: str) -> None:
+    """Send again a row that failed or may not have arrived, and what failed along with it."""
+    row = Row.fetch(fish.db, row_id)
+    if row.state not in ("failed", "unknown"):
+        raise BadInput(
+            f"this row is {row.state}; only a failed or unknown one can be retried", "id"
+        )
+    with fish.change() as change:
+        for one in rows.of_reply(fish, row.reply):
+            if one.id == row.id or one.state == "failed":
+                change.require("HGET", one.key(), "state", equals=one.state)
+                one.patch(change, state="queued", attempts=0, not_before=0, expires_at=0)
+                rows.enqueue(change, one)
+
+
+def withdraw(fish: Fish, change: Change, reply: str, reason: str) -> bool:
+    """Drop what has not left of a reply. Returns whether that was all of it."""
+    parts = rows.of_reply(fish, reply)
+    unsent = [row for row in parts if row.state in ("queued", "failed")]
+    for row in unsent:
+        change.require("HGET", row.key(), "state", equals=row.state)
+        rows.close(change, row, "dropped", error=reason)
+    return len(unsent) == len(parts)
+
+
+def forget(fish: Fish, erasure: Erasure) -> None:
+    prefix = f"{erasure.scope}:"
+    ids = (pk for pk in rows.since(fish, erasure.since) if pk.startswith(prefix))
+    for some in chunked(ids, 500):
+        found = Row.load_many(fish.db, some)
+        replies = {
+            row.reply
+            for row in found
+            if erasure.touches(f"{row.text}\n{row.line}", [row.reply.removeprefix(prefix)])
+        }
+        with fish.change() as change:
+            for row in (row for reply in replies for row in rows.of_reply(fish, reply)):
+                row.patch(change, text="", image="", line="")
+                if row.state != "sent":
+                    rows.close(change, row, "dropped", error="deleted")

@@ -1,0 +1,140 @@
+"""The outbox's rows, and where they are kept."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from itertools import count
+from typing import Literal
+
+from more_itertools import chunked
+
+from fatfish.channels.channel import Part
+from fatfish.core import clock, events
+from fatfish.core.fish import Fish
+from fatfish.core.record import Record
+from fatfish.core.scope import Chat
+from fatfish.core.store import Change, Script
+
+State = Literal["queued", "sending", "sent", "unknown", "failed", "dropped"]
+Kind = Literal["reply", "reminder", "proactive", "notice"]
+
+SEND = "delivery.send"
+INDEX, TROUBLE = "ff:outbox:index", "ff:outbox:trouble"
+KEPT = timedelta(days=7)
+_PAGE = 16
+
+_READ_QUEUE = Script("""
+local found = {}
+for _, id in ipairs(redis.call('ZRANGE', ARGV[1], ARGV[2], ARGV[3])) do
+  found[#found + 1] = redis.call('HGETALL', 'ff:row:' .. id)
+end
+return found
+""")
+
+
+class Row(Record, index=True):
+    """One message on a platform. Its token is `<reply>-<number>`. Times are in epoch seconds."""
+
+    prefix = "row"
+
+    chat: Chat
+    kind: Kind = "reply"
+    text: str = ""
+    image: str = ""
+    mention: str = ""
+    pause: float = 0
+    parts: int = 1
+    state: State = "queued"
+    attempts: int = 0
+    error: str = ""
+    platform_id: str = ""
+    created_at: float
+    tried_at: float = 0
+    not_before: float = 0
+    expires_at: float = 0
+    repeated: bool = False
+    """A reminder whose fate was unknown has had its one extra send."""
+    line: str = ""
+    """The journal line to append once it is sent, as JSON."""
+    notify: str = ""
+    """The job, as `kind key`, to owe when it is sent, failed, dropped or past telling."""
+
+    @property
+    def reply(self) -> str:
+        """The id that the rows of one reply share."""
+        return self.id.rpartition("-")[0]
+
+    @property
+    def number(self) -> int:
+        return int(self.id.rpartition("-")[2])
+
+    @property
+    def part(self) -> Part:
+        return Part(self.text, self.image, self.mention, self.pause)
+
+
+def queue_key(chat: Chat) -> str:
+    return f"ff:outbox:queue:{chat}"
+
+
+def sent_key(chat: Chat, platform_id: str) -> str:
+    """Holds the id of the row that the platform knows by this id."""
+    return f"ff:outbox:sent:{chat}:{platform_id}"
+
+
+def enqueue(change: Change, row: Row) -> None:
+    """Rows leave in the order of this score, and then of their ids. A reminder goes ahead."""
+    head_start = 1e9 if row.kind == "reminder" else 0
+    change.zadd(queue_key(row.chat), {row.id: row.created_at - head_start})
+    change.zrem(TROUBLE, row.id)
+    change.owe(SEND, row.chat)
+
+
+def close(change: Change, row: Row, state: State, **fields: str | float) -> None:
+    """Take a row out of its queue."""
+    row.patch(change, state=state, **fields)
+    change.zrem(queue_key(row.chat), row.id)
+    if state in ("failed", "unknown"):
+        change.zadd(TROUBLE, {row.id: row.created_at})
+        events.emit(change, "state")
+    else:
+        change.zrem(TROUBLE, row.id)
+    if row.notify:
+        kind, _, key = row.notify.partition(" ")
+        change.owe(kind, key)
+
+
+def queued(fish: Fish, chat: Chat) -> Iterator[Row]:
+    """The chat's unfinished rows, in order, read as they are needed."""
+    for start in count(0, _PAGE):
+        page = _READ_QUEUE(fish.db, queue_key(chat), start, start + _PAGE - 1)
+        for words in filter(None, page):
+            yield Row.parse(dict(zip(words[::2], words[1::2], strict=True)))
+        if len(page) < _PAGE:
+            return
+
+
+def of_reply(fish: Fish, reply: str) -> list[Row]:
+    first = Row.load(fish.db, f"{reply}-000")
+    return Row.load_many(fish.db, (f"{reply}-{n:03}" for n in range(first.parts if first else 0)))
+
+
+def newest(fish: Fish, count: int, skip: int = 0, *, trouble: bool = False) -> list[Row]:
+    ids = fish.db.zrevrange(TROUBLE if trouble else INDEX, skip, skip + count - 1)
+    return Row.load_many(fish.db, ids)
+
+
+def since(fish: Fish, start: datetime) -> list[str]:
+    return fish.db.zrangebyscore(INDEX, start.timestamp(), "+inf")
+
+
+def prune(fish: Fish) -> None:
+    """Remove old rows. One that is unsent, or waits for a manual retry, stays."""
+    old = fish.db.zrangebyscore(INDEX, "-inf", (clock.now() - KEPT).timestamp())
+    for some in chunked(old, 500):
+        with fish.change() as change:
+            for row in Row.load_many(fish.db, some):
+                if row.state in ("sent", "dropped", "unknown"):
+                    change.delete(row.key())
+                    change.zrem(INDEX, row.id)
+                    change.zrem(TROUBLE, row.id)
+                    change.zrem(queue_key(row.chat), row.id)

@@ -1,0 +1,79 @@
+import pytest
+
+from fatfish.core import config, format
+from fatfish.core.errors import CannotStart
+
+
+@pytest.mark.parametrize(
+    ("patch", "field"),
+    [
+        ({"qq": {"enabeld": True}}, "qq.enabeld"),
+        ({"qq": {"debounce": {"shortWaitMs": -1}}}, "qq.debounce.shortWaitMs"),
+        ({"qq": {"maxImages": True}}, "qq.maxImages"),
+        ({"qq": {"routeToken": ""}}, "qq.routeToken"),
+        ({"qq": None}, "qq"),
+        ({"identity": {"ownerQQ": "*"}}, "identity.ownerQQ"),
+        ({"timezone": "Mars/Olympus"}, "timezone"),
+        ({"llm": {"baseUrl": "api.deepseek.com"}}, "llm.baseUrl"),
+        ({"llm": {"apiKey": "sk-a\r\nX-Evil: 1"}}, "llm.apiKey"),
+        ({"qq": {"proactiveRecipient": "999"}}, "qq.proactiveRecipient"),
+    ],
+)
+def test_a_wrong_setting_is_named_and_nothing_changes(world, patch, field):
+    before = world.get("/config")
+    response = world.api.post("/config", json={"selfName": "小鲸"} | patch)
+
+    assert response.status_code == 422
+    assert field in response.json["error"]["message"]
+    assert "sk-a" not in response.text
+    assert world.get("/config") == before
+
+
+def test_values_are_read_as_people_type_them(world):
+    shown = world.post(
+        "/config",
+        timezone=" asia/tokyo ",
+        llm={"baseUrl": "https://example.com/v1/chat/completions/ "},
+        qq={
+            "allowedUsers": "\ufeff１２３，456、 789\r\n\r\n123",
+            "groupMode": "ALL",
+            "maxImages": "２",
+        },
+    )
+
+    assert (shown["timezone"], shown["llm"]["baseUrl"]) == ("Asia/Tokyo", "https://example.com/v1")
+    assert shown["qq"]["allowedUsers"] == ["123", "456", "789"]
+    assert (shown["qq"]["groupMode"], shown["qq"]["maxImages"]) == ("all", 2)
+
+
+def test_secrets_are_never_read_back_and_posting_what_was_read_keeps_them(world, fish):
+    spares = [
+        {"model": name, "baseUrl": f"https://{name}.test", "apiKey": name * 9} for name in "ab"
+    ]
+    world.configure(llm={"fallbacks": spares}, alerts={"urls": "bark://host/secret"})
+    secrets = set(config.secrets_in(fish.settings))
+    shown = world.get("/config")
+    assert len(secrets) == 6
+    assert not any(secret in str(shown) for secret in secrets)
+
+    shown["llm"]["fallbacks"].reverse()
+    world.post("/config", **shown)
+    assert set(config.secrets_in(fish.settings)) == secrets
+    assert fish.settings.llm.fallbacks[0].api_key == "b" * 9
+
+
+def test_reset_keeps_secrets_with_their_addresses_identity_and_allow_lists(world, fish, model):
+    world.configure(selfName="小鲸")
+    world.post("/config", reset=True)
+
+    settings = fish.settings
+    assert (settings.self_name, settings.qq.enabled) == ("大肥鱼", False)
+    assert (settings.llm.api_key, settings.llm.base_url) == ("sk-key-for-tests", model.url)
+    assert (settings.identity.owner_qq, settings.qq.allowed_users) == (["10001"], ["*"])
+
+
+def test_data_from_a_newer_release_is_refused(fish):
+    fish.db.set(format.KEY, format.VERSION + 1)
+
+    with pytest.raises(CannotStart, match="Upgrade"):
+        format.open_store(fish)

@@ -1,0 +1,81 @@
+"""A scripted OpenAI-compatible model."""
+
+import json
+import threading
+from collections import deque
+
+from tests.support.net import Service
+
+
+def calls(name, /, **arguments):
+    """An answer that calls one tool."""
+    function = {"name": name, "arguments": json.dumps(arguments, ensure_ascii=False)}
+    return {"tool_calls": [{"id": f"call_{name}", "type": "function", "function": function}]}
+
+
+def new_words(request):
+    """What the person said in this request, without the context block."""
+    content = next(m for m in reversed(request["messages"]) if m["role"] == "user")["content"]
+    text = content if isinstance(content, str) else content[0]["text"]
+    return text.rpartition("</context>")[2].strip()
+
+
+class FakeModel(Service):
+    """By default `chat` repeats the new words and `background` says `{}`.
+
+    An answer is a text, a message (which may hold a `finish_reason`), or an HTTP status. It comes
+    from `script(request)` if that returns one, else from the queue for that model.
+    """
+
+    def __init__(self):
+        self.requests = []
+        self.answers = deque()
+        self.background_answers = deque()
+        self.script = lambda request: None
+        self.failure = None
+        self.complaint = "upstream trouble with key sk-echoed-secret"
+        self.running = threading.Event()
+        """Clear it to hold every request."""
+        self.running.set()
+
+    @property
+    def chats(self):
+        return [request for request in self.requests if request["model"] == "chat"]
+
+    @property
+    def background(self):
+        return [request for request in self.requests if request["model"] == "background"]
+
+    @property
+    def last_prompt(self):
+        return "\n".join(str(message["content"]) for message in self.chats[-1]["messages"])
+
+    def saw(self, text):
+        return text in json.dumps(self.requests, ensure_ascii=False)
+
+    def serve(self, exchange):
+        request = exchange.json() | {"authorization": exchange.headers.get("Authorization")}
+        self.requests.append(request)
+        self.running.wait()
+        answer = self.failure or self._answer(request)
+        if isinstance(answer, int):
+            return exchange.answer({"error": {"message": self.complaint}}, answer)
+        message = {"content": answer} if isinstance(answer, str) else dict(answer)
+        reason = message.pop("finish_reason", "tool_calls" if "tool_calls" in message else "stop")
+        usage = {"prompt_tokens": 100, "prompt_cache_hit_tokens": 60, "completion_tokens": 10}
+        if not request.get("stream"):
+            choice = {"message": {"role": "assistant", **message}, "finish_reason": reason}
+            return exchange.answer({"choices": [choice], "usage": usage})
+        deltas = [{"content": letter} for letter in message.pop("content", None) or ""]
+        chunks = [{"choices": [{"delta": delta}]} for delta in [*deltas, message]]
+        chunks.append({"choices": [{"delta": {}, "finish_reason": reason}], "usage": usage})
+        lines = [*(json.dumps(chunk, ensure_ascii=False) for chunk in chunks), "[DONE]"]
+        stream = "".join(f"data: {line}\n\n" for line in lines).encode()
+        return exchange.answer(stream, content_type="text/event-stream")
+
+    def _answer(self, request):
+        if (answer := self.script(request)) is not None:
+            return answer
+        if request["model"] == "background":
+            return self.background_answers.popleft() if self.background_answers else "{}"
+        return self.answers.popleft() if self.answers else f"收到：{new_words(request)}"

@@ -1,0 +1,1 @@
+"""The Celery side: queues, retries, and tasks that each call one function."""

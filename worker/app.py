@@ -1,0 +1,67 @@
+"""The Celery application. A message is only a nudge: it names a job, and Redis holds the rest."""
+
+import logging
+import pkgutil
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from celery import Celery, signals
+from kombu import Queue
+from kombu.exceptions import OperationalError
+from redis import RedisError
+
+from beat_schedule import SCHEDULE
+from fatfish.core import jobs, logs, store
+from fatfish.core.env import Env
+from fatfish.core.fish import Fish
+
+CLOCK = "clock"
+"""Beat's queue. Every worker takes from it, whatever else it serves."""
+
+
+def _broker_url(url: str) -> str:
+    """Celery has its own spelling for a socket."""
+    if not url.startswith("unix://"):
+        return url
+    return url.replace("unix://", "redis+socket://", 1).replace("?db=", "?virtual_host=")
+
+
+env = Env.read()
+app = Celery("fatfish")
+app.conf.update(
+    broker_url=_broker_url(env.redis_url),
+    include=[
+        f"worker.tasks.{module.name}"
+        for module in pkgutil.iter_modules([str(Path(__file__).with_name("tasks"))])
+    ],
+    task_queues=[Queue(name) for name in (*jobs.QUEUES, CLOCK)],
+    task_routes=(lambda name, *_, **__: {"queue": name.partition(".")[0]},),
+    task_ignore_result=True,
+    task_acks_late=True,
+    task_publish_retry=False,
+    worker_prefetch_multiplier=1,
+    # A lost nudge is made up for by the sweep; with emulation on, a Redis restart kills a worker.
+    broker_transport_options={"ack_emulation": False, "priority_steps": [0], "socket_timeout": 10},
+    broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
+    worker_cancel_long_running_tasks_on_connection_loss=False,
+    beat_schedule=SCHEDULE,
+    beat_scheduler="celery.beat:Scheduler",
+)
+
+
+def nudge(kind: str, key: str, delay: float) -> None:
+    with suppress(OperationalError, RedisError, OSError):
+        app.send_task(kind, (key,), countdown=delay if delay > 0 else None, ignore_result=True)
+
+
+@cache
+def fish() -> Fish:
+    return Fish(env, store.connect(env.redis_url), nudge)
+
+
+@signals.setup_logging.connect
+def _start_logging(**_: object) -> None:
+    logs.start(fish())
+    logging.getLogger("celery.apps.worker").setLevel(logging.ERROR)

@@ -1,0 +1,56 @@
+"""Making a Celery task of a job, and keeping one queue from taking all of a worker's threads."""
+
+import threading
+from collections.abc import Callable
+
+from redis import RedisError
+
+from fatfish.core import jobs
+from fatfish.core.errors import TryAgain
+from worker.app import app, fish
+
+SLOTS = {"chat": 256, "delivery": 48, "background": 4}
+"""How many jobs of each queue one worker runs at once."""
+
+WORK: dict[str, tuple[jobs.Work, jobs.Work | None]] = {}
+
+
+class _Lane:
+    def __init__(self, queue: str) -> None:
+        self._queue = queue
+        self._slots = threading.Semaphore(SLOTS[queue])
+        self._turned_away = False
+
+    def run(self, work: Callable[[], None]) -> None:
+        """A job that finds no slot stays owed, and is nudged when a slot comes free."""
+        if not self._slots.acquire(blocking=False):
+            self._turned_away = True
+            return
+        try:
+            work()
+        finally:
+            self._slots.release()
+            if self._turned_away:
+                self._turned_away = jobs.sweep(fish(), self._queue, most=2)
+
+
+_lanes = {queue: _Lane(queue) for queue in jobs.QUEUES}
+
+
+def job(kind: str, work: jobs.Work, give_up: jobs.Work | None = None) -> None:
+    """Register the task that runs jobs of this kind. Only the job's key travels."""
+    WORK[kind] = work, give_up
+    lane = _lanes[kind.partition(".")[0]]
+
+    # Celery makes the first quick retries; after those, the job's due time takes over.
+    @app.task(
+        name=kind,
+        autoretry_for=(TryAgain, RedisError),
+        throws=(TryAgain, RedisError),
+        retry_backoff=True,
+        retry_jitter=False,
+        max_retries=2,
+        shared=False,
+    )
+    def run(key: str) -> None:
+        lane.run(lambda: jobs.run(fish(), kind, key, work, give_up))

@@ -1,0 +1,54 @@
+"""Running a worker, beat or Flower in this process."""
+
+import os
+import socket
+from collections.abc import Sequence
+
+from celery import signals
+from celery.beat import EmbeddedService
+
+from fatfish.core import logs
+from worker.app import CLOCK, app, fish
+from worker.jobs import SLOTS
+
+
+def load() -> None:
+    """Import every task, so that a launcher can share them with the processes it forks."""
+    import celery.apps.worker
+    import celery.concurrency.thread
+    import celery.worker.consumer  # noqa: F401
+    import kombu.transport.redis  # noqa: F401
+
+    app.loader.import_default_modules()
+
+
+def worker(queues: Sequence[str], threads: int | None = None, *, with_beat: bool = False) -> None:
+    if with_beat:
+        start_beat = EmbeddedService(app, thread=True).start
+        signals.worker_ready.connect(lambda **_: start_beat(), weak=False)
+    os.environ["C_FORCE_ROOT"] = "1"  # small servers often have only root; nothing is unpickled
+    instance = app.Worker(
+        hostname=f"{'+'.join(queues)}-{os.getpid()}@{socket.gethostname()}",
+        queues=[*queues, CLOCK],
+        pool="threads",
+        concurrency=threads or sum(SLOTS[queue] for queue in queues) + 2,
+        without_gossip=True,
+        without_mingle=True,
+        quiet=True,
+        redirect_stdouts=False,
+    )
+    instance.start()
+
+
+def beat() -> None:
+    logs.start(fish())
+    app.Beat(quiet=True, redirect_stdouts=False).run()
+
+
+def flower(port: int) -> None:
+    env = fish().env
+    # Not an argument: anyone on the machine can read those.
+    os.environ["FLOWER_BASIC_AUTH"] = f"admin:{env.admin_token}"
+    from celery.bin.celery import celery
+
+    celery(["--quiet", "--app=worker.app", "flower", f"--address={env.host}", f"--port={port}"])

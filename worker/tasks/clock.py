@@ -1,0 +1,27 @@
+"""What beat's ticks do."""
+
+from celery import signals
+from redis import RedisError
+
+from fatfish.core import jobs, pulse
+from worker.app import app, fish
+from worker.jobs import SLOTS, WORK
+
+
+@app.task(name="clock.sweep", throws=(RedisError,))
+def sweep() -> None:
+    for queue, slots in SLOTS.items():
+        jobs.sweep(fish(), queue, most=max(slots, 16))
+    pulse.beat(fish())
+
+
+@app.task(name="clock.owe", throws=(RedisError,))
+def owe(kind: str) -> None:
+    if kind in WORK:
+        with fish().change() as change:
+            change.owe(kind, "tick")
+
+
+@signals.worker_ready.connect
+def _pick_up_at_once(**_: object) -> None:
+    sweep.delay()
