@@ -155,7 +155,10 @@ _REPEATS: list[Rule] = [
     (r"下一?个工作日", {"working": True, "day_offset": 1, "onward": True}),
     (r"每?逢?个?(?:法定)?(?:非工作日|休息日|节假日)", {"working": False}),
     (r"每?逢?个?(?:法定)?(?:工作日|上班日)", {"working": True}),
-    (rf"(?:连续|连着|接下来的?|未来)({NUMBER})天", lambda days: {"lasting_days": number(days)}),
+    (
+        rf"(?:连续|连着|接下来的?|未来)({NUMBER})天",
+        lambda days: {"lasting_days": length(f"{days}天").days},
+    ),
 ]
 
 _LENGTHS: list[Rule] = [

@@ -76,6 +76,8 @@ def length(text: str) -> Length:
         months += count * unit.months
         days += count * unit.days
         seconds += count * unit.seconds
+    if months * 30 + days + seconds / DAY > 100 * 365:
+        raise Unclear(Reason.IMPOSSIBLE)
     days += round(months % 1 * 30)
     return Length(int(months), int(days), round(seconds + days % 1 * DAY))
 

@@ -1,7 +1,7 @@
 """Finds the mentions of time in a text, in one pass."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
@@ -22,6 +22,7 @@ _FOLD = (
 _TITLE = re.compile(r"《[^《》]{1,60}》")
 # What may stand between two words of one phrase.
 _GLUE = re.compile(r"(?:[ ()的在]|[那当这]一?天|大约|大概|都|\b(?:at|on|in|the|of)\b){0,6}")
+_RULES = [*english.RULES, *chinese.RULES]
 _TRUST = frozenset({"weak"})
 
 
@@ -64,24 +65,24 @@ def _continues(text: str, run: list[Mention], phrase: Phrase, word: Mention) -> 
 
 
 def _words(text: str) -> Iterator[Mention]:
-    pattern, rules = _lexicon()
-    for match in pattern.finditer(text):
-        assert match.lastindex
-        meaning, size = rules[match.lastindex]
-        groups = [match[match.lastindex + 1 + n] for n in range(size)]
-        try:
-            phrase = meaning(*groups) if callable(meaning) else meaning
-        except Unclear as error:
-            phrase = {"doubt": error.reason}
-        yield Mention(match.start(), match.end(), phrase)
+    for found in _any_rule().finditer(text):
+        assert found.lastindex
+        pattern, meaning = _RULES[found.lastindex - 1]
+        if callable(meaning):
+            match = re.compile(pattern, re.ASCII).match(text, found.start())
+            assert match
+            try:
+                meaning = meaning(*match.groups())
+            except Unclear as error:
+                meaning = {"doubt": error.reason}
+        yield Mention(found.start(), found.end(), meaning)
 
 
 @cache
-def _lexicon() -> tuple[re.Pattern[str], dict[int, tuple[Phrase | Callable[..., Phrase], int]]]:
-    """All rules as one pattern, and each rule's meaning and group count by its outer group."""
-    rules = [*english.RULES, *chinese.RULES]
-    pattern = re.compile("|".join(f"(?P<r{n}>{rule[0]})" for n, rule in enumerate(rules)), re.ASCII)
-    starts = [*pattern.groupindex.values(), pattern.groups + 1]
-    return pattern, {
-        starts[n]: (meaning, starts[n + 1] - starts[n] - 1) for n, (_, meaning) in enumerate(rules)
-    }
+def _any_rule() -> re.Pattern[str]:
+    """All rules as one pattern, whose only groups are an empty one after each rule.
+
+    Groups are what make a long alternation slow, so the rule that fits is run again for its own.
+    """
+    plain = (re.sub(r"\((?!\?)", "(?:", pattern) for pattern, _ in _RULES)
+    return re.compile("|".join(f"(?:{pattern})()" for pattern in plain), re.ASCII)

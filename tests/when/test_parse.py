@@ -1,0 +1,196 @@
+import json
+from datetime import UTC, date, datetime
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from fatfish.core import when
+from fatfish.core.when import Reason
+
+ZONE = ZoneInfo("Asia/Shanghai")
+WEDNESDAY = "2026-04-08 14:20"
+
+
+def at(text, zone=ZONE):
+    return datetime.fromisoformat(text).replace(tzinfo=zone)
+
+
+def parse(text, now=WEDNESDAY):
+    return when.parse(text, at(now).astimezone(UTC), ZONE)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("20秒后", "2026-04-08 14:20:20"),
+        ("30分钟", "2026-04-08 14:50"),
+        ("两个半小时后", "2026-04-08 16:50"),
+        ("1h30m", "2026-04-08 15:50"),
+        ("3天后的晚上", "2026-04-11 20:00"),
+        ("八点", "2026-04-08 20:00"),
+        ("08:30", "2026-04-09 08:30"),
+        ("今晚凌晨1点", "2026-04-09 01:00"),
+        ("明天晚上12点", "2026-04-10 00:00"),
+        ("明天3点", "2026-04-09 15:00"),
+        ("明天6点叫我起床", "2026-04-09 06:00"),
+        ("明天", "2026-04-09 09:00"),
+        ("明天早上", "2026-04-09 08:00"),
+        ("明天上午", "2026-04-09 09:00"),
+        ("明天中午", "2026-04-09 12:00"),
+        ("明天下午", "2026-04-09 15:00"),
+        ("明天晚上", "2026-04-09 20:00"),
+        ("周二十一点", "2026-04-14 11:00"),
+        ("提醒我一下周五交报告", "2026-04-10 09:00"),
+        ("下个月第一个工作日", "2026-05-06 09:00"),
+        ("31号", "2026-05-31 09:00"),
+        ("2月29日", "2028-02-29 09:00"),
+        ("闰五月初五", "2028-06-27 09:00"),
+        ("今年除夕", "2027-02-05 09:00"),
+        ("母亲节", "2026-05-10 09:00"),
+        ("２０２６／５／１　１０：００", "2026-05-01 10:00"),
+        ("2026-05-01T02:00:00Z", "2026-05-01 10:00"),
+        ("下週一兩點", "2026-04-13 14:00"),
+        ("Tomorrow at 5:30 PM", "2026-04-09 17:30"),
+    ],
+)
+def test_a_phrase_names_its_moment(text, expected):
+    assert parse(text).at == at(expected)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("明天下午3点开会，2点半提醒我", "2026-04-09 14:30"),
+        ("明天3点开会，提前10分钟提醒我", "2026-04-09 14:50"),
+        ("周五考试，提前一天晚上8点提醒我", "2026-04-09 20:00"),
+        ("明天提醒我下午3点开会", "2026-04-09 15:00"),
+        ("明天提醒我买3点的票", "2026-04-09 09:00"),
+        ("8点提醒我明天开会", "2026-04-08 20:00"),
+        ("今天好累，提醒我明天8点开会", "2026-04-09 08:00"),
+        ("8点，不对，9点提醒我", "2026-04-08 21:00"),
+        ("5点提醒我看《明天会更好》，坐3号线", "2026-04-08 17:00"),
+    ],
+)
+def test_a_sentence_with_several_times_yields_the_one_asked_for(text, expected):
+    assert parse(text).at == at(expected)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("明天早上8点", "2026-04-08 08:00"),
+        ("明晚", "2026-04-08 20:00"),
+        ("今晚2点", "2026-04-08 02:00"),
+        ("今晚9点", "2026-04-08 21:00"),
+    ],
+)
+def test_in_the_small_hours_tomorrow_is_the_coming_daytime(text, expected):
+    assert parse(text, "2026-04-08 00:30").at == at(expected)
+
+
+def test_from_four_in_the_morning_tomorrow_is_the_next_date():
+    assert parse("明天8点", "2026-04-08 04:00").at == at("2026-04-09 08:00")
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("", Reason.NO_TIME),
+        ("多喝一点水，跑步30分钟", Reason.NO_TIME),
+        ("我有两点建议", Reason.NO_TIME),
+        ("待会", Reason.VAGUE),
+        ("三四点", Reason.VAGUE),
+        ("过几天", Reason.VAGUE),
+        ("明天早一点叫我", Reason.VAGUE),
+        ("饭后半小时提醒我吃药", Reason.VAGUE),
+        ("下周一起吃饭", Reason.NO_DAY),
+        ("明天出差，晚上提醒我收拾行李", Reason.NO_DAY),
+        ("每天8点，周末除外", Reason.NO_DAY),
+        ("今天", Reason.NO_HOUR),
+        ("明天6点", Reason.HALF_OF_DAY),
+        ("8点或9点", Reason.SEVERAL),
+        ("今天早上8点", Reason.PAST),
+        ("这周一", Reason.PAST),
+        ("三天前", Reason.PAST),
+        ("2月30日", Reason.IMPOSSIBLE),
+        ("25点", Reason.IMPOSSIBLE),
+        ("明天周五", Reason.IMPOSSIBLE),
+        ("999999年后", Reason.IMPOSSIBLE),
+        ("纽约时间8点", Reason.OTHER_ZONE),
+        ("每10秒", Reason.TOO_OFTEN),
+        ("明天" * 50_000, Reason.TOO_LONG),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_an_unclear_or_past_time_gets_a_question(text, reason):
+    with pytest.raises(when.Unclear) as raised:
+        parse(text)
+
+    assert raised.value.reason is reason
+    assert "？" in raised.value.question
+
+
+def test_the_spans_are_the_words_that_said_the_time():
+    text = "明天提醒我下午３点开会"
+
+    assert [text[a:b] for a, b in parse(text).spans] == ["明天", "下午３点"]
+
+
+@pytest.mark.parametrize(
+    ("text", "now", "spoken", "expected"),
+    [
+        ("每天8点和20点", WEDNESDAY, "每天 08:00、20:00", ["04-08 20:00", "04-09 08:00"]),
+        ("每周一三五七点", WEDNESDAY, "每周一、三、五", ["04-10 07:00", "04-13 07:00"]),
+        ("每两周周五", WEDNESDAY, "每2周周五", ["04-10 09:00", "04-24 09:00"]),
+        ("每月31号", WEDNESDAY, "每月31日", ["04-30 09:00", "05-31 09:00"]),
+        ("每月最后一天", WEDNESDAY, "每月最后一天", ["04-30 09:00", "05-31 09:00"]),
+        ("每年中秋", WEDNESDAY, "每年农历8月15日", ["09-25 09:00", "09-15 09:00"]),
+        ("每隔两小时", WEDNESDAY, "每2小时", ["04-08 16:20", "04-08 18:20"]),
+        ("每隔一天晚上12点", WEDNESDAY, "每2天", ["04-09 00:00", "04-11 00:00"]),
+        ("从下周一起每天8点", WEDNESDAY, "每天", ["04-13 08:00", "04-14 08:00"]),
+        # Saturday 10 October is a make-up working day.
+        ("工作日", "2026-10-09 12:00", "每个工作日", ["10-10 09:00", "10-12 09:00"]),
+    ],
+)
+def test_a_repeat_comes_round(text, now, spoken, expected):
+    moment = parse(text, now)
+    second = moment.repeat.next_after(moment.at, ZONE).astimezone(ZONE)
+
+    assert [f"{each:%m-%d %H:%M}" for each in (moment.at, second)] == expected
+    assert moment.repeat.spoken() == spoken
+
+
+def test_a_repeat_with_an_end_runs_out():
+    repeat = parse("连续三天早上8点").repeat
+
+    assert repeat.next_after(at("2026-04-10 08:00"), ZONE) == at("2026-04-11 08:00")
+    assert repeat.next_after(at("2026-04-11 08:00"), ZONE) is None
+
+
+def test_clock_times_follow_summer_time_and_lengths_do_not():
+    berlin = ZoneInfo("Europe/Berlin")
+    now = at("2026-03-28 12:00", berlin)
+
+    assert when.parse("每天8点", now, berlin).at.isoformat() == "2026-03-29T08:00:00+02:00"
+    assert when.parse("24小时后", now, berlin).at.isoformat() == "2026-03-29T13:00:00+02:00"
+
+
+def test_a_year_without_an_official_calendar_has_plain_weekdays():
+    assert when.is_workday(date(2080, 10, 1))
+    assert not when.is_workday(date(2080, 10, 5))
+    assert not when.is_workday(date(2026, 10, 1))
+
+
+def test_no_benchmark_phrase_gets_a_wrong_time():
+    files = sorted((Path(__file__).parents[2] / "bench" / "phrases").glob("*.json"))
+    cases = [case for path in files for case in json.loads(path.read_text("utf-8"))]
+    answers = []
+    for case in cases:
+        try:
+            answers.append((case, parse(case["text"], case["now"]).at.isoformat()))
+        except when.Unclear:
+            continue
+
+    assert len(answers) > 0.95 * len(cases)
+    assert [case for case, answer in answers if not answer.startswith(case["expect"])] == []

@@ -1,0 +1,84 @@
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from fatfish.core import when
+
+ZONE = ZoneInfo("Asia/Shanghai")
+
+
+def requests(text):
+    return when.find_requests(text, datetime(2026, 4, 8, 14, 20, tzinfo=ZONE), ZONE, ["小鱼"])
+
+
+def read(text):
+    return [(request.what, f"{request.when.at:%d %H:%M}") for request in requests(text)]
+
+
+@pytest.mark.parametrize(
+    ("text", "what", "due"),
+    [
+        ("半小时后提醒我关火", "关火", "08 14:50"),
+        ("小鱼十分钟后叫我关火哦~", "关火", "08 14:30"),
+        ("提醒我明天8点开会", "开会", "09 08:00"),
+        ("早上8点叫我", "", "09 08:00"),
+        ("能不能明天8点提醒我交房租？", "交房租", "09 08:00"),
+        ("别忘了晚上9点提醒我吃药，谢谢", "吃药", "08 21:00"),
+        ("晚上10点提醒我别熬夜", "别熬夜", "08 22:00"),
+        ("下午3点提醒我取消订单", "取消订单", "08 15:00"),
+        ("5点下班，记得提醒我", "下班", "08 17:00"),
+        ("设个提醒，明天9点交表", "交表", "09 09:00"),
+        ("十分钟后提醒我看看水开了没", "看看水开了没", "08 14:30"),
+        ("明天8点叫我，一定要叫我", "", "09 08:00"),
+        ("Remind me in 10 minutes to stretch", "stretch", "08 14:30"),
+    ],
+)
+def test_a_plain_request_is_one_reminder(text, what, due):
+    assert read(text) == [(what, due)]
+
+
+def test_two_requests_in_one_message_share_their_day():
+    assert read("明天8点提醒我吃药，9点提醒我开会") == [("吃药", "09 08:00"), ("开会", "09 09:00")]
+
+
+@pytest.mark.parametrize("text", ["提醒我买菜", "待会提醒我买菜", "今天早上8点提醒我买菜"])
+def test_a_request_without_a_usable_time_carries_its_question(text):
+    [request] = requests(text)
+
+    assert request.what == "买菜"
+    assert isinstance(request.when, when.Unclear)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "明天8点不用叫我",
+        "明天别8点叫我",
+        "别提醒我吃饭",
+        "你怎么没提醒我8点开会",
+        "你明天会提醒我吗",
+        "你是8点提醒我吗",
+        "你几点提醒我",
+        "你能提醒我吗",
+        "我不是让你8点提醒我吗",
+        "他说“明天8点提醒我开会”",
+        "他说，明天8点提醒我",
+        "明天8点提醒我是什么意思",
+        "我妈明天8点叫我",
+        "小王8点叫我去打球",
+        "老板叫我明天8点开会",
+        "取消明天8点提醒我开会的那个",
+        "把8点提醒我吃药的提醒删了",
+        "8点提醒我，算了不用了",
+        "改成9点提醒我",
+        "谢谢你提醒我明天开会",
+        "昨天你8点叫我",
+        "告诉我明天天气",
+        "叫我小明",
+        "如果明天下雨提醒我带伞",
+        "我定了明早7点的闹钟",
+    ],
+)
+def test_talk_about_reminders_is_not_a_request(text):
+    assert requests(text) == []
