@@ -15,6 +15,7 @@ EARLIEST, LATEST = date(1901, 1, 1), date(2099, 12, 31)
 HORIZON = timedelta(days=8 * 366)
 
 
+@lru_cache(maxsize=128)
 def is_workday(day: date) -> bool:
     """By China's official calendar with its make-up days; Monday to Friday in a year it lacks."""
     import chinese_calendar

@@ -14,7 +14,7 @@ _AMOUNT = (
 )
 _LETTER_UNITS = r"(?:hours?|hrs?|h|minutes?|mins?|m|seconds?|secs?|s|days?|d|weeks?|months?|years?)"
 _UNIT = (
-    r"(?:小时|钟头|分钟|秒钟?|刻钟|天|周|星期|礼拜|年|(?<=[个半俩仨多])月"
+    r"(?:小时|钟头|(?<=个)钟|分钟|秒钟?|刻钟|天|周|星期|礼拜|年|(?<=[个半俩仨多])月"
     rf"|{_LETTER_UNITS}(?![a-z]))"
 )
 _PIECE = rf"(?:{_AMOUNT} ?[多来]?个?[半多]?|半个?) ?{_UNIT}(?:半(?!个?(?:小时|夜)))?"
@@ -29,7 +29,7 @@ _UNITS = {
     Length(seconds=1): "秒 s sec second",
     Length(seconds=MINUTE): "分 m min minute",
     Length(seconds=15 * MINUTE): "刻",
-    Length(seconds=HOUR): "小时 钟头 h hr hour",
+    Length(seconds=HOUR): "小时 钟头 钟 h hr hour",
     Length(days=1): "天 日 d day",
     Length(days=7): "周 星期 礼拜 week",
     Length(months=1): "月 month",
