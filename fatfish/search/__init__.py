@@ -1,0 +1,1 @@
+"""Finding documents by their words and their meaning, for memory and the diary."""
