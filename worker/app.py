@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from celery import Celery, signals
+from celery import Celery, signals, uuid
 from kombu import Queue
 from kombu.exceptions import OperationalError
 from redis import RedisError
@@ -31,6 +31,7 @@ env = Env.read()
 app = Celery("fatfish")
 app.conf.update(
     broker_url=_broker_url(env.redis_url),
+    broker_transport="worker.broker:Transport",
     include=[
         f"worker.tasks.{module.name}"
         for module in pkgutil.iter_modules([str(Path(__file__).with_name("tasks"))])
@@ -52,8 +53,15 @@ app.conf.update(
 
 
 def nudge(kind: str, key: str, delay: float) -> None:
+    """`send_task`, without the routing and declaring that take most of its time."""
     with suppress(OperationalError, RedisError, OSError):
-        app.send_task(kind, (key,), countdown=delay if delay > 0 else None, ignore_result=True)
+        countdown = delay if delay > 0 else None
+        headers, properties, body, _ = app.amqp.as_task_v2(
+            uuid(), kind, (key,), countdown=countdown, ignore_result=True, argsrepr=key
+        )
+        with app.producer_pool.acquire(block=True) as producer:
+            queue = kind.partition(".")[0]
+            producer.publish(body, routing_key=queue, headers=headers, **properties)
 
 
 @cache

@@ -5,7 +5,7 @@ import socket
 from collections.abc import Sequence
 
 from celery import signals
-from celery.beat import EmbeddedService
+from celery.beat import EmbeddedService, Scheduler
 
 from fatfish.core import logs
 from worker.app import CLOCK, app, fish
@@ -17,14 +17,15 @@ def load() -> None:
     import celery.apps.worker
     import celery.concurrency.thread
     import celery.worker.consumer  # noqa: F401
-    import kombu.transport.redis  # noqa: F401
+
+    import worker.broker  # noqa: F401
 
     app.loader.import_default_modules()
 
 
 def worker(queues: Sequence[str], threads: int | None = None, *, with_beat: bool = False) -> None:
     if with_beat:
-        start_beat = EmbeddedService(app, thread=True).start
+        start_beat = EmbeddedService(app, thread=True, scheduler_cls=Scheduler).start
         signals.worker_ready.connect(lambda **_: start_beat(), weak=False)
     os.environ["C_FORCE_ROOT"] = "1"  # small servers often have only root; nothing is unpickled
     instance = app.Worker(

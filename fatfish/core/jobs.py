@@ -67,19 +67,25 @@ for at = 1, #ARGV, 2 do
 end
 """)
 _FIND_DUE = Script(f"""{_PRELUDE}
-local queue, horizon, most = ARGV[1], ARGV[2], tonumber(ARGV[3])
-if redis.call('LLEN', queue) >= most then return {{}} end
-local found = {{}}
+local queue, clock, ahead, most = ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3]), tonumber(ARGV[4])
+local found, queued = {{}}, redis.call('LLEN', queue)
+local function add(from, to, room)
+  local owed = redis.call('ZRANGEBYSCORE', 'ff:jobs:due:' .. queue, from, to,
+    'WITHSCORES', 'LIMIT', 0, room + redis.call('ZCARD', LEASES))
+  for at = 1, #owed, 2 do
+    if room > 0 and not redis.call('ZSCORE', LEASES, owed[at]) then
+      table.insert(found, {{owed[at], owed[at + 1]}})
+      room = room - 1
+    end
+  end
+end
+if queued >= most then return found end
 for _, job in ipairs(redis.call('ZRANGEBYSCORE', LEASES, '-inf', now)) do
   if job:sub(1, #queue) == queue and #found < most then table.insert(found, {{job, '0'}}) end
 end
-local owed = redis.call('ZRANGEBYSCORE', 'ff:jobs:due:' .. queue, '-inf', horizon,
-  'WITHSCORES', 'LIMIT', 0, most + redis.call('ZCARD', LEASES))
-for at = 1, #owed, 2 do
-  if #found < most and not redis.call('ZSCORE', LEASES, owed[at]) then
-    table.insert(found, {{owed[at], owed[at + 1]}})
-  end
-end
+-- While nudges are queued, what has only just come due is probably among them.
+add('-inf', queued > 0 and clock - 1 or clock, most)
+if ahead > 0 then add('(' .. ARGV[2], clock + ahead, most) end
 return found
 """)
 
@@ -147,10 +153,10 @@ def run(fish: Fish, kind: str, key: str, work: Work, give_up: Work | None = None
         _keeper.drop(job)
 
 
-def sweep(fish: Fish, queue: str, most: int) -> bool:
+def sweep(fish: Fish, queue: str, most: int, ahead_seconds: float = 0) -> bool:
     """Nudge what is due and free, unless the queue is backed up. Returns whether there was any."""
     now = clock.now().timestamp()
-    found = _FIND_DUE(fish.db, queue, now + 1, most)
+    found = _FIND_DUE(fish.db, queue, now, ahead_seconds, most)
     for name, due in found:
         kind, _, key = name.partition(" ")
         fish.nudge(kind, key, float(due) - now)

@@ -89,9 +89,9 @@ class Record(HashModel, ABC):
     def patch(self, change: Change, **fields: str | int | float) -> None:
         """Write only these fields, and only if the record has not been deleted meanwhile."""
         change.require("EXISTS", self.key(), equals=1)
-        for name, value in fields.items():
-            setattr(self, name, value)
-            change.hset(self.key(), name, int(value) if isinstance(value, bool) else value)
+        self.__dict__.update(fields)
+        stored = {name: int(v) if isinstance(v, bool) else v for name, v in fields.items()}
+        change.hset(self.key(), mapping=cast(Any, stored))
 
 
 def is_id(text: str) -> bool:

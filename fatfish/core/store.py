@@ -5,6 +5,7 @@ from datetime import datetime
 from hashlib import sha1
 from typing import TYPE_CHECKING, Any
 
+import hiredis
 import redis
 from redis.commands.core import DataAccessCommands
 from redis.exceptions import NoScriptError
@@ -25,9 +26,21 @@ Nudge = Callable[[str, str, float], None]
 NUDGE_HORIZON_SECONDS = 1.5
 
 
+class _Packer:
+    """hiredis encodes arguments itself, far faster than redis-py does before handing them over."""
+
+    def pack(self, command: str, *args: Any) -> list[bytes]:
+        return [hiredis.pack_command((*command.split(), *args))]
+
+
 def connect(url: str) -> Db:
     pool = redis.BlockingConnectionPool.from_url(
-        url, decode_responses=True, max_connections=48, timeout=10, socket_timeout=10
+        url,
+        decode_responses=True,
+        max_connections=48,
+        timeout=10,
+        socket_timeout=10,
+        command_packer=_Packer(),
     )
     return redis.Redis(connection_pool=pool, decode_responses=True)
 

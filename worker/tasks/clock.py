@@ -11,7 +11,7 @@ from worker.jobs import SLOTS, WORK
 @app.task(name="clock.sweep", throws=(RedisError,))
 def sweep() -> None:
     for queue, slots in SLOTS.items():
-        jobs.sweep(fish(), queue, most=max(slots, 16))
+        jobs.sweep(fish(), queue, most=max(slots, 16), ahead_seconds=1.1)
     pulse.beat(fish())
 
 
