@@ -38,7 +38,7 @@ def command(env: Env) -> list[str]:
         "logfile": env.home / "redis" / "server.log",
         "loglevel": "warning",
     }
-    return [_binary(), *(word for name, v in options.items() for word in (f"--{name}", str(v)))]
+    return [binary(), *(word for name, v in options.items() for word in (f"--{name}", str(v)))]
 
 
 def stop_leftover(env: Env) -> None:
@@ -56,7 +56,7 @@ def last_words(env: Env) -> str:
     return "\n".join(log.read_text(errors="replace").splitlines()[-3:]) if log.exists() else ""
 
 
-def _binary() -> str:
+def binary() -> str:
     if found := shutil.which("valkey-server") or shutil.which("redis-server"):
         return found
     # Found without importing the package, which would load a second Redis client.

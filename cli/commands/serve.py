@@ -53,12 +53,14 @@ def beat() -> None:
 
 
 @click.command()
-@click.option("--port", type=click.IntRange(1, 65535), default=5555, show_default=True)
-def flower(port: int) -> None:
+@click.option(
+    "--port", type=click.IntRange(1, 65535), help="[default: FATFISH_FLOWER_PORT or 5555]"
+)
+def flower(port: int | None) -> None:
     """Watch workers and tasks. Log in as `admin`, with the admin token."""
     from worker import run
 
-    run.flower(port)
+    run.flower(port or Env.read().flower_port)
 
 
 @click.command()

@@ -5,7 +5,6 @@ import os
 import re
 import secrets
 import tempfile
-import unicodedata
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -27,6 +26,7 @@ class Env:
     media_dir: Path
     host: str = "127.0.0.1"
     port: int = 4399
+    flower_port: int = 5555
     allowed_hosts: tuple[str, ...] = ()
     external_redis: str = field(default="", repr=False)
     given_token: str = field(default="", repr=False)
@@ -37,9 +37,12 @@ class Env:
         def get(name: str) -> str:
             return environ.get(name, "").strip()
 
-        port = unicodedata.normalize("NFKC", get("FATFISH_PORT") or "4399")
-        if not (port.isdecimal() and 0 < int(port) < 65536):
-            raise CannotStart(f"FATFISH_PORT must be a number from 1 to 65535, not {port!r}.")
+        def port(name: str, default: int) -> int:
+            given = get(name) or str(default)
+            if not (given.isdecimal() and 0 < int(given) < 65536):
+                raise CannotStart(f"{name} must be a number from 1 to 65535, not {given!r}.")
+            return int(given)
+
         redis_url = get("FATFISH_REDIS_URL")
         if redis_url and not redis_url.startswith(("redis://", "rediss://", "unix://")):
             raise CannotStart("FATFISH_REDIS_URL must start with redis://, rediss:// or unix://.")
@@ -50,7 +53,8 @@ class Env:
             home=home,
             media_dir=Path(get("FATFISH_MEDIA_DIR") or home / "media").expanduser().resolve(),
             host=get("FATFISH_HOST") or cls.host,
-            port=int(port),
+            port=port("FATFISH_PORT", cls.port),
+            flower_port=port("FATFISH_FLOWER_PORT", cls.flower_port),
             allowed_hosts=tuple(hosts),
             external_redis=redis_url,
             given_token=get("FATFISH_ADMIN_TOKEN"),

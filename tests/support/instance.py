@@ -26,6 +26,7 @@ class Instance:
             "FATFISH_HOME": str(home),
             "FATFISH_PORT": str(self.port),
             "FATFISH_ADMIN_TOKEN": ADMIN_TOKEN,
+            "FATFISH_FLOWER_PORT": str(free_port()),
             "TZ": "UTC",
             **environ,
         }
