@@ -18,6 +18,8 @@ PATIENCE_SECONDS = 30
 
 def wait_for_store() -> Fish:
     os.umask(0o077)
+    # Idle BLAS threads spin, and the worker's own threads keep the cores busy enough.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     deadline = time.monotonic() + PATIENCE_SECONDS
     while True:
         try:

@@ -11,7 +11,7 @@ from kombu.transport import redis
 class Channel(redis.Channel):
     @cached_property
     def _publisher(self) -> Any:
-        return self._create_client()
+        return self._create_client()  # type: ignore[no-untyped-call]
 
     @contextmanager
     def conn_or_acquire(self, client: Any = None) -> Iterator[Any]:

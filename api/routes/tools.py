@@ -40,4 +40,4 @@ def list_tools(query: Paged) -> Page[Definition]:
 def call_tool(name: str, body: ToolArguments) -> Result:
     """Call a tool as the owner. The body holds its arguments."""
     line = Line.new(WEB, speaker=OWNER_SPEAKER)
-    return Result(text=direct.call(fish(), line, name, body.model_extra))
+    return Result(text=direct.call(fish(), line, name, body.model_extra).reply)

@@ -33,6 +33,8 @@ class Window(Data):
     id: str
     start: int
     """The journal position at which the history begins."""
+    end: int = 0
+    """Where the journal ended when this was made."""
     standing: str = ""
     made_for: str = ""
     """What it depends on. It is stale once that changes."""
@@ -66,7 +68,8 @@ def open_for(fish: Fish, scene: Scene, head: str, most_lines: int = MOST_LINES) 
     size = len(window.standing) + sum(cost(line, budget) for line in today.values())
     is_full = size > budget * (1 - CONTEXT_SHARE) or end - window.start >= MOST_LINES
     must_cut = is_full or len(today) > most_lines
-    is_new = must_cut or len(today) < len(history) or made_for != window.made_for
+    missed_dsh = any(at >= window.end for at in read.keys() - history.keys())
+    is_new = must_cut or missed_dsh or len(today) < len(history) or made_for != window.made_for
     if is_new:
         history = today
         if must_cut:
@@ -81,7 +84,7 @@ def open_for(fish: Fish, scene: Scene, head: str, most_lines: int = MOST_LINES) 
         if not must_cut and len(standing) + used > budget * (1 - CONTEXT_SHARE):
             return open_for(fish, scene, head, len(history) - 1)
         start = next(iter(history), end)
-        window = Window(id=new_id(), start=start, standing=standing, made_for=made_for)
+        window = Window(id=new_id(), start=start, end=end, standing=standing, made_for=made_for)
     scene.history, scene.shown = list(history.values()), window.standing
     return View(window, history, end, revision, is_new)
 

@@ -30,7 +30,8 @@ class _Packer:
     """hiredis encodes arguments itself, far faster than redis-py does before handing them over."""
 
     def pack(self, command: str, *args: Any) -> list[bytes]:
-        return [hiredis.pack_command((*command.split(), *args))]
+        words: Any = (*command.split(), *args)
+        return [hiredis.pack_command(words)]
 
 
 def connect(url: str) -> Db:
