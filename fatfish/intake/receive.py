@@ -6,6 +6,7 @@ from hashlib import sha256
 
 from fatfish.conversation import inbox
 from fatfish.conversation.faculties import FACULTIES
+from fatfish.core import media
 from fatfish.core.errors import BadInput, Conflict, TooLarge
 from fatfish.core.fish import Fish
 from fatfish.core.line import LONGEST_MESSAGE, OWNER_SPEAKER, Extra, Line
@@ -54,6 +55,8 @@ def from_console(fish: Fish, text: str, images: Sequence[str] = (), key: str = "
         raise BadInput("she is switched off: turn on the setting `enabled`", "enabled")
     if not (text.strip() or images):
         raise BadInput("text: there is nothing to send", "text")
+    if not all(media.find(fish, image, OWNER) for image in images):
+        raise BadInput("images: give ids that `POST /media` returned", "images")
     extras = [Extra(kind="image", media=image) for image in images]
     line = Line.new(WEB, text=text.strip(), extras=extras, speaker=OWNER_SPEAKER)
     if key:

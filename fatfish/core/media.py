@@ -1,0 +1,127 @@
+"""Images, filed as `<date>/<scope>/<name>` in the media folder. An id spells out its own path."""
+
+import io
+import math
+import re
+import shutil
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fatfish.core import clock
+from fatfish.core.errors import BadInput, TooLarge
+from fatfish.core.fish import Fish
+from fatfish.core.ids import new_id
+from fatfish.core.scope import Scope
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+LARGEST = 5 << 20
+MOST_PIXELS = 40_000_000
+# A limit on the area, unlike one on the sides, leaves a long screenshot readable.
+KEPT_PIXELS, KEPT_SIDE = 2_500_000, 8192
+FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "BMP")
+
+_ID = re.compile(
+    rf"(?P<scope>{Scope.pattern.pattern}):(?P<day>\d{{4}}-\d\d-\d\d)-(?P<name>[0-9a-f]{{19}}\.(jpg|png))",
+    re.ASCII,
+)
+_decoding = threading.Lock()  # the largest image takes 160 MB
+
+
+def store(fish: Fish, scope: Scope, data: bytes) -> str:
+    """Returns the id."""
+    packed, suffix = compress(data)
+    day = clock.now().astimezone(fish.settings.zone).date()
+    name = f"{new_id()}.{suffix}"
+    write(_folder(fish, str(day), scope) / name, packed)
+    return f"{scope}:{day}-{name}"
+
+
+def find(fish: Fish, media_id: str, scope: Scope | None = None) -> Path | None:
+    """The file, unless it is gone or belongs to another scope than the one given."""
+    parts = _ID.fullmatch(media_id)
+    if not parts or scope not in (None, parts["scope"]):
+        return None
+    path = _folder(fish, parts["day"], parts["scope"]) / parts["name"]
+    return path if path.is_file() else None
+
+
+def remove(fish: Fish, scope: Scope, ids: Iterable[str]) -> None:
+    for media_id in ids:
+        if path := find(fish, media_id, scope):
+            path.unlink(missing_ok=True)
+
+
+def prune(fish: Fish) -> None:
+    """Remove the days that are older than `diary.mediaKeepDays`."""
+    today = clock.now().astimezone(fish.settings.zone).date()
+    oldest = str(today - timedelta(days=fish.settings.diary.media_keep_days))
+    # The media folder may be one that the owner uses for other things too.
+    for day in fish.env.media_dir.glob("[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]"):
+        if day.name < oldest and day.is_dir():
+            for folder in (*day.glob("person-*/"), *day.glob("group-*/")):
+                shutil.rmtree(folder)
+            if not any(day.iterdir()):
+                day.rmdir()
+
+
+def compress(data: bytes, pixels: int = KEPT_PIXELS) -> tuple[bytes, str]:
+    """The first frame, upright and without its metadata, in a format that every model takes."""
+    from PIL import Image, ImageOps
+
+    with opened(data) as image:
+        width, height = image.size
+        scale = min(1, math.sqrt(pixels / (width * height)), KEPT_SIDE / max(width, height))
+        size = max(1, round(width * scale)), max(1, round(height * scale))
+        image.draft("RGB", size)
+        mode = "RGBA" if image.has_transparency_data else "RGB"
+        small = (image if image.mode == mode else image.convert(mode)).resize(
+            size, Image.Resampling.LANCZOS, reducing_gap=2
+        )
+        ImageOps.exif_transpose(small, in_place=True)
+        small.info.clear()
+        packed = io.BytesIO()
+        if mode == "RGBA" and small.getchannel("A").getextrema() != (255, 255):
+            small.quantize().save(packed, "PNG")
+            return packed.getvalue(), "png"
+        small.convert("RGB").save(packed, "JPEG", quality=85)
+        return packed.getvalue(), "jpg"
+
+
+@contextmanager
+def opened(data: bytes) -> Iterator["Image"]:
+    """The image, judged by its content and checked against the limits before it is decoded."""
+    from PIL import Image
+
+    too_many = TooLarge(f"an image has at most {MOST_PIXELS // 1_000_000} megapixels", "image")
+    if len(data) > LARGEST:
+        raise TooLarge(f"an image has at most {LARGEST >> 20} MB", "image")
+    try:
+        with _decoding, Image.open(io.BytesIO(data), formats=FORMATS) as image:
+            if image.width * image.height > MOST_PIXELS:
+                raise too_many
+            yield image
+    except Image.DecompressionBombError:
+        raise too_many from None
+    except (OSError, ValueError, SyntaxError, EOFError):
+        raise BadInput("this is not a whole JPEG, PNG, GIF, WebP or BMP image", "image") from None
+
+
+def write(path: Path, data: bytes) -> None:
+    """A reader finds the whole file or none."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    draft = path.with_name(f".{new_id()}")
+    try:
+        draft.write_bytes(data)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _folder(fish: Fish, day: str, scope: str) -> Path:
+    return fish.env.media_dir / day / scope.replace(":", "-")
