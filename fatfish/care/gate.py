@@ -1,0 +1,214 @@
+"""The one gate for speaking first. Every answer is a reason."""
+
+from dataclasses import dataclass
+from datetime import datetime, time, timedelta
+
+from fatfish.care import occasions, routine, thoughts
+from fatfish.care.occasions import EVENTS, Occasion
+from fatfish.care.reasons import Silence
+from fatfish.care.routine import Event, Origin
+from fatfish.care.sayings import DAY_OFF, MEAL
+from fatfish.care.state import NEVER, CareState, Kind, Opener
+from fatfish.core.settings import Settings
+
+KEEP_THEIR_SLOT = (Kind.DATES, Kind.BEDTIME)
+DAYS_UNTIL_SHE_WAITS = 7
+HISTORY = timedelta(days=7)
+
+# What makes an occasion needless, and how many hours before its window that still counts.
+_TOLD: dict[Kind, dict[str, float]] = {
+    Kind.MORNING: {Event.WAKE: 6, Event.WORK: 6},
+    Kind.BEFORE_WORK: {Event.WORK: 4, DAY_OFF: 8},
+    Kind.LUNCH: {Event.LUNCH: 4, MEAL: 1.5},
+    Kind.OFF_WORK: {Event.OFF_WORK: 5, DAY_OFF: 16},
+    Kind.DINNER: {Event.DINNER: 4, MEAL: 2.5},
+    Kind.BEDTIME: {Event.BED: 4},
+}
+
+
+@dataclass(frozen=True)
+class Moment:
+    """Everything that one decision rests on."""
+
+    now: datetime
+    state: CareState
+    settings: Settings
+    mood: float = 70
+    spending_capped: bool = False
+
+    @property
+    def local(self) -> datetime:
+        return self.now.astimezone(self.settings.zone)
+
+
+@dataclass(frozen=True)
+class Decision:
+    occasion: Occasion
+    silence: Silence | None  # None: she speaks
+
+
+def allowance_now(at: Moment) -> int:
+    allowance = at.state.allowance(at.settings)
+    return min(allowance, 1) if at.state.days_away(at.now) else allowance
+
+
+def standing_limit(occasion: Occasion, at: Moment) -> Silence | None:
+    """The hard limits that are asked again just before sending."""
+    schedule = at.settings.schedule
+    if not (at.settings.enabled and schedule.enabled):
+        return Silence.OFF
+    if at.state.stopped:
+        return Silence.ASKED_TO_STOP
+    if schedule.max_pokes_per_day == 0:
+        return Silence.NO_ALLOWANCE
+    if schedule.poke_chance == 0:
+        return Silence.NO_CHANCE
+    if at.now < at.state.quiet_until:
+        return Silence.QUIET
+    return occasions.closed_at(occasion, at.local.time(), at.settings)
+
+
+def hard_limit(occasion: Occasion, at: Moment) -> Silence | None:
+    state, settings = at.state, at.settings
+    if limit := standing_limit(occasion, at):
+        return limit
+    if at.spending_capped:
+        return Silence.SPENDING_CAP
+    if state.days_away(at.now) >= DAYS_UNTIL_SHE_WAITS:
+        return Silence.WAITING
+    if len(state.spoken_today(at.now, settings)) >= allowance_now(at):
+        return Silence.DAILY_CAP
+    if any(o.state == "waiting" or at.now - o.at < state.gap(settings) for o in state.spoken()):
+        return Silence.TOO_SOON
+    if at.now - state.chatted_at < timedelta(minutes=settings.schedule.poke_min_idle_minutes):
+        return Silence.JUST_CHATTED
+    return None
+
+
+def _already_told(occasion: Occasion, at: Moment) -> bool:
+    if occasion.kind is Kind.MORNING and occasion.origin is not Origin.SET:
+        heard = at.state.heard_at.astimezone(at.settings.zone)
+        if heard.date() == occasion.day and routine.DAWN <= heard.time() < time(12):
+            return True
+    return any(
+        at.state.told.get(topic, NEVER) > occasion.opens - timedelta(hours=hours)
+        for topic, hours in _TOLD.get(occasion.kind, {}).items()
+    )
+
+
+def _said_lately(occasion: Occasion, at: Moment) -> bool:
+    """The same words at the same hour every day is a machine's way."""
+    ago = [at.now - o.at for o in at.state.spoken() if o.kind is occasion.kind]
+    if occasion.kind is Kind.LONG_SILENCE:
+        return any(span < timedelta(hours=60) for span in ago)
+    if occasion.kind not in EVENTS or occasion.origin is Origin.SET:
+        return False
+    earlier = {f"{occasion.day - timedelta(days=n)}:{occasion.kind}" for n in (1, 2)}
+    two_days_running = earlier <= {o.id for o in at.state.spoken()}
+    skip_chance = 0.3 if occasion.kind is Kind.BEDTIME else 0.7
+    return two_days_running and at.state.dice("skip", occasion.id).random() < skip_chance
+
+
+def ruled_out(occasion: Occasion, at: Moment) -> Silence | None:
+    """Why an occasion will not come today, whatever the hour."""
+    for opener in at.state.openers:
+        if opener.id == occasion.id:
+            return Silence.DROPPED if opener.state == "dropped" else Silence.DONE
+    if not occasions.switched_on(occasion.kind, at.state, at.settings):
+        return Silence.SWITCHED_OFF
+    if _already_told(occasion, at):
+        return Silence.ALREADY_TOLD
+    if reason := occasions.impossible(occasion, at.settings):
+        return reason
+    if at.now >= occasion.closes:
+        return Silence.LAPSED
+    if occasion.kind in EVENTS and at.state.days_away(at.now):
+        return Silence.AWAY
+    return Silence.NOT_EVERY_DAY if _said_lately(occasion, at) else None
+
+
+def _said_good_night(at: Moment) -> bool:
+    said = at.state.told.get(Event.BED, NEVER)
+    return (
+        routine.believable(Event.BED, said.astimezone(at.settings.zone).time())
+        and at.state.heard_at - said < timedelta(minutes=10)
+        and at.now - said < timedelta(hours=6)
+    )
+
+
+def _bad_moment(occasion: Occasion, at: Moment) -> Silence | None:
+    state, kind = at.state, occasion.kind
+    if state.busy[0] <= at.now < state.busy[1]:
+        return Silence.BUSY
+    if occasion.origin is Origin.SET:  # the owner asked for this one
+        return None
+    if _said_good_night(at):
+        return Silence.OWNER_ASLEEP
+    if kind is not Kind.BEDTIME and occasions.owner_sleeps(at.now, state, at.settings):
+        return Silence.OWNER_ASLEEP
+    unanswered = sum(o.at > state.heard_at for o in state.spoken_today(at.now, at.settings))
+    if kind not in KEEP_THEIR_SLOT and unanswered >= (1 if kind is Kind.THOUGHT else 2):
+        return Silence.UNANSWERED
+    return None
+
+
+def _crowds_out(occasion: Occasion, ahead: list[Occasion], at: Moment) -> Silence | None:
+    """Speaking now must not cost a weightier occasion its slot, or leave it inside the gap."""
+    today = at.state.spoken_today(at.now, at.settings)
+    free_again = at.now + at.state.gap(at.settings)
+    kept = [o for o in ahead if o.kind in KEEP_THEIR_SLOT and _rank(o) < _rank(occasion)]
+    if len(today) + sum(o.due.date() == at.local.date() for o in kept) >= allowance_now(at):
+        return Silence.SLOT_KEPT
+    if any(free_again >= other.closes - timedelta(minutes=5) for other in kept):
+        return Silence.SLOT_KEPT
+    if occasion.kind is Kind.BEFORE_WORK and occasion.origin is not Origin.SET:
+        greeting = (o for o in ahead if o.kind is Kind.MORNING and o.opens <= at.now)
+        return Silence.OCCASION_SOON if any(greeting) else None
+    if occasion.kind is Kind.THOUGHT:
+        if sum(o.kind is Kind.THOUGHT for o in today) >= thoughts.most_a_day(at.settings):
+            return Silence.ENOUGH_THOUGHTS
+        if any(other.due <= free_again for other in ahead):
+            return Silence.OCCASION_SOON
+    return None
+
+
+def _rank(occasion: Occasion) -> int:
+    return list(Kind).index(occasion.kind)
+
+
+def _held_back(occasion: Occasion, ahead: list[Occasion], at: Moment) -> Silence | None:
+    return hard_limit(occasion, at) or _bad_moment(occasion, at) or _crowds_out(occasion, ahead, at)
+
+
+def _passing_thought(at: Moment) -> Occasion:
+    minute = at.local.replace(second=0, microsecond=0)
+    closes = minute + occasions.WINDOW
+    return Occasion(Kind.THOUGHT, minute.date(), minute, closes, minute, about=f"{minute:%H%M}")
+
+
+def decide(at: Moment) -> Decision:
+    """Speak, or give the reason that held back the weightiest thing she had to say."""
+    day = [(o, ruled_out(o, at)) for o in occasions.around(at.now, at.state, at.settings)]
+    ahead = [occasion for occasion, reason in day if reason is None]
+    due = sorted(
+        ((o, reason) for o, reason in day if o.due <= at.now < o.closes),
+        key=lambda pair: (pair[1] is not None, _rank(pair[0])),
+    )
+    decisions = [
+        Decision(o, reason or _held_back(o, ahead, at))
+        for o, reason in due
+        if reason not in (Silence.DONE, Silence.DROPPED)
+    ]
+
+    thought = _passing_thought(at)
+    silence = _held_back(thought, ahead, at) or ruled_out(thought, at)
+    if silence is None:
+        chance = thoughts.chance(at.local.time(), at.mood, at.state.days_talked, at.settings)
+        if at.state.dice(thought.id).random() >= chance:
+            silence = Silence.NOTHING_TO_SAY
+    decisions.append(Decision(thought, silence))
+    return next((d for d in decisions if d.silence is None), decisions[0])
+
+
+def take_slot(state: CareState, opener: Opener) -> None:
+    state.openers = [*(o for o in state.openers if opener.at - o.at < HISTORY), opener]

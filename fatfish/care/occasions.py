@@ -1,0 +1,180 @@
+"""The occasions of a day, each with the window in which it still makes sense."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import date, datetime, time, timedelta
+from functools import lru_cache
+
+from fatfish.care import rhythm, routine
+from fatfish.care.reasons import Silence
+from fatfish.care.routine import Event, Origin
+from fatfish.care.state import CareState, Kind
+from fatfish.core.settings import Settings
+
+WINDOW = timedelta(minutes=45)
+BEFORE_WORK = timedelta(minutes=30)
+COMFORT_AFTER = timedelta(hours=2)
+MOST_DAWDLE_MINUTES = 18
+DAY = timedelta(days=1)
+
+EVENTS = {
+    Kind.MORNING: Event.WAKE,
+    Kind.BEFORE_WORK: Event.WORK,
+    Kind.LUNCH: Event.LUNCH,
+    Kind.OFF_WORK: Event.OFF_WORK,
+    Kind.DINNER: Event.DINNER,
+    Kind.BEDTIME: Event.BED,
+}
+
+
+@dataclass(frozen=True)
+class Occasion:
+    kind: Kind
+    day: date
+    opens: datetime
+    closes: datetime
+    due: datetime  # the minute she picked, so that no two days run alike
+    origin: Origin | None = None  # of the routine time behind it
+    about: str = ""
+
+    @property
+    def id(self) -> str:
+        """The same for every proposal of one occasion on one day."""
+        return ":".join(filter(None, (str(self.day), self.kind, self.about)))
+
+    @property
+    def gets_her_up(self) -> bool:
+        return self.origin in (Origin.SET, Origin.SAID)
+
+
+def switched_on(kind: Kind, state: CareState, settings: Settings) -> bool:
+    return kind not in state.muted and getattr(settings.care.occasions, kind.name.lower(), True)
+
+
+def closed_hours(occasion: Occasion, settings: Settings) -> dict[Silence, tuple[time, time]]:
+    hours = {}
+    if not occasion.gets_her_up:
+        hours[Silence.ASLEEP] = settings.schedule.sleep_start, settings.schedule.sleep_end
+    if settings.care.silence and occasion.kind is not Kind.BEDTIME:
+        hours[Silence.NIGHT] = settings.care.silence
+    return hours
+
+
+def closed_at(occasion: Occasion, at: time, settings: Settings) -> Silence | None:
+    hours = closed_hours(occasion, settings)
+    return next((reason for reason, span in hours.items() if rhythm.between(at, *span)), None)
+
+
+def impossible(occasion: Occasion, settings: Settings) -> Silence | None:
+    if usable_minutes(occasion, settings):
+        return None
+    return closed_at(occasion, occasion.opens.time(), settings)
+
+
+@lru_cache(maxsize=256)
+def _minutes_outside(opens: time, *spans: tuple[time, time]) -> tuple[int, ...]:
+    start = rhythm.minutes(opens)
+    window = [time(*divmod((start + n) % 1440, 60)) for n in range(WINDOW.seconds // 60)]
+    return tuple(n for n, at in enumerate(window) if not any(rhythm.between(at, *s) for s in spans))
+
+
+def usable_minutes(occasion: Occasion, settings: Settings) -> tuple[int, ...]:
+    """Which minutes of its window neither her sleep nor night silence rules out."""
+    return _minutes_outside(occasion.opens.time(), *closed_hours(occasion, settings).values())
+
+
+def _occasion(
+    kind: Kind,
+    day: date,
+    opens: datetime,
+    state: CareState,
+    settings: Settings,
+    origin: Origin | None = None,
+) -> Occasion:
+    occasion = Occasion(kind, day, opens, opens + WINDOW, opens, origin)
+    usable = usable_minutes(occasion, settings)
+    if origin is Origin.SET or not usable:  # a time set by hand is kept to the minute
+        return occasion
+    early = usable[: min(MOST_DAWDLE_MINUTES, len(usable) // 2) + 1]
+    return replace(occasion, due=opens + timedelta(minutes=state.dice(day, kind).choice(early)))
+
+
+def _usual_moment(
+    event: Event, day: date, state: CareState, settings: Settings
+) -> tuple[datetime, Origin]:
+    usual = state.usual(event, day, settings, routine.is_workday(day, settings.care))
+    return routine.moment(event, usual.at, day, settings.zone), usual.origin
+
+
+def of_routine(day: date, state: CareState, settings: Settings) -> Iterator[Occasion]:
+    workday = routine.is_workday(day, settings.care)
+    for kind, event in EVENTS.items():
+        if not workday and kind in (Kind.BEFORE_WORK, Kind.OFF_WORK):
+            continue
+        opens, origin = _usual_moment(event, day, state, settings)
+        if kind is Kind.BEFORE_WORK:
+            opens -= BEFORE_WORK
+        yield _occasion(kind, day, opens, state, settings, origin)
+        schedule = settings.schedule
+        if kind is Kind.MORNING and schedule.wake_greeting:
+            she_wakes = datetime.combine(day, schedule.sleep_end, settings.zone)
+            if she_wakes > opens and schedule.sleep_start != schedule.sleep_end:
+                yield _occasion(kind, day, she_wakes, state, settings)
+
+
+def owner_sleeps(at: datetime, state: CareState, settings: Settings) -> bool:
+    """By their routine, unless they have been heard from since. A default time proves nothing."""
+    today = at.astimezone(settings.zone).date()
+    for evening in (today - DAY, today):
+        bed, bed_origin = _usual_moment(Event.BED, evening, state, settings)
+        wake, wake_origin = _usual_moment(Event.WAKE, evening + DAY, state, settings)
+        dawn = datetime.combine(evening + DAY, routine.DAWN, settings.zone)
+        start = dawn if bed_origin is Origin.DEFAULT else bed
+        end = dawn if wake_origin is Origin.DEFAULT else wake
+        if start <= at < end and not max(start, dawn) <= state.heard_at <= at:
+            return True
+    return False
+
+
+def _when_both_are_up(start: datetime, state: CareState, settings: Settings) -> datetime:
+    at = start.astimezone(settings.zone)
+    for _ in range(24 * 6):
+        if not (
+            rhythm.asleep(at.time(), settings.schedule)
+            or rhythm.night_silence(at.time(), settings.care)
+            or owner_sleeps(at, state, settings)
+        ):
+            break
+        at += timedelta(minutes=10)
+    return at
+
+
+def _of_events(now: datetime, state: CareState, settings: Settings) -> Iterator[Occasion]:
+    for memory_id, day in state.remembered.dates.items():
+        midnight = datetime.combine(day, time.min, settings.zone)
+        opens = _when_both_are_up(midnight + timedelta(hours=5), state, settings)
+        # A birthday wish is as good at night as in the morning, so it has the whole day.
+        yield Occasion(Kind.DATES, day, opens, midnight + DAY, opens, about=memory_id)
+
+    starts = []
+    hurt_at = max(state.hurt_at, state.remembered.hurt_at)
+    if hurt_at > state.cheered_at and now - hurt_at < DAY:
+        starts.append((Kind.COMFORT, hurt_at + COMFORT_AFTER))
+    away = state.days_away(now)
+    for days in range(max(1, away - 1), away + 1):
+        starts.append((Kind.LONG_SILENCE, state.silent_since() + days * DAY))
+    for kind, start in starts:
+        opens = _when_both_are_up(start, state, settings)
+        yield _occasion(kind, opens.date(), opens, state, settings)
+
+
+def around(now: datetime, state: CareState, settings: Settings) -> list[Occasion]:
+    """Today's occasions, and last night's that run past midnight, in order of time."""
+    today = now.astimezone(settings.zone).date()
+    midnight = datetime.combine(today, time.min, settings.zone)
+    occasions = (
+        *of_routine(today - DAY, state, settings),
+        *of_routine(today, state, settings),
+        *_of_events(now, state, settings),
+    )
+    return sorted((o for o in occasions if o.closes > midnight), key=lambda o: o.due)

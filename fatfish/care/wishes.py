@@ -1,0 +1,130 @@
+"""Plain requests about her care and her way of talking. They are meant, whatever the mood."""
+
+import re
+from dataclasses import dataclass, field
+
+from fatfish.care.speech import OTHERS, PARTICLES, Speech
+from fatfish.care.state import Kind
+
+_DONT = "(?:别|不要|不用|不必|不许|不准|不需要|无需|请勿|甭|停止|取消|关掉|关闭|不想让?你|不希望你|不喜欢你)"
+_OFTEN = "(?:老是?|总是?|一直|天天|每天|整天|动不动就?|那么频繁地?|这么频繁地?|频繁地?)"
+_AGAIN = f"(?:你|再|来|在|没事就?|{_OFTEN}){{0,3}}"
+_CONTACT = (
+    "(?:主动(?:来|给我|跟我|和我)?(?:找我|联系我?|发消息|发信息|说话|聊天?|搭话|关心我?|打扰我?|消息|发)"
+    "|(?:找|联系|打扰|骚扰|吵|烦)我|给我发(?:消息|信息)|发(?:消息|信息)给我|打扰)"
+)
+_PROMPT = "(?:提醒|催|问|叫|喊|管|劝|唠叨|念叨|[跟和对给]我[说发道]|说|发)"
+_TOPICS = {
+    "早安|早上好|起床|早上": {Kind.MORNING},
+    "(?<!下)上班": {Kind.BEFORE_WORK},
+    "下班": {Kind.OFF_WORK},
+    "午饭|午餐|中饭|中午": {Kind.LUNCH},
+    "晚饭|晚餐": {Kind.DINNER},
+    "(?<!中午)(?:吃饭|吃没吃|吃了[没吗]|吃什么|吃啥|三餐|饭点)": {Kind.LUNCH, Kind.DINNER},
+    "睡|晚安|熬夜": {Kind.BEDTIME},
+    "生日|纪念日": {Kind.DATES},
+}
+_STYLES = {
+    ("length", "说话简短一点，少铺垫"): (
+        "(?:简?短|简洁|精简|简单)一?[点些]|少说一?点|话少一?点|别(?:说|写|发|回)?[那这]么(?:长|多|啰嗦)"
+        "|(?:别|不要)太?(?:啰嗦|罗嗦|废话|长篇大论|太长)|长话短说|少一?点?废话|(?:be|keepit)(?:brief|short)"
+    ),
+    ("length", "说得详细一点"): "(?:详细|长|具体)一?[点些]|多说一?点",
+    (
+        "emoji",
+        "不要用表情和颜文字",
+    ): f"(?:{_DONT}{_AGAIN}|少)[用发加带](?:那么多)?(?:表情包?|emoji|颜文字)",
+    ("emoji", "多用一点表情"): "多[用发加]一?点?(?:表情包?|emoji|颜文字)",
+    (
+        "questions",
+        "不要总是反问或追问",
+    ): f"{_DONT}{_AGAIN}(?:反问|追问|问我?(?:那么多)?问题)我?|少问一?点",
+    ("tone", "说话正经一点，不撒娇不卖萌"): (
+        f"(?:{_DONT}{_AGAIN}|少)(?:[那这]么)?(?:撒娇|卖萌|肉麻|油腻)|(?:正经|正常|严肃)一?点"
+    ),
+    ("tone", "说话温柔一点"): f"温柔一?[点些]|{_DONT}(?:[那这]么|太)凶",
+    ("advice", "不要说教"): f"(?:{_DONT}{_AGAIN}|少)(?:说教|讲大?道理)",
+    ("directness", "有话直说"): f"直接一?点|有话直说|{_DONT}(?:绕弯子|拐弯抹角)",
+}
+_POLITE = "(?:请|麻烦|拜托|求求?你|你|以后|今后|下次|能不能|可不可以|可以|能|还是|尽量|给我|[跟和]我){0,4}"
+_TALKING = "(?:说话|讲话|回复|回答|消息|说|讲|回|语气)?(?:的时候|得)?(?:可以|能不能|能|尽量|再|稍微|都|要){0,2}"
+_PLEASE = f"(?:就[好行]|好不好|行不行|可以|[好行])?[吗么]?{PARTICLES}{{0,2}}"
+# Turns a request inside out (别不理我, 我没说别找我) or hands it to someone else (让他别找我).
+_NOT_MEANT = f"没有?(?:说|让|叫)|不是(?:说|让|叫)|谁(?:说|让|叫)|怎么|为什么|为啥|如果|要是|{OTHERS}|[特区分告个性识级]$"
+_FOR_A_WHILE = "今天|今晚|现在|暂时|先|这会儿?|一会儿?|[上下]午|小时|分钟|点.{0,3}前|到.{1,5}点|[这两三几]天|这周"
+
+
+@dataclass
+class Wishes:
+    stop: bool = False
+    resume: bool = False
+    fewer: bool = False
+    more: bool = False
+    quiet: str = ""  # the clause that asks for it, which may say for how long
+    mute: set[Kind] = field(default_factory=set)
+    unmute: set[Kind] = field(default_factory=set)
+    styles: dict[str, str] = field(default_factory=dict)  # a wish for each aspect
+
+    def __bool__(self) -> bool:
+        return any(vars(self).values())
+
+
+def _meant(pattern: str, clause: str) -> bool:
+    found = re.search(pattern, clause)
+    return found is not None and not re.search(_NOT_MEANT, clause[: found.start()])
+
+
+def _topics(clause: str) -> set[Kind]:
+    return {kind for words, kinds in _TOPICS.items() if re.search(words, clause) for kind in kinds}
+
+
+def _read_contact(clause: str, asked: Wishes) -> None:
+    leave_me = _meant(
+        f"{_DONT}{_AGAIN}{_CONTACT}|don'?t(?:message|text)me|stop(?:messag|text)ing", clause
+    )
+    if re.search(_FOR_A_WHILE, clause) and (
+        leave_me
+        or re.search(
+            "^(?:请|你|先|让我|给我|今天|我想){0,3}(?:安静|静一?静|闭嘴|消停|免打扰)", clause
+        )
+    ):
+        asked.quiet = clause
+    elif leave_me and re.search(_OFTEN, clause):
+        asked.fewer = True
+    elif leave_me and re.search("主动|再|以后|永远|消息|信息|联系|找我|stop|dont", clause):
+        asked.stop = not re.search("[吵烦]我", clause) or bool(re.search("以后|永远", clause))
+    elif _meant(
+        "少(?:主动|来)?(?:找我|发一?点?消息|打扰我?|联系我?)|(?:消息|找我|主动).{0,3}少一?[点些]",
+        clause,
+    ):
+        asked.fewer = True
+    elif _meant(
+        "(?<!不)多(?:多|来|主动){0,2}(?:找|关心|联系){1,2}我|^你?(?:可以|要)?再?主动一?[点些]",
+        clause,
+    ):
+        asked.more = asked.resume = True
+    elif _meant(
+        f"(?<![不别])(?:可以|继续|恢复|还是|随时|欢迎)(?:再|来|继续)?(?={_CONTACT})(?:主动|找|给|发|联系)",
+        clause,
+    ):
+        asked.resume = True
+
+
+def wishes_in(speech: Speech) -> Wishes:
+    asked = Wishes()
+    for clause in (clause.text for clause in speech.clauses):
+        topics = _topics(clause)
+        if topics and _meant(
+            f"{_DONT}{_AGAIN}(?:主动)?(?:{_PROMPT}|[早晚]安|(?:[吃午晚]饭|[上下]班|睡[觉前]|起床|生日)的?提醒)",
+            clause,
+        ):
+            if not re.search("今天|今晚|明天|明早|这次|现在|^别说", clause):
+                asked.mute |= topics
+        elif topics and _meant(f"(?<![不别])(?:继续|恢复|还是|重新)要?{_PROMPT}", clause):
+            asked.unmute |= topics
+        elif not re.search("(?:的时候|时间|期间|[班觉课会]时?)(?:就|你)?[别不]", clause):
+            _read_contact(clause, asked)
+        for (aspect, wish), words in _STYLES.items():
+            if re.fullmatch(f"{_POLITE}{_TALKING}(?:{words}){_PLEASE}", clause):
+                asked.styles[aspect] = wish
+    return asked

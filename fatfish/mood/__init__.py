@@ -1,0 +1,1 @@
+"""How she feels: one mood for everyone, with reasons that stay in their scope."""

@@ -1,0 +1,203 @@
+from datetime import timedelta
+
+import pytest
+
+from bench import care_month
+from fatfish.care import occasions
+from fatfish.care.reasons import Silence
+from fatfish.care.state import Kind
+from tests.care.scene import MONDAY, Scene, at
+
+NO_THOUGHTS = {"pokeChance": 1e-9}
+
+
+def lunch_at_noon(**settings):
+    return Scene(care={"routine": {"lunch": "12:00"}, **settings.pop("care", {})}, **settings)
+
+
+def test_an_ordinary_work_day():
+    spoken = Scene(schedule=NO_THOUGHTS).run("04:00", "04:00", answered=True)
+
+    assert list(spoken) == ["morning", "lunch", "offWork", "dinner", "bedtime"]
+    assert "09:00" <= spoken["morning"] < "09:45"
+
+
+def test_nothing_about_work_on_a_rest_day():
+    scene = Scene(schedule=NO_THOUGHTS | {"sleepEnd": "07:00"})
+    scene.state.began_at = at("03:00", 5)
+
+    assert list(scene.run("07:00", "20:00", 5, answered=True)) == ["morning", "lunch", "dinner"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "reason"),
+    [
+        ({}, None),
+        ({"enabled": False}, Silence.OFF),
+        ({"schedule": {"enabled": False}}, Silence.OFF),
+        ({"schedule": {"maxPokesPerDay": 0}}, Silence.NO_ALLOWANCE),
+        ({"schedule": {"pokeChance": 0}}, Silence.NO_CHANCE),
+        ({"schedule": {"maxPokesPerDay": 1}}, Silence.SLOT_KEPT),
+        ({"care": {"silence": "11:00-14:00"}}, Silence.NIGHT),
+        ({"care": {"occasions": {"lunch": False}}, "schedule": NO_THOUGHTS}, Silence.SWITCHED_OFF),
+    ],
+)
+def test_each_setting_gives_its_reason(settings, reason):
+    assert lunch_at_noon(**settings).decision("12:00", mood=100).silence is reason
+
+
+def test_the_spending_cap_and_quiet_mode_silence_her():
+    scene = lunch_at_noon()
+    assert scene.decision("12:00", spending_capped=True).silence is Silence.SPENDING_CAP
+
+    scene.state.quiet_until = at("12:10")
+    assert scene.decision("12:09").silence is Silence.QUIET
+    assert scene.decision("12:10").silence is None
+
+
+def test_she_leaves_time_after_a_chat_and_after_speaking_first():
+    scene = lunch_at_noon()
+    scene.says("在吗", "11:45")
+    assert scene.decision("12:04").silence is Silence.JUST_CHATTED
+    assert scene.decision("12:05").silence is None
+
+    scene.she_cared("11:40")
+    assert scene.decision("12:24").silence is Silence.TOO_SOON
+    assert scene.decision("12:25").silence is None
+
+
+def test_she_gets_up_only_for_a_time_the_owner_set_or_said():
+    quiet = NO_THOUGHTS | {"wakeGreeting": False}
+    said = Scene(schedule=quiet)
+    said.says("起床了", "07:40", -3)
+
+    assert Scene(schedule=quiet).run("07:00", "09:00") == {}
+    assert "07:40" <= said.run("07:00", "08:30")["morning"] < "08:25"
+    assert Scene(care={"routine": {"wake": "08:00"}}).run("07:00", "08:30") == {"morning": "08:00"}
+
+
+def test_an_occasion_that_her_sleep_rules_out_is_flagged():
+    scene = Scene(schedule={"wakeGreeting": False})
+    morning = next(occasions.of_routine(MONDAY, scene.state, scene.settings))
+
+    assert occasions.impossible(morning, scene.settings) is Silence.ASLEEP
+
+
+def test_only_the_bedtime_nudge_crosses_night_silence():
+    scene = Scene(care={"routine": {"dinner": "23:35", "bed": "00:40", "wake": "06:00"}})
+    scene.says("在吗", "23:10")
+
+    assert scene.run("23:30", "07:30") == {"bedtime": "00:40"}
+
+
+def test_she_does_not_wake_a_late_riser_to_say_that_she_is_up():
+    scene = Scene(schedule={"pokeChance": 1}, care={"routine": {"wake": "10:50"}})
+    scene.state.muted = {Kind.BEFORE_WORK}
+
+    assert scene.run("07:00", "11:00") == {"morning": "10:50"}
+
+
+def test_after_an_outage_nothing_stale_is_said():
+    assert Scene(schedule=NO_THOUGHTS).run("15:00", "17:00") == {}
+    assert lunch_at_noon().run("12:44", "12:45") == {"lunch": "12:44"}
+    assert "lunch" not in lunch_at_noon().run("12:45", "13:00")
+
+
+@pytest.mark.parametrize(
+    ("text", "clock", "skipped"),
+    [
+        ("吃过了", "11:30", "lunch"),
+        ("午饭已经吃完啦", "11:20", "lunch"),
+        ("开会到一点", "11:00", "lunch"),
+        ("我要忙两个小时", "11:00", "lunch"),
+        ("十一点半到一点有个会", "10:00", "lunch"),
+        ("今天请假了", "10:00", "offWork"),
+        ("今晚加班到十点", "16:00", "dinner"),
+        ("晚安", "22:30", "bedtime"),
+        ("准备睡了", "22:30", "bedtime"),
+    ],
+)
+def test_what_the_owner_has_said_is_not_asked(text, clock, skipped):
+    scene = Scene(schedule=NO_THOUGHTS, care={"learnSchedule": False})
+    scene.says(text, clock)
+    start = {"lunch": "12:00", "offWork": "18:00", "dinner": "19:00", "bedtime": "23:10"}[skipped]
+
+    assert skipped not in scene.run(start, start[:3] + "59")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["还没吃午饭", "你吃过了吗", "昨天开会到一点", "老板开会到一点", "今天不开会", "吃了感冒药"],
+)
+def test_words_that_only_sound_like_it_skip_nothing(text):
+    scene = lunch_at_noon()
+    scene.says(text, "11:30")
+
+    assert scene.decision("12:00").silence is None
+
+
+def test_a_meeting_that_ends_early_frees_her():
+    scene = lunch_at_noon()
+    scene.says("开会到四点", "10:00")
+    assert scene.decision("12:00").silence is Silence.BUSY
+
+    scene.says("开完会了", "11:30")
+    assert scene.decision("12:00").silence is None
+
+
+def test_a_birthday_and_bedtime_keep_their_slots():
+    scene = Scene(schedule={"maxPokesPerDay": 2, "pokeChance": 1})
+    scene.state.remembered.dates = {"m1": MONDAY}
+
+    assert list(scene.run("00:30", "00:30", answered=True)) == ["dates", "bedtime"]
+
+
+def test_she_comes_back_to_a_bad_moment_unless_it_has_passed():
+    hurt, better = Scene(schedule=NO_THOUGHTS), Scene(schedule=NO_THOUGHTS)
+    for scene in (hurt, better):
+        scene.says("被骂了，好难过", "13:00")
+    better.says("现在好多了", "14:00")
+
+    assert list(hurt.run("14:00", "17:00")) == ["comfort"]
+    assert better.run("14:00", "17:00") == {}
+
+
+def test_a_bad_night_is_asked_about_in_the_morning():
+    scene = Scene(schedule=NO_THOUGHTS)
+    scene.says("好难过", "23:00")
+
+    assert list(scene.run("00:30", "10:00", 1)) == ["comfort"]
+
+
+def test_she_does_not_pile_up_unanswered_messages():
+    assert list(Scene(schedule=NO_THOUGHTS).run("09:00", "23:00")) == ["morning", "lunch"]
+
+
+def test_after_a_week_she_waits_and_any_message_brings_her_back():
+    scene = lunch_at_noon()
+    assert scene.decision("15:00", 8).silence is Silence.WAITING
+
+    scene.says("嗯", "11:00", 9)
+    assert scene.decision("12:00", 9).silence is None
+
+
+@pytest.mark.parametrize(("frequency", "most"), [("quiet", 1), ("normal", 2), ("chatty", 4)])
+def test_passing_thoughts_are_capped_and_keep_clear_of_occasions(frequency, most, monkeypatch):
+    monkeypatch.setattr("fatfish.care.thoughts.MINUTES_PER_THOUGHT", 0.01)
+    scene = Scene(schedule={"proactiveFrequency": frequency, "maxPokesPerDay": 10})
+
+    spoken = scene.run("09:00", "20:00", answered=True)
+
+    assert [opener.kind for opener in scene.state.openers].count(Kind.THOUGHT) == most
+    assert spoken.keys() >= {"lunch", "offWork", "dinner"}
+
+
+@pytest.mark.parametrize("name", care_month.OWNERS)
+def test_a_month_crosses_no_limit_and_learns_the_routine(name):
+    month = care_month.live(care_month.OWNERS[name], every=10)
+
+    assert month.faults == []
+    assert month.openers
+    assert max(month.routine_error.values(), default=0) <= 10
+    if name == "ignores-her":
+        assert month.openers[-1].at - month.openers[0].at < timedelta(days=10)
