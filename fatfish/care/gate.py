@@ -1,9 +1,9 @@
 """The one gate for speaking first. Every answer is a reason."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, time, timedelta
 
-from fatfish.care import occasions, routine, thoughts
+from fatfish.care import occasions, rhythm, routine, thoughts
 from fatfish.care.occasions import EVENTS, Occasion
 from fatfish.care.reasons import Silence
 from fatfish.care.routine import Event, Origin
@@ -13,6 +13,8 @@ from fatfish.core.settings import Settings
 
 KEEP_THEIR_SLOT = (Kind.DATES, Kind.BEDTIME)
 DAYS_UNTIL_SHE_WAITS = 7
+TRIED = (Silence.CHOSE_SILENCE, Silence.NO_WORDS, Silence.UNDELIVERED)
+CLOSE_TOGETHER = timedelta(minutes=75)
 HISTORY = timedelta(days=7)
 
 # What makes an occasion needless, and how many hours before its window that still counts.
@@ -35,6 +37,7 @@ class Moment:
     settings: Settings
     mood: float = 70
     spending_capped: bool = False
+    owes_a_reply: bool = False
 
     @property
     def local(self) -> datetime:
@@ -80,9 +83,19 @@ def hard_limit(occasion: Occasion, at: Moment) -> Silence | None:
         return Silence.DAILY_CAP
     if any(o.state == "waiting" or at.now - o.at < state.gap(settings) for o in state.spoken()):
         return Silence.TOO_SOON
-    if at.now - state.chatted_at < timedelta(minutes=settings.schedule.poke_min_idle_minutes):
+    idle = timedelta(minutes=settings.schedule.poke_min_idle_minutes)
+    if at.owes_a_reply or at.now - state.chatted_at < idle:
         return Silence.JUST_CHATTED
     return None
+
+
+def last_moment(occasion: Occasion, at: Moment) -> datetime:
+    """When words for it must have left: its window closes, she falls asleep, or night comes."""
+    minute = at.local.replace(second=0, microsecond=0)
+    hours = occasions.closed_hours(occasion, at.settings).values()
+    starts = (rhythm.minutes_from(minute.time(), start) for start, end in hours if start != end)
+    ends = (minute + timedelta(minutes=wait) for wait in starts)
+    return min(occasion.closes, minute + occasions.WINDOW, *ends)
 
 
 def _already_told(occasion: Occasion, at: Moment) -> bool:
@@ -103,6 +116,9 @@ def _said_lately(occasion: Occasion, at: Moment) -> bool:
         return any(span < timedelta(hours=60) for span in ago)
     if occasion.kind not in EVENTS or occasion.origin is Origin.SET:
         return False
+    just_spoke = any(timedelta(0) < occasion.opens - o.at < CLOSE_TOGETHER for o in at.state.spoken())
+    if just_spoke and occasion.kind is not Kind.BEDTIME and any(span.days < 4 for span in ago):
+        return True
     earlier = {f"{occasion.day - timedelta(days=n)}:{occasion.kind}" for n in (1, 2)}
     two_days_running = earlier <= {o.id for o in at.state.spoken()}
     skip_chance = 0.3 if occasion.kind is Kind.BEDTIME else 0.7
@@ -111,9 +127,12 @@ def _said_lately(occasion: Occasion, at: Moment) -> bool:
 
 def ruled_out(occasion: Occasion, at: Moment) -> Silence | None:
     """Why an occasion will not come today, whatever the hour."""
-    for opener in at.state.openers:
-        if opener.id == occasion.id:
-            return Silence.DROPPED if opener.state == "dropped" else Silence.DONE
+    for opener in (opener for opener in at.state.openers if opener.id == occasion.id):
+        if opener.state != "dropped":
+            return Silence.DONE
+        wait = (occasion.closes - occasion.opens) / 2  # or each beat would cost a request
+        if opener.dropped_for in TRIED and at.now - opener.at < wait:
+            return opener.dropped_for
     if not occasions.switched_on(occasion.kind, at.state, at.settings):
         return Silence.SWITCHED_OFF
     if _already_told(occasion, at):
@@ -197,7 +216,7 @@ def decide(at: Moment) -> Decision:
     decisions = [
         Decision(o, reason or _held_back(o, ahead, at))
         for o, reason in due
-        if reason not in (Silence.DONE, Silence.DROPPED)
+        if reason is not Silence.DONE
     ]
 
     thought = _passing_thought(at)
@@ -210,5 +229,19 @@ def decide(at: Moment) -> Decision:
     return next((d for d in decisions if d.silence is None), decisions[0])
 
 
+def next_up(day: list[Occasion], at: Moment) -> tuple[Kind, datetime] | None:
+    """The next occasion that would pass the gate if nothing else happened before it."""
+    ahead = [occasion for occasion in day if ruled_out(occasion, at) is None]
+    for occasion in ahead:
+        start = max(occasion.due, at.now)
+        for minute in range(0, int((occasion.closes - start).total_seconds() // 60) + 1, 2):
+            then = replace(at, now=start + timedelta(minutes=minute), owes_a_reply=False)
+            others = [other for other in ahead if other.closes > then.now]
+            if then.now < occasion.closes and _held_back(occasion, others, then) is None:
+                return occasion.kind, then.now
+    return None
+
+
 def take_slot(state: CareState, opener: Opener) -> None:
-    state.openers = [*(o for o in state.openers if opener.at - o.at < HISTORY), opener]
+    kept = (o for o in state.openers if opener.at - o.at < HISTORY and o.id != opener.id)
+    state.openers = [*kept, opener]

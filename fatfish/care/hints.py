@@ -78,7 +78,7 @@ def signals(speech: Speech, now: datetime, state: CareState, settings: Settings)
     said = "" if about_software(speech) else pressing_matter(speech.text)
     if matter := said or state.remembered.pressing:
         found.append(Hint("focus", f"对方最近在忙{matter}的事。打打气，别添压力"))
-    if state.turns_today >= care.in_chat_long_turns:
+    if state.turns_today + 1 >= care.in_chat_long_turns:
         found.append(Hint("longChat", "今天已经聊了很久。提一句喝口水、起来动一动"))
     return found
 
@@ -102,6 +102,6 @@ def choose(speech: Speech, now: datetime, state: CareState, settings: Settings) 
     return fresh[0]
 
 
-def note_given(hint: Hint, now: datetime, state: CareState) -> None:
-    state.hints[hint.signal] = now
+def note_given(signal: str, now: datetime, state: CareState) -> None:
+    state.hints[signal] = now
     state.hinted = [*(at for at in state.hinted if now - at < HOUR), now]

@@ -160,9 +160,12 @@ def _of_events(now: datetime, state: CareState, settings: Settings) -> Iterator[
     hurt_at = max(state.hurt_at, state.remembered.hurt_at)
     if hurt_at > state.cheered_at and now - hurt_at < DAY:
         starts.append((Kind.COMFORT, hurt_at + COMFORT_AFTER))
-    away = state.days_away(now)
-    for days in range(max(1, away - 1), away + 1):
-        starts.append((Kind.LONG_SILENCE, state.silent_since() + days * DAY))
+    if state.days_away(now):
+        a_day_on = (state.silent_since() + DAY).astimezone(settings.zone)
+        starts.append((Kind.LONG_SILENCE, a_day_on))
+        if (today := now.astimezone(settings.zone).date()) > a_day_on.date():
+            some_hour = time(state.dice(today, "hour").randrange(11, 21))
+            starts.append((Kind.LONG_SILENCE, datetime.combine(today, some_hour, settings.zone)))
     for kind, start in starts:
         opens = _when_both_are_up(start, state, settings)
         yield _occasion(kind, opens.date(), opens, state, settings)

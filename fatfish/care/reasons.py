@@ -15,8 +15,9 @@ class Worded(StrEnum):
         member._value_, member.zh, member.en = code, zh, en
         return member
 
-    def shown(self) -> dict[str, str]:
-        return {"code": self.value, "zh": self.zh, "en": self.en}
+    @property
+    def code(self) -> Self:
+        return self
 
 
 class Silence(Worded):
@@ -37,7 +38,6 @@ class Silence(Worded):
     # Tact.
     SWITCHED_OFF = "switchedOff", "这一项关着", "This occasion is off"
     DONE = "done", "今天已经说过了", "Already said today"
-    DROPPED = "dropped", "话到嘴边又收回去了", "She thought better of it"
     LAPSED = "lapsed", "时间过了，就不提了", "Its time has passed"
     ALREADY_TOLD = "alreadyTold", "你已经告诉她了", "You have already told her"
     BUSY = "busy", "你在忙", "You are busy"
@@ -55,4 +55,6 @@ class Silence(Worded):
     NO_WAY = "noWay", "QQ 没连上", "QQ is not connected"
     OWNER_SPOKE = "ownerSpoke", "你先开口了", "You spoke first"
     CHOSE_SILENCE = "choseSilence", "她想了想，决定不打扰", "She chose silence"
+    UNDELIVERED = "undelivered", "没能发出去", "It could not be delivered"
+    FORGOTTEN = "forgotten", "你刚删掉了一些事", "Something was just deleted"
     NO_WORDS = "noWords", "模型没有回答", "The model did not answer"

@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime, timedelta
 
 from fatfish.care.routine import DAWN
-from fatfish.care.speech import OTHERS, PARTICLES, Speech
+from fatfish.care.speech import OTHERS, Speech
 from fatfish.core import when
 
 UNSTATED = timedelta(hours=1)
@@ -16,7 +16,11 @@ _CLOCK = (
     f"(?:{_NUMBER}点(?:半|{_NUMBER}分?)?|[0-9]{{1,2}}:[0-9]{{2}})"
 )
 _LENGTH = f"(?:{_NUMBER}个?半?|半个?)(?:小时|钟头|分钟|天)"
-_ENGAGED = "开个?会|有个?会(?!儿)|会议|上课|有课|考试|面试|开车|加班|(?<![帮急连])忙|健身|看电影|午睡|午休|手术"
+_ENGAGED = (
+    "开个?会|有个?会(?!儿)|会议|上课|有课|考试|面试|开车|加班|(?<![帮急连])忙"
+    "|健身|看电影|午睡|午休|手术"
+)
+_RIGHT_NOW = f"我?(?:正?在|先?去|要去)(?:{_ENGAGED}).{{0,2}}|(?:{_ENGAGED})(?:中|去|着?呢)了?"
 _OVER = "(?:开完会|散会|会开完|下课|[考忙面]完|加完班|不忙|有空|下班)[了啦]"
 _NOT_THEIRS = f"{OTHERS}|你|[昨前明后][天晚早]|周|星期|刚才|[不没别]|取消|完"
 
@@ -66,8 +70,7 @@ def busy(speech: Speech, now: datetime) -> tuple[datetime, datetime] | None:
         if start is None or start - now > LONGEST_BUSY:
             start = now  # 两点到四点, said at three
         end = _end(",".join(clauses[index : index + 2]), start)
-        right_now = f"我?(?:正?在|先?去|要去)(?:{_ENGAGED}).{{0,2}}|(?:{_ENGAGED})(?:中|去|着呢|呢){PARTICLES}?"
-        if end is None and (start > now or re.fullmatch(right_now, clause)):
+        if end is None and (start > now or re.fullmatch(_RIGHT_NOW, clause)):
             end = start + UNSTATED
         if end and end - now <= LONGEST_BUSY:
             return start, end

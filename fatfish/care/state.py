@@ -1,14 +1,16 @@
-"""All that care knows, as one small record. It holds times, ids and our own words: no one's text."""
+"""All that care knows, as one small record of times, ids and our own words: nobody's text."""
 
 from datetime import UTC, date, datetime, time, timedelta
 from enum import StrEnum
 from random import Random
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from fatfish.care import routine
-from fatfish.care.routine import Event, Samples, Usual
+from fatfish.care.reasons import Silence
+from fatfish.care.routine import Event, Origin, Samples, Usual
+from fatfish.core.record import Data
 from fatfish.core.settings import Settings
 
 NEVER = datetime(1970, 1, 2, tzinfo=UTC)
@@ -32,21 +34,22 @@ class Kind(StrEnum):
     ON_REQUEST = "onRequest"
 
 
-class Record(BaseModel):
-    model_config = ConfigDict(defer_build=True)
-
-
-class Opener(Record):
+class Opener(Data):
     """A time she spoke first. It takes its slot when the gate opens, before she has the words."""
 
     id: str
     kind: Kind
     at: datetime
+    state: Literal["waiting", "sent", "rehearsed", "dropped"] = "waiting"
+    dropped_for: Silence | None = None
+    origin: Origin | None = None
+    expires: datetime = NEVER
     about: str = ""  # the id of the memory or follow-up behind it
-    state: Literal["waiting", "sent", "dropped"] = "waiting"
+    turn: str = ""
+    line: str = ""  # the id of her words, once she has them
 
 
-class Undo(Record):
+class Undo(Data):
     """The allowance before the last reaction was read, in case the deep read disagrees."""
 
     message_id: str
@@ -54,7 +57,7 @@ class Undo(Record):
     pending_at: datetime
 
 
-class Remembered(Record):
+class Remembered(Data):
     """What the heartbeat last gathered from memory, so that a turn need not ask."""
 
     low_at: datetime = NEVER
@@ -65,7 +68,7 @@ class Remembered(Record):
     dates: dict[str, date] = {}  # by memory id, those that fall today
 
 
-class CareState(Record):
+class CareState(Data):
     seed: int = 0
     began_at: datetime = NEVER
     heard_at: datetime = NEVER  # the owner's last message
@@ -83,6 +86,7 @@ class CareState(Record):
     remembered: Remembered = Field(default_factory=Remembered)
 
     openers: list[Opener] = []  # of the last week
+    last_silence: str = ""  # so that the log gets a reason once, not once a minute
     hints: dict[str, datetime] = {}  # when each signal was last hinted at
     hinted: list[datetime] = []  # all hints of the last hour
 
@@ -102,6 +106,9 @@ class CareState(Record):
     def usual(self, event: Event, day: date, settings: Settings, workday: bool) -> Usual:
         extracted = self.remembered.routine
         return routine.usual(event, day, self.samples, extracted, settings.care, workday=workday)
+
+    def waiting(self) -> list[Opener]:
+        return [opener for opener in self.openers if opener.state == "waiting"]
 
     def spoken(self) -> list[Opener]:
         return [opener for opener in self.openers if opener.state != "dropped"]

@@ -4,8 +4,9 @@ from datetime import date, datetime
 from enum import StrEnum
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BeforeValidator, ConfigDict, Field
 
+from fatfish.core.record import Data
 from fatfish.core.settings.care import Mood as MoodSettings
 
 FEELINGS = {
@@ -34,10 +35,10 @@ def _by_english_name(changes: Any) -> Any:
 Change = Annotated[float, Field(ge=-100, le=100, strict=True)]
 
 
-class Verdict(BaseModel):
+class Verdict(Data):
     """The model's judgement of some turns. One that does not validate changes nothing."""
 
-    model_config = ConfigDict(allow_inf_nan=False, defer_build=True)
+    model_config = ConfigDict(allow_inf_nan=False)
 
     change: Change
     feelings: Annotated[dict[str, Change], BeforeValidator(_by_english_name)]
@@ -45,10 +46,8 @@ class Verdict(BaseModel):
     confidence: float = Field(ge=0, le=1, strict=True)
 
 
-class Mood(BaseModel):
+class Mood(Data):
     """Kept as distances from rest, so that a new baseline takes effect at once."""
-
-    model_config = ConfigDict(defer_build=True)
 
     offsets: Levels = {}
     at: float = 0
@@ -63,10 +62,8 @@ class Mood(BaseModel):
         }
 
 
-class Shown(BaseModel):
+class Shown(Data):
     """The mood as one scope last saw it, and how often it has shown there that day."""
-
-    model_config = ConfigDict(defer_build=True)
 
     levels: Levels = {}
     day: date | None = None

@@ -7,11 +7,11 @@ from tests.care.scene import Scene, at
 
 def hinted(scene, text, clock, day=0):
     heard = scene.says(text, clock, day)
-    scene.state.turns_today += 1
     hint = hints.choose(heard.speech, at(clock, day), scene.state, scene.settings)
+    scene.state.turns_today += 1
     if not isinstance(hint, Hint):
         return hint
-    hints.note_given(hint, at(clock, day), scene.state)
+    hints.note_given(hint.signal, at(clock, day), scene.state)
     return hint.signal
 
 

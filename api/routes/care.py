@@ -1,0 +1,194 @@
+"""Her day, her care, and why she did or did not speak."""
+
+from datetime import time
+from typing import Literal
+
+from api.context import fish
+from api.resource import Resource
+from api.schema import Moment, Schema
+from fatfish.care import gate, heartbeat, memories, occasions, quiet, reactions, rhythm, routine, store
+from fatfish.care.occasions import Occasion
+from fatfish.care.reasons import Silence
+from fatfish.care.routine import Event, Origin
+from fatfish.care.state import CareState, Kind
+from fatfish.conversation.faculties import care
+from fatfish.core.errors import NotFound
+from fatfish.core.settings.care import Occasions
+from fatfish.core.settings.fields import TimeOfDay
+from fatfish.core.store import Change
+
+routes = Resource(__name__)
+
+
+class Why(Schema):
+    code: Silence
+    zh: str
+    en: str
+
+
+class EnergyPoint(Schema):
+    at: TimeOfDay
+    energy: int
+    asleep: bool
+
+
+class OccasionView(Schema):
+    kind: Kind
+    enabled: bool
+    muted: bool
+    """Switched off by a request in chat."""
+    at: Moment | None
+    closes: Moment | None
+    reason: Why | None
+    """Why it will not come today, or that it has."""
+    impossible: Why | None
+    """Set when her sleep or night silence covers its whole window."""
+
+
+class NextWords(Schema):
+    kind: Kind
+    at: Moment
+
+
+class UsualTime(Schema):
+    at: TimeOfDay
+    origin: Origin
+    times_said: int
+
+
+class RoutineView(Schema):
+    event: Event
+    workday: UsualTime
+    rest_day: UsualTime | None
+
+
+class CareView(Schema):
+    asleep: bool
+    phase: Literal["asleep", "waking", "drowsy", "tired", "awake", "lively"]
+    energy: int
+    sleep_start: TimeOfDay
+    sleep_end: TimeOfDay
+    curve: list[EnergyPoint]
+    quiet_until: Moment | None
+    busy_until: Moment | None
+    dry_run: bool
+    workday: bool
+    why_not: Why | None
+    next: NextWords | None
+    allowance: int
+    most_per_day: int
+    spoken_today: int
+    gap_minutes: int
+    stopped: bool
+    pending_until: Moment | None
+    muted: list[Kind]
+    styles: list[str]
+    occasions: list[OccasionView]
+    routine: list[RoutineView]
+
+
+class Speaking(Schema):
+    turn: str | None
+    chat: str | None
+    dry_run: bool
+
+
+def _occasion(kind: Kind, day: list[Occasion], at: gate.Moment) -> dict[str, object]:
+    """An occasion may have two windows, as good morning has: show the one that matters now."""
+    windows = [occasion for occasion in day if occasion.kind is kind]
+    possible = [one for one in windows if not occasions.impossible(one, at.settings)] or windows
+    shown = next((one for one in possible if one.closes > at.now), (possible or [None])[-1])
+    return {
+        "kind": kind,
+        "enabled": getattr(at.settings.care.occasions, kind.name.lower()),
+        "muted": kind in at.state.muted,
+        "at": shown and shown.due,
+        "closes": shown and shown.closes,
+        "reason": shown and gate.ruled_out(shown, at),
+        "impossible": shown and occasions.impossible(shown, at.settings),
+    }
+
+
+def _routine(event: Event, at: gate.Moment) -> dict[str, object]:
+    workday, rest_day = (
+        at.state.usual(event, at.local.date(), at.settings, works) for works in (True, False)
+    )
+    at_work = event in (Event.WORK, Event.OFF_WORK)
+    return {"event": event, "workday": workday, "rest_day": None if at_work else rest_day}
+
+
+@routes.get("/care")
+def care_state() -> CareView:
+    """Her rhythm, today's occasions, the routine, the allowance, and why she is not speaking."""
+    state, settings = store.load(fish()), fish().settings
+    seen = heartbeat.outlook(fish(), state, owes_a_reply=care.owes_a_reply(fish()))
+    at, schedule = seen.moment, settings.schedule
+    day, now = occasions.around(at.now, state, settings), at.local.time()
+    upcoming = gate.next_up(day, at)
+    pending_until = state.pending_at + reactions.PENDING_LIFE
+    half_hours = (time(n // 2 % 24, n % 2 * 30) for n in range(49))
+    return CareView.model_validate(
+        {
+            "asleep": rhythm.asleep(now, schedule),
+            "phase": rhythm.phase(now, schedule),
+            "energy": rhythm.energy(now, schedule),
+            "sleep_start": schedule.sleep_start,
+            "sleep_end": schedule.sleep_end,
+            "curve": [
+                {"at": t, "energy": rhythm.energy(t, schedule), "asleep": rhythm.asleep(t, schedule)}
+                for t in half_hours
+            ],
+            "quiet_until": quiet.until(state),
+            "busy_until": state.busy[1] if state.busy[1] > at.now else None,
+            "dry_run": settings.care.dry_run,
+            "workday": routine.is_workday(at.local.date(), settings.care),
+            "why_not": seen.silence,
+            "next": upcoming and {"kind": upcoming[0], "at": upcoming[1]},
+            "allowance": gate.allowance_now(at),
+            "most_per_day": schedule.max_pokes_per_day,
+            "spoken_today": len(state.spoken_today(at.now, settings)),
+            "gap_minutes": state.gap(settings).total_seconds() // 60,
+            "stopped": state.stopped,
+            "pending_until": pending_until if pending_until > at.now else None,
+            "muted": sorted(state.muted),
+            "styles": memories.styles(fish(), state),
+            "occasions": [_occasion(Kind[n.upper()], day, at) for n in Occasions.model_fields],
+            "routine": [_routine(event, at) for event in Event],
+        }
+    )
+
+
+@routes.post("/care/say")
+def say_something_now() -> Speaking:
+    """Have her speak first now, past the gate. Her words arrive like any other line."""
+    if thought := care.say_now(fish()):
+        return Speaking(turn=thought.id, chat=thought.chat, dry_run=False)
+    return Speaking(turn=None, chat=None, dry_run=True)
+
+
+@routes.post("/care/reset")
+def reset_care() -> CareView:
+    """Undo all that reactions and requests did to the allowance, the gap and the occasions."""
+
+    def reset(change: Change, state: CareState) -> None:
+        reactions.reset(state)
+        store.note(fish(), change, state, type="reset")
+
+    store.update(fish(), reset)
+    return care_state()
+
+
+@routes.delete("/care/muted/<kind>")
+def unmute_occasion(kind: str) -> CareView:
+    """Bring back an occasion that was switched off in chat."""
+    if kind not in list(Kind):
+        raise NotFound(f"kind: expected one of {', '.join(Kind)}", "kind")
+    store.update(fish(), lambda _, state: state.muted.discard(Kind(kind)))
+    return care_state()
+
+
+@routes.delete("/care/routine")
+def forget_routine() -> CareView:
+    """Forget the times that she learned. Those set by hand are settings, and stay."""
+    store.update(fish(), lambda _, state: state.samples.clear())
+    return care_state()

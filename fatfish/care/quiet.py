@@ -1,0 +1,34 @@
+"""Quiet mode: she does not speak first. She still answers, and reminders still fire."""
+
+from datetime import datetime, timedelta
+from typing import Literal
+
+from fatfish.care import openers, spans, store
+from fatfish.care.reasons import Silence
+from fatfish.care.state import NEVER, CareState
+from fatfish.core import clock
+from fatfish.core.fish import Fish
+from fatfish.core.store import Change
+
+Mode = Literal["minutes", "today", "off"]
+MOST_MINUTES = 30 * 24 * 60
+
+
+def switch(fish: Fish, change: Change, mode: Mode, minutes: int = 60) -> datetime | None:
+    """Returns when the quiet ends, or None if it is off."""
+    now = clock.now().astimezone(fish.settings.zone)
+    ends = {"minutes": now + timedelta(minutes=minutes), "today": spans.end_of_day(now)}
+    with store.editing(fish, change) as state:
+        state.quiet_until = ends.get(mode, NEVER)
+        openers.settle(fish, change, state, None if mode == "off" else Silence.QUIET)
+        return until(state)
+
+
+def until(state: CareState) -> datetime | None:
+    return state.quiet_until if state.quiet_until > clock.now() else None
+
+
+def spoken(fish: Fish, end: datetime | None) -> str:
+    if end is None:
+        return "安静模式关了，之后还会主动找你。"
+    return f"安静到{clock.spoken(end, fish.settings.zone)}：不主动找你，消息照回，提醒照常。"

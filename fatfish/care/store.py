@@ -1,0 +1,116 @@
+"""Where care's state and its log of decisions are kept."""
+
+import json
+import secrets
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from typing import Literal, TypeVar
+from weakref import WeakKeyDictionary
+
+from fatfish.care.reactions import Reading
+from fatfish.care.reasons import Silence
+from fatfish.care.state import NEVER, CareState, Kind
+from fatfish.core import clock, events
+from fatfish.core.errors import Conflict
+from fatfish.core.fish import Fish
+from fatfish.core.record import Data
+from fatfish.core.scope import OWNER
+from fatfish.core.store import Change
+
+Result = TypeVar("Result")
+EntryType = Literal["spoke", "rehearsed", "held", "dropped", "reaction", "deepRead", "reset"]
+
+STATE, LOG = f"ff:care:{OWNER}:state", f"ff:care:{OWNER}:log"
+MOST_ENTRIES = 500
+
+# Two edits within one change must see each other, though neither is in Redis yet.
+_open: WeakKeyDictionary[Change, tuple[CareState, str | None]] = WeakKeyDictionary()
+
+
+class Entry(Data):
+    """One decision. It names its message by id, so the words live in the journal alone."""
+
+    at: datetime
+    type: EntryType
+    kind: Kind | None = None
+    silence: Silence | None = None
+    reading: Reading | None = None
+    line: str = ""
+    allowance: int
+
+
+def _read(fish: Fish) -> tuple[CareState, str | None]:
+    fields = fish.db.hgetall(STATE)
+    version = fields.pop("version", None)
+    members = ",".join(f'"{name}":{value}' for name, value in fields.items())
+    return CareState.model_validate_json(f"{{{members}}}"), version
+
+
+def _begun(state: CareState) -> CareState:
+    if state.began_at == NEVER:
+        state.began_at, state.seed = clock.now(), secrets.randbits(32)
+    return state
+
+
+def load(fish: Fish) -> CareState:
+    """A copy to look at."""
+    return _begun(_read(fish)[0])
+
+
+@contextmanager
+def editing(fish: Fish, change: Change, *, guarded: bool = True) -> Iterator[CareState]:
+    """The state, to change in place. The fields that differ afterwards join `change`.
+
+    A guarded edit commits only if no other did meanwhile: that is what makes the gate atomic.
+    A reply's turn edits unguarded, and only fields of its own, so that it is never run again.
+    """
+    if change not in _open:
+        _open[change] = _read(fish)
+    state, version = _open[change]
+    before = state.model_dump(mode="json")
+    yield _begun(state) if guarded else state
+    after = state.model_dump(mode="json")
+    changed = {name: json.dumps(value) for name, value in after.items() if value != before[name]}
+    if changed and guarded:
+        change.require("HGET", STATE, "version", equals=version)
+        changed["version"] = secrets.token_hex(6)
+    for name, value in changed.items():
+        change.hset(STATE, name, value)
+
+
+def update(fish: Fish, edit: Callable[[Change, CareState], Result]) -> Result:
+    """Commit an edit on its own, starting over if another came first."""
+
+    def attempt() -> Result:
+        with fish.change() as change, editing(fish, change) as state:
+            events.emit(change, "state")
+            return edit(change, state)
+
+    for _ in range(10):
+        with suppress(Conflict):
+            return attempt()
+    return attempt()
+
+
+def count_turn(change: Change) -> None:
+    change.hincrby(STATE, "turns_today", 1)
+    change.hset(STATE, "chatted_at", json.dumps(clock.now().isoformat()))
+
+
+def note(fish: Fish, change: Change, state: CareState, **what: object) -> None:
+    entry = {"at": clock.now(), "allowance": state.allowance(fish.settings), **what}
+    change.lpush(LOG, Entry.model_validate(entry).dump())
+    change.ltrim(LOG, 0, MOST_ENTRIES - 1)
+    events.emit(change, "state")
+
+
+def entries(fish: Fish) -> list[Entry]:
+    """Newest first."""
+    return [Entry.model_validate_json(stored) for stored in fish.db.lrange(LOG, 0, -1)]
+
+
+def drop_entries(fish: Fish, change: Change, line_ids: frozenset[str]) -> None:
+    for stored in fish.db.lrange(LOG, 0, -1):
+        if Entry.model_validate_json(stored).line in line_ids:
+            change.lrem(LOG, 0, stored)
