@@ -171,9 +171,9 @@ def timeline(month: Month) -> str:
     for moment, text in month.lines:
         at = moment.astimezone(settings.zone)
         days.setdefault((at - timedelta(hours=4)).date(), []).append(f"{at:%H:%M} {text}")
+    kinds = {day: "班" if routine.is_workday(day, settings.care) else "休" for day in days}
     return "\n".join(
-        f"{day:%m-%d} {WEEKDAYS[day.weekday()]}{'班' if routine.is_workday(day, settings.care) else '休'}  "
-        + "  ".join(lines)
+        f"{day:%m-%d} {WEEKDAYS[day.weekday()]}{kinds[day]}  {'  '.join(lines)}"
         for day, lines in days.items()
     )
 

@@ -6,7 +6,17 @@ from typing import Literal
 from api.context import fish
 from api.resource import Resource
 from api.schema import Moment, Schema
-from fatfish.care import gate, heartbeat, memories, occasions, quiet, reactions, rhythm, routine, store
+from fatfish.care import (
+    gate,
+    heartbeat,
+    memories,
+    occasions,
+    quiet,
+    reactions,
+    rhythm,
+    routine,
+    store,
+)
 from fatfish.care.occasions import Occasion
 from fatfish.care.reasons import Silence
 from fatfish.care.routine import Event, Origin
@@ -97,7 +107,9 @@ def _occasion(kind: Kind, day: list[Occasion], at: gate.Moment) -> dict[str, obj
     """An occasion may have two windows, as good morning has: show the one that matters now."""
     windows = [occasion for occasion in day if occasion.kind is kind]
     possible = [one for one in windows if not occasions.impossible(one, at.settings)] or windows
-    shown = next((one for one in possible if one.closes > at.now), (possible or [None])[-1])
+    shown = next(
+        (one for one in possible if one.closes > at.now), possible[-1] if possible else None
+    )
     return {
         "kind": kind,
         "enabled": getattr(at.settings.care.occasions, kind.name.lower()),
@@ -135,7 +147,11 @@ def care_state() -> CareView:
             "sleep_start": schedule.sleep_start,
             "sleep_end": schedule.sleep_end,
             "curve": [
-                {"at": t, "energy": rhythm.energy(t, schedule), "asleep": rhythm.asleep(t, schedule)}
+                {
+                    "at": t,
+                    "energy": rhythm.energy(t, schedule),
+                    "asleep": rhythm.asleep(t, schedule),
+                }
                 for t in half_hours
             ],
             "quiet_until": quiet.until(state),

@@ -15,6 +15,7 @@ KEEP_THEIR_SLOT = (Kind.DATES, Kind.BEDTIME)
 DAYS_UNTIL_SHE_WAITS = 7
 TRIED = (Silence.CHOSE_SILENCE, Silence.NO_WORDS, Silence.UNDELIVERED)
 CLOSE_TOGETHER = timedelta(minutes=75)
+PAUSE = timedelta(minutes=20)  # after a try that came to nothing
 HISTORY = timedelta(days=7)
 
 # What makes an occasion needless, and how many hours before its window that still counts.
@@ -116,7 +117,9 @@ def _said_lately(occasion: Occasion, at: Moment) -> bool:
         return any(span < timedelta(hours=60) for span in ago)
     if occasion.kind not in EVENTS or occasion.origin is Origin.SET:
         return False
-    just_spoke = any(timedelta(0) < occasion.opens - o.at < CLOSE_TOGETHER for o in at.state.spoken())
+    just_spoke = any(
+        timedelta(0) < occasion.opens - o.at < CLOSE_TOGETHER for o in at.state.spoken()
+    )
     if just_spoke and occasion.kind is not Kind.BEDTIME and any(span.days < 4 for span in ago):
         return True
     earlier = {f"{occasion.day - timedelta(days=n)}:{occasion.kind}" for n in (1, 2)}
@@ -159,6 +162,9 @@ def _bad_moment(occasion: Occasion, at: Moment) -> Silence | None:
     state, kind = at.state, occasion.kind
     if state.busy[0] <= at.now < state.busy[1]:
         return Silence.BUSY
+    for opener in state.openers:
+        if opener.dropped_for in TRIED and at.now - opener.at < min(PAUSE, state.gap(at.settings)):
+            return opener.dropped_for
     if occasion.origin is Origin.SET:  # the owner asked for this one
         return None
     if _said_good_night(at):

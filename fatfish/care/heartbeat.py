@@ -45,7 +45,9 @@ def _way_to_the_owner(fish: Fish) -> Chat | Silence:
 def outlook(fish: Fish, state: CareState, *, owes_a_reply: bool) -> Outlook:
     now = clock.now()
     capped = not budget.has_room(fish, OWNER, "proactive")
-    moment = Moment(now, state, fish.settings, moods.levels(fish, now)["value"], capped, owes_a_reply)
+    moment = Moment(
+        now, state, fish.settings, moods.levels(fish, now)["value"], capped, owes_a_reply
+    )
     return Outlook(moment, gate.decide(moment), _way_to_the_owner(fish))
 
 

@@ -32,7 +32,8 @@ def test_praise_earns_a_little_more(text):
 
 
 @each(
-    "烦死了|你好烦啊|烦不烦|别烦我|有完没完|你怎么这么啰嗦|又来了|闭嘴|煩死了|不用你管|别催了|你话真多"
+    "烦死了|你好烦啊|烦不烦|别烦我|有完没完|你怎么这么啰嗦|又来了|闭嘴|煩死了|不用你管"
+    "|别催了|你话真多"
 )
 def test_annoyance_earns_a_little_less_and_a_longer_gap(text):
     scene = Scene()
@@ -111,7 +112,8 @@ def test_an_acknowledgement_is_nothing(text):
 
 @each(
     "别再主动找我|以后不要主动给我发消息了|请你别再给我发消息|能不能别主动找我了？|不要再来找我了"
-    "|你不用主动联系我|我不喜欢你主动找我|以后别来烦我|別再主動找我|Stop messaging me|别再主动找我了，抱抱"
+    "|你不用主动联系我|我不喜欢你主动找我|以后别来烦我|別再主動找我|Stop messaging me"
+    "|别再主动找我了，抱抱"
 )
 def test_a_plain_request_to_stop_is_never_explained_away(text):
     scene = Scene(care={"adapt": False})
@@ -164,9 +166,10 @@ def test_a_wish_about_her_style_is_picked_up(text, aspect):
 
 
 @each(
-    "她说“别再主动找我”|前任跟我说别再主动找我了|我让他别再找我了|同事说：烦死了，别提醒我吃饭|「烦死了」"
+    "她说“别再主动找我”|前任跟我说别再主动找我了|我让他别再找我了"
+    "|同事说：烦死了，别提醒我吃饭|「烦死了」"
     "|我没说别主动找我|你怎么不主动找我|我跟中介说别再给我发消息|工作烦死了|麻烦你了|别不理我"
-    "|我在写一个提醒软件，用户点了按钮以后就别再主动找我，不然烦死了，这个逻辑用 python 应该怎么写比较好"
+    "|我在写一个提醒软件，用户点了按钮以后就别再主动找我，不然烦死了，用 python 该怎么写"
     "|```\n别再主动找我\n```|上班的时候别找我"
 )
 def test_quoted_speech_and_talk_of_other_things_is_not_feedback(text):

@@ -46,9 +46,7 @@ class Care(Faculty):
             yield Hint(**notes["hint"]).line
 
     def answered(self, fish: Fish, change: Change, scene: Scene, reply: Line | None) -> None:
-        # DSH fetches its context in one request and reports the turn in another.
-        in_dsh = scene.chat.channel == "dsh" and "care" not in scene.notes
-        notes = _notes(fish, scene) if in_dsh else scene.notes.get("care", {})
+        notes = scene.notes.get("care", {})
         if "mood" in notes and reply:
             moods.note_shown(change, scene.scope, feelings.Shown(**notes["mood"]))
         if scene.thought:

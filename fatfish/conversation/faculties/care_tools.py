@@ -44,23 +44,28 @@ def _say(call: Call, asked: Say) -> str:
     else:
         chat = settings.owner_qq_chat
     if chat is None:
-        missing = "B 站没有开启" if asked.channel == "bili" else "QQ 没有开启，或者没填 identity.ownerQQ"
+        missing = (
+            "B 站没有开启" if asked.channel == "bili" else "QQ 没有开启，或者没填 identity.ownerQQ"
+        )
         raise BadInput(f"channel: {missing}", "channel")
     line = Line.new(chat, role="assistant", text=text, preset=settings.persona.preset)
     post.say(call.fish, call.change, OWNER, line)
     if chat == call.chat:
         call.said.append(text)
-    return "那边现在没连上，连上就会发出去。" if chat.channel in call.fish.away else "已经排队发送。"
+    return (
+        "那边现在没连上，连上就会发出去。" if chat.channel in call.fish.away else "已经排队发送。"
+    )
 
 
 def _status(call: Call, _: Status) -> str:
     fish, settings, now = call.fish, call.fish.settings, clock.now()
     state, at = store.load(fish), now.astimezone(settings.zone).time()
     value = moods.levels(fish, now)["value"]
+    spoken = len(state.spoken_today(now, settings))
     lines = [
         f"{'在睡觉' if rhythm.asleep(at, settings.schedule) else '醒着'}，"
         f"精力 {rhythm.energy(at, settings.schedule)}，心情{feelings.label(value)}（{value:.0f}）",
-        f"今天主动说了 {len(state.spoken_today(now, settings))} 次，最多 {state.allowance(settings)} 次",
+        f"今天主动说了 {spoken} 次，最多 {state.allowance(settings)} 次",
         f"聊天记录 {journal.count(fish, OWNER)} 条",
     ]
     if end := quiet.until(state):
