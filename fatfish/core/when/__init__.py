@@ -9,7 +9,7 @@ from fatfish.core.when.past import make_absolute, past_day, yearly_days
 from fatfish.core.when.phrase import Reason, Unclear
 from fatfish.core.when.repeat import Repeat
 from fatfish.core.when.request import Request, find_requests
-from fatfish.core.when.sentence import Moment, parse
+from fatfish.core.when.sentence import Moment, count_times, parse
 
 __all__ = [
     "Days",
@@ -18,6 +18,7 @@ __all__ = [
     "Repeat",
     "Request",
     "Unclear",
+    "count_times",
     "find_requests",
     "is_workday",
     "make_absolute",

@@ -61,6 +61,11 @@ def parse(text: str, now: datetime, zone: tzinfo) -> Moment:
     return moment_for(folded, mentions(folded), ASKING.search(folded), now.astimezone(zone))
 
 
+def count_times(text: str) -> int:
+    """How many separate mentions of time the text holds."""
+    return sum("weak" not in mention.phrase for mention in mentions(fold(text[:MAX_CHARS])))
+
+
 def moment_for(
     text: str, found: list[Mention], verb: re.Match[str] | None, now: datetime
 ) -> Moment:

@@ -1,0 +1,36 @@
+"""Reading a time from words."""
+
+from datetime import datetime
+
+from api.context import fish
+from api.resource import Resource
+from api.schema import Moment, Schema
+from fatfish.core import clock, when
+from fatfish.core.errors import BadInput
+
+routes = Resource(__name__)
+
+YEARS = range(1970, 2090)
+
+
+class WhenQuery(Schema):
+    text: str
+    now: datetime | None = None
+    """When it was said. Without an offset, in the `timezone` setting."""
+
+
+class WhenView(Schema):
+    at: Moment
+    spoken: str
+    repeat: str | None
+
+
+@routes.get("/when")
+def read_time(query: WhenQuery) -> WhenView:
+    """The time named in a phrase or sentence (a repeat's first), or a 422 with a question."""
+    zone, now = fish().settings.zone, query.now or clock.now()
+    if now.year not in YEARS:
+        raise BadInput(f"now: the year must be from {YEARS[0]} to {YEARS[-1]}", "now")
+    moment = when.parse(query.text, now if now.tzinfo else now.replace(tzinfo=zone), zone)
+    repeat = moment.repeat.spoken() if moment.repeat else None
+    return WhenView(at=moment.at, spoken=clock.spoken(moment.at, zone), repeat=repeat)

@@ -1,0 +1,117 @@
+"""Plain requests: stored by rule when the message arrives, and looked up again by its id."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from fatfish.channels.channel import Part
+from fatfish.core import when
+from fatfish.core.errors import BadInput
+from fatfish.core.fish import Fish
+from fatfish.core.line import Line
+from fatfish.core.scope import Scope
+from fatfish.core.store import Change
+from fatfish.outbox import post
+from fatfish.promises import actions, tasks, wording
+from fatfish.promises.tasks import Task
+
+SAME_TIME_SECONDS = 90
+TOLD_KEPT_SECONDS = 30 * 24 * 3600
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What became of one request: a task, or else what she has to ask or admit."""
+
+    line: Line
+    task: Task | None = None
+    problem: str = ""
+
+
+def hear(fish: Fish, change: Change, scope: Scope, line: Line) -> None:
+    timed = [
+        (number, request.what, request.when)
+        for number, request in enumerate(_requests(fish, scope, line))
+        if isinstance(request.when, when.Moment)
+    ]
+    room = tasks.room(fish, scope, actions.asker_of(scope, line)) if timed else 0
+    for number, what, moment in timed[:room]:
+        text = what[: tasks.LONGEST_TEXT] or wording.BARE_CALL
+        # The message is stored whatever happens; `outcomes` finds the refusal again.
+        with suppress(BadInput):
+            actions.create(fish, change, scope, line, text, moment, token=_token(line, number))
+
+
+def outcomes(fish: Fish, scope: Scope, lines: Iterable[Line]) -> list[Outcome]:
+    """Reads nothing from the store unless a line holds a request."""
+    return [
+        _outcome(fish, scope, line, number, request)
+        for line in lines
+        for number, request in enumerate(_requests(fish, scope, line))
+    ]
+
+
+def confirm(fish: Fish, change: Change, scope: Scope, lines: Iterable[Line]) -> None:
+    """With no model, answer each message's requests in fixed words, once."""
+    for line in lines:
+        told = f"ff:tasks:{scope}:told:{line.id}"
+        if not (heard := outcomes(fish, scope, [line])) or fish.db.exists(told):
+            continue
+        change.claim(told, TOLD_KEPT_SECONDS)
+        words = [
+            wording.confirmation(one.task, fish.settings.zone)
+            if one.task
+            else wording.not_yet(one.problem)
+            for one in heard
+            if not one.task or one.task.state == "pending"
+        ]
+        if text := "\n".join(words):
+            notice = Line.new(line.chat, role="assistant", kind="notice", text=text)
+            mention = line.speaker.partition(":")[2] if scope.is_group else ""
+            post.say(fish, change, scope, notice, parts=[Part(text)], mention=mention)
+
+
+def same_promise(task: Task, text: str, moment: when.Moment | None) -> int:
+    """In how many of two ways a tool call repeats `task`: the time, and the deed."""
+    return is_same_time(task, moment) + bool(_pairs(text) & _pairs(task.text))
+
+
+def is_same_time(task: Task, moment: when.Moment | None) -> bool:
+    return moment is not None and abs(moment.at.timestamp() - task.due_at) <= SAME_TIME_SECONDS
+
+
+def names_one_time(lines: list[Line]) -> bool:
+    """Whether nothing else in these messages could be a second reminder."""
+    return sum(when.count_times(line.text) for line in lines) <= 1
+
+
+def _pairs(text: str) -> set[str]:
+    words = re.sub(r"\W|提醒|记得|[我你]", "", text.casefold())
+    return {words[at : at + 2] for at in range(max(len(words) - 1, 1))}
+
+
+def _requests(fish: Fish, scope: Scope, line: Line) -> list[when.Request]:
+    if scope.is_commenter or line.kind != "chat" or not line.verified:
+        return []
+    settings = fish.settings
+    names = [settings.self_name, *settings.self_aliases]
+    return when.find_requests(line.text, line.at, settings.zone, names)
+
+
+def _token(line: Line, number: int) -> str:
+    return f"{line.id}{number}"
+
+
+def _outcome(fish: Fish, scope: Scope, line: Line, number: int, request: when.Request) -> Outcome:
+    if isinstance(request.when, when.Unclear):
+        return Outcome(line, problem=request.when.question)
+    if task := Task.load(fish.db, f"{scope}:{_token(line, number)}"):
+        return Outcome(line, task)
+    try:
+        actions.check_pace(scope, request.when)
+        if not tasks.room(fish, scope, actions.asker_of(scope, line)):
+            raise tasks.TooMany
+    except BadInput as refusal:
+        return Outcome(line, problem=str(refusal))
+    return Outcome(line, problem="能再说一遍吗？")

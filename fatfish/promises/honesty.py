@@ -1,0 +1,53 @@
+"""Her reply must agree with what is stored: the real time, and no promise that was not made."""
+
+import re
+from contextlib import suppress
+
+from fatfish.core import when
+from fatfish.core.fish import Fish
+from fatfish.core.line import Line
+from fatfish.core.scope import Scope
+from fatfish.promises import actions, hearing, tasks, wording
+from fatfish.promises.tasks import Task
+
+_PROMISES_TO_REMIND = re.compile(
+    r"(?<![不没要])(?:到时候?|到点|准时|一定|我会|保证)[^，。！？,.!?\n不没]{0,12}?(?:提醒|叫醒?"
+    r"|喊)你(?![^。！\n]{0,8}[吗么？?])"
+    r"|(?:提醒|闹钟)[^，。！？\n不没]{0,6}?[设定订记]置?[好上][了啦]"
+    r"|[设定订]置?[好上]了?(?:提醒|闹钟)"
+)
+_AGREES = re.compile(r"(?<!没)记[下住好上]|没问题|包在我|交给我|[设定订]置?好")
+
+
+def corrected(fish: Fish, scope: Scope, lines: list[Line], reply: str) -> str:
+    """The reply to `lines`, with whatever must be added. Most turns cost no read."""
+    heard = hearing.outcomes(fish, scope, lines)
+    promised = _PROMISES_TO_REMIND.search(reply)
+    if not (heard or promised):
+        return reply
+    askers = {actions.asker_of(scope, line) for line in lines}
+    held = [task for asker in askers for task in tasks.open_for(fish, scope, asker)]
+    made = [task for task in held if task.turn == lines[0].id]
+    stored = {task.id: task for task in (*(one.task for one in heard if one.task), *made)}
+    problems = [one.problem for one in heard if one.problem and not made]
+
+    zone, added = fish.settings.zone, []
+    if problems and not stored and (promised or _AGREES.search(reply)):
+        reply = ""
+    for task in stored.values():
+        if task.state == "pending" and not wording.states_the_time(reply, task, zone):
+            added.append(wording.confirmation(task, zone))
+    has_asked = re.search("[？?]", reply)
+    added += [wording.not_yet(one) for one in problems[:1] if not (has_asked and "？" in one)]
+    if promised and not (stored or problems or _is_about(held, lines[-1], fish)):
+        added.append(wording.NOT_STORED)
+    return "\n".join(filter(None, [reply, *added]))
+
+
+def _is_about(held: list[Task], line: Line, fish: Fish) -> bool:
+    """Whether "I will remind you" can mean a task that is already there."""
+    zone = fish.settings.zone
+    with suppress(when.Unclear):
+        day = when.parse(line.text, line.at, zone).at.date()
+        return any(t.rule or (t.due and t.due.astimezone(zone).date() == day) for t in held)
+    return bool(held)

@@ -1,0 +1,67 @@
+"""The fixed sentences: what she says about a task when no model is asked."""
+
+from datetime import datetime, tzinfo
+
+from fatfish.core import clock
+from fatfish.core.quoting import clipped
+from fatfish.promises.tasks import Task
+
+BARE_CALL = "叫你一声"
+NOT_STORED = "等等，这条提醒我其实还没记上。把时间和事情再说一遍好吗？比如“明早8点提醒我带伞”。"
+
+_STATES = {
+    "pending": "",
+    "sending": "正在发送",
+    "failed": "没发出去",
+    "sent": "已经提醒过",
+    "done": "已完成",
+    "cancelled": "已取消",
+}
+
+
+def call(task: Task) -> str:
+    if task.kind == "followup":
+        return f"之前说好要接着聊「{task.text}」的，现在有空说说吗？"
+    return "⏰ 到点啦，说好这时候叫你的。" if task.text == BARE_CALL else f"⏰ 到点啦：{task.text}"
+
+
+def apology(due: datetime, zone: tzinfo) -> str:
+    return f"\n（抱歉，这条迟到了，本该在{clock.spoken(due, zone)} 送到。）"
+
+
+def schedule(task: Task, zone: tzinfo) -> str:
+    """`2026年3月10日 周二 14:30`, with how it repeats."""
+    if task.due is None:
+        return "下次聊天时"
+    moment = clock.spoken(task.due, zone)
+    if task.due_at - task.created_at < 120:
+        moment += f":{task.due:%S}"
+    return f"{repeat.spoken()}，下一次是{moment}" if (repeat := task.repeat) else moment
+
+
+def confirmation(task: Task, zone: tzinfo) -> str:
+    return f"记下啦：{schedule(task, zone)}，{_gist(task)}。"
+
+
+def not_yet(problem: str) -> str:
+    return f"这条提醒还没记上：{problem}"
+
+
+def states_the_time(reply: str, task: Task, zone: tzinfo) -> bool:
+    if task.due is None:
+        return True
+    due = task.due.astimezone(zone)
+    return f"{due.month}月{due.day}日" in reply and f"{due:%H:%M}" in reply
+
+
+def entry(task: Task, zone: tzinfo) -> str:
+    """A task as one line of a list."""
+    state = _STATES["failed" if task.error else task.state]
+    return f"{schedule(task, zone)}：{_gist(task)}" + (f"（{state}）" if state else "")
+
+
+def _gist(task: Task) -> str:
+    text = clipped(" ".join(task.text.split()), 80)
+    if task.kind == "followup":
+        return f"接着聊「{text}」"
+    return text if text == BARE_CALL else f"提醒你「{text}」"

@@ -1,0 +1,243 @@
+"""Asking for a reminder in chat, with a model that helps, forgets, lies or is away."""
+
+import pytest
+
+from fatfish.promises import tasks
+from tests.support.model import calls
+
+FRIEND, OTHER, GROUP = 30001, 30002, 50001
+
+
+def stored(world, scope="person:owner"):
+    items = world.get("/tasks", scope=scope, show="open")["items"]
+    return [(task["text"], task["dueAt"] and task["dueAt"][5:16]) for task in items]
+
+
+def tool_result(world):
+    return world.model.chats[-1]["messages"][-1]["content"]
+
+
+def test_a_plain_request_is_kept_when_the_model_forgets_the_tool(world):
+    world.model.answers.append("好呀")
+
+    reply = "".join(world.qq("半小时后提醒我关火"))
+
+    assert "2026年3月10日 周二 14:30" in reply
+    assert "已经自动记下" in world.model.last_prompt
+    world.wait(minutes=29, seconds=59)
+    assert "到点" not in world.bridge.texts()[-1]
+    world.wait(hours=30)
+    assert world.bridge.texts().count("⏰ 到点啦：关火") == 1
+
+
+def test_a_reply_that_states_the_time_is_left_alone(world):
+    world.model.answers.append("好，3月10日 14:30 叫你关火")
+
+    assert world.chat("半小时后提醒我关火") == "好，3月10日 14:30 叫你关火"
+
+
+def test_half_past_midnight_asks_for_the_coming_morning(world):
+    world.jump("2026-03-11 00:30")
+
+    assert "3月11日 周三 08:00" in world.chat("早上8点叫我")
+    assert stored(world) == [("叫你一声", "03-11T08:00")]
+
+
+def test_an_event_delivered_twice_is_one_task(world):
+    event = world.bridge.event("半小时后提醒我关火")
+    world.emit(event)
+    world.emit(event)
+
+    assert stored(world) == [("关火", "03-10T14:30")]
+
+
+def test_the_time_counts_from_when_the_message_was_sent(world):
+    event = world.bridge.event("半小时后提醒我关火")
+    world.jump(minutes=5)
+    world.emit(event)
+
+    assert stored(world) == [("关火", "03-10T14:30")]
+
+
+@pytest.mark.parametrize(
+    ("text", "when", "expected"),
+    [
+        ("关火", "30分钟后", ("关火", "03-10T14:30")),
+        ("关煤气灶", "2026-03-10T14:30:40+08:00", ("关煤气灶", "03-10T14:30")),
+        ("看看锅", "40分钟后", ("看看锅", "03-10T14:40")),
+        ("关火", "待会", ("关火", "03-10T14:30")),
+    ],
+)
+def test_the_tool_amends_what_the_rule_stored(world, text, when, expected):
+    world.model.answers.append(calls("fish_remind", text=text, when=when))
+
+    world.qq("半小时后提醒我关火")
+
+    assert stored(world) == [expected]
+
+
+def test_the_tool_amends_a_request_from_earlier_in_the_turn(world):
+    world.model.answers.append(calls("fish_remind", text="关火", when="半小时后"))
+    world.emit(world.bridge.event("半小时后提醒我关火"))
+
+    world.qq("谢啦")
+
+    assert stored(world) == [("关火", "03-10T14:30")]
+
+
+def test_a_second_wish_in_the_message_does_not_overwrite_the_first(world):
+    world.model.answers.append(calls("fish_remind", text="开会", when="明天9点"))
+
+    world.qq("半小时后提醒我关火。还有明天9点的会可别让我错过")
+
+    assert [due for _, due in stored(world)] == ["03-10T14:30", "03-11T09:00"]
+
+
+def test_a_tool_called_twice_makes_one_task(world):
+    world.model.answers.extend([calls("fish_remind", text="开会", when="明天9点")] * 2)
+
+    world.qq("明天9点的会可别让我错过")
+
+    assert stored(world) == [("开会", "03-11T09:00")]
+
+
+def test_with_no_model_a_fixed_sentence_confirms_and_the_reminder_fires_once(world):
+    world.model.failure = 500
+
+    assert world.qq("三分钟后提醒我交房租") == [
+        "记下啦：2026年3月10日 周二 14:03，提醒你「交房租」。"
+    ]
+
+    world.wait(minutes=4)
+    assert world.bridge.texts()[-1] == "⏰ 到点啦：交房租"
+    world.model.failure = None
+    world.model.answers.append(calls("fish_remind", text="交房租", when="三分钟后"))
+    world.wait(minutes=5)
+    assert "已经提醒过" in tool_result(world)
+    assert [
+        text[:3] for text in world.bridge.texts() if "「交房租」" in text or "到点" in text
+    ] == [
+        "记下啦",
+        "⏰ 到",
+    ]
+
+
+def test_with_no_model_a_request_behind_another_chat_is_confirmed_too(world):
+    world.model.failure = 500
+    world.chat("在吗")
+
+    assert "14:30" in "".join(world.qq("半小时后提醒我关火"))
+
+
+@pytest.mark.parametrize("text", ["待会提醒我关火", "今天早上8点提醒我关火"])
+@pytest.mark.parametrize("failure", [None, 500])
+def test_an_unclear_or_past_time_gets_a_question_and_no_false_promise(world, text, failure):
+    world.model.failure = failure
+    world.model.answers.append("记下啦")
+
+    reply = "".join(world.qq(text))
+
+    assert "？" in reply
+    assert "记下啦" not in reply
+    assert stored(world) == []
+
+
+def test_the_tool_refuses_an_unclear_time(world):
+    world.model.answers.append(calls("fish_remind", text="开会", when="下周"))
+
+    world.qq("下周的会别让我错过")
+
+    assert "哪一天" in tool_result(world)
+    assert stored(world) == []
+
+
+def test_a_promise_with_nothing_stored_is_taken_back(world):
+    world.model.answers.append("记下啦，到时候提醒你")
+
+    assert "还没记上" in world.chat("明天的房租可别让我忘了")
+
+
+def test_speaking_of_a_stored_reminder_is_no_false_promise(world):
+    world.post("/tasks", text="交房租", when="明天")
+    world.model.answers.append("放心，到时候提醒你")
+
+    assert world.chat("你明天会提醒我吗") == "放心，到时候提醒你"
+
+
+def test_in_a_group_it_fires_there_and_names_the_asker(world):
+    world.qq("十分钟后提醒我交表", FRIEND, GROUP)
+
+    world.wait(minutes=10, seconds=1)
+
+    assert world.bridge.sent[-1]["group_id"] == GROUP
+    assert world.bridge.sent[-1]["message"][0] == {"type": "at", "data": {"qq": str(FRIEND)}}
+    assert "到点啦：交表" in world.bridge.texts(GROUP)[-1]
+
+
+def test_each_person_sees_and_changes_only_their_own(world):
+    world.qq("十分钟后提醒我交表", FRIEND, GROUP)
+    token = world.get("/tasks", scope=f"group:{GROUP}")["items"][0]["id"].rpartition(":")[2]
+
+    for user, group in ((OTHER, GROUP), (FRIEND, None)):
+        world.model.answers.append(calls("fish_tasks", action="cancel", id=token, message=1))
+        world.qq("把那个取消", user, group)
+        assert "没有这个编号" in tool_result(world)
+        assert "交表" not in tool_result(world)
+
+    world.model.answers.append(calls("fish_tasks", action="cancel", id=token, message=1))
+    world.qq("把那个取消", FRIEND, GROUP)
+    assert stored(world, f"group:{GROUP}") == []
+
+
+def test_a_fired_reminder_can_be_found_and_snoozed_in_chat(world):
+    token = world.post("/tasks", text="吃药", when="1分钟后")["id"].rpartition(":")[2]
+    world.wait(minutes=2)
+    world.model.answers.extend(
+        [calls("fish_tasks"), calls("fish_tasks", action="snooze", id=token, minutes=5)]
+    )
+
+    world.qq("等会儿吧")
+
+    assert token in world.model.chats[-2]["messages"][-1]["content"]
+    assert stored(world) == [("吃药", "03-10T14:07")]
+
+
+def test_past_the_limit_she_says_so_and_the_message_is_still_answered(world, monkeypatch):
+    monkeypatch.setattr(tasks, "MOST_OPEN", 1)
+    world.qq("十分钟后提醒我交表", FRIEND, GROUP)
+
+    assert "最多" in "".join(world.qq("一小时后提醒我喝水", FRIEND, GROUP))
+    world.qq("两小时后提醒我散步", OTHER, GROUP)
+
+    assert [text for text, _ in stored(world, f"group:{GROUP}")] == ["交表", "散步"]
+
+
+def test_a_guest_cannot_have_her_write_every_minute(world):
+    assert "至少要隔" in "".join(world.qq("每分钟提醒我喝水", FRIEND))
+    assert stored(world, f"person:qq:{FRIEND}") == []
+
+
+def test_a_topic_comes_up_once_in_the_next_conversation(world):
+    world.model.answers.append(calls("fish_followup", topic="换工作"))
+    world.qq("下次接着聊")
+    world.qq("先吃饭去了")
+    assert "上次说好" not in world.model.last_prompt
+
+    world.wait(hours=2)
+    world.qq("嗨", FRIEND)
+    assert "换工作" not in world.model.last_prompt
+    world.qq("回来了")
+    assert "上次说好要接着聊「换工作」" in world.model.last_prompt
+
+    world.wait(hours=2)
+    world.qq("在吗")
+    assert "上次说好" not in world.model.last_prompt
+
+
+def test_a_topic_with_a_time_comes_up_then(world):
+    world.model.answers.append(calls("fish_followup", topic="面试", when="今晚"))
+    world.qq("回头再聊这个")
+
+    world.wait(hours=6, seconds=1)
+
+    assert "接着聊「面试」" in world.bridge.texts()[-1]

@@ -1,0 +1,197 @@
+"""A task's life after it is stored."""
+
+from datetime import timedelta
+
+import pytest
+
+from fatfish.core import clock
+from fatfish.core.erasure import Erasure
+from fatfish.core.scope import OWNER
+from fatfish.promises import actions, tasks
+from tests.support.net import free_port
+
+CALL = "⏰ 到点啦：吃药"
+
+
+def remind(world, when="10分钟后", text="吃药"):
+    return world.post("/tasks", text=text, when=when)["id"]
+
+
+def view(world, task):
+    return world.get(f"/tasks/{task}")
+
+
+def calls(world):
+    return [text for text in world.bridge.texts() if "到点" in text]
+
+
+def test_the_owners_reminder_goes_to_qq_and_shows_in_the_console(world):
+    task = remind(world)
+
+    world.wait(minutes=10, seconds=1)
+
+    assert world.bridge.texts() == [CALL]
+    assert world.get("/chat")["items"][-1]["text"] == CALL
+    assert view(world, task)["state"] == "sent"
+    assert world.model.chats == []
+
+
+def test_with_no_qq_it_shows_in_the_console(world):
+    world.configure(qq={"enabled": False})
+    task = remind(world)
+
+    world.wait(minutes=11)
+
+    assert [line["text"] for line in world.get("/chat")["items"]] == [CALL]
+    assert view(world, task)["state"] == "sent"
+
+
+def test_it_does_not_go_to_a_number_that_is_no_longer_the_owners(world):
+    world.qq("十分钟后提醒我吃药")
+    world.configure(identity={"ownerQQ": ["10009"]})
+
+    world.wait(minutes=11)
+
+    assert calls(world) == []
+    assert world.bridge.texts(10009) == [CALL]
+
+
+def test_it_fires_at_night_with_her_switched_off(world):
+    remind(world, "凌晨3点")
+    world.configure(enabled=False)
+
+    world.wait(hours=14)
+
+    assert calls(world) == [CALL]
+
+
+def test_running_its_job_early_or_again_changes_nothing(world):
+    task = remind(world)
+    world.tick(tasks.FIRE, task)
+    assert calls(world) == []
+
+    world.wait(minutes=11)
+    world.tick(tasks.FIRE, task)
+
+    assert calls(world) == [CALL]
+
+
+def test_a_repeat_missed_for_days_is_sent_once_as_late_and_goes_on(world):
+    task = remind(world, "每天8点")
+    world.jump("2026-03-14 13:00")
+
+    world.work()
+
+    [late] = calls(world)
+    assert "迟到" in late
+    assert view(world, task)["dueAt"] == "2026-03-15T08:00:00+08:00"
+    world.wait(days=2)
+    assert calls(world) == [late, CALL, CALL]
+
+
+@pytest.mark.parametrize("when", ["10分钟后", "每10分钟"])
+def test_one_that_waited_for_qq_arrives_once_and_says_it_is_late(world, when):
+    remind(world, when)
+    world.wait(minutes=9)
+    home = world.fish.settings.qq.api_base
+    world.configure(qq={"apiBase": f"http://127.0.0.1:{free_port()}"})
+    world.wait(minutes=12)
+    assert calls(world) == []
+
+    world.configure(qq={"apiBase": home})
+    world.wait(minutes=1)
+
+    [late] = calls(world)
+    assert late.count("迟到") == 1
+
+
+def test_refused_sends_back_off_eight_times_and_then_wait_for_a_retry(world):
+    task = remind(world)
+    world.bridge.faults.extend(["refuse"] * 8)
+    world.wait(minutes=10 + 126)
+    assert view(world, task)["state"] == "sending"
+
+    world.wait(minutes=2)
+    assert view(world, task)["state"] == "failed"
+    assert view(world, task)["error"]
+
+    world.post(f"/tasks/{task}/retry")
+    world.work()
+    [late] = calls(world)
+    assert "迟到" in late
+    assert (view(world, task)["state"], view(world, task)["error"]) == ("sent", "")
+    assert world.get("/outbox", trouble=True)["items"] == []
+
+
+@pytest.mark.parametrize(("action", "state"), [("cancel", "cancelled"), ("done", "done")])
+@pytest.mark.parametrize("minutes", [5, 10.5])
+def test_a_task_closed_before_it_has_left_never_arrives(world, action, state, minutes):
+    task = remind(world)
+    world.bridge.faults.append("refuse")
+    world.wait(minutes=minutes)
+
+    assert world.post(f"/tasks/{task}/{action}")["state"] == state
+
+    world.wait(hours=1)
+    assert calls(world) == []
+
+
+@pytest.mark.parametrize("minutes", [5, 20])
+def test_an_edited_task_fires_only_at_its_new_time(world, minutes):
+    task = remind(world, text="吃糖")
+    world.api.patch(f"/tasks/{task}", json={"text": "吃药", "when": f"{minutes}分钟后"})
+
+    world.wait(minutes=minutes, seconds=-1)
+    assert calls(world) == []
+    world.wait(hours=1)
+    assert calls(world) == [CALL]
+
+
+def test_snoozing_a_task_to_come_puts_it_off(world):
+    task = remind(world)
+
+    assert world.post(f"/tasks/{task}/snooze", minutes=5)["dueAt"][11:16] == "14:15"
+
+
+def test_a_snoozed_repeat_returns_to_its_rhythm(world):
+    task = remind(world, "每天15点")
+    world.wait(minutes=61)
+
+    assert world.post(f"/tasks/{task}/snooze")["dueAt"][8:16] == "10T15:11"
+
+    world.wait(minutes=11)
+    assert calls(world) == [CALL, CALL]
+    assert view(world, task)["dueAt"][8:16] == "11T15:00"
+
+
+def test_done_skips_only_todays_turn_of_a_repeat(world):
+    task = remind(world, "每天15点")
+
+    assert world.post(f"/tasks/{task}/done")["dueAt"][8:16] == "11T15:00"
+    world.wait(hours=26)
+    assert world.post(f"/tasks/{task}/done")["dueAt"][8:16] == "12T15:00"
+    assert calls(world) == [CALL]
+
+
+def test_a_repeat_that_runs_out_is_closed_and_later_leaves_nothing_behind(world):
+    task = remind(world, "连续两天早上8点")
+    world.wait(days=3)
+    assert (calls(world), view(world, task)["state"]) == ([CALL, CALL], "sent")
+
+    world.wait(days=30)
+
+    assert world.fish.db.keys("ff:task*") == []
+
+
+def test_a_true_delete_takes_tasks_that_hold_the_text_or_came_from_the_message(world):
+    remind(world, text="给周宁打电话")
+    line = world.post("/chat", text="十分钟后提醒我删照片")["id"]
+    kept = remind(world)
+
+    actions.forget(
+        world.fish, Erasure(OWNER, frozenset([line]), ("周宁",), clock.now() - timedelta(1))
+    )
+
+    assert [task["id"] for task in world.get("/tasks")["items"]] == [kept]
+    world.wait(minutes=11)
+    assert calls(world) == [CALL]

@@ -1,0 +1,64 @@
+import pytest
+
+
+def test_when_reads_a_sentence_in_the_configured_zone(world):
+    assert world.get("/when", text="每周一早上叫我", now="2026-04-08T14:20:00") == {
+        "at": "2026-04-13T08:00:00+08:00",
+        "spoken": "2026年4月13日 周一 08:00",
+        "repeat": "每周一",
+    }
+    world.configure(timezone="Asia/Tokyo")
+    assert (
+        world.get("/when", text="八点", now="2026-04-08T00:00:00Z")["at"]
+        == "2026-04-08T20:00:00+09:00"
+    )
+
+
+@pytest.mark.parametrize(
+    "query",
+    [{}, {"text": "改天"}, {"text": "明天", "now": "soon"}, {"text": "明天", "now": "0001-01-01"}],
+)
+def test_when_refuses_what_it_cannot_read(world, query):
+    assert world.api.get("/when", query_string=query).status_code == 422
+
+
+@pytest.mark.parametrize(
+    ("body", "field"),
+    [
+        ({"text": "吃药"}, "when"),
+        ({"text": "吃药", "when": "昨天"}, "when"),
+        ({"text": " ", "when": "明天"}, "text"),
+        ({"text": "药" * 501, "when": "明天"}, "text"),
+        ({"text": "吃药", "when": "明天", "scope": "person:bili:1"}, "scope"),
+    ],
+)
+def test_a_bad_task_is_refused_by_its_field(world, body, field):
+    answer = world.api.post("/tasks", json=body)
+
+    assert (answer.status_code, answer.json["error"]["field"]) == (422, field)
+    assert world.get("/tasks")["items"] == []
+
+
+def test_the_list_puts_open_tasks_first_by_time(world):
+    closed = world.post("/tasks", text="丁", when="1分钟后")["id"]
+    world.post(f"/tasks/{closed}/cancel")
+    world.post("/tasks", text="丙", when="后天")
+    world.post("/tasks", text="乙", when="明天")
+    world.post("/tasks", text="甲", kind="followup")
+
+    def texts(**query):
+        return "".join(task["text"] for task in world.get("/tasks", **query)["items"])
+
+    assert (texts(), texts(show="open"), texts(show="closed")) == ("甲乙丙丁", "甲乙丙", "丁")
+    assert texts(limit=2, offset=1) == "乙丙"
+    assert texts(scope="group:1") == ""
+
+
+def test_a_person_has_two_hundred_open_tasks_at_most(world):
+    made = [world.post("/tasks", text=f"事{n}", when="明天")["id"] for n in range(200)]
+    assert world.api.post("/tasks", json={"text": "多的", "when": "明天"}).status_code == 422
+
+    assert world.api.delete(f"/tasks/{made[0]}").status_code == 200
+
+    assert world.api.get(f"/tasks/{made[0]}").status_code == 404
+    assert world.post("/tasks", text="多的", when="明天")["state"] == "pending"
