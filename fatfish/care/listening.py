@@ -58,7 +58,7 @@ def _note_feeling(heard: Heard, at: datetime, state: CareState) -> None:
 def _note_reaction(
     heard: Heard, message_id: str, at: datetime, state: CareState, settings: Settings, to_care: bool
 ) -> None:
-    heard.wishes = wishes_in(heard.speech)
+    heard.wishes = wishes_in(heard.speech, state.muted)
     if not settings.care.learn_style:
         heard.wishes.styles = {}
     if heard.wishes:

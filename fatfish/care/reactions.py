@@ -42,25 +42,23 @@ _PRAISE = (
     "(?:好|懂|疼|关心|惦记)|爱你"
     "|喜欢你|[真好]乖|[真好]棒|[真好]可爱|懂我|喜欢.{0,3}(?:关心|惦记|找我|提醒)|有心了"
     "|[幸多]亏.{0,2}你"
-    "|还好有你|被.{0,3}(?:惦记|关心).{0,4}真好|thank|thx|3q"
+    "|还好有你|么么|亲亲|真懂事|被.{0,3}(?:惦记|关心).{0,4}真好|thank|thx|3q"
 )
 _AFFECTION = "抱抱|抱我|抱一[下个]|亲亲|亲一[下个口]|么么|贴贴|摸摸|mua|哄我|想你|爱你|陪陪?我|人家"
 _MOCK_ANGER = "讨厌|坏蛋|你好?坏|笨蛋|傻瓜"
 _ANNOYANCE = (
-    "(?<![麻耐])烦(?![恼请])|讨厌|啰嗦|罗嗦|唠叨|[好真太]吵|吵死|别吵|闭嘴|^滚|走开"
+    "(?<![麻耐])烦(?![恼请])|讨厌(?![^你啊呀死了啦鬼])|不喜欢你这样|不贴心|啰嗦|罗嗦"
+    "|唠叨|[好真太]吵|吵死|别吵|闭嘴|^滚|走开"
     "|有完没完|够了$|受不了你"
     "|又来了|别催|催什么|别念了|话[真好太]多|[太好真][粘黏]人|消停|打扰到我|annoying|shutup"
 )
 _BRUSH_OFF = (
-    "(?:不用|不要|不需要|用不着|谁要|谁让|才不要|要)你(?:来)?(?:管|操心|关心|担心)"
+    "(?:不用|不要|不需要|用不着|谁要|谁让|才不要|要)你(?:来)?(?:管|操心|关心)|才不需要你"
     "|[别少]管我|关你[什啥屁]么?事"
-    "|管得着|多管闲事|管好你自己|不用管我|管得[真太好][多宽]"
+    "|管得着|[多少]管闲事|管好你自己|不用管我|管得[真太好][多宽]"
 )
-_NOT_AT_HER = (
-    f"[不没](?:会|是|有|觉得|嫌|太|算|怎么){{0,2}}你?$|{OTHERS}|工作|作业|天气|蚊子|电脑"
-    "|堵车|地铁|楼[上下]|隔壁"
-    "|外面|加班|开会|[吃睡喝]$"
-)
+_ELSEWHERE = f"{OTHERS}|工作|作业|天气|蚊子|电脑|堵车|地铁|楼[上下]|隔壁|外面|加班|开会|bug"
+_NOT_AT_HER = f"[不没](?:会|是|有|觉得|嫌|太|算|怎么|什么好?){{0,2}}你?$|[吃睡喝]$|^{OTHERS}"
 
 
 def _says(words: str, speech: Speech) -> bool:
@@ -79,12 +77,15 @@ def read(speech: Speech, *, feels_low: bool, likes_care: bool) -> Reading:
     praises = _says(_PRAISE, speech)
     if (brushes_off or annoyed or _says(_MOCK_ANGER, speech)) and _says(_AFFECTION, speech):
         return Reading.TEASING
-    if any(re.fullmatch("讨厌[啦了]?[啦嘛]", clause.text) for clause in speech.clauses):
+    if re.fullmatch(
+        "(?:哼,)?讨厌(?:了?[啦嘛]|[了呀啊]?(?=~))~?", speech.text + "~" * speech.playful
+    ):
         return Reading.TEASING
     if brushes_off and likes_care:
         return Reading.BRAVADO
     if brushes_off or annoyed:
-        if praises:
+        elsewhere = "你" not in speech.text and re.search(_ELSEWHERE, speech.text)
+        if praises or elsewhere or (speech.playful and "你" in speech.text):
             return Reading.UNCLEAR
         return Reading.VENTING if feels_low else Reading.ANNOYANCE
     sarcastic = re.search("我(?:可?真是?)?谢谢你|呵呵", speech.text)

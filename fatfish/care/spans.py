@@ -8,6 +8,7 @@ from fatfish.care.speech import OTHERS, Speech
 from fatfish.core import when
 
 UNSTATED = timedelta(hours=1)
+UNDER_WAY = timedelta(hours=4)  # 两点到四点, said at three, began an hour ago
 LONGEST_BUSY = timedelta(hours=14)
 
 _NUMBER = "[0-9零一二两三四五六七八九十]{1,3}"
@@ -17,7 +18,8 @@ _CLOCK = (
 )
 _LENGTH = f"(?:{_NUMBER}个?半?|半个?)(?:小时|钟头|分钟|天)"
 _ENGAGED = (
-    "开个?会|有个?会(?!儿)|会议|上课|有课|考试|面试|开车|加班|(?<![帮急连])忙"
+    "开(?:个|一[上下]午的?)?会|会要?开到|有个?会(?!儿)|会议|上课|有课|考试|面试|开车"
+    "|加班|(?<![帮急连])忙"
     "|健身|看电影|午睡|午休|手术"
 )
 _RIGHT_NOW = f"我?(?:正?在|先?去|要去)(?:{_ENGAGED}).{{0,2}}|(?:{_ENGAGED})(?:中|去|着?呢)了?"
@@ -35,8 +37,16 @@ def _named(phrase: str, now: datetime) -> datetime | None:
 def _end(clause: str, start: datetime) -> datetime | None:
     if until := re.search(f"[到至-]({_CLOCK})|({_CLOCK})(?:[之以]?前|才?结束|才)", clause):
         return _named(until[1] or until[2], start)
-    if length := re.search(_LENGTH, clause):
+    if day := re.search("(?:下个?)?(?:周|星期)[一二三四五六日天](?=[之以]?前)", clause):
+        return _named(day[0], start)
+    if length := re.search(f"(?<!了)(?<![0-9十]){_LENGTH}", clause):
         return _named(f"{length[0]}后", start)
+    for part, hour in (("上午", 12), ("下午", 18)):
+        if (
+            re.search(f"(?<!了)[一整]个?{part}|{part}(?:都|一直|先|别|不要)", clause)
+            and start.hour < hour
+        ):
+            return start.replace(hour=hour, minute=0, second=0)
     return None
 
 
@@ -47,14 +57,18 @@ def end_of_day(now: datetime) -> datetime:
 
 
 def quiet_until(clause: str, now: datetime) -> datetime:
-    if end := _end(clause, now):
+    more_days = {
+        "这个?(?:周|星期)": 6 - now.weekday(),
+        "这[两三几]天": 2,
+        "明[天晚]": 1,
+        "今[天晚]": 0,
+    }
+    if end := _end(re.sub("这[两三]天", "", clause), now):
         return end
-    if re.search("这[两三几]天|这周", clause):
-        return end_of_day(now) + timedelta(days=6 - now.weekday() if "周" in clause else 2)
-    for part, hour in (("上午", 12), ("下午", 18)):
-        if part in clause and now.hour < hour:
-            return now.replace(hour=hour, minute=0)
-    return end_of_day(now) if re.search("今[天晚]", clause) else now + UNSTATED
+    for words, days in more_days.items():
+        if re.search(words, clause):
+            return end_of_day(now) + timedelta(days=days)
+    return now + UNSTATED
 
 
 def busy(speech: Speech, now: datetime) -> tuple[datetime, datetime] | None:
@@ -65,13 +79,14 @@ def busy(speech: Speech, now: datetime) -> tuple[datetime, datetime] | None:
             return now, now
         if not re.search(_ENGAGED, clause) or re.search(_NOT_THEIRS, clause):
             continue
-        begins = re.search(f"(?<![到至-])(?<![0-9十午上晚])({_CLOCK})(?![之以]?前|才|结束)", clause)
-        start = _named(begins[1], now) if begins else now
-        if start is None or start - now > LONGEST_BUSY:
-            start = now  # 两点到四点, said at three
+        start = now
+        if begins := re.search(
+            f"(?<![到至0-9十午上晚-])({_CLOCK})(?![之以]?前|才|结束|半)", clause
+        ):
+            start = _named(begins[1], now - UNDER_WAY) or now
         end = _end(",".join(clauses[index : index + 2]), start)
         if end is None and (start > now or re.fullmatch(_RIGHT_NOW, clause)):
             end = start + UNSTATED
-        if end and end - now <= LONGEST_BUSY:
+        if end and now < end <= now + LONGEST_BUSY:
             return start, end
     return None

@@ -31,6 +31,7 @@ _REPORTED = (
     "|假如|假设|台词|歌词|翻译)[^!?。;\n]*"
 )
 _FILLER = "(?:哈哈+|嘿嘿+|嘻嘻+|呜呜+|啊啊+|好啦|好了|好的|好吧|行了|哎呀|[唉哎害嗯哦噢哼呼]+|ok)"
+_PLAYFUL = "~|嘻嘻|嘿嘿|哈哈|[😘🥰😜😝😚🤭😊😂❤]"
 _PET_NAMES = ("宝贝", "宝宝", "亲爱的", "鱼鱼")
 _ASKS = "[吗么]$|(?<!完)没有?$|[了的]不$|是不是|有没有|几点|什么时候|啥时候"
 _SIMPLIFIED = str.maketrans(
@@ -49,6 +50,7 @@ class Clause:
 class Speech:
     clauses: tuple[Clause, ...]
     length: int  # of the whole message, quotations included
+    playful: bool
 
     @property
     def text(self) -> str:
@@ -73,8 +75,9 @@ def own_words(message: str, her_names: Iterable[str] = ()) -> Speech:
     clauses = []
     for words, mark in re.findall(r"((?:\w|(?<=\d)[:.-](?=\d))+)(\W*)", text):
         if core := re.sub(f"^{_FILLER}(?!$)|(?<=.)(?:哈哈+|嘿嘿+|hh+|233+|qaq|zz+)$", "", words):
+            core = re.sub(r"^(\D{2,6}?)\1+$", r"\1", core)  # 睡了睡了
             clauses.append(Clause(core, "?" in mark or bool(re.search(_ASKS, core))))
-    return Speech(tuple(clauses), len(message.strip()))
+    return Speech(tuple(clauses), len(message.strip()), bool(re.search(_PLAYFUL, text)))
 
 
 def about_software(speech: Speech) -> bool:

@@ -30,9 +30,9 @@ _TOPICS = {
 }
 _STYLES = {
     ("length", "说话简短一点，少铺垫"): (
-        "(?:简?短|简洁|精简|简单)一?[点些]|少说一?点|话少一?点|别"
+        "(?:简?短|简洁|精简|简单)一?[点些]|少说一?点|[话字]少一?点|别"
         "(?:说|写|发|回)?[那这]么(?:长|多|啰嗦)"
-        "|(?:别|不要)太?(?:啰嗦|罗嗦|废话|长篇大论|太长)|长话短说|少一?点?废话|"
+        "|(?:别|不要)太?(?:啰嗦|罗嗦|废话|长篇大论|太长)|长话短说|(?<=[话复答息])太长|少一?点?废话|"
         "(?:be|keepit)(?:brief|short)"
     ),
     ("length", "说得详细一点"): "(?:详细|长|具体)一?[点些]|多说一?点",
@@ -50,6 +50,7 @@ _STYLES = {
     ),
     ("tone", "说话温柔一点"): f"温柔一?[点些]|{_DONT}(?:[那这]么|太)凶",
     ("advice", "不要说教"): f"(?:{_DONT}{_AGAIN}|少)(?:说教|讲大?道理)",
+    ("plainness", "说大白话，不要书面腔"): "说人话|口语化?一?点|别[那这]么(?:官方|书面|正式)",
     ("directness", "有话直说"): f"直接一?点|有话直说|{_DONT}(?:绕弯子|拐弯抹角)",
 }
 _POLITE = (
@@ -61,15 +62,31 @@ _TALKING = (
     "(?:可以|能不能|能|尽量|再|稍微|都|要){0,2}"
 )
 _PLEASE = f"(?:就[好行]|好不好|行不行|可以|[好行])?[吗么]?{PARTICLES}{{0,2}}"
-# Turns a request inside out (别不理我, 我没说别找我) or hands it to someone else (让他别找我).
-_NOT_MEANT = (
-    f"没有?(?:说|让|叫)|不是(?:说|让|叫)|谁(?:说|让|叫)|怎么|为什么|为啥|如果|要是|{OTHERS}"
-    "|[特区分告个性识级]$"
+# Turns a request inside out (我没说别找我) or hands it to someone else (让他别找我).
+_NOT_MEANT = f"没有?[说让叫]|谁[说让叫]|怎么|为什么|为啥|如果|要是|{OTHERS}|[特区分告个性识级]$"
+_LEAVE_ME = (
+    f"(?:{_DONT}{_AGAIN}{_CONTACT}(?:聊天|说话|消息)?|(?:别|不要)再?发(?=了)"
+    f"|不想再?收到你?的?.{{0,2}}消息)"
+    f"了?{_PLEASE}$|dont(?:message|text)me|stop(?:messag|text)ing"
 )
-_FOR_A_WHILE = (
-    "今天|今晚|现在|暂时|先|这会儿?|一会儿?|[上下]午|小时|分钟|点.{0,3}前|到.{1,5}点"
-    "|[这两三几]天|这周"
+_PEACE = (
+    "^(?:请|你|先|让我|给我|今天|我想){0,3}"
+    "(?:安静|静一?静|一个人[待呆]|免打扰|(?:闭嘴|消停)(?=.*[时钟会]))"
+    f"(?:一?[点些下]|一?会儿?|.{{1,5}}(?:小时|分钟|天)|到.{{1,8}})?{_PLEASE}$"
 )
+_FOR_A_WHILE = "[今明][天晚]|现在|暂时|先|一?会儿?|小时|分钟|前|[这两三几0-9]天|这周|这个?星期"
+_PARTS_OF_DAY = {
+    "早上|早晨|一大早": {Kind.MORNING, Kind.BEFORE_WORK},
+    "中午|午休": {Kind.LUNCH},
+    "晚上": {Kind.DINNER, Kind.BEDTIME},
+    "半夜|夜里|深夜": {Kind.BEDTIME},
+}
+_FEWER = (
+    "少(?:主动|来)?(?:找我|发一?点?消息|打扰我?|联系我?)|(?:消息|找我|主动).{0,3}少一?[点些]"
+    "|(?:^你.{0,4}|^消息|找我)太(?:频繁|勤)|^(?:你发得?|消息)太多|(?:别|不要)[这那]么(?:频繁|勤)"
+)
+_MORE = "(?<!不)多(?:多|来|主动){0,2}(?:找|关心|联系){1,2}我|^你?(?:可以|要)?再?主动一?[点些]"
+_AS_BEFORE = "(?<![不别])(?:可以|继续|恢复|还是|随时|欢迎|重新)(?:再|来|继续|要)?"
 
 
 @dataclass
@@ -88,63 +105,58 @@ class Wishes:
 
 
 def _meant(pattern: str, clause: str) -> bool:
-    found = re.search(pattern, clause)
-    return found is not None and not re.search(_NOT_MEANT, clause[: found.start()])
+    if not (found := re.search(pattern, clause)):
+        return False
+    before = clause[: found.start()]
+    # 不是让你别找我 denies it; 不是让你别找我吗 insists on it.
+    denied = re.search("不是[说让叫]", before) and not re.search("[吗么嘛]$", clause)
+    return not (denied or re.search(_NOT_MEANT, before))
 
 
-def _topics(clause: str) -> set[Kind]:
-    return {kind for words, kinds in _TOPICS.items() if re.search(words, clause) for kind in kinds}
+def _named(table: dict[str, set[Kind]], clause: str) -> set[Kind]:
+    return {kind for words, kinds in table.items() if re.search(words, clause) for kind in kinds}
+
+
+def _read_leave_me(clause: str, asked: Wishes) -> None:
+    if re.search(_FOR_A_WHILE, clause.replace("以前", "")):
+        asked.quiet = clause
+    elif kinds := _named(_PARTS_OF_DAY, clause):
+        asked.mute |= kinds
+    elif re.search(f"{_OFTEN}|的时候|[上下]午|周末|期间|时间|[班课会]时?[别不]", clause):
+        asked.fewer = True
+    elif re.search("以后|永远|再也|主动", clause) or not re.search("打扰|[吵烦]我", clause):
+        asked.stop = True
+    elif "打扰" in clause:
+        asked.stop, asked.quiet = (True, "") if "再" in clause else (False, clause)
+    # What is left is 别烦我: annoyance, to be read in its context.
 
 
 def _read_contact(clause: str, asked: Wishes) -> None:
-    leave_me = _meant(
-        f"{_DONT}{_AGAIN}{_CONTACT}|don'?t(?:message|text)me|stop(?:messag|text)ing", clause
-    )
-    if re.search(_FOR_A_WHILE, clause) and (
-        leave_me
-        or re.search(
-            "^(?:请|你|先|让我|给我|今天|我想){0,3}(?:安静|静一?静|闭嘴|消停|免打扰)", clause
-        )
-    ):
+    topics = _named(_TOPICS, clause)
+    reminder = "(?:[吃午晚]饭|[上下]班|睡[觉前]|起床|生日)的?提醒"
+    if topics and _meant(f"{_DONT}{_AGAIN}(?:主动)?(?:{_PROMPT}|[早晚]安|{reminder})", clause):
+        if not re.search("[今明][天晚早]|这次|现在|^别说(?![早晚]安)", clause):
+            asked.mute |= topics
+    elif topics and _meant(f"{_AS_BEFORE}{_PROMPT}", clause):
+        asked.unmute |= topics
+    elif _meant(_LEAVE_ME, clause):
+        _read_leave_me(clause, asked)
+    elif re.search(_PEACE, clause):
         asked.quiet = clause
-    elif leave_me and re.search(_OFTEN, clause):
+    elif _meant(_FEWER, clause):
         asked.fewer = True
-    elif leave_me and re.search("主动|再|以后|永远|消息|信息|联系|找我|stop|dont", clause):
-        asked.stop = not re.search("[吵烦]我", clause) or bool(re.search("以后|永远", clause))
-    elif _meant(
-        "少(?:主动|来)?(?:找我|发一?点?消息|打扰我?|联系我?)|(?:消息|找我|主动).{0,3}少一?[点些]",
-        clause,
-    ):
-        asked.fewer = True
-    elif _meant(
-        "(?<!不)多(?:多|来|主动){0,2}(?:找|关心|联系){1,2}我|^你?(?:可以|要)?再?主动一?[点些]",
-        clause,
-    ):
+    elif _meant(_MORE, clause):
         asked.more = asked.resume = True
-    elif _meant(
-        f"(?<![不别])(?:可以|继续|恢复|还是|随时|欢迎)(?:再|来|继续)?(?={_CONTACT})"
-        "(?:主动|找|给|发|联系)",
-        clause,
-    ):
+    elif _meant(f"{_AS_BEFORE}(?!打扰|骚扰|吵|烦){_CONTACT}", clause):
         asked.resume = True
 
 
-def wishes_in(speech: Speech) -> Wishes:
+def wishes_in(speech: Speech, muted: set[Kind]) -> Wishes:
     asked = Wishes()
     for clause in (clause.text for clause in speech.clauses):
-        topics = _topics(clause)
-        if topics and _meant(
-            f"{_DONT}{_AGAIN}(?:主动)?"
-            f"(?:{_PROMPT}|[早晚]安|(?:[吃午晚]饭|[上下]班|睡[觉前]|起床|生日)的?提醒)",
-            clause,
-        ):
-            if not re.search("今天|今晚|明天|明早|这次|现在|^别说", clause):
-                asked.mute |= topics
-        elif topics and _meant(f"(?<![不别])(?:继续|恢复|还是|重新)要?{_PROMPT}", clause):
-            asked.unmute |= topics
-        elif not re.search("(?:的时候|时间|期间|[班觉课会]时?)(?:就|你)?[别不]", clause):
-            _read_contact(clause, asked)
+        _read_contact(clause, asked)
         for (aspect, wish), words in _STYLES.items():
             if re.fullmatch(f"{_POLITE}{_TALKING}(?:{words}){_PLEASE}", clause):
                 asked.styles[aspect] = wish
+    asked.unmute &= muted  # or 可以提醒我吃饭吗, which asks for a reminder, would count
     return asked

@@ -111,6 +111,8 @@ def test_after_an_outage_nothing_stale_is_said():
         ("开会到一点", "11:00", "lunch"),
         ("我要忙两个小时", "11:00", "lunch"),
         ("十一点半到一点有个会", "10:00", "lunch"),
+        ("十点到一点开会", "10:30", "lunch"),
+        ("刚吃了碗面", "11:30", "lunch"),
         ("今天请假了", "10:00", "offWork"),
         ("今晚加班到十点", "16:00", "dinner"),
         ("晚安", "22:30", "bedtime"),
@@ -127,7 +129,15 @@ def test_what_the_owner_has_said_is_not_asked(text, clock, skipped):
 
 @pytest.mark.parametrize(
     "text",
-    ["还没吃午饭", "你吃过了吗", "昨天开会到一点", "老板开会到一点", "今天不开会", "吃了感冒药"],
+    [
+        "还没吃午饭",
+        "你吃过了吗",
+        "昨天开会到一点",
+        "老板开会到一点",
+        "今天不开会",
+        "吃了感冒药",
+        "考试考了两个小时",
+    ],
 )
 def test_words_that_only_sound_like_it_skip_nothing(text):
     scene = lunch_at_noon()

@@ -67,7 +67,7 @@ def test_a_bad_day_excuses_nothing_after_24_hours():
     assert scene.answers("烦死了", day=1).reading is Reading.ANNOYANCE
 
 
-@each("讨厌，抱抱我|讨厌啦|烦人精，亲亲|哼 才不要你管 抱抱|你好坏，人家想你了")
+@each("讨厌，抱抱我|讨厌～|讨厌啦|烦人精，亲亲|哼 才不要你管 抱抱|你好坏，人家想你了")
 def test_teasing_is_praise(text):
     scene = held_back()
 
@@ -111,7 +111,8 @@ def test_an_acknowledgement_is_nothing(text):
 
 
 @each(
-    "别再主动找我|以后不要主动给我发消息了|请你别再给我发消息|能不能别主动找我了？|不要再来找我了"
+    "别再主动找我|不是让你别再主动找我吗|我不想再收到你的消息|不要再发了"
+    "|以后不要主动给我发消息了|请你别再给我发消息|能不能别主动找我了？|不要再来找我了"
     "|你不用主动联系我|我不喜欢你主动找我|以后别来烦我|別再主動找我|Stop messaging me"
     "|别再主动找我了，抱抱"
 )
@@ -134,6 +135,8 @@ def test_a_plain_request_to_stop_is_never_explained_away(text):
         ("不要再催我睡觉", {Kind.BEDTIME}),
         ("别天天跟我说早安", {Kind.MORNING}),
         ("午饭别问了", {Kind.LUNCH}),
+        ("以后中午别找我", {Kind.LUNCH}),
+        ("晚上别给我发消息", {Kind.DINNER, Kind.BEDTIME}),
         ("关掉下班提醒", {Kind.OFF_WORK}),
         ("别忘了提醒我吃饭", set()),
         ("今天不用提醒我吃饭", set()),
@@ -170,7 +173,7 @@ def test_a_wish_about_her_style_is_picked_up(text, aspect):
     "|同事说：烦死了，别提醒我吃饭|「烦死了」"
     "|我没说别主动找我|你怎么不主动找我|我跟中介说别再给我发消息|工作烦死了|麻烦你了|别不理我"
     "|我在写一个提醒软件，用户点了按钮以后就别再主动找我，不然烦死了，用 python 该怎么写"
-    "|```\n别再主动找我\n```|上班的时候别找我"
+    "|```\n别再主动找我\n```|别找我借钱|别主动找我爸|我讨厌香菜|烦死了，又要加班|不是让你别找我"
 )
 def test_quoted_speech_and_talk_of_other_things_is_not_feedback(text):
     scene = held_back()
@@ -222,6 +225,8 @@ def test_one_action_resets_it_all():
         ("安静一小时", "16:00"),
         ("两个小时内别找我", "17:00"),
         ("六点前别打扰我", "18:00"),
+        ("不要打扰我", "16:00"),
+        ("我想静静", "16:00"),
         ("先别吵我", "16:00"),
         ("今天别再找我了", "04:00"),
     ],
