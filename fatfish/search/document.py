@@ -1,9 +1,17 @@
 """What is searched."""
 
+import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from hashlib import blake2b
+from time import time_ns
+from typing import Self
+
+from fatfish.core import clock
+
+MAX_CHARS = 4000
+"""Only this much of a text is searched."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -12,11 +20,25 @@ class Document:
     text: str
     at: datetime
     cues: Sequence[str] = ()
-    faded: bool = False  # found only by a search that asks for faded documents
-    embed: bool = True  # False: found by words alone
+    faded: bool = False
+    """Found only by a search that asks for faded documents."""
+    embed: bool = True
+    """False for one that words alone should find. It stays the same for an id."""
+    order: int = field(default_factory=time_ns, compare=False)
+    """Keeps lines of one moment in the order that they were written."""
 
     @property
     def fingerprint(self) -> int:
         """Ties a vector to the wording that it was made from."""
         wording = "\n".join([self.text, *self.cues]).encode(errors="replace")
         return int.from_bytes(blake2b(wording, digest_size=7).digest())
+
+    def dump(self) -> str:
+        """Chinese stays unescaped, so that a search of Redis's files shows what they hold."""
+        fields = self.text[:MAX_CHARS], self.at.timestamp(), list(self.cues), self.faded, self.order
+        return json.dumps(fields, ensure_ascii=False, separators=(",", ":"))
+
+    @classmethod
+    def load(cls, id: str, stored: str) -> Self:
+        text, at, cues, faded, order = json.loads(stored)
+        return cls(id, text, clock.from_stamp(at), cues, faded, order=order)

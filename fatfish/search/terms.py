@@ -11,9 +11,9 @@ from datetime import date
 from itertools import pairwise
 
 from fatfish.search import dates
+from fatfish.search.document import MAX_CHARS
 from fatfish.search.vocabulary import Role, Word, stem, vocabulary
 
-MAX_CHARS = 4000
 NAMES_A_PERSON = "~person"
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003134f"

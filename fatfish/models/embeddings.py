@@ -1,0 +1,115 @@
+"""Text into unit vectors, by Ollama, an OpenAI-compatible service or a model in this process."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Literal
+from urllib.parse import urlsplit
+
+from fatfish.core import http
+from fatfish.core.settings.embeddings import Embeddings
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+Cause = Literal[
+    "unreachable", "slow", "key", "model", "busy", "refused", "malformed", "not-installed"
+]
+ADVICE: dict[Cause, str] = {
+    "unreachable": "连不上向量服务。请检查 embeddings.baseUrl，或者关掉 embeddings.enabled",
+    "slow": "向量服务回得太慢",
+    "key": "向量服务不认这个密钥。请检查 embeddings.apiKey",
+    "model": "找不到这个向量模型。请检查 embeddings.model 和地址；Ollama 要先 ollama pull",
+    "busy": "向量服务正忙",
+    "refused": "向量服务拒绝了请求。请确认 embeddings.model 是向量模型",
+    "malformed": "对方回的不是向量。请检查 embeddings.provider 和 embeddings.baseUrl",
+    "not-installed": "还没有安装本机向量模型的依赖：pip install 'fatfish[local]'",
+}
+_BY_STATUS: dict[int, Cause] = {
+    401: "key",
+    403: "key",
+    404: "model",
+    429: "busy",
+    502: "busy",
+    503: "busy",
+    504: "busy",
+}
+# What a family of models was trained to see before a query, and before a stored text.
+_PREFIXES = {
+    "qwen3-embedding": ("Instruct: Given a chat message, retrieve related memories\nQuery:", ""),
+    "e5-": ("query: ", "passage: "),
+}
+
+
+class Failed(Exception):
+    """The cause is a code of ours, never the service's words: those may quote a key or a text."""
+
+    def __init__(self, cause: Cause) -> None:
+        super().__init__(cause)
+        self.cause = cause
+
+
+def identity(settings: Embeddings) -> str:
+    """Vectors can be compared only if this is the same. Two services may reuse one model name."""
+    where = "" if settings.provider == "local" else settings.base_url
+    return f"{settings.provider} {where} {settings.model}"
+
+
+def embed(
+    settings: Embeddings, texts: Sequence[str], *, seconds: float, queries: bool = False
+) -> "NDArray[np.float32]":
+    """One row for each text."""
+    name = settings.model.lower()
+    for_query, for_text = next((_PREFIXES[key] for key in _PREFIXES if key in name), ("", ""))
+    inputs = [(for_query if queries else for_text) + text for text in texts]
+    if settings.provider == "local":
+        from fatfish.models import embeddings_local
+
+        return _unit(embeddings_local.encode(settings.model, inputs), len(texts))
+    return _unit(_ask(settings, inputs, seconds), len(texts))
+
+
+def _url(settings: Embeddings) -> str:
+    base = settings.base_url
+    if settings.provider == "ollama":
+        for tail in "/embed", "/api", "/v1":
+            base = base.removesuffix(tail)
+        return f"{base}/api/embed"
+    base = base.removesuffix("/embeddings")
+    return f"{base}/embeddings" if urlsplit(base).path else f"{base}/v1/embeddings"
+
+
+def _ask(settings: Embeddings, inputs: list[str], seconds: float) -> Any:
+    body = {"model": settings.model, "input": inputs}
+    try:
+        with http.call(
+            "POST", _url(settings), seconds=seconds, body=body, token=settings.api_key
+        ) as answer:
+            if answer.status != 200:
+                raise Failed(_BY_STATUS.get(answer.status, "refused"))
+            said = answer.json()
+    except http.Unreachable:
+        raise Failed("unreachable") from None
+    except http.NoAnswer:
+        raise Failed("slow") from None
+    try:
+        if settings.provider == "ollama":
+            return said["embeddings"]
+        items = sorted(said["data"], key=lambda item: item.get("index", 0))
+        return [item["embedding"] for item in items]
+    except (KeyError, TypeError, AttributeError):
+        raise Failed("malformed") from None
+
+
+def _unit(rows: Any, count: int) -> "NDArray[np.float32]":
+    import numpy as np
+
+    try:
+        vectors = np.array(rows, np.float64)
+    except (TypeError, ValueError, OverflowError):
+        raise Failed("malformed") from None
+    if vectors.ndim != 2 or len(vectors) != count or not vectors.size:
+        raise Failed("malformed")
+    if not np.isfinite(vectors).all():
+        raise Failed("malformed")
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
+    return vectors.astype(np.float32)

@@ -1,0 +1,135 @@
+"""The candidates for a query, and the signs for and against each of them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fatfish.search.index import Index
+from fatfish.search.matching import Matching
+from fatfish.search.matrix import Vector
+from fatfish.search.postings import Floats, Ints, hashed
+from fatfish.search.query import Query
+from fatfish.search.terms import NAMES_A_PERSON
+from fatfish.search.vocabulary import Role
+
+Mask = NDArray[np.bool_]
+
+_SHORTLIST = 4  # times the candidate limit: a rough score can be wrong about the best few
+_LENGTH_PENALTY = 0.3
+_SITTING_SECONDS = 1800
+# A line of a transcript borrows matches from the lines around it, most of all from a question.
+_STEPS = np.array([[-2], [-1], [1], [2]])
+_BORROWED = np.array([[0.4], [0.5], [0.3], [0.2]])
+_BORROWED_FROM_A_QUESTION = 0.4
+
+
+@dataclass(frozen=True)
+class Meaning:
+    vectors: Vector
+    """The message's; then the whole exchange's, if there were earlier lines."""
+    floor: float
+
+
+@dataclass(frozen=True)
+class Evidence:
+    rows: Ints
+    signs: dict[str, Floats]
+    """Each has a value for every row."""
+    cosines: Floats
+    """NaN without a vector."""
+
+
+def best(scores: NDArray[np.floating], count: int) -> Ints:
+    """The places of the highest positive scores, in no order. A tie goes to the later place."""
+    places = np.flatnonzero(scores > 0)
+    if len(places) <= count:
+        return places
+    values = scores[places]
+    least = np.partition(values, -count)[-count]
+    return np.concatenate([places[values == least], places[values > least]])[-count:]
+
+
+def gather(
+    index: Index, query: Query, meaning: Meaning | None, allowed: Mask, limit: int
+) -> Evidence | None:
+    matching = Matching(index, query)
+    rows = best(matching.rough_scores() * allowed, _SHORTLIST * limit)
+    replies, together = _beside(index, rows, np.array([[1]]))
+    rows = np.union1d(rows, replies[together & allowed[replies]])
+    if meaning:
+        everyone = index.matrix.cosines(meaning.vectors.mean(0), len(index.ids))
+        rows = np.union1d(rows, best(everyone * allowed, limit))
+    if not len(rows):
+        return None
+    cosines = closeness = np.full((len(rows), 2), np.nan)
+    if meaning:
+        cosines = index.matrix.of(rows.tolist()) @ meaning.vectors[[0, -1]].T
+        closeness = (cosines - meaning.floor) / (1 - meaning.floor)
+    signs = _word_signs(index, matching, query, rows)
+    signs["meaning"], signs["exchange meaning"] = np.nan_to_num(closeness).clip(-0.4, 1).T
+    return Evidence(rows, signs, cosines[:, 0])
+
+
+def _beside(index: Index, rows: Ints, steps: Ints) -> tuple[Ints, Mask]:
+    """Steps by rows: the rows that far away, and which are lines of the same conversation."""
+    others = (rows + steps).clip(0, len(index.ids) - 1)
+    here, there = index.facts[rows], index.facts[others]
+    together = here["spoken"] & there["spoken"] & there["alive"] & (others == rows + steps)
+    return others, together & (abs(here["at"] - there["at"]) < _SITTING_SECONDS)
+
+
+def _word_signs(index: Index, matching: Matching, query: Query, rows: Ints) -> dict[str, Floats]:
+    facts, roles, rarity = index.facts[rows], matching.roles, matching.rarity
+    message, exchange = matching.message, matching.exchange
+    met, worth = matching.of(rows)
+    own = around = worth
+    if facts["spoken"].any():
+        others, together = _beside(index, rows, _STEPS)
+        asked = (_STEPS == -1) * index.facts["asks"][others]
+        shares = together * (_BORROWED + _BORROWED_FROM_A_QUESTION * asked)
+        their_met, theirs = (
+            each.reshape(-1, *others.shape) for each in matching.of(others.ravel())
+        )
+        met = np.maximum(met, (their_met * shares).max(1))
+        worth = np.maximum(own, (theirs * shares).max(1))
+        around = np.maximum(own, (theirs * together).max(1))
+
+    length = facts["length"] / index.mean_length
+    wanted = message @ rarity + 0.3
+    solid = worth * (met > 0.45) * (roles >= Role.TOPIC)[:, None]
+    speakers = (f":{next(iter(need.ways))}" for need in query.needs if need.in_message)
+    tags = index.postings.holds(hashed([NAMES_A_PERSON, *speakers]), rows)
+    every: Floats = np.ones(len(rows))
+
+    def of(role: Role, values: Floats) -> Floats:
+        """The total over the message's words of one role, with diminishing returns."""
+        total: Floats = every * np.log1p((message * (roles == role)) @ values)
+        return total
+
+    missing, unknown = rarity[:, None] * (1 - met), (matching.known < 0.4) * 1.0
+    return {
+        "always": every,
+        "words": (exchange @ worth)
+        / np.sqrt(exchange @ rarity + 0.3)
+        / (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * length),
+        "amount": np.log1p(exchange @ worth),
+        "coverage": message @ met / (message.sum() or 1),
+        "answers": query.is_direct * message @ own / wanted,
+        "topic": np.log1p(message @ solid),
+        "exchange topic": np.log1p(exchange @ solid),
+        "keyword": (solid * (message > 0)[:, None]).max(0),
+        "date": of(Role.DATE, worth),
+        "person": of(Role.PERSON, worth),
+        "someone else": tags[0] * float(query.about_self and query.asks),
+        "missing person": of(Role.PERSON, missing),
+        "missing attribute": of(Role.ATTRIBUTE, missing),
+        "missing topic": of(Role.TOPIC, missing),
+        "unknown": every * ((message * rarity) @ (1 - matching.known) / wanted),
+        "unknown name": of(Role.EXACT, unknown),
+        "unknown date": of(Role.DATE, unknown),
+        "line": facts["spoken"] * every,
+        "line length": facts["spoken"] * np.log(length),
+        "speaker": tags[1:].any(0) * every,
+        "lines around": message @ (around - own) / wanted,
+    }

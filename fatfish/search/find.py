@@ -1,0 +1,143 @@
+"""Searching a corpus. numpy and the lexicon load at the first corpus that has something in it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
+
+from fatfish.core import clock
+from fatfish.core.fish import Fish
+from fatfish.search import mirror, sync
+from fatfish.search.corpus import Corpus
+from fatfish.search.hit import Hit
+
+if TYPE_CHECKING:
+    from fatfish.search.evidence import Meaning
+    from fatfish.search.matrix import Vector
+    from fatfish.search.query_vectors import QueryVectors
+    from fatfish.search.vocabulary import Word
+
+__all__ = ["Hit", "Neighbour", "find", "neighbours", "vectors"]
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    id: str
+    likeness: float
+
+
+_embedders: WeakKeyDictionary[Fish, "QueryVectors"] = WeakKeyDictionary()
+
+
+def find(
+    fish: Fish,
+    corpus: Corpus,
+    text: str,
+    context: Sequence[str] = (),
+    *,
+    limit: int = 10,
+    include_faded: bool = False,
+    deliberate: bool = False,
+    before: datetime | None = None,
+    patient: bool = True,
+) -> list[Hit]:
+    """What `text` calls to mind, best first. `context` is the lines before it, oldest first.
+
+    A `deliberate` search is someone looking on purpose, so a keyword that matches is enough.
+    A turn is not `patient`: it goes on without a large index or a local model that is loading.
+    """
+    found = mirror.of(fish, corpus, patient)
+    if not found:
+        return []
+    from fatfish.search import evidence, query, ranking
+
+    asked = query.parse(text, context, clock.now().astimezone(fish.settings.zone).date())
+    if asked.is_small_talk:
+        return []
+    meaning = _meaning(fish, found, text, context, patient)
+    candidates = max(limit, fish.settings.embeddings.candidate_limit)
+    with found.lock:
+        if not (index := found.index):
+            return []
+        allowed = index.allowed(include_faded, before)
+        gathered = evidence.gather(index, asked, meaning, allowed, candidates)
+        hits = ranking.rank(index, asked, gathered, deliberate) if gathered else []
+    return _distinct(fish, corpus, hits[: 2 * candidates], limit)
+
+
+def _meaning(
+    fish: Fish, found: mirror.Mirror, text: str, context: Sequence[str], patient: bool
+) -> "Meaning | None":
+    used, index, settings = found.space, found.index, fish.settings.embeddings
+    if not (used and index and index.matrix):
+        return None
+    from fatfish.search.evidence import Meaning
+    from fatfish.search.query_vectors import QueryVectors, query_texts
+
+    embedder = _embedders.get(fish)
+    if not embedder or embedder.settings != settings:
+        embedder = _embedders[fish] = QueryVectors(settings)
+    if patient:
+        embedder.warm_up()
+    vectors = embedder.get(fish, query_texts(text, context))
+    if vectors is not None and vectors.shape[1] != used.dimensions:
+        sync.start_over(fish)
+    if vectors is None or vectors.shape[1] != used.dimensions or found.index is not index:
+        return None
+    return Meaning(vectors, used.floor_under(settings))
+
+
+def _distinct(fish: Fish, corpus: Corpus, hits: list[Hit], limit: int) -> list[Hit]:
+    if len(hits) < 2:
+        return hits
+    from fatfish.search.likeness import gist, repeats
+
+    texts = {each.id: each.text for each in corpus.get(fish.db, [hit.id for hit in hits])}
+    kept: list[tuple[Hit, list[Word]]] = []
+    for hit in hits:
+        if hit.id in texts and len(kept) < limit:
+            its = gist(texts[hit.id])
+            if not any(repeats(its, other) for _, other in kept):
+                kept.append((hit, its))
+    return [hit for hit, _ in kept]
+
+
+def neighbours(
+    fish: Fish, corpus: Corpus, text: str, *, limit: int = 8, include_faded: bool = False
+) -> list[Neighbour]:
+    """The documents most like `text`, with no gate and no call to the embedder.
+
+    From about 0.3 two texts share a topic, and from 0.8 nearly all their words.
+    """
+    found = mirror.of(fish, corpus)
+    if not found:
+        return []
+    from fatfish.search import likeness, nearby
+
+    with found.lock:
+        if not (index := found.index):
+            return []
+        floor = found.space.floor_under(fish.settings.embeddings) if found.space else 0.0
+        ids = nearby.by_words(index, text, index.allowed(include_faded), 3 * limit)
+        documents = corpus.get(fish.db, ids)
+        itself = next((each.id for each in documents if each.text == text), None)
+        alike = nearby.by_vector(index, itself, index.allowed(include_faded), limit, floor)
+    asked = likeness.gist(text)
+    for each in documents:
+        words = 1.0 if each.text == text else likeness.likeness(asked, likeness.gist(each.text))
+        alike[each.id] = max(words, alike.get(each.id, 0.0))
+    ranked = sorted(filter(alike.get, alike), key=alike.__getitem__, reverse=True)
+    return [Neighbour(id, alike[id]) for id in ranked[:limit]]
+
+
+def vectors(fish: Fish, corpus: Corpus) -> tuple[list[str], "Vector"]:
+    """Every document as a unit row: embeddings if all have one, else vectors made of words."""
+    from fatfish.search import nearby
+
+    if found := mirror.of(fish, corpus):
+        with found.lock:
+            if (index := found.index) and len(index.matrix) == len(index):
+                return list(index.rows), index.matrix.of(list(index.rows.values()))
+    documents = corpus.everything(fish.db)
+    return [each.id for each in documents], nearby.word_vectors(documents)

@@ -1,0 +1,188 @@
+"""A message and the lines before it, as a list of things that a document could match."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+
+from fatfish.search import dates
+from fatfish.search.terms import content_words, is_unspaced, phrases
+from fatfish.search.vocabulary import Role, Word
+
+CONTEXT_LINES = 6
+_MESSAGE_CHARS = 400
+_LINE_CHARS = 120
+
+# How much a word of each role says about the topic, before the store's own counts.
+WEIGHT = {
+    Role.COMMON: 0.5,
+    Role.ATTRIBUTE: 0.7,
+    Role.TOPIC: 1.0,
+    Role.PERSON: 1.0,
+    Role.EXACT: 1.0,
+    Role.DATE: 1.0,
+}
+# How well a word is matched by something other than itself.
+MATCH = {
+    "synonym": 0.8,
+    "particular": 0.8,
+    "general": 0.4,
+    "pair with a known word": 0.7,
+    "lone character": 0.8,
+    "character": 0.3,
+    "said that day": 0.8,
+    "said soon after": 0.5,
+    "same month": 0.2,
+}
+# A character is about half a word, unless it stands alone.
+_CHARACTER, _LONE_CHARACTER = 0.5, 0.7
+_DAYS_AWAY = {
+    "前天": -2,
+    "昨天": -1,
+    "昨晚": -1,
+    "今天": 0,
+    "今晚": 0,
+    "明天": 1,
+    "明晚": 1,
+    "后天": 2,
+}
+
+_SENTENCE = re.compile(r"[^。！？!?\n]+[。！？!?\n]*")
+_ASKING_ATTRIBUTE = re.compile("[什啥哪几]|多[大高重少]")
+_POINTS_BACK = re.compile(
+    r"[他她它]|[那这](?:里|儿|边|是|事|天|次|呢)|\b(?:he|she|it|they|that|him|her|them)\b", re.I
+)
+_FIRST_PERSON = re.compile(r"我(?!们)|主人|\b(?:I|[Mm]y)\b")
+
+
+@dataclass
+class Need:
+    """One word of the query, and the terms that would satisfy it, each to a degree."""
+
+    role: Role
+    ways: dict[str, float]
+    in_message: float = 0.0
+    in_context: float = 0.0
+
+
+@dataclass
+class Query:
+    needs: list[Need] = field(default_factory=list)
+    asks: bool = False  # for a particular fact: what, when, who
+    points_back: bool = False  # at something in the earlier lines
+    about_self: bool = False
+
+    @property
+    def is_direct(self) -> bool:
+        """A question for a fact that can be understood without the earlier lines."""
+        return self.asks and not (self.points_back and any(n.in_context for n in self.needs))
+
+    @property
+    def is_small_talk(self) -> bool:
+        if any(need.in_message for need in self.needs):
+            return False
+        return not (self.needs and self.points_back)
+
+
+def clipped(text: str, context: Sequence[str]) -> tuple[str, list[str]]:
+    """What is searched for. In a long message, the point is usually at one end."""
+    if len(text) > _MESSAGE_CHARS:
+        text = f"{text[: _MESSAGE_CHARS // 2]}\n{text[-_MESSAGE_CHARS // 2 :]}"
+    return text, [line[:_LINE_CHARS] for line in context[-CONTEXT_LINES:]]
+
+
+def parse(text: str, context: Sequence[str], today: date) -> Query:
+    text, context = clipped(text, context)
+    needs: dict[tuple[str, ...], Need] = {}
+    text, asides = _question(text)
+    context += asides
+    message = list(phrases(text))
+    for role, weight, ways in _wanted(message, today):
+        needs.setdefault(tuple(ways), Need(role, ways)).in_message = weight
+    for line in context:
+        for role, weight, ways in _wanted(list(phrases(line)), today):
+            needs.setdefault(tuple(ways), Need(role, ways)).in_context += weight
+    words = [word for phrase in message for word in phrase]
+    return Query(
+        list(needs.values()),
+        asks=any(map(_asks, words)),
+        points_back=bool(_POINTS_BACK.search(text)),
+        about_self=bool(_FIRST_PERSON.search(text))
+        and max((word.role for word in words), default=None) is Role.ATTRIBUTE,
+    )
+
+
+def _question(text: str) -> tuple[str, list[str]]:
+    """The sentences that ask for a fact, if some do, and those around them."""
+    sentences = _SENTENCE.findall(text)
+    if len(sentences) < 2:
+        return text, []
+    asking = [
+        sentence
+        for sentence in sentences
+        if any(_asks(word) for phrase in phrases(sentence) for word in phrase)
+    ]
+    if not asking or not content_words("".join(asking)):
+        return text, []
+    return "".join(asking), [sentence for sentence in sentences if sentence not in asking]
+
+
+def _asks(word: Word) -> bool:
+    if word.role is Role.ATTRIBUTE:
+        return bool(_ASKING_ATTRIBUTE.search(word.text))
+    return word.role is Role.ASKING
+
+
+def _wanted(line: list[list[Word]], today: date) -> Iterator[tuple[Role, float, dict[str, float]]]:
+    for phrase in line:
+        for place, word in enumerate(phrase):
+            if word.role <= Role.ASKING:
+                continue
+            weight, ways = WEIGHT[word.role], _ways(word, today)
+            if is_unspaced(word) and len(word.text) == 1 and word.role is not Role.PERSON:
+                before, after = phrase[max(0, place - 1) : place], phrase[place + 1 : place + 2]
+                pairs = {each.text[-1] + word.text: _is_loose(each) for each in before}
+                pairs |= {word.text + each.text[0]: _is_loose(each) for each in after}
+                alone = word.sense or not any(pairs.values())
+                weight *= _LONE_CHARACTER if alone else _CHARACTER
+                ways[word.text] = MATCH["lone character" if alone else "character"]
+                for pair, loose in pairs.items():
+                    ways[pair] = 1.0 if loose else MATCH["pair with a known word"]
+            yield word.role, weight, ways
+
+
+def _is_loose(word: Word) -> bool:
+    """A single character, which may be part of a word that we do not know."""
+    return len(word.text) == 1 and word.role > Role.ASKING
+
+
+def _ways(word: Word, today: date) -> dict[str, float]:
+    if word.role is Role.DATE:
+        return _date_ways(word.text)
+    ways = {word.text: 1.0}
+    if word.role is Role.PERSON:  # the bare text would find 姐姐 in 表姐姐夫
+        ways = {word.sense: 1.0}
+    elif word.sense:
+        ways[word.sense] = MATCH["synonym"]
+    elif word.text in _DAYS_AWAY:
+        ways = {dates.spellings(today + timedelta(_DAYS_AWAY[word.text]))[0]: 1.0}
+    elif word.text.isdecimal() and len(word.text) == 4:
+        ways |= _date_ways(f"{word.text}年")
+    if word.sense:
+        ways[f"<{word.sense}"] = MATCH["particular"]
+        for kind in word.kinds:
+            ways[kind] = MATCH["general"]
+    if is_unspaced(word) and len(word.text) == 2 and word.role is Role.TOPIC:
+        ways |= dict.fromkeys(word.text, MATCH["character"])
+    return ways
+
+
+def _date_ways(spelled: str) -> dict[str, float]:
+    ways = {spelled: 1.0, f"@{spelled}": MATCH["said that day"]}
+    if spelled.endswith("日"):
+        month, day = map(int, spelled[:-1].split("月"))
+        ways[f"@{month}月"] = MATCH["same month"]
+        for later in range(1, 4):
+            then = date(2024, month, 1) + timedelta(day - 1 + later)
+            ways[f"@{dates.spellings(then)[0]}"] = MATCH["said soon after"]
+    return ways

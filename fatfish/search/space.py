@@ -1,0 +1,55 @@
+"""The one model that the stored vectors belong to, and how a vector is kept."""
+
+from base64 import b64decode, b64encode
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
+from zlib import crc32
+
+from fatfish.core.fish import Fish
+from fatfish.core.record import Data
+from fatfish.core.settings.embeddings import Embeddings
+from fatfish.models import embeddings
+
+if TYPE_CHECKING:
+    from fatfish.search.matrix import Vector
+
+KEY = "ff:search:space"
+
+
+class Space(Data):
+    identity: str
+    dimensions: int
+    floor: float
+    """The cosine that this model gives to texts that have nothing to do with each other."""
+
+    @cached_property
+    def tag(self) -> str:
+        return f"{crc32(self.identity.encode()):x}-{self.dimensions}"
+
+    def floor_under(self, settings: Embeddings) -> float:
+        return settings.min_score or self.floor
+
+    def label(self, fingerprint: int) -> str:
+        """What a stored vector starts with, if it is this model's and of this wording."""
+        return f"{self.tag}:{fingerprint:x}:"
+
+    def pack(self, fingerprint: int, vector: "Vector") -> str:
+        """Half precision moves a cosine by less than 0.001."""
+        return self.label(fingerprint) + b64encode(vector.astype("<f2").tobytes()).decode()
+
+    def unpack(self, fingerprint: int, stored: str | None) -> bytes | None:
+        label = self.label(fingerprint)
+        return b64decode(stored[len(label) :]) if stored and stored.startswith(label) else None
+
+
+_parse = lru_cache(maxsize=4)(Space.model_validate_json)
+
+
+def in_use(stored: str | None, settings: Embeddings) -> Space | None:
+    """The stored space, unless the settings have moved on from it."""
+    space = _parse(stored) if stored and settings.enabled else None
+    return space if space and space.identity == embeddings.identity(settings) else None
+
+
+def current(fish: Fish) -> Space | None:
+    return in_use(fish.db.get(KEY), fish.settings.embeddings)

@@ -1,0 +1,200 @@
+"""Giving a vector to every document that wants one: a pass at a time, across all scopes."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Literal
+
+from fatfish.core import clock, config
+from fatfish.core.errors import Conflict, TryAgain
+from fatfish.core.fish import Fish
+from fatfish.core.jobs import Job
+from fatfish.core.store import Script
+from fatfish.models import embeddings
+from fatfish.search import calibration, space
+from fatfish.search.corpus import BEHIND, CORPORA, EMBED, Corpus, Document
+from fatfish.search.space import Space
+
+TROUBLE = "ff:search:trouble"
+_CHARS_EMBEDDED = 500  # some services refuse more than 512 tokens
+_REFUSED_WAIT = timedelta(minutes=10)
+
+_NEXT = Script(f"""
+while true do
+  local head = redis.call('ZRANGE', '{BEHIND}', 0, 0, 'WITHSCORES')
+  if not head[1] then return false end
+  if tonumber(head[2]) > tonumber(ARGV[1]) then return {{head[1], head[2], {{}}}} end
+  local pending = head[1] .. ':pending'
+  local ids = redis.call('ZRANGEBYSCORE', pending, '-inf', ARGV[1], 'LIMIT', 0, ARGV[2])
+  if #ids > 0 then
+    -- To the back of the line, so that one scope's import does not hold up the others.
+    redis.call('ZADD', '{BEHIND}', ARGV[1], head[1])
+    return {{head[1], head[2], ids}}
+  end
+  local later = redis.call('ZRANGE', pending, 0, 0, 'WITHSCORES')[2]
+  if later then redis.call('ZADD', '{BEHIND}', later, head[1])
+  else redis.call('ZREM', '{BEHIND}', head[1]) end
+end
+""")
+_COUNT = Script(f"""
+local wanted, pending = 0, 0
+for _, corpus in ipairs(redis.call('SMEMBERS', '{CORPORA}')) do
+  wanted = wanted + redis.call('SCARD', corpus .. ':embedded')
+  pending = pending + redis.call('ZCARD', corpus .. ':pending')
+end
+return {{wanted, pending}}
+""")
+
+
+@dataclass(frozen=True)
+class Status:
+    state: Literal["off", "ready", "syncing", "failing"]
+    """Words serve alone when it is off or failing."""
+    provider: str
+    model: str
+    pending: int
+    embedded: int
+    dimensions: int | None
+    min_score: float | None
+    cause: str | None
+    error: str | None
+
+
+def status(fish: Fish) -> Status:
+    settings, used = fish.settings.embeddings, space.current(fish)
+    wanted, waiting = _COUNT(fish.db) if settings.enabled else (0, 0)
+    waiting = waiting if used else wanted
+    identity, _, cause = (fish.db.get(TROUBLE) or "").rpartition(" ")
+    if not settings.enabled or identity != embeddings.identity(settings):
+        cause = ""
+    working: Literal["syncing", "ready"] = "syncing" if waiting else "ready"
+    return Status(
+        state="off" if not settings.enabled else "failing" if cause else working,
+        provider=settings.provider,
+        model=settings.model,
+        pending=waiting,
+        embedded=wanted - waiting,
+        dimensions=used.dimensions if used else None,
+        min_score=used.floor_under(settings) if used else None,
+        cause=cause or None,
+        error=next((text for key, text in embeddings.ADVICE.items() if key == cause), None),
+    )
+
+
+def pending(fish: Fish) -> int:
+    return status(fish).pending
+
+
+def request(fish: Fish) -> None:
+    with fish.change() as change:
+        change.owe(EMBED, "all")
+
+
+def report(fish: Fish, cause: embeddings.Cause | None) -> None:
+    """Say how the embedder last did. A fault that nobody has met for an hour is forgotten."""
+    if cause:
+        fish.db.set(TROUBLE, f"{embeddings.identity(fish.settings.embeddings)} {cause}", ex=3600)
+    else:
+        fish.db.delete(TROUBLE)
+
+
+def start_over(fish: Fish) -> None:
+    """For a service that now gives vectors of another size under the same name."""
+    with fish.change() as change:
+        change.delete(space.KEY)
+        change.owe(EMBED, "all")
+
+
+def use_floor(fish: Fish, floor: float) -> None:
+    """Kept with the model and not in the settings, so that the next model does not inherit it."""
+    if fish.settings.embeddings.min_score:
+        config.update(fish, {"embeddings": {"minScore": 0}})
+    if used := space.current(fish):
+        with suppress(Conflict), fish.change() as change:
+            change.require("GET", space.KEY, equals=used.dump())
+            change.set(space.KEY, used.model_copy(update={"floor": floor}).dump())
+
+
+def work(fish: Fish, job: Job) -> datetime | None:
+    if not fish.settings.embeddings.enabled or not fish.db.exists(CORPORA):
+        return None
+    try:
+        return _pass(fish, job, space.current(fish) or _adopt(fish, job))
+    except embeddings.Failed as failure:
+        report(fish, failure.cause)
+        raise TryAgain(f"embedder: {failure.cause}") from None
+
+
+def _adopt(fish: Fish, job: Job) -> Space:
+    """Move to the model in the settings. The old vectors go only once the new model has spoken."""
+    settings = fish.settings.embeddings
+    measured = calibration.measure(settings)
+    adopted = Space(
+        identity=embeddings.identity(settings), dimensions=measured.dimensions, floor=measured.floor
+    )
+    with job.change() as change:
+        for corpus in fish.db.smembers(CORPORA):
+            change.unlink(f"{corpus}:vectors")
+            change.zunionstore(f"{corpus}:pending", {f"{corpus}:embedded": 0})
+            change.zadd(BEHIND, {corpus: 0})
+        change.set(space.KEY, adopted.dump())
+    return adopted
+
+
+def _pass(fish: Fish, job: Job, used: Space) -> datetime | None:
+    settings = fish.settings.embeddings
+    left = settings.max_per_pass
+    while left > 0:
+        found = _NEXT(fish.db, clock.now().timestamp(), min(left, settings.batch_size))
+        if not found:
+            return None
+        prefix, due, ids = found
+        if not ids:
+            return clock.from_stamp(float(due))
+        _embed_batch(fish, job, used, Corpus.named(prefix), ids)
+        left -= len(ids)
+    return clock.now()
+
+
+def _embed_batch(fish: Fish, job: Job, used: Space, corpus: Corpus, ids: list[str]) -> None:
+    stored = fish.db.hmget(f"{corpus}:documents", ids)
+    had = fish.db.hmget(f"{corpus}:vectors", ids)
+    documents = (Document.load(id, each) for id, each in zip(ids, stored, strict=True) if each)
+    vectors = dict(zip(ids, had, strict=True))
+    stale = [each for each in documents if not used.unpack(each.fingerprint, vectors[each.id])]
+    made = _packed(fish, used, stale) if stale else {}
+    with job.change() as change:
+        for id, each in zip(ids, stored, strict=True):  # an edit or a delete meanwhile must stand
+            change.require("HGET", f"{corpus}:documents", id, equals=each)
+        change.zrem(f"{corpus}:pending", *ids)
+        if made:
+            change.hset(f"{corpus}:vectors", mapping=dict(made.items()))
+            corpus.log(change, list(made))
+            change.delete(TROUBLE)
+        if refused := [each.id for each in stale if each.id not in made]:
+            again = (clock.now() + _REFUSED_WAIT).timestamp()
+            change.zadd(f"{corpus}:pending", dict.fromkeys(refused, again))
+
+
+def _packed(fish: Fish, used: Space, documents: Sequence[Document]) -> dict[str, str]:
+    """By id, without any text that the service refuses: that must not hold up the rest."""
+    settings = fish.settings.embeddings
+    texts = [each.text[:_CHARS_EMBEDDED] for each in documents]
+    try:
+        vectors = embeddings.embed(settings, texts, seconds=calibration.SECONDS)
+    except embeddings.Failed as failure:
+        if failure.cause not in ("refused", "malformed"):
+            raise
+        embeddings.embed(
+            settings, ["你好"], seconds=calibration.SECONDS
+        )  # or the service is broken
+        if len(documents) == 1:
+            return {}
+        half = len(documents) // 2
+        return _packed(fish, used, documents[:half]) | _packed(fish, used, documents[half:])
+    if vectors.shape[1] != used.dimensions:
+        fish.db.delete(space.KEY)  # another model under the same name: the next run adopts it
+        raise TryAgain("embedder: its vectors changed size")
+    pairs = zip(documents, vectors, strict=True)
+    return {each.id: used.pack(each.fingerprint, vector) for each, vector in pairs}
