@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from hashlib import blake2b
+from itertools import count
 from time import time_ns
 from typing import Self
 
@@ -12,6 +13,8 @@ from fatfish.core import clock
 
 MAX_CHARS = 4000
 """Only this much of a text is searched."""
+
+_made = count()  # the clock alone may not tick between two documents
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +27,7 @@ class Document:
     """Found only by a search that asks for faded documents."""
     embed: bool = True
     """False for one that words alone should find. It stays the same for an id."""
-    order: int = field(default_factory=time_ns, compare=False)
+    order: int = field(default_factory=lambda: time_ns() + next(_made), compare=False)
     """Keeps lines of one moment in the order that they were written."""
 
     @property

@@ -102,7 +102,7 @@ def _word_signs(index: Index, matching: Matching, query: Query, rows: Ints) -> d
     tags = index.postings.holds(hashed([NAMES_A_PERSON, *speakers]), rows)
     every: Floats = np.ones(len(rows))
 
-    def of(role: Role, values: Floats) -> Floats:
+    def of(role: Role, values: NDArray[np.floating]) -> Floats:
         """The total over the message's words of one role, with diminishing returns."""
         total: Floats = every * np.log1p((message * (roles == role)) @ values)
         return total
