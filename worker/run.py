@@ -2,10 +2,12 @@
 
 import os
 import socket
+import warnings
 from collections.abc import Sequence
 
 from celery import signals
 from celery.beat import EmbeddedService, Scheduler
+from celery.exceptions import SecurityWarning
 
 from fatfish.core import logs
 from worker.app import CLOCK, app, fish
@@ -25,9 +27,11 @@ def load() -> None:
 
 def worker(queues: Sequence[str], threads: int | None = None, *, with_beat: bool = False) -> None:
     if with_beat:
-        start_beat = EmbeddedService(app, thread=True, scheduler_cls=Scheduler).start
-        signals.worker_ready.connect(lambda **_: start_beat(), weak=False)
-    os.environ["C_FORCE_ROOT"] = "1"  # small servers often have only root; nothing is unpickled
+        clock = EmbeddedService(app, thread=True, scheduler_cls=Scheduler)
+        signals.worker_ready.connect(lambda **_: clock.start(), weak=False)
+        signals.worker_shutting_down.connect(lambda **_: clock.service.stop(), weak=False)
+    # Small servers often have only root. Celery's worry is pickle, which is never accepted here.
+    warnings.filterwarnings("ignore", category=SecurityWarning)
     instance = app.Worker(
         hostname=f"{'+'.join(queues)}-{os.getpid()}@{socket.gethostname()}",
         queues=[*queues, CLOCK],

@@ -32,7 +32,7 @@ class Faculty:
         return ()
 
     def without_model(self, fish: Fish, change: Change, scene: Scene) -> None:
-        """No model answers, and the messages will wait. May be called many times for one turn."""
+        """No model answers: the messages wait, or are set aside. May be called many times."""
 
     def amend(self, fish: Fish, scene: Scene, reply: str) -> str:
         """The last word on a cleaned reply."""

@@ -37,13 +37,13 @@ def take(fish: Fish, job: Job) -> datetime | None:
         _answer(fish, job, scene, started)
     except NoReply as failure:
         with job.change() as change:
+            _without_model(fish, change, scene)
             aside.put(fish, change, scope, batch, str(failure))
             if scene.thought:
                 _answered(fish, change, scene, None)
     except Waiting:
         with job.change() as change:
-            for faculty in FACULTIES:
-                faculty.without_model(fish, change, scene)
+            _without_model(fish, change, scene)
         raise
     return now if len(letters) > len(batch) else None
 
@@ -127,6 +127,11 @@ def _send(fish: Fish, change: Change, scene: Scene, text: str, kind: str = "chat
     row: Kind = "proactive" if scene.thought else "reply"
     post.say(fish, change, scene.scope, line, row, expires=scene.expires, notify=scene.notify)
     return line
+
+
+def _without_model(fish: Fish, change: Change, scene: Scene) -> None:
+    for faculty in FACULTIES:
+        faculty.without_model(fish, change, scene)
 
 
 def _answered(fish: Fish, change: Change, scene: Scene, reply: Line | None) -> None:

@@ -86,6 +86,8 @@ def rewrite(fish: Fish, edit: Callable[[Tree], Tree]) -> None:
             with fish.change() as change:
                 change.require("GET", SETTINGS_KEY, equals=before)
                 change.set(SETTINGS_KEY, after)
+                if settings.embeddings != fish.settings.embeddings:
+                    change.owe("background.embed-all", "now")
         except Conflict:
             continue
         return fish.refresh()

@@ -2,7 +2,9 @@
 
 from fatfish.conversation.faculties.care import Care
 from fatfish.conversation.faculties.diary import Diary
+from fatfish.conversation.faculties.loops import Loops
 from fatfish.conversation.faculties.memory import Memory
+from fatfish.conversation.faculties.pictures import Pictures
 from fatfish.conversation.faculties.promises import Promises
 from fatfish.conversation.faculties.stickers import Stickers
 from fatfish.conversation.faculty import Faculty
@@ -10,7 +12,15 @@ from fatfish.conversation.tools import Tool
 from fatfish.core.scope import Scope
 from fatfish.core.settings import Settings
 
-FACULTIES: tuple[Faculty, ...] = (Promises(), Care(), Memory(), Diary(), Stickers())
+FACULTIES: tuple[Faculty, ...] = (
+    Promises(),
+    Care(),
+    Memory(),
+    Diary(),
+    Stickers(),
+    Pictures(),
+    Loops(),
+)
 
 
 def tools_for(scope: Scope, settings: Settings) -> dict[str, Tool]:
