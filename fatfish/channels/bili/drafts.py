@@ -1,0 +1,50 @@
+"""Posts that she wrote from the owner's scope. None leaves until the owner has read it."""
+
+from fatfish.channels.bili import limits
+from fatfish.core import clock, events
+from fatfish.core.erasure import Erasure
+from fatfish.core.errors import TooLarge
+from fatfish.core.fish import Fish
+from fatfish.core.record import Record
+from fatfish.core.scope import OWNER
+from fatfish.core.store import Change
+
+INDEX = f"ff:bili:drafts:{OWNER}"
+MOST_DRAFTS = 50
+
+
+class Draft(Record, index=True):
+    prefix = "draft"
+
+    text: str
+    created_at: float
+
+
+def propose(fish: Fish, change: Change, text: str) -> str:
+    """Returns what to tell the model."""
+    text = limits.checked(fish.settings.bili, text)
+    if fish.db.zcard(INDEX) >= MOST_DRAFTS:
+        raise TooLarge(f"已经有 {MOST_DRAFTS} 条动态在等批准，先到控制台处理一些")
+    draft = Draft.new(OWNER, text=text, created_at=clock.now().timestamp())
+    draft.put(change)
+    change.zadd(INDEX, {draft.id: draft.created_at})
+    events.emit(change, "state")
+    return "动态存成了草稿，还没有发出去：要对方在控制台里批准才会发。"
+
+
+def waiting(fish: Fish) -> list[Draft]:
+    return Draft.load_many(fish.db, fish.db.zrevrange(INDEX, 0, -1))
+
+
+def discard(change: Change, draft: Draft) -> None:
+    change.require("EXISTS", draft.key(), equals=1)
+    change.delete(draft.key())
+    change.zrem(INDEX, draft.id)
+    events.emit(change, "state")
+
+
+def forget(fish: Fish, erasure: Erasure) -> None:
+    with fish.change() as change:
+        for draft in waiting(fish):
+            if draft.scope == erasure.scope and erasure.holds(draft.text):
+                discard(change, draft)

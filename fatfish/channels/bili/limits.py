@@ -1,0 +1,23 @@
+"""Whether a text may be sent to Bilibili at all."""
+
+from fatfish.core.errors import BadInput, TooLarge
+from fatfish.core.settings.bili import Bili
+
+LONGEST_TEXT = 1000
+
+
+def checked(settings: Bili, text: str) -> str:
+    """The text of a post or a typed reply, if there is any point in queueing it."""
+    if switch := switched_off(settings):
+        raise BadInput(switch)
+    if not (text := text.strip()):
+        raise BadInput("text: 没有要发的内容", "text")
+    if len(text) > LONGEST_TEXT:
+        raise TooLarge(f"text: 最多 {LONGEST_TEXT} 个字", "text")
+    return text
+
+
+def switched_off(settings: Bili) -> str:
+    if not settings.enabled:
+        return "没有连接 B 站（bili.enabled）"
+    return "" if settings.post_enabled else "没有允许在 B 站发言（bili.postEnabled）"

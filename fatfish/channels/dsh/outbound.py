@@ -1,0 +1,46 @@
+"""Said on your behalf: the log of what DSH's tools sent outward."""
+
+from datetime import datetime
+
+from fatfish.core.erasure import Erasure
+from fatfish.core.fish import Fish
+from fatfish.core.record import Data
+from fatfish.core.scope import OWNER
+from fatfish.core.store import Change
+
+KEY = f"ff:outbound:{OWNER}"
+MOST_ENTRIES = 2000
+
+
+class Entry(Data):
+    id: str
+    at: datetime
+    session: str
+    turn: str
+    tool: str
+    channel: str
+    sentence: str
+    target: str
+    text: str
+    failed: bool
+
+
+def add(change: Change, entry: Entry) -> None:
+    change.zadd(KEY, {entry.dump(): entry.at.timestamp()})
+    change.zremrangebyrank(KEY, 0, -MOST_ENTRIES - 1)
+
+
+def newest(fish: Fish, count: int, skip: int = 0) -> list[Entry]:
+    return [
+        Entry.model_validate_json(one) for one in fish.db.zrevrange(KEY, skip, skip + count - 1)
+    ]
+
+
+def forget(fish: Fish, erasure: Erasure) -> None:
+    if not erasure.scope.is_owner:
+        return
+    with fish.change() as change:
+        for stored in fish.db.zrange(KEY, 0, -1):
+            entry = Entry.model_validate_json(stored)
+            if erasure.touches(f"{entry.target}\n{entry.text}", [entry.turn]):
+                change.zrem(KEY, stored)

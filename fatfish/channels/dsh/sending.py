@@ -1,0 +1,65 @@
+"""Sending to DSH, which cannot be called: a message is left for the plugin's next poll.
+
+Never taken means not sent. Taken and unanswered means unknown.
+"""
+
+from collections.abc import Callable
+from datetime import datetime
+
+from fatfish.channels.channel import Part, Refused, Unknown
+from fatfish.channels.dsh import presence
+from fatfish.core.fish import Fish
+from fatfish.core.ids import new_id
+from fatfish.core.record import Data
+from fatfish.core.scope import OWNER, Chat, Scope
+
+WAIT_SECONDS = 8
+SHOWN = "shown"
+
+
+class Offer(Data):
+    id: str
+    text: str
+
+
+def shape(fish: Fish, scope: Scope, chat: Chat, text: str) -> list[Part]:
+    return [Part(text)]
+
+
+def send(fish: Fish, scope: Scope, chat: Chat, part: Part) -> str:
+    # Not `Unreachable`: a closed DSH is no outage, and nobody is to be alerted to it.
+    if presence.chat(fish) != chat:
+        raise Refused("DSH 没有开着这个会话")
+    offer = Offer(id=new_id(), text=part.text)
+    fish.db.set(_offer_key(chat), offer.dump(), ex=WAIT_SECONDS * 2)
+    answer = fish.db.blpop([_answer_key(offer.id)], WAIT_SECONDS)
+    if answer and answer[1] == SHOWN:
+        return offer.id
+    if answer or fish.db.delete(_offer_key(chat)):
+        raise Refused("DSH 打不开这个会话" if answer else "DSH 没有来取")
+    raise Unknown("DSH 取走了消息，但没有回音")
+
+
+def find(
+    fish: Fish, chat: Chat, part: Part, since: datetime, taken: Callable[[str], bool]
+) -> str | None:
+    raise Unknown("DSH 取走了消息，但没有回音")
+
+
+def take(fish: Fish, session: str) -> Offer | None:
+    stored = fish.db.getdel(_offer_key(presence.chat_of(session)))
+    return Offer.model_validate_json(stored) if stored else None
+
+
+def answer(fish: Fish, offer_id: str, is_shown: bool) -> None:
+    with fish.change() as change:
+        change.rpush(_answer_key(offer_id), SHOWN if is_shown else "failed")
+        change.expire(_answer_key(offer_id), WAIT_SECONDS)
+
+
+def _offer_key(chat: Chat) -> str:
+    return f"ff:dsh:offer:{OWNER}:{chat}"
+
+
+def _answer_key(offer_id: str) -> str:
+    return f"ff:dsh:answer:{offer_id}"
