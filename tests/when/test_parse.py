@@ -107,6 +107,8 @@ def test_from_four_in_the_morning_tomorrow_is_the_next_date():
         ("下周一起吃饭", Reason.NO_DAY),
         ("明天出差，晚上提醒我收拾行李", Reason.NO_DAY),
         ("每天8点，周末除外", Reason.NO_DAY),
+        ("国庆节后", Reason.NO_DAY),
+        ("生日那天早上8点", Reason.NO_DAY),
         ("今天", Reason.NO_HOUR),
         ("明天6点", Reason.HALF_OF_DAY),
         ("8点或9点", Reason.SEVERAL),

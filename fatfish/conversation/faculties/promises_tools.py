@@ -142,7 +142,12 @@ def _listing(call: Call) -> str:
 
 
 TOOLS = (
-    Tool("fish_remind", "定一个提醒，可以重复。定好后把具体时间告诉对方。", Remind, _remind),
+    Tool(
+        "fish_remind",
+        "定一个提醒，可以重复。定好后说出具体时间。改已有的用 fish_tasks。",
+        Remind,
+        _remind,
+    ),
     Tool("fish_followup", "记下一个以后要接着聊的话题。", FollowUp, _follow_up),
     Tool(
         "fish_tasks", "查看或改动对方的提醒和话题。done 对重复提醒只算今天这次。", Manage, _manage

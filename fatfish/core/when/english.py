@@ -104,7 +104,7 @@ _RULES: list[Rule] = [
         rf"{_ORDINAL} (?:of )?{_MONTH}(?:,? (20\d\d))?",
         lambda day, month, year: _date(month, day, year),
     ),
-    (r"the (\d\d?)(?:st|nd|rd|th)\b", lambda day: {"monthdays": (int(day),)}),
+    (r"(?:the |(?<=month ))(\d\d?)(?:st|nd|rd|th)\b", lambda day: {"monthdays": (int(day),)}),
     (r"morning\b", {"period": "early"}),
     (r"(?:noon|midday)\b", {"period": "noon"}),
     (r"afternoon\b", {"period": "afternoon"}),

@@ -30,14 +30,14 @@ _SOMEONE = (
     r"(?:(?<!其)[他她它]们?|妈妈?|爸爸?|老[板师婆公妈爸大]|领导|同[事学]|[朋室舍]友|医生|护士|经理"
     r"|客户|教练"
     r"|[哥姐弟妹叔]|[小老阿][^点心时午来]|.总|奶奶|爷爷|阿姨|对象|有人|别人|闹钟|手机|系统|日历"
-    r"|软件|app|siri|公司|学校|银行|快递员?|房东|\bs?he|\bthey)"
+    r"|软件|app|siri|(?<![去到在回])(?:公司|学校|银行)|快递员?|房东|\bs?he|\bthey)"
 )
 # Looked for in the words of the clause that come before the verb.
 _NOT_ASKING = re.compile(
     r"不用|不要|不必|不需|无需|不想|不准|不许|不会|不再|[不没少]$|(?<![特分告区个])别|甭|没有?$"
     r"|取消|删|停止|撤销|关掉"
     r"|改[成到为]|换[成到]|为什么|为啥|怎么|干嘛|几点|什么时候|啥时候|是不是|有没有|会不会|要不要"
-    r"|是否|谁|哪"
+    r"|是否|谁|哪(?!怕)|每次"
     r"|谢谢|多谢|感谢|多亏|幸好|幸亏|已经|刚才|刚刚|本来|居然|竟然|总是|老是|一直|经常|[让叫要]你"
     r"|说[过好了]|不是|答应"
     rf"|{_SOMEONE}(?:[都会就还又也要在再来刚]|□)*$|{_SOMEONE}(?:[跟和对]我)?说"
@@ -46,14 +46,16 @@ _NOT_ASKING = re.compile(
 )
 # Looked for anywhere before the verb in its sentence.
 _NOT_PLAIN = re.compile(
-    rf"如果|假如|假设|要是|万一|比如|例如|翻译|造句|{_SOMEONE}(?:[跟和对]我)?说[:,]|\bif\b",
+    rf"如果|假如|假设|要是|万一|比如|例如|翻译|造句|写一?[个段].{{0,8}}(?:脚本|程序|代码)"
+    rf"|{_SOMEONE}(?:[跟和对]我)?说[:,]|\bif\b",
     re.ASCII,
 )
 # Looked for after the verb.
 _TAKEN_BACK = re.compile(
-    r"^[了过的]|^[^看问查认]{0,12}(?:了[吗么嘛没]|了没有)\W*$"
-    r"|(?:的|那个|这个)(?:提醒|闹钟|事)?(?:取消|删|不用|不要|改)"
-    r"|,(?:算了|不用了|取消)[吧了啦]?(?:,?不用了)?\W*$|是什么意思|怎么说|这句话|这种话|开玩笑"
+    r"^(?:了(?!解)|过(?![去来]|[一几\d])|的)|^[^看问查认]{0,12}(?:了[吗么嘛没]|了没有)\W*$"
+    r"|(?:的|那个|这个)(?:提醒|闹钟|事)?(?:取消|删|不用|不要(?!忘)|改)"
+    r"|,(?:算了|不用了|取消)[吧了啦]?(?:,?不用了)?\W*$|是什么意思|怎么说|这句话|这种话|开玩笑|真好"
+    r"|的(?:脚本|程序|代码|功能)"
 )
 _WILL_YOU = re.compile(r"(?:(?<![开个的晚早例周年约聚待等过一])会|还记得|(?<![就还于])是)")
 _LEAD = (
@@ -62,12 +64,13 @@ _LEAD = (
 )
 _ADDRESSED = re.compile(rf"(?:^|□|记得|麻烦你?|请){_LEAD}*$")
 _FILLER_BEFORE = re.compile(
-    r"^(?:[\s,，、:：]|一下|记得|到时候|(?:to|about|that|for|at|on) )+", re.I
+    r"^(?:[\s,，、:：]|一[下次]|记得|到时候|帮我记一?下|给我(?=$)|(?:to|about|that|for|at|on) )+",
+    re.I,
 )
 _FILLER_AFTER = re.compile(
     r"(?:[\s,，。.!！?？~～、]|好[吗嘛么不]|好不好|可以[吗嘛么]|行[吗不]|行不行|谢谢你?|谢啦"
     r"|拜托了?|[哦噢喔呀啊吧啦哈呗嘛吗哟]"
-    r"|一下|请你?|麻烦你?|记得|帮我|到时候|别忘了|不要忘了|能不能|可以|的时候|的?闹钟|的?倒计时"
+    r"|一下|再|请你?|麻烦你?|记得|帮我|到时候|别忘了|不要忘了|能不能|可以|的时候|的?闹钟|的?倒计时"
     r"|的提醒|\b(?:please|thanks|at|on))$",
     re.I,
 )
@@ -154,14 +157,18 @@ def _is_wanted(verb: re.Match[str], when: Moment | Unclear, bare: str) -> bool:
         return False
     if re.match("告诉|通知|[跟和]", verb[0]):
         return bool(re.search("[点:分秒后]", verb.string[: verb.start()])) and "□" in before
-    return not re.match("[妈爸哥姐弟妹]|老[婆公]|主人|宝", bare[verb.end() :])
+    return not re.match("[妈爸哥姐弟妹]|[小老阿].[吧就]?\\W*$|主人|宝", bare[verb.end() :])
 
 
 def _what(text: str, verb: re.Match[str], start: int, end: int) -> str:
     """The words after the verb, or failing that the words before it. Times are NULs by now."""
     after = re.sub(r"^[\0的 ]*(?:闹钟|倒计时|提醒我?)", "", text[verb.end() : end])
     after = re.sub(r"[,，][^,，]{0,6}(?:提醒|叫|喊)我\W*$", "", after)
-    for words in (after, text[start : verb.start()]):
+    after = re.split(r"(?<=\w)(?:[。！？!?\n]|[,，](?=谢|对了|顺便|另外))", after, maxsplit=1)[0]
+    before = text[start : verb.start()]
+    if "提醒" not in verb[0] and ("睡" in before or len(before.strip("\0,， ")) <= 3):
+        before = "起床" if "睡" in before else ""  # the rest is only a pet name
+    for words in (after, before):
         words = _FILLER_BEFORE.sub(
             "", re.sub(r"[在从]?\0+(?:左右|的时候|[之以]?前(?![往台]))?", "", words)
         )

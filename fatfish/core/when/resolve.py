@@ -38,6 +38,8 @@ def resolve(
         raise Unclear(phrase["doubt"])
     if "loose" in phrase and not has(phrase, frozenset({"clock", "ahead"})):
         raise Unclear(Reason.VAGUE)
+    if "that_day" in phrase and not has(phrase, DAY_SLOTS):
+        raise Unclear(Reason.NO_DAY)
     if "zone" in phrase:
         now = now.astimezone(ZoneInfo(phrase["zone"]))
     if every := _every(phrase):
@@ -152,9 +154,7 @@ def _repeat(
     if unit != "day" and not has(phrase, NAMES_A_DAY):
         if step == 1 and first is None:
             raise Unclear(Reason.NO_DAY)
-        first = (
-            first or _moved(now, _step_length(step, unit), _zone(now)).astimezone(_zone(now)).date()
-        )
+        first = first or _step_length(step, unit).date_from(now.date())
         phrase, last = phrase | _like(first, unit), None
     elif unit == "year" and not has(phrase, frozenset({"month", "term"})):
         raise Unclear(Reason.NO_DAY)
@@ -197,11 +197,8 @@ def _like(day: date, unit: Unit) -> Phrase:
     """The same day of each week, month or year."""
     if unit == "week":
         return {"weekdays": (day.weekday(),)}
-    return (
-        {"monthdays": (day.day,), "month": day.month}
-        if unit == "year"
-        else {"monthdays": (day.day,)}
-    )
+    monthly: Phrase = {"monthdays": (day.day,)}
+    return monthly | {"month": day.month} if unit == "year" else monthly
 
 
 def _times(phrase: Phrase, also: Sequence[Phrase], sentence: str) -> tuple[int, ...]:

@@ -23,7 +23,7 @@ def window(phrase: Phrase, now: datetime) -> tuple[date, date] | None:
     if "day_offset" in phrase or ("ahead" in phrase and not has(phrase, NAMES_A_DAY)):
         still_up = now.hour < DAY_TURNS_AT and phrase.get("day_offset") == days == 1
         return day - timedelta(still_up), day
-    if "week_offset" in phrase or ahead.days:
+    if "week_offset" in phrase or ahead.days or (ahead.months and "weekdays" in phrase):
         monday = day - timedelta(day.weekday())
         return monday, monday + timedelta(6)
     if "month_offset" in phrase or ahead.months % 12:
