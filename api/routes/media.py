@@ -73,7 +73,7 @@ def _upload() -> bytes:
         return raw_body(media.LARGEST)
     if "file" not in request.files:
         raise BadInput("file: the form has no file of this name", "file")
-    return request.files["file"].read()
+    return request.files["file"].stream.read()
 
 
 def _url(media_id: str) -> str:

@@ -1,33 +1,171 @@
-"""The state of the QQ connection."""
+"""Connecting QQ, and the state of that connection."""
+
+from contextlib import suppress
+from typing import Literal
+from urllib.parse import urlsplit
+
+from flask import request
 
 from api.context import fish
 from api.resource import Resource
 from api.schema import Moment, Schema
 from fatfish.channels.channel import Refused, Unknown, Unreachable
-from fatfish.channels.qq import bridge
-from fatfish.intake import qq
+from fatfish.channels.qq import bridge, relay, status
+from fatfish.channels.qq.segments import fields
+from fatfish.core import clock, http, outage
+from fatfish.core.scope import Chat
+from fatfish.intake import qq_binding, qq_watch
+from fatfish.outbox import rows
 
+RECENT_SECONDS = 60
+COMPOSE_HOST = "web:4399"
 routes = Resource(__name__)
 
 
-class Status(Schema):
+class Connection(Schema):
+    problem: str
+    """Empty, or a code. `message` says it in words."""
+    message: str
+    transport: status.Transport
+    """How she sends."""
+    account: str
+    nickname: str
+
+
+class Status(Connection):
     enabled: bool
     connected: bool
-    problem: str
+    online: bool | None
+    """Whether QQ is logged in, if that is known."""
+    owner_bound: bool
     last_event: Moment | None
+    last_send: Moment | None
+    last_failure: Moment | None
+    last_failure_reason: str
+
+
+class Trial(Connection):
+    ok: bool
+    app: str
+
+
+class Address(Schema):
+    place: Literal["same_host", "docker", "compose", "remote"]
+    """Where NapCat runs."""
+    socket_url: str
+    event_url: str
+    note: str
+
+
+class Setup(Schema):
+    token: str
+    addresses: list[Address]
+
+
+class Code(Schema):
+    code: str
+    expires_at: Moment
 
 
 @routes.get("/qq/status")
 def read_status() -> Status:
-    """Whether the bridge answers, and when it last sent an event."""
-    try:
-        bridge.call(fish(), "get_status", seconds=3)
-        problem = ""
-    except (Unreachable, Refused, Unknown) as error:
-        problem = str(error)
+    """Connection, login, last event, last send and last failure. Asks nothing of the bridge."""
+    her, known = fish(), status.read(fish())
+    last = her.db.hgetall(rows.last_key(Chat("qq")))
+    away = outage.current(her, "qq")
+    contact = max(known.checked_at, known.last_event, float(last.get("sent", 0)))
+    is_there = relay.socket(her) or (known.transport != "ws" and _is_recent(contact))
+    connection = _connection(away.cause if away else "" if is_there else "not_connected")
+    is_logged_out = connection.problem == "logged_out"
     return Status(
-        enabled=fish().settings.qq.enabled,
-        connected=not problem,
-        problem=problem,
-        last_event=fish().db.hget(qq.STATUS, "last_event"),
+        **vars(connection),
+        enabled=her.settings.qq.enabled,
+        connected=not connection.problem,
+        online=False if is_logged_out else None if connection.problem else True,
+        owner_bound=bool(her.settings.identity.owner_qq),
+        last_event=known.last_event or None,
+        last_send=last.get("sent"),
+        last_failure=last.get("failed"),
+        last_failure_reason=last.get("reason", ""),
     )
+
+
+@routes.post("/qq/test")
+def try_connection() -> Trial:
+    """Ask the bridge now, and name what is wrong. Sends no message."""
+    problem, app = "", ""
+    try:
+        qq_watch.check(fish())
+    except Unreachable as cause:
+        problem = str(cause)
+    else:
+        with suppress(Unreachable, Refused, Unknown):
+            about = bridge.call(fish(), "get_version_info", bridge.STATUS_SECONDS)
+            app = fields(about).get("app_name")
+    connection = _connection(problem or ("" if status.read(fish()).last_event else "no_events"))
+    return Trial(**vars(connection), ok=connection.problem in ("", "no_events"), app=app)
+
+
+@routes.post("/qq/setup")
+def read_setup() -> Setup:
+    """What to paste into NapCat, wherever it runs. This is the one place that shows the token."""
+    env = fish().env
+    opening = (
+        "要先用 FATFISH_HOST=0.0.0.0 启动她。"
+        if http.is_loopback(f"//{env.host}") or env.host == "::1"
+        else ""
+    )
+    port = urlsplit(request.host_url).port or env.port
+    seen_as = f"{request.scheme}://{request.host}"
+    places = {
+        "same_host": (env.url, "NapCat 直接装在同一台机器上。"),
+        "docker": (
+            f"http://host.docker.internal:{env.port}",
+            f"NapCat 在 Docker 里，她不在。{opening}"
+            "Linux 上给 NapCat 的容器加 --add-host=host.docker.internal:host-gateway。",
+        ),
+        "compose": (f"http://{COMPOSE_HOST}", "NapCat 和她在同一个 compose 项目里。"),
+        "remote": (
+            f"http://<这台机器的地址>:{port}" if http.is_loopback(seen_as) else seen_as,
+            f"NapCat 在另一台机器上。{opening}走公网的话，请在前面加一层 HTTPS 反向代理。",
+        ),
+    }
+    addresses = [
+        Address(
+            place=place,
+            socket_url=f"ws{base.removeprefix('http')}/qq/ws",
+            event_url=f"{base}/qq/event",
+            note=note,
+        )
+        for place, (base, note) in places.items()
+    ]
+    return Setup(token=fish().settings.qq.route_token, addresses=addresses)
+
+
+@routes.post("/qq/bind")
+def make_code() -> Code:
+    """A one-time code. The QQ number that sends it to her in private becomes the owner's."""
+    code, expires_at = qq_binding.new_code(fish())
+    return Code(code=code, expires_at=expires_at)
+
+
+def _connection(problem: str) -> Connection:
+    known = status.read(fish())
+    is_turned_away = _is_recent(known.turned_away_at) and known.turned_away_at > known.last_event
+    has_socket = bool(relay.socket(fish()))
+    if not fish().settings.qq.enabled:
+        problem = "off"
+    elif is_turned_away and problem in ("not_connected", "no_events"):
+        problem = "wrong_route_token"
+    is_silent = problem in ("off", "not_connected", "wrong_route_token")
+    return Connection(
+        problem=problem,
+        message=status.PROBLEMS.get(problem, problem),
+        transport="ws" if has_socket else "" if is_silent else "http",
+        account=known.account,
+        nickname=known.nickname,
+    )
+
+
+def _is_recent(moment: float) -> bool:
+    return clock.now().timestamp() - moment < RECENT_SECONDS

@@ -1,4 +1,4 @@
-"""What the outbox needs from a channel, and the three ways in which a send can go wrong."""
+"""What the outbox needs from a channel, and the ways in which a send can come to nothing."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -26,6 +26,18 @@ class Unknown(Exception):
     """It may or may not have been sent."""
 
 
+class Withheld(Exception):
+    """Not sent, and never to be: a dry run, or a place that is closed. The argument says why."""
+
+
+class TooSoon(Exception):
+    """Not sent yet, because the channel paces its sends."""
+
+    def __init__(self, until: datetime) -> None:
+        super().__init__()
+        self.until = until
+
+
 @dataclass(frozen=True)
 class Part:
     """One message on the platform."""
@@ -35,7 +47,9 @@ class Part:
     mention: str = ""
     """The speaker to address, in a group."""
     pause: float = 0
-    """Seconds to wait after the part before it."""
+    """Seconds to wait after the part before it, while `delivery.<channel>-typing` shows why."""
+    gap: float = 0
+    """Seconds that must separate it from a send to any other chat of the channel."""
 
 
 class Channel(Protocol):

@@ -1,40 +1,57 @@
 """Deciding what to do with an event from the QQ bridge."""
 
+from datetime import datetime
+from functools import partial
 from typing import Any
 
 from pydantic import ValidationError
 
-from fatfish.channels.qq.events import MessageEvent
-from fatfish.core import clock, journal
+from fatfish.channels.qq import addressing, sending, status
+from fatfish.channels.qq.events import MessageEvent, Notice, identity
+from fatfish.channels.qq.segments import fields
+from fatfish.channels.qq.status import Transport
+from fatfish.conversation import inbox, pictures
+from fatfish.conversation.faculties import loops
+from fatfish.core import clock, journal, outage
 from fatfish.core.errors import BadInput, explain
 from fatfish.core.fish import Fish
-from fatfish.core.line import OWNER_SPEAKER
-from fatfish.core.scope import OWNER, Scope
+from fatfish.core.line import OWNER_SPEAKER, Extra, Line
+from fatfish.core.scope import OWNER, Chat, Scope
 from fatfish.core.settings import Settings
 from fatfish.core.store import Change
-from fatfish.intake import receive
+from fatfish.intake import qq_binding, qq_typing, qq_unfold, receive
+from fatfish.outbox import delivery, rows
 
-STATUS = "ff:qq:status"
+LARGEST_EVENT = 1 << 20
+# A group that she is not in for may be busy. This outlasts catch-up's reach into a group.
+IGNORED_GROUP_SECONDS = 1200
+AUTO_REPLY = "[自动回复]"
 
 
-def take_event(fish: Fish, event: Any) -> None:
+def take_event(fish: Fish, event: Any, transport: Transport) -> None:
     """Returns once the event is stored, or is known to be of no interest."""
     if not isinstance(event, dict) or not isinstance(event.get("post_type"), str):
         raise BadInput("post_type: an event is a JSON object with a post_type", "post_type")
-    if event["post_type"] != "message" or not fish.settings.enabled:
-        return
     try:
-        message = MessageEvent.model_validate(event)
+        if event["post_type"] in ("message", "message_sent"):
+            message = MessageEvent.model_validate(event)
+            if message.is_hers:
+                carries = partial(sending.carries, message)
+                delivery.confirm(fish, message.chat, message.message_id, carries)
+            elif event["post_type"] == "message":
+                take_message(fish, message, transport=transport)
+        else:
+            _take_notice(fish, event)
+            with fish.change() as change:
+                status.note_event(change, transport)
     except ValidationError as error:
         raise explain(error) from None
-    if message.user_id != message.self_id and (scope := scope_of(message, fish.settings)):
-        _take_message(fish, scope, message)
 
 
-def scope_of(message: MessageEvent, settings: Settings) -> Scope | None:
-    """The scope that a message belongs to, or None if she may not talk there."""
-    qq, peer = settings.qq, message.chat.peer
-    if message.chat.is_group:
+def scope_of(chat: Chat, settings: Settings) -> Scope | None:
+    """The scope that a chat belongs to, or None if she may not talk there."""
+    qq, peer = settings.qq, chat.peer
+    if chat.is_group:
         is_allowed = qq.group_mode != "off" and not {peer, "*"}.isdisjoint(qq.allowed_groups)
         return Scope(f"group:{peer}") if is_allowed else None
     if peer in settings.identity.owner_qq:
@@ -42,21 +59,98 @@ def scope_of(message: MessageEvent, settings: Settings) -> Scope | None:
     return None if {peer, "*"}.isdisjoint(qq.allowed_users) else Scope(f"person:qq:{peer}")
 
 
-def _take_message(fish: Fish, scope: Scope, message: MessageEvent) -> None:
-    settings, now = fish.settings, clock.now()
-    line = message.to_line(OWNER_SPEAKER if scope.is_owner else f"qq:{message.user_id}", now)
+def take_message(
+    fish: Fish, message: MessageEvent, *, transport: Transport = "", hold: datetime | None = None
+) -> bool:
+    """Returns whether it was new. One that is ignored is noted too, or catch-up might answer it."""
+    chat = message.chat
+    scope = scope_of(chat, fish.settings) if fish.settings.enabled else None
+    line = message.to_line(_speaker(scope, message.user_id), clock.now())
     receive.check_length(line.text)
-    is_called = scope.is_group and message.addresses([settings.self_name, *settings.self_aliases])
+    binds = qq_binding.redeem(fish, chat, line.text)
+    is_called = scope is not None and _is_called(fish, message, line)
+
+    def store(change: Change) -> None:
+        if transport:
+            status.note_event(change, transport)
+        if scope and not binds and not line.text.startswith(AUTO_REPLY):
+            _store(fish, change, scope, line, is_called, hold)
+
+    is_brief = chat.is_group and not scope
+    return receive.once(
+        fish,
+        identity(chat, message.message_id),
+        store,
+        sent=f"{message.time:.0f}",
+        line_id=line.id if scope else "",
+        seconds=IGNORED_GROUP_SECONDS if is_brief else receive.REPEATS_WITHIN_SECONDS,
+    )
+
+
+def _store(
+    fish: Fish, change: Change, scope: Scope, line: Line, is_called: bool, hold: datetime | None
+) -> None:
     if not line.content:
         if not is_called:
             return
-        line = line.but(text=f"@{settings.self_name}")
+        line = line.but(text=f"@{fish.settings.self_name}")
+    is_open = is_called or fish.settings.qq.group_mode == "all"
+    if scope.is_group and (not is_open or loops.rests_from(fish, scope, line.speaker)):
+        unfetched = tuple(extra.model_copy(update={"ref": ""}) for extra in line.extras)
+        journal.append(change, scope, line.but(kind="chatter", extras=unfetched))
+        return
+    receive.accept(fish, change, scope, line, qq_unfold.owe(change, scope, line, hold))
+    qq_typing.owe(fish, change, scope, line)
 
-    def store(change: Change) -> None:
-        change.hset(STATUS, "last_event", now.timestamp())
-        if is_called or not scope.is_group or settings.qq.group_mode == "all":
-            receive.accept(fish, change, scope, line)
-        else:
-            journal.append(change, scope, line.but(kind="chatter"))
 
-    receive.once(fish, message.identity, store)
+def _is_called(fish: Fish, message: MessageEvent, line: Line) -> bool:
+    if not line.chat.is_group:
+        return False
+    names = (fish.settings.self_name, *fish.settings.self_aliases)
+    quoted = [rows.sent_key(line.chat, one.ref) for one in line.extras if one.kind == "quote"]
+    return (
+        message.mentions_her
+        or addressing.calls(line.text, names)
+        or bool(quoted and fish.db.exists(*quoted))
+    )
+
+
+def _take_notice(fish: Fish, event: dict[str, Any]) -> None:
+    kind = event.get("notice_type")
+    if kind in ("friend_recall", "group_recall"):
+        _recall(fish, Notice.model_validate(event))
+    elif kind == "notify" and event.get("sub_type") == "poke":
+        _poke(fish, Notice.model_validate(event))
+    elif kind == "bot_offline" or fields(event.get("status")).data.get("online") is False:
+        outage.report(fish, "qq", "logged_out")
+
+
+def _recall(fish: Fish, notice: Notice) -> None:
+    if not (notice.message_id and (scope := scope_of(notice.chat, fish.settings))):
+        return
+
+    def erase(change: Change, line_id: str) -> None:
+        if letter := inbox.get(fish, scope, line_id):  # at once: its turn may be under way
+            inbox.take_out(change, scope, [line_id])
+            pictures.remove(fish, scope, [letter.line])
+            change.owe(inbox.TURN, scope)
+        journal.remove(change, scope, [line_id])  # ERASE
+
+    receive.take_back(fish, identity(notice.chat, notice.message_id), erase)
+
+
+def _poke(fish: Fish, notice: Notice) -> None:
+    scope = scope_of(notice.chat, fish.settings)
+    if scope and notice.pokes_her and fish.settings.enabled:
+        line = Line.new(
+            notice.chat,
+            at=notice.sent_at(clock.now()),
+            extras=[Extra(kind="poke", text="戳了戳你")],
+            speaker=_speaker(scope, notice.user_id),
+        )
+        poke = identity(notice.chat, f"poke:{notice.user_id}:{notice.time:.0f}")
+        receive.once(fish, poke, lambda change: _store(fish, change, scope, line, True, None))
+
+
+def _speaker(scope: Scope | None, number: str) -> str:
+    return OWNER_SPEAKER if scope == OWNER else f"qq:{number}"

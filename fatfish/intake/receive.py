@@ -1,6 +1,7 @@
 """The one way in for a message, whatever its channel."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import datetime
 from hashlib import sha256
 
@@ -16,6 +17,7 @@ from fatfish.core.store import Change
 # Longer than catch-up ever looks back.
 REPEATS_WITHIN_SECONDS = 2 * 24 * 3600
 MOST_CONFLICTS = 20
+TAKEN_BACK = "taken back"
 
 
 def accept(
@@ -24,6 +26,10 @@ def accept(
     """Store a message that is for her."""
     check_length(line.text)
     inbox.put(fish, change, scope, line, hold)
+    hear(fish, change, scope, line)
+
+
+def hear(fish: Fish, change: Change, scope: Scope, line: Line) -> None:
     for faculty in FACULTIES:
         faculty.heard(fish, change, scope, line)
 
@@ -33,20 +39,60 @@ def check_length(text: str) -> None:
         raise TooLarge(f"text: a message has at most {LONGEST_MESSAGE:,} characters", "text")
 
 
-def once(fish: Fish, identity: str, store: Callable[[Change], None]) -> bool:
-    """Commit what `store` writes, unless a message of this identity is already in."""
-    seen = f"ff:seen:{identity}"
+def once(
+    fish: Fish,
+    identity: str,
+    store: Callable[[Change], None],
+    *,
+    sent: str = "",
+    line_id: str = "",
+    seconds: int = REPEATS_WITHIN_SECONDS,
+) -> bool:
+    """Commit what `store` writes, unless a message of this identity is in, or was taken back.
+
+    A platform's ids can clash: one that was `sent` at another time is another message.
+    """
+    key, before = _seen_key(identity), ""
     for _ in range(MOST_CONFLICTS):
         try:
             with fish.change() as change:
-                change.claim(seen, REPEATS_WITHIN_SECONDS)
+                change.require("GET", key, equals=before)
+                change.set(key, f"{before} {sent}={line_id}", ex=seconds)
                 store(change)
         except Conflict:
-            if fish.db.exists(seen):
+            before = fish.db.get(key) or ""
+            if before == TAKEN_BACK or f" {sent}=" in before:
                 return False
         else:
             return True
     raise Conflict
+
+
+def line_id_of(fish: Fish, identity: str) -> str:
+    """The line that `once` made of this message, if that is still known."""
+    return _last_line(fish.db.get(_seen_key(identity)))
+
+
+def take_back(fish: Fish, identity: str, erase: Callable[[Change, str], None]) -> None:
+    """The sender withdrew a message. If this news has overtaken it, it will never be let in."""
+    key = _seen_key(identity)
+    while True:
+        before = fish.db.get(key)
+        with suppress(Conflict):
+            with fish.change() as change:
+                change.require("GET", key, equals=before)
+                change.set(key, TAKEN_BACK, ex=REPEATS_WITHIN_SECONDS)
+                if line_id := _last_line(before):
+                    erase(change, line_id)
+            return
+
+
+def _seen_key(identity: str) -> str:
+    return f"ff:seen:{identity}"
+
+
+def _last_line(seen: str | None) -> str:
+    return seen.rpartition("=")[2] if seen and seen != TAKEN_BACK else ""
 
 
 def from_console(fish: Fish, text: str, images: Sequence[str] = (), key: str = "") -> Line:

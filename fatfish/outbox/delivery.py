@@ -6,11 +6,24 @@ is repeated, once, when nobody can tell.
 """
 
 import logging
-from collections.abc import Iterable
-from datetime import datetime
+import random
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from datetime import datetime, timedelta
 
-from fatfish.channels.channel import Refused, Unknown, Unreachable, channel_of
+from more_itertools import spy
+
+from fatfish.channels.channel import (
+    Part,
+    Refused,
+    TooSoon,
+    Unknown,
+    Unreachable,
+    Withheld,
+    channel_of,
+)
 from fatfish.core import clock, journal, outage
+from fatfish.core.errors import Conflict
 from fatfish.core.fish import Fish
 from fatfish.core.jobs import Job
 from fatfish.core.line import Line
@@ -26,21 +39,27 @@ USUAL_TRIES = 6
 FIRST_LOOK_SECONDS = 2
 # A message missing from the history any sooner may still be on its way.
 SURELY_ABSENT_SECONDS = 8
+LATEST_ECHO = timedelta(minutes=15)
 
 
 def deliver(fish: Fish, job: Job) -> datetime | None:
     chat = Chat(job.key)
     while True:
         now = clock.now().timestamp()
-        row = next_row(rows.queued(fish, chat), now)
+        first_two, queue = spy(rows.queued(fish, chat), 2)
+        row = next_row(queue, now)
         if row is None:
             return None
         if row.not_before > now:
             return clock.from_stamp(row.not_before)
         try:
             _advance(fish, job, row, now)
+        except TooSoon as soon:
+            return soon.until
         except Unreachable as cause:
             outage.fail(fish, chat.channel, str(cause))
+        if row.state == "sent" and len(first_two) == 1:
+            return None  # a row that came meanwhile has owed this job again
 
 
 def next_row(queue: Iterable[Row], now: float) -> Row | None:
@@ -60,13 +79,19 @@ def next_row(queue: Iterable[Row], now: float) -> Row | None:
     return min(troubled.values(), key=lambda row: row.not_before, default=None)
 
 
-def record_sent(change: Change, row: Row, platform_id: str) -> None:
-    line = row.line
-    change.require("HGET", row.key(), "line", equals=line)
-    rows.close(change, row, "sent", platform_id=platform_id, error="", line="")
-    change.set(rows.sent_key(row.chat, platform_id), row.id, ex=rows.KEPT)
-    if line:
-        journal.append(change, row.scope, Line.model_validate_json(line).but(at=clock.now()))
+def confirm(fish: Fish, chat: Chat, platform_id: str, carries: Callable[[Part], bool]) -> None:
+    """The platform reports a message of hers. If a row in doubt is that message, it was sent."""
+    if fish.db.exists(rows.sent_key(chat, platform_id)):
+        return
+    given_up = rows.newest(fish, 100, trouble=True)
+    start = (clock.now() - LATEST_ECHO).timestamp()
+    for row in (*rows.queued(fish, chat), *given_up):
+        in_doubt = row.state in ("sending", "unknown") or (row.state == "queued" and row.repeated)
+        if in_doubt and row.chat == chat and row.tried_at >= start and carries(row.part):
+            with suppress(Conflict), _unchanged(fish.change(), row) as change:
+                _record_sent(fish, change, row, platform_id)
+                change.owe(rows.SEND, chat)
+            return
 
 
 def give_up(fish: Fish, job: Job) -> datetime | None:
@@ -92,6 +117,9 @@ def _advance(fish: Fish, job: Job, row: Row, now: float) -> None:
 
 
 def _send(fish: Fish, job: Job, row: Row, now: float) -> None:
+    gap = f"ff:outbox:gap:{row.chat.channel}"
+    if row.gap and not fish.db.set(gap, 1, nx=True, px=timedelta(seconds=row.gap)):
+        raise TooSoon(clock.from_stamp(now + row.gap * random.uniform(0.3, 1)))
     with _holding(job, row) as change:
         row.patch(change, state="sending", attempts=row.attempts + 1, tried_at=now)
     # What the platform answered is a fact, so recording it needs no lease.
@@ -99,10 +127,18 @@ def _send(fish: Fish, job: Job, row: Row, now: float) -> None:
     change.require("HGET", row.key(), "tried_at", equals=repr(now))
     try:
         platform_id = channel_of(row.chat).send(fish, row.scope, row.chat, row.part)
-    except Unreachable:
+    except Unreachable as cause:
         with _unchanged(change, row):
             row.patch(change, state="queued", attempts=row.attempts - 1)
+            _note_failure(change, row, cause)
         raise
+    except TooSoon as soon:
+        with _unchanged(change, row):
+            again = soon.until.timestamp()
+            row.patch(change, state="queued", attempts=row.attempts - 1, not_before=again)
+    except Withheld as reason:
+        with _unchanged(change, row):
+            _close_rest(fish, change, row, "dropped", str(reason))
     except Refused as refusal:
         with _unchanged(change, row):
             _back_off(fish, change, row, refusal)
@@ -110,21 +146,35 @@ def _send(fish: Fish, job: Job, row: Row, now: float) -> None:
         look_at = clock.now().timestamp() + FIRST_LOOK_SECONDS
         with _unchanged(change, row):
             row.patch(change, state="unknown", error=str(doubt), not_before=look_at)
+            _note_failure(change, row, doubt)
     else:
         with change:
-            record_sent(change, row, platform_id)
-            _pace_next(fish, change, row)
+            _record_sent(fish, change, row, platform_id)
 
 
-def _pace_next(fish: Fish, change: Change, row: Row) -> None:
+def _record_sent(fish: Fish, change: Change, row: Row, platform_id: str) -> None:
+    line, now = row.line, clock.now()
+    change.require("HGET", row.key(), "line", equals=line)
+    rows.close(change, row, "sent", platform_id=platform_id, error="", line="")
+    change.set(rows.sent_key(row.chat, platform_id), row.id, ex=rows.KEPT)
+    change.hset(rows.last_key(row.chat), "sent", now.timestamp())
+    if line:
+        journal.append(change, row.scope, Line.model_validate_json(line).but(at=now))
     if row.number + 1 < row.parts:
         following = Row.load(fish.db, f"{row.reply}-{row.number + 1:03}")
-        if following and following.pause:
-            following.patch(change, not_before=clock.now().timestamp() + following.pause)
+        if following and following.pause and not following.attempts:
+            following.patch(change, not_before=now.timestamp() + following.pause)
+            change.owe(f"delivery.{row.chat.channel}-typing", row.chat)
+
+
+def _note_failure(change: Change, row: Row, failure: Exception) -> None:
+    change.hset(rows.last_key(row.chat), "failed", clock.now().timestamp())
+    change.hset(rows.last_key(row.chat), "reason", str(failure))
 
 
 def _back_off(fish: Fish, change: Change, row: Row, refusal: Refused) -> None:
     log.warning("A send to %s was refused: %s", row.chat, refusal)
+    _note_failure(change, row, refusal)
     if row.image and (refusal.for_good or row.attempts > 1):
         rows.close(change, row, "dropped", error=str(refusal))  # the text still goes
     elif refusal.for_good or row.attempts >= TRIES.get(row.kind, USUAL_TRIES):
@@ -146,17 +196,16 @@ def _settle(fish: Fish, job: Job, row: Row, now: float) -> None:
             since = clock.from_stamp(row.tried_at)
             found = channel_of(row.chat).find(fish, row.chat, row.part, since, taken)
         except Unknown as doubt:
-            if row.kind == "reminder" and not row.repeated:
-                row.patch(change, state="queued", repeated=True)
-            else:
+            if row.kind != "reminder" or row.repeated:
                 log.warning("A send to %s may not have arrived: %s", row.chat, doubt)
                 rows.close(change, row, "unknown", error=str(doubt))
-            return
+                return
+            found = None  # for a reminder, twice is better than never
         if found:
-            record_sent(change, row, found)
+            _record_sent(fish, change, row, found)
         elif now < row.tried_at + SURELY_ABSENT_SECONDS:
             row.patch(change, state="unknown", not_before=row.tried_at + SURELY_ABSENT_SECONDS)
-        elif row.attempts == 1:
+        elif not row.repeated:
             row.patch(change, state="queued", repeated=True)
         else:
             _back_off(fish, change, row, Refused("it never showed in the chat's history"))

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import datetime
 
-from more_itertools import chunked
+from more_itertools import chunked, map_reduce
 
 from fatfish.channels.channel import Part, channel_of
 from fatfish.core import clock, journal
@@ -41,6 +41,7 @@ def say(
     held_back = kind == "proactive" and not in_console
     if not held_back:
         journal.append(change, scope, line)
+    first_words = next((number for number, part in enumerate(parts) if part.text), 0)
     for number, part in enumerate(parts):
         row = Row.new(
             scope,
@@ -50,7 +51,7 @@ def say(
             parts=len(parts),
             created_at=now,
             expires_at=expires.timestamp() if expires and not number else 0,
-            line=line.dump() if held_back and not number else "",
+            line=line.dump() if held_back and number == first_words else "",
             notify=" ".join(notify or ()),
             **vars(replace(part, mention=mention) if mention and not number else part),
         )
@@ -101,11 +102,15 @@ def forget(fish: Fish, erasure: Erasure) -> None:
     prefix = f"{erasure.scope}:"
     ids = (pk for pk in rows.since(fish, erasure.since) if pk.startswith(prefix))
     for some in chunked(ids, 500):
-        found = Row.load_many(fish.db, some)
+        # The text may lie across two bubbles.
+        by_reply = map_reduce(Row.load_many(fish.db, some), lambda row: row.reply)
         replies = {
-            row.reply
-            for row in found
-            if erasure.touches(f"{row.text}\n{row.line}", [row.reply.removeprefix(prefix)])
+            reply
+            for reply, parts in by_reply.items()
+            if erasure.touches(
+                "".join([*(row.text for row in parts), *(row.line for row in parts)]),
+                [reply.removeprefix(prefix)],
+            )
         }
         with fish.change() as change:
             for row in (row for reply in replies for row in rows.of_reply(fish, reply)):

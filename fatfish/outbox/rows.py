@@ -42,6 +42,7 @@ class Row(Record, index=True):
     image: str = ""
     mention: str = ""
     pause: float = 0
+    gap: float = 0
     parts: int = 1
     state: State = "queued"
     attempts: int = 0
@@ -69,7 +70,7 @@ class Row(Record, index=True):
 
     @property
     def part(self) -> Part:
-        return Part(self.text, self.image, self.mention, self.pause)
+        return Part(self.text, self.image, self.mention, self.pause, self.gap)
 
 
 def queue_key(chat: Chat) -> str:
@@ -79,6 +80,11 @@ def queue_key(chat: Chat) -> str:
 def sent_key(chat: Chat, platform_id: str) -> str:
     """Holds the id of the row that the platform knows by this id."""
     return f"ff:outbox:sent:{chat}:{platform_id}"
+
+
+def last_key(chat: Chat) -> str:
+    """Holds when the chat's channel last `sent` and last `failed`, and the `reason`."""
+    return f"ff:outbox:last:{chat.channel}"
 
 
 def enqueue(change: Change, row: Row) -> None:
@@ -111,6 +117,11 @@ def queued(fish: Fish, chat: Chat) -> Iterator[Row]:
             yield Row.parse(dict(zip(words[::2], words[1::2], strict=True)))
         if len(page) < _PAGE:
             return
+
+
+def sent_as(fish: Fish, chat: Chat, platform_id: str) -> Row | None:
+    row_id = fish.db.get(sent_key(chat, platform_id))
+    return Row.load(fish.db, row_id) if row_id else None
 
 
 def of_reply(fish: Fish, reply: str) -> list[Row]:

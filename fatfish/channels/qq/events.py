@@ -1,33 +1,58 @@
-"""OneBot events, read into our own message type."""
+"""OneBot events, typed. Fields that we do not know are ignored."""
 
-import re
-from collections.abc import Iterable
 from datetime import datetime
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
-from fatfish.channels.qq import segments
+from fatfish.channels.qq import reading, segments
 from fatfish.core import clock
-from fatfish.core.line import Extra, Line
+from fatfish.core.line import Line
 from fatfish.core.record import Data
 from fatfish.core.scope import Chat, qq_chat
 
 Number = Annotated[str, BeforeValidator(str), Field(pattern=r"^[0-9]{1,20}$")]
 MessageId = Annotated[str, BeforeValidator(str), Field(pattern=r"^-?[0-9]{1,20}$")]
+NumberOrNone = Annotated[Number | None, BeforeValidator(lambda value: value or None)]
 
-_EXTRA_OF_SEGMENT = {"image": "image", "face": "sticker", "mface": "sticker", "record": "voice"}
+
+def identity(chat: Chat, message_id: str) -> str:
+    return f"{chat}:{message_id}"
 
 
-class MessageEvent(Data):
+class Event(Data):
     model_config = ConfigDict(allow_inf_nan=False)
 
-    message_type: Literal["private", "group"]
     self_id: Number
     user_id: Number
-    group_id: Number | None = None
-    message_id: MessageId
+    group_id: NumberOrNone = None
+    target_id: NumberOrNone = None
     time: float = Field(ge=0)
+
+    def sent_at(self, now: datetime) -> datetime:
+        """The bridge counts whole seconds; within one, arrival gives the order."""
+        return clock.from_stamp(min(now.timestamp(), self.time + 0.999))
+
+
+class Notice(Event):
+    """A recall or a poke."""
+
+    message_id: MessageId | None = None
+    sender_id: NumberOrNone = None
+
+    @property
+    def chat(self) -> Chat:
+        return qq_chat(self.group_id or self.user_id, group=bool(self.group_id))
+
+    @property
+    def pokes_her(self) -> bool:
+        # In private NapCat puts the other person in user_id, whoever poked.
+        return self.target_id == self.self_id != (self.sender_id or self.user_id)
+
+
+class MessageEvent(Event):
+    message_type: Literal["private", "group"]
+    message_id: MessageId
     message: str | list[Any] | dict[str, Any]
     sender: dict[str, Any] | None = None
 
@@ -38,42 +63,34 @@ class MessageEvent(Data):
         return self
 
     @property
+    def is_hers(self) -> bool:
+        return self.user_id == self.self_id
+
+    @property
     def chat(self) -> Chat:
         # A temporary chat carries a group_id too, and is private all the same.
         if self.message_type == "group":
             return qq_chat(str(self.group_id), group=True)
-        return qq_chat(self.user_id)
+        return qq_chat((self.is_hers and self.target_id) or self.user_id)
 
     @property
-    def identity(self) -> str:
-        """What makes it this message: an id alone can clash."""
-        return f"{self.self_id}:{self.chat}:{self.message_id}:{self.time:.0f}"
+    def name(self) -> str:
+        sender = segments.fields(self.sender)
+        return (sender.get("card") or sender.get("nickname"))[:60]
+
+    @property
+    def mentions_her(self) -> bool:
+        parsed = segments.parse(self.message)
+        return any(one.type == "at" and one.get("qq") == self.self_id for one in parsed)
 
     def to_line(self, speaker: str, now: datetime) -> Line:
-        words, extras = [], []
-        for segment in segments.parse(self.message):
-            if segment.type == "text":
-                words.append(segment.get("text"))
-            elif segment.type == "at" and segment.get("qq") != self.self_id:
-                words.append(f"@{segment.get('name') or segment.get('qq')}")
-            elif segment.type not in ("at", "reply"):
-                extras.append(Extra(kind=_EXTRA_OF_SEGMENT.get(segment.type, "unreadable")))
-        sender = segments.Segment("sender", self.sender or {})
+        text, extras = reading.read(segments.parse(self.message), self.self_id)
         return Line.new(
             self.chat,
-            # The bridge counts whole seconds; within one, arrival gives the order.
-            at=clock.from_stamp(min(now.timestamp(), self.time + 0.999)),
-            text="".join(words).strip(),
+            at=self.sent_at(now),
+            text=text,
             extras=extras,
             speaker=speaker,
-            name=(sender.get("card") or sender.get("nickname"))[:60],
+            name=self.name,
             ref=self.message_id,
         )
-
-    def addresses(self, names: Iterable[str]) -> bool:
-        """Whether it is an @ to her, or calls her by name."""
-        parts = segments.parse(self.message)
-        if any(part.type == "at" and part.get("qq") == self.self_id for part in parts):
-            return True
-        name = "|".join(map(re.escape, names))
-        return bool(re.search(rf"(^|\W)({name})($|\W|[你在呀啊])", segments.text_of(parts)))

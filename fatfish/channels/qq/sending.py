@@ -1,29 +1,60 @@
 """Sending to QQ. Text always travels in a text segment, so it is never read as a CQ code."""
 
+import base64
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime
+from random import Random
 from typing import Any
 
-from fatfish.channels.channel import Part, Refused, Unknown
-from fatfish.channels.qq import bridge, segments
+from fatfish.channels import download, links, markdown
+from fatfish.channels.channel import Part, Refused, Unknown, Unreachable
+from fatfish.channels.markdown import Piece
+from fatfish.channels.qq import bridge, bubbles, lookups, segments
+from fatfish.channels.qq.events import MessageEvent
+from fatfish.core import media, stickers
+from fatfish.core.errors import BadInput
 from fatfish.core.fish import Fish
 from fatfish.core.scope import Chat, Scope
 
-LONGEST_TEXT = 4000
-HISTORY_COUNT = 50
+MOST_IMAGES = 4
 CLOCK_SLACK_SECONDS = 5
+NO_IMAGE = "（这张图我发不了）"
+
+_rng = Random()
 
 
 def shape(fish: Fish, scope: Scope, chat: Chat, text: str) -> list[Part]:
-    return [Part(text[at : at + LONGEST_TEXT]) for at in range(0, len(text), LONGEST_TEXT)]
+    pieces, room = [], MOST_IMAGES
+    for piece in markdown.pieces(text):
+        if piece.kind != "image":
+            pieces.append(piece)
+        elif room and (image := _allowed_image(fish, scope, piece.target)):
+            pieces.append(piece._replace(target=image))
+            room -= 1
+        else:
+            pieces.append(Piece("prose", piece.text))
+    is_paced = fish.settings.qq.pacing.enabled
+    parts = bubbles.paced(pieces, _rng) if is_paced else bubbles.whole(pieces)
+    return parts or [Part(NO_IMAGE if "![" in text else text[: bubbles.LONGEST_TEXT])]
 
 
 def send(fish: Fish, scope: Scope, chat: Chat, part: Part) -> str:
-    message = [{"type": "text", "data": {"text": part.text}}]
+    if "qq" in fish.away:  # a logged-out bridge may take a send, and leave its fate open
+        bridge.check_login(fish)
+    message = [segments.text(part.text)] if part.text else []
+    if part.image:
+        message.append(_image(fish, scope, part.image))
     if part.mention and chat.is_group:
-        message.insert(0, {"type": "at", "data": {"qq": part.mention}})
+        message[:0] = [segments.at(part.mention), segments.text(" ")]
     action = "send_group_msg" if chat.is_group else "send_private_msg"
-    result = bridge.call(fish, action, message=message, **_address(chat))
+    try:
+        result = bridge.call(fish, action, message=message, **bridge.address(chat))
+    except bridge.Unsupported:
+        raise Unreachable("not_a_bridge") from None
+    except Refused:
+        bridge.check_login(fish)  # then it was not this message's fault
+        raise
     if not isinstance(result, dict) or result.get("message_id") is None:
         raise Unknown("the bridge gave no message id")
     return str(result["message_id"])
@@ -32,24 +63,47 @@ def send(fish: Fish, scope: Scope, chat: Chat, part: Part) -> str:
 def find(
     fish: Fish, chat: Chat, part: Part, since: datetime, taken: Callable[[str], bool]
 ) -> str | None:
-    action = "get_group_msg_history" if chat.is_group else "get_friend_msg_history"
+    bridge.check_login(fish)
     try:
-        history = bridge.call(fish, action, count=HISTORY_COUNT, **_address(chat))["messages"]
-        start = since.timestamp() - CLOCK_SLACK_SECONDS
-        for message in history:
-            said = segments.text_of(segments.parse(message["message"])).strip()
-            is_hers = str(message["user_id"]) == str(message["self_id"])
-            number = str(message["message_id"])
-            recent = message["time"] >= start
-            if is_hers and recent and said == part.text.strip() and not taken(number):
-                return number
-        if any(message["time"] <= since.timestamp() for message in history):
-            return None
-    except (Refused, LookupError, TypeError):
-        pass
+        history = lookups.history(fish, chat)
+    except Refused:
+        history = []
+    start = since.timestamp() - CLOCK_SLACK_SECONDS
+    for message in history:
+        is_candidate = message.is_hers and message.time >= start and carries(message, part)
+        if is_candidate and not taken(message.message_id):
+            return message.message_id
+    if any(message.time <= since.timestamp() for message in history):
+        return None
     raise Unknown("the bridge's history cannot tell")
 
 
-def _address(chat: Chat) -> dict[str, Any]:
-    # Never both: given a group_id, NapCat may post a private message in that group.
-    return {"group_id" if chat.is_group else "user_id": int(chat.peer)}
+def carries(message: MessageEvent, part: Part) -> bool:
+    """Whether a message of hers is this part. QQ may change white space on the way."""
+    parsed = segments.parse(message.message)
+    has_image = any(segment.type == "image" for segment in parsed)
+    return has_image == bool(part.image) and segments.text_of(parsed).split() == part.text.split()
+
+
+def show_typing(fish: Fish, chat: Chat) -> None:
+    if not chat.is_group and "qq" not in fish.away:
+        with suppress(Unreachable, Refused, Unknown):
+            bridge.call(fish, "set_input_status", 2, event_type=1, **bridge.address(chat))
+
+
+def _allowed_image(fish: Fish, scope: Scope, target: str) -> str:
+    if links.was_supplied(fish, scope, target):
+        return target
+    ids = (target.removeprefix("/media/"), stickers.PREFIX + target)
+    return next((one for one in ids if stickers.file_of(fish, one, scope)), "")
+
+
+def _image(fish: Fish, scope: Scope, image: str) -> dict[str, Any]:
+    """As bytes: given a path or a link, the bridge would open it on its own machine."""
+    try:
+        path = stickers.file_of(fish, image, scope)
+        data = path.read_bytes() if path else media.compress(download.image(image))[0]
+    except (download.Unavailable, BadInput) as error:
+        raise Refused(str(error), for_good=True) from None
+    encoded = base64.b64encode(data).decode()
+    return segments.image(f"base64://{encoded}", is_sticker=image.startswith(stickers.PREFIX))

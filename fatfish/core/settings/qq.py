@@ -4,6 +4,8 @@ from typing import Literal
 
 from fatfish.core.settings.fields import AllowList, QQNumbers, Section, Token, Url, setting
 
+USUAL_API_BASE = "http://127.0.0.1:3000"
+
 
 class Identity(Section):
     owner_qq: QQNumbers = setting(
@@ -46,7 +48,7 @@ class Pacing(Section):
 class QQ(Section):
     enabled: bool = setting(False, "连接 QQ", "Connect to QQ", common=True)
     api_base: Url = setting(
-        "http://127.0.0.1:3000",
+        USUAL_API_BASE,
         "NapCat 的 HTTP 地址：只用反向 WebSocket 时可以留空",
         "The bridge's HTTP address: empty means WebSocket only",
     )

@@ -1,0 +1,63 @@
+"""Markdown, for places that show only plain text. Code and tables are left as they are."""
+
+import re
+from typing import Literal, NamedTuple
+
+_VERBATIM = re.compile(
+    r"^[ \t]*(?P<fence>```|~~~(?=\w*$))(?![^\n]*```).*?(?:\n[ \t]*(?P=fence)[`~]*[ \t]*$|\Z)"
+    r"|(?:^[ \t]*\|[^\n]*(?:\n|\Z)){2,}",
+    re.MULTILINE | re.DOTALL,
+)
+_CODE = r"(?P<ticks>`{1,3})(?P<code>[^`\n]{1,500})(?P=ticks)"
+_TARGET = r"\(<?(?P<target>(?:[^()<>\n]|\([^()\n]{0,200}\)){0,2000})>?\)"
+_IMAGE = re.compile(rf"{_CODE}|!\[(?P<alt>[^\[\]\n]{{0,200}})\]{_TARGET}")
+# Chat is full of marks that are not markup: 2*3*4, __init__, (*^▽^*), 好呀~~嘿嘿~~.
+_INLINE = re.compile(
+    rf"{_CODE}|\[(?P<label>[^\[\]\n]{{1,200}})\]\((?P<url>https?://[^()\s]{{1,2000}})\)"
+    r"|(?<![0-9A-Za-z*])(?P<stars>\*{2,3})(?P<bold>[^*\s][^*\n]{0,500})(?<!\s)(?P=stars)"
+    r"|(?<![\w*~/])(?P<mark>\*|~~)(?P<marked>\w[^*~\n]{0,200})(?<!\s)(?P=mark)(?![\w*~])"
+)
+_RULE = re.compile(r"^[ \t]*(?:-{3,}|\*{3,}|_{3,})[ \t]*$\n?", re.MULTILINE)
+_HEADING_OR_QUOTE = re.compile(r"^ {0,3}(?:#{1,6}|>+) +", re.MULTILINE)
+_BULLET = re.compile(r"^([ \t]*)[-*+] +", re.MULTILINE)
+BULLET = "· "
+
+
+class Piece(NamedTuple):
+    kind: Literal["prose", "verbatim", "image"]
+    text: str
+    """Flattened, with the white space around it. Of an image, its description."""
+    target: str = ""
+
+
+def flatten(text: str) -> str:
+    return "".join(piece.text for piece in pieces(text)).strip()
+
+
+def pieces(text: str) -> list[Piece]:
+    found, at = [], 0
+    for block in _VERBATIM.finditer(text):
+        found += [*_prose(text[at : block.start()]), Piece("verbatim", block[0])]
+        at = block.end()
+    return [*found, *_prose(text[at:])]
+
+
+def _prose(text: str) -> list[Piece]:
+    found, at = [], 0
+    for image in _IMAGE.finditer(text):
+        if not image["code"]:
+            found.append(Piece("prose", _plain(text[at : image.start()])))
+            found.append(Piece("image", image["alt"], image["target"].strip().partition(' "')[0]))
+            at = image.end()
+    return [*found, Piece("prose", _plain(text[at:]))]
+
+
+def _plain(text: str) -> str:
+    text = _HEADING_OR_QUOTE.sub("", _RULE.sub("", text))
+    return _INLINE.sub(_unmarked, _BULLET.sub(rf"\1{BULLET}", text))
+
+
+def _unmarked(found: re.Match[str]) -> str:
+    if url := found["url"]:
+        return url if found["label"] == url else f"{_INLINE.sub(_unmarked, found['label'])} {url} "
+    return found["code"] or _INLINE.sub(_unmarked, found["bold"] or found["marked"])

@@ -1,0 +1,112 @@
+"""Asking the bridge for what an event only points to. Each may raise what `bridge.call` does."""
+
+import base64
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+from pydantic import ValidationError
+
+from fatfish.channels import download
+from fatfish.channels.channel import Refused, Unknown, Unreachable
+from fatfish.channels.qq import bridge, reading, segments
+from fatfish.channels.qq.events import MessageEvent
+from fatfish.channels.qq.segments import fields
+from fatfish.core.fish import Fish
+from fatfish.core.scope import Chat, qq_chat
+
+SECONDS = 12
+HISTORY_COUNT = 100
+MOST_CONTACTS = 100
+MOST_FORWARDED, DEEPEST_FORWARD = 100, 3
+IMAGE_HOSTS = ("multimedia.nt.qq.com.cn", "gchat.qpic.cn", "c2cpicdw.qpic.cn", "gxh.vip.qq.com")
+
+
+def history(fish: Fish, chat: Chat) -> list[MessageEvent]:
+    """The newest messages, hers too, oldest first. The bridges page in three ways, so we do not."""
+    action = "get_group_msg_history" if chat.is_group else "get_friend_msg_history"
+    result = bridge.call(fish, action, SECONDS, count=HISTORY_COUNT, **bridge.address(chat))
+    found = filter(None, map(_message, _items(fields(result).data.get("messages"))))
+    return sorted(found, key=lambda message: message.time)
+
+
+def recent_chats(fish: Fish, since: float) -> list[Chat]:
+    """The chats with a message since then. LLOneBot cannot tell."""
+    chats = []
+    for contact in map(
+        fields, _items(bridge.call(fish, "get_recent_contact", SECONDS, count=MOST_CONTACTS))
+    ):
+        last = fields(contact.data.get("lastestMsg"))
+        is_group = contact.get("chatType") == "2" or last.get("message_type") == "group"
+        with suppress(ValueError):
+            if float(contact.get("msgTime")) >= since:
+                chats.append(qq_chat(str(int(contact.get("peerUin"))), group=is_group))
+    return chats
+
+
+def message(fish: Fish, message_id: str) -> MessageEvent | None:
+    if not message_id.removeprefix("-").isdecimal():
+        return None
+    return _message(bridge.call(fish, "get_msg", SECONDS, message_id=int(message_id)))
+
+
+def forwarded(fish: Fish, forward_id: str) -> str:
+    result = bridge.call(fish, "get_forward_msg", SECONDS, id=forward_id, message_id=forward_id)
+    nodes = fields(result).data.get("messages") or fields(result).data.get("message")
+    return "\n".join(islice(_transcript(nodes, depth=0), MOST_FORWARDED))
+
+
+def speech(fish: Fish, message_id: str) -> str:
+    """A voice message, as QQ's own recogniser hears it."""
+    try:
+        result = bridge.call(fish, "fetch_ptt_text", SECONDS, message_id=int(message_id))
+    except bridge.Unsupported:
+        result = bridge.call(fish, "voice_msg_to_text", SECONDS, message_id=int(message_id))
+    return fields(result).get("text").strip()
+
+
+def image(fish: Fish, ref: str) -> bytes:
+    """Raises `download.Unavailable` or `TooLarge`. A path is never opened: it is the bridge's."""
+    url, file = json.loads(ref)
+    try:
+        return _image_at(fish, url or file)
+    except download.Unavailable:
+        # A link can be dead on arrival, and the bridge can make a new one.
+        with suppress(Refused, Unknown, Unreachable):
+            fresh = fields(bridge.call(fish, "get_image", SECONDS, file=file))
+            inline = fresh.get("base64")
+            return _image_at(fish, f"base64://{inline}" if inline else fresh.get("url"))
+        raise
+
+
+def _image_at(fish: Fish, source: str) -> bytes:
+    with suppress(ValueError):
+        if source.startswith("base64://"):
+            return base64.b64decode(source.removeprefix("base64://"))
+    return download.image(source, IMAGE_HOSTS, fish.settings.qq.api_base)
+
+
+def _transcript(nodes: Any, depth: int) -> Iterator[str]:
+    for one in map(fields, _items(nodes)):
+        node = fields(one.data.get("data")) if one.get("type") == "node" else one
+        name = fields(node.data.get("sender")).get("nickname") or node.get("nickname")
+        parsed = segments.parse(node.data.get("message") or node.data.get("content"))
+        yield f"{'  ' * depth}{name[:24]}：{reading.summary(parsed)}"
+        for segment in parsed:
+            if segment.type == "forward" and depth + 1 < DEEPEST_FORWARD:
+                yield from _transcript(segment.data.get("content"), depth + 1)
+
+
+def _message(value: Any) -> MessageEvent | None:
+    # The standard's get_msg gives neither self_id nor user_id.
+    sender = fields(fields(value).data.get("sender")).get("user_id")
+    try:
+        return MessageEvent.model_validate({"self_id": 0, "user_id": sender} | fields(value).data)
+    except ValidationError:
+        return None
+
+
+def _items(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []

@@ -1,0 +1,111 @@
+"""Watching the bridge, and catching up on what was said while its events did not reach us.
+
+Bridges never resend, and a post that was lost leaves no sign. So she reads a day of history after
+each gap that she knows of, and the last minutes of it once a minute.
+"""
+
+import logging
+from contextlib import suppress
+from datetime import timedelta
+
+from fatfish.channels.channel import Refused, Unknown, Unreachable
+from fatfish.channels.qq import bridge, lookups, status
+from fatfish.channels.qq.segments import fields
+from fatfish.core import clock, journal, outage
+from fatfish.core.errors import BadInput
+from fatfish.core.fish import Fish
+from fatfish.core.jobs import Job
+from fatfish.core.scope import Chat, qq_chat
+from fatfish.intake import qq
+
+log = logging.getLogger(__name__)
+
+WATCH, AFTER_GAP = "chat.qq-watch", "now"
+PRIVATE_REACH, GROUP_REACH = 24 * 3600, 600
+GAP_SECONDS = 35
+"""Beat ticks every 20 s, so a longer time between two good checks means that one was missed."""
+ROUTINE_SECONDS, OVERLAP_SECONDS = 55, 120
+GATHERING = timedelta(seconds=1.5)
+
+
+def watch(fish: Fish, job: Job) -> None:
+    """The job `chat.qq-watch`. Owe it with the key `AFTER_GAP` when events may have been lost."""
+    if not fish.settings.qq.enabled:
+        fish.db.hdel(status.KEY, "first_at")  # what is said while QQ is off is never answered
+        if "qq" in fish.away:
+            outage.end(fish, "qq")
+        return
+    try:
+        check(fish)
+        _catch_up(fish, after_gap=job.key == AFTER_GAP)
+    except Unreachable as cause:
+        outage.report(fish, "qq", str(cause))
+
+
+def check(fish: Fish) -> None:
+    """Raises `Unreachable`, or else lets the waiting rows leave and notes who is logged in."""
+    bridge.check_login(fish)
+    try:
+        login = fields(bridge.call(fish, "get_login_info", bridge.STATUS_SECONDS))
+    except Refused:
+        raise Unreachable("not_a_bridge") from None
+    except Unknown:
+        raise Unreachable("no_answer") from None
+    known, account = status.read(fish), login.get("user_id")
+    with fish.change() as change:
+        status.write(change, account=account, nickname=login.get("nickname"))
+        if not known.first_at or known.account not in ("", account):
+            status.write(change, first_at=int(clock.now().timestamp()))
+    if outage.current(fish, "qq"):
+        outage.end(fish, "qq")
+
+
+def _catch_up(fish: Fish, after_gap: bool) -> None:
+    known, now = status.read(fish), clock.now().timestamp()
+    after_gap = after_gap or now - known.checked_at > GAP_SECONDS
+    done = {"checked_at": now}
+    if after_gap or now >= known.look_again_at:
+        since = now - PRIVATE_REACH if after_gap else known.caught_up_at - OVERLAP_SECONDS
+        since = max(since, known.first_at)
+        missed = sum(
+            _read(fish, chat, max(since, now - GROUP_REACH) if chat.is_group else since)
+            for chat in _chats(fish, since, every=after_gap)
+        )
+        if missed:
+            log.info("Caught up on %d QQ messages", missed)
+        # After a gap she looks again at the next tick: the web part may have come up later.
+        done |= {"caught_up_at": now, "look_again_at": now + (0 if after_gap else ROUTINE_SECONDS)}
+    with fish.change() as change:
+        status.write(change, **done)
+
+
+def _chats(fish: Fish, since: float, every: bool) -> list[Chat]:
+    settings = fish.settings
+    chats = [qq_chat(number) for number in settings.identity.owner_qq]
+    try:
+        recent = lookups.recent_chats(fish, since)
+    except (Refused, Unknown):
+        recent = None
+    chats += recent or []
+    if every and (recent is None or len(recent) >= lookups.MOST_CONTACTS):
+        people, groups = list(settings.qq.allowed_users), list(settings.qq.allowed_groups)
+        for scope in journal.scopes(fish):
+            if scope.is_group or scope.startswith("person:qq:"):
+                (groups if scope.is_group else people).append(scope.rpartition(":")[2])
+        chats += [qq_chat(number) for number in people if number != "*"]
+        chats += [qq_chat(number, group=True) for number in groups if number != "*"]
+    return [chat for chat in dict.fromkeys(chats) if qq.scope_of(chat, settings)]
+
+
+def _read(fish: Fish, chat: Chat, since: float) -> int:
+    """Returns how many messages were new. They are held for a moment, to make one turn."""
+    try:
+        history = lookups.history(fish, chat)
+    except (Refused, Unknown):  # NapCat calls an empty history a failure
+        return 0
+    hold, missed = clock.now() + GATHERING, 0
+    for message in history:
+        if message.time >= since and not message.is_hers and message.chat == chat:
+            with suppress(BadInput):
+                missed += qq.take_message(fish, message, hold=hold)
+    return missed
