@@ -8,6 +8,11 @@ from fatfish.core.errors import Conflict, TryAgain
 KIND = "background.test"
 
 
+@pytest.fixture(autouse=True)
+def _nothing_else_is_owed(fish):
+    fish.db.flushall()
+
+
 def owe(fish, seconds=0):
     with fish.change() as change:
         change.owe(KIND, "a", clock.now() + timedelta(seconds=seconds))

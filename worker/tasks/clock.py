@@ -5,13 +5,16 @@ from redis import RedisError
 
 from fatfish.core import jobs, pulse
 from worker.app import app, fish
-from worker.jobs import SLOTS, WORK
+from worker.jobs import WORK
+
+# In one sweep. Many reminders share a round hour; background work can trickle.
+MOST_NUDGES = {"chat": 256, "delivery": 512, "background": 16}
 
 
 @app.task(name="clock.sweep", throws=(RedisError,))
 def sweep() -> None:
-    for queue, slots in SLOTS.items():
-        jobs.sweep(fish(), queue, most=max(slots, 16), ahead_seconds=1.1)
+    for queue, most in MOST_NUDGES.items():
+        jobs.sweep(fish(), queue, most, ahead_seconds=1.1)
     pulse.beat(fish())
 
 
