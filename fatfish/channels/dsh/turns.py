@@ -44,6 +44,8 @@ class Memo(Data):
 
     owners_turn: str = ""
     """The turn that the owner began last, as long as nobody else has spoken since."""
+    began: float = 0
+    """When that turn was first briefed, by our clock."""
     made_for: str = ""
     standing: str = ""
     cursor: int = Field(0, ge=0, lt=2**53)
