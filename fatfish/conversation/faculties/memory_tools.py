@@ -1,0 +1,149 @@
+"""The tools by which she remembers, recalls and forgets."""
+
+from pydantic import Field
+
+from fatfish.conversation.tools import Arguments, Call, Tool
+from fatfish.core import clock, when
+from fatfish.core.errors import BadInput
+from fatfish.core.settings import Settings
+from fatfish.memory import (
+    consolidation,
+    decay,
+    editing,
+    forgetting,
+    learning,
+    listing,
+    phrasing,
+    profile,
+    recall,
+    wording,
+)
+from fatfish.memory.record import LONGEST_TEXT, Kind, Memory
+from fatfish.memory.statements import LASTING
+
+SAID_OUTRIGHT = 0.5
+"""A memory is confirmed if this much of it is in the message that the call acts for."""
+
+
+class Remember(Arguments):
+    text: str = Field(description="一句话，“我”指对方", min_length=1, max_length=LONGEST_TEXT)
+    kind: Kind = "fact"
+    importance: float = Field(LASTING, ge=0, le=1)
+    replaces: str = Field("", description="更正时填旧的说法或它的 id", max_length=LONGEST_TEXT)
+
+
+class Recall(Arguments):
+    query: str = Field("", description="留空列出最牢的", max_length=LONGEST_TEXT)
+    kind: Kind | None = None
+    items: int = Field(6, ge=1, le=12)
+
+
+class Forget(Arguments):
+    query: str = Field("", description="要忘掉的事", max_length=LONGEST_TEXT)
+    confirm: bool = False
+    numbers: list[int] = Field([], description="只删清单里的这几条")
+
+
+def _remember(call: Call, given: Remember) -> str:
+    fish, line = call.fish, call.line
+    if not (text := wording.clean(given.text)):
+        raise BadInput("text: 不能是空的", "text")
+    is_said = not line.text or wording.coverage(text, line.text) >= SAID_OUTRIGHT
+    memory = learning.remember(
+        fish,
+        call.change,
+        call.scope,
+        when.make_absolute(text, line.at, fish.settings.zone),
+        replaces=_token(call, given.replaces),
+        line=line,
+        kind=given.kind,
+        # What she adds of her own accord may be wrong, so it has to be able to fade.
+        importance=given.importance if is_said else min(given.importance, 0.7),
+        confirmed=is_said,
+        confidence=1 if is_said else 0.6,
+    )
+    if memory.state != "active":
+        raise BadInput("已经记着一个更新或更可靠的说法，没有改")
+    return f"记下了：{_line(call, memory)}"
+
+
+def _token(call: Call, named: str) -> str:
+    if not named or (named.isascii() and named.isalnum()):
+        return named
+    found = recall.deliberate(call.fish, call.scope, named, 5)
+    own = (
+        one for one in found if not call.scope.is_group or one.memory.speaker == call.line.speaker
+    )
+    return next((one.memory.token for one in own), "")
+
+
+def _recall(call: Call, given: Recall) -> str:
+    fish, scope = call.fish, call.scope
+    if not given.query.strip():
+        summary = [] if given.kind else profile.summary(fish, scope)
+        strongest = listing.strongest(fish, scope, given.kind, given.items)
+        rest = [one for one in strongest if phrasing.sentence(one) not in "\n".join(summary)]
+        return "\n".join([*summary, *(_line(call, one) for one in rest)]) or "还什么都没记。"
+    hits = recall.deliberate(
+        fish, scope, given.query, listing.MOST_FOUND if given.kind else given.items
+    )
+    found = [one for one in hits if given.kind in (None, one.memory.kind)][: given.items]
+    for memory in (one.memory for one in found):
+        if decay.has_faded(memory, fish.settings.memory, clock.now()):
+            editing.revive(call.change, memory)
+        else:
+            recall.reinforce(fish, call.change, [memory])
+    lines = [_line(call, one.memory, unsure=one.cue == "hint") for one in found]
+    return "\n".join(lines) or "没想起相关的事。别编。"
+
+
+def _line(call: Call, memory: Memory, unsure: bool = False) -> str:
+    return f"[{memory.token}] {phrasing.for_prompt(memory, call.fish.settings.zone, unsure=unsure)}"
+
+
+def _forget(call: Call, given: Forget) -> str:
+    """Her words are fixed, so that the person sees exactly what goes and no model can add to it."""
+    asking = call.fish, call.change, call.scope, call.line.but(turn=call.turn)
+    if given.confirm:
+        call.reply, call.off_record = forgetting.confirm(*asking, given.numbers), True
+    elif query := wording.clean(given.query):
+        call.reply = forgetting.propose(*asking, query)
+    else:
+        raise BadInput("query: 要写明忘掉什么", "query")
+    return "已告诉对方。"
+
+
+def _consolidate(call: Call, given: Arguments) -> str:
+    consolidation.request(call.change, call.scope)
+    return "会在后台整理（两次至少隔 10 分钟），结果在控制台的记忆页。"
+
+
+def _is_on(settings: Settings) -> bool:
+    return settings.memory.enabled
+
+
+TOOLS = (
+    Tool(
+        "fish_remember",
+        "对方让你记住一件事，或更正你记错的事时用。",
+        Remember,
+        _remember,
+        enabled=_is_on,
+    ),
+    Tool("fish_recall", "查你记得的事，包括快忘了的。", Recall, _recall, enabled=_is_on),
+    Tool(
+        "fish_forget",
+        "彻底删除记忆。先给 query 出清单；对方在之后的消息里同意了，再用 confirm=true 调一次。",
+        Forget,
+        _forget,
+        enabled=_is_on,
+    ),
+    Tool(
+        "fish_consolidate",
+        "现在整理记忆。",
+        Arguments,
+        _consolidate,
+        owner_only=True,
+        enabled=_is_on,
+    ),
+)

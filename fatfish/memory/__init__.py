@@ -1,0 +1,1 @@
+"""What she knows about people: the record, its decay, recall, learning and upkeep."""

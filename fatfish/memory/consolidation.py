@@ -1,0 +1,162 @@
+"""Tidying a scope's memories. The model sees only small clusters that hold something new."""
+
+from datetime import datetime, timedelta
+from typing import Literal
+
+from fatfish.core import clock
+from fatfish.core.errors import TryAgain
+from fatfish.core.fish import Fish
+from fatfish.core.jobs import Job
+from fatfish.core.record import Data
+from fatfish.core.scope import Scope
+from fatfish.core.store import Change
+from fatfish.memory import health, phrasing, prompts, store, wording
+from fatfish.memory.merging import MOST_OBSERVATIONS, Outcome, Plan, Table
+from fatfish.memory.record import Memory
+from fatfish.models import chat
+from fatfish.models.openai import Rejected
+from fatfish.search.find import neighbours
+
+CROWDED, EVERY_EXTRACTIONS, GAP = 240, 20, timedelta(minutes=10)
+MOST_SEEDS, MOST_CLUSTERS, CLUSTER_SIZE, MOST_LOOSE = 200, 10, 5, 16
+ALIKE = 0.4
+MOST_TRIES, RUNS_KEPT = 3, 50
+
+
+class Run(Data):
+    at: datetime
+    outcome: Literal["done", "nothing", "refused", "failed"]
+    shown: int = 0
+    merged: int = 0
+    superseded: int = 0
+    folded: int = 0
+    rejected: int = 0
+
+
+def request(change: Change, scope: Scope) -> None:
+    change.hset(_key(scope), "requested", 1)
+    change.owe(store.CONSOLIDATE, scope)
+
+
+def count_extraction(change: Change, scope: Scope) -> None:
+    change.hincrby(_key(scope), "extractions")
+    change.owe(store.CONSOLIDATE, scope, clock.now() + store.CONSOLIDATION_CHECK)
+
+
+def runs(fish: Fish, scope: Scope) -> list[Run]:
+    """Newest first."""
+    return [Run.model_validate_json(one) for one in fish.db.lrange(_log(scope), 0, -1)]
+
+
+def consolidate_all(fish: Fish, job: Job) -> None:
+    """The job `background.consolidate-all`."""
+    with job.change() as change:
+        for scope in store.scopes(fish):
+            request(change, scope)
+
+
+def consolidate(fish: Fish, job: Job) -> datetime | None:
+    """The job `background.consolidate`. Its key is a scope."""
+    scope, now = Scope(job.key), clock.now()
+    state, size = fish.db.hgetall(_key(scope)), fish.db.zcard(store.key(scope, "active"))
+    is_due = (
+        "requested" in state
+        or int(state.get("extractions", 0)) >= EVERY_EXTRACTIONS
+        or int(state.get("size", 0)) <= CROWDED < size
+    )
+    if not (is_due and fish.settings.enabled and fish.settings.memory.enabled):
+        return None
+    if (allowed := clock.from_stamp(float(state.get("at", 0))) + GAP) > now:
+        return allowed
+    table, seeds = _table(fish, scope)
+    with job.change() as change:
+        run = (
+            _run(fish, job, change, table, size)
+            if table.memories
+            else Run(at=now, outcome="nothing")
+        )
+        if seeds and run.outcome != "failed":
+            change.zrem(store.key(scope, "changed"), *seeds)
+        change.delete(_key(scope))
+        left = size - run.merged - run.superseded - run.folded
+        change.hset(_key(scope), mapping={"size": left, "at": now.timestamp() if run.shown else 0})
+        change.lpush(_log(scope), run.dump())
+        change.ltrim(_log(scope), 0, RUNS_KEPT - 1)
+    return None
+
+
+def _key(scope: Scope) -> str:
+    return store.key(scope, "consolidation")
+
+
+def _log(scope: Scope) -> str:
+    return store.key(scope, "consolidation:runs")
+
+
+def _run(fish: Fish, job: Job, change: Change, table: Table, size: int) -> Run:
+    scope, now, shown = Scope(job.key), clock.now(), len(table.memories)
+    material = table.shown(fish.settings.zone)
+    try:
+        plan = chat.ask_json(fish, scope, "consolidate", prompts.CONSOLIDATE, material, Plan)
+    except (chat.BadAnswer, Rejected) as error:
+        if isinstance(error, chat.BadAnswer) and job.tries + 1 < MOST_TRIES:
+            raise TryAgain(f"consolidation: {error}") from None
+        health.fail(change, scope, "consolidate")
+        return Run(at=now, outcome="failed", shown=shown)
+    outcome = table.outcome(plan, now)
+    if _kept_share(table, outcome, size) < fish.settings.memory.consolidate_keep_ratio:
+        health.fail(change, scope, "consolidate-refused")
+        return Run(at=now, outcome="refused", shown=shown, rejected=outcome.rejected)
+    for before in table.memories.values():
+        if after := outcome.changed.get(before.id):
+            store.save(change, after, before)
+            change.zrem(store.key(scope, "changed"), after.token)
+    counts = {
+        name: getattr(outcome, name) for name in ("merged", "superseded", "folded", "rejected")
+    }
+    return Run(at=now, outcome="done" if outcome.changed else "nothing", shown=shown, **counts)
+
+
+def _kept_share(table: Table, outcome: Outcome, size: int) -> float:
+    texts = [wording.canonical(memory.text) for memory in table.memories.values()]
+    distinct = max(1, size - len(texts) + len(set(texts)))
+    return 1 - len(outcome.lost) / distinct
+
+
+def _table(fish: Fish, scope: Scope) -> tuple[Table, list[str]]:
+    """What the model is to see, and the changed memories that have now been looked at."""
+    changed = store.ranked(fish, scope, "changed", MOST_SEEDS)
+    loose, excess = _loose(fish, scope, {memory.id for memory in changed})
+    clusters, taken, seen = list[list[Memory]](), {memory.id for memory in loose}, []
+    for seed in changed:
+        if len(clusters) == MOST_CLUSTERS:
+            break
+        seen.append(seed.token)
+        if seed.id in taken or not _may_change(seed):
+            continue
+        near = neighbours(fish, store.corpus(scope), seed.text)
+        alike = store.load(fish, scope, (one.id for one in near if one.likeness >= ALIKE))
+        others = [
+            one
+            for one in alike
+            if one.id not in (seed.id, *taken) and one.speaker == seed.speaker and _may_change(one)
+        ]
+        if others:
+            clusters.append([seed, *others][:CLUSTER_SIZE])
+            taken.update(memory.id for memory in clusters[-1])
+    return Table(clusters, loose, excess), seen
+
+
+def _loose(fish: Fish, scope: Scope, changed: set[str]) -> tuple[list[Memory], int]:
+    """The oldest of what she noticed without being told, if there is too much and some is new."""
+    events = store.ranked(fish, scope, "active:event", MOST_SEEDS)
+    loose = [one for one in reversed(events) if not one.confirmed and _may_change(one)]
+    if len(loose) <= MOST_OBSERVATIONS or changed.isdisjoint(one.id for one in loose):
+        return [], 0
+    return loose[:MOST_LOOSE], min(len(loose), MOST_LOOSE) - MOST_OBSERVATIONS
+
+
+def _may_change(memory: Memory) -> bool:
+    """A long one is shown cut, so the model could not keep all of it."""
+    is_whole = len(memory.text) <= phrasing.LONGEST_LINE
+    return memory.state == "active" and is_whole and not memory.pinned

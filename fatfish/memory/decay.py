@@ -1,0 +1,37 @@
+"""How a memory fades. Energy is computed when read, so nothing can decay twice."""
+
+from datetime import datetime
+
+from fatfish.core.settings.memory import Memory as Rules
+from fatfish.memory.record import Memory
+from fatfish.memory.statements import LASTING
+
+DAY_SECONDS = 24 * 3600
+RESTORED_ENERGY = 0.5
+
+
+def never_fades(memory: Memory) -> bool:
+    is_vital = memory.importance >= LASTING and memory.kind not in ("event", "emotion")
+    return memory.pinned or (memory.verified and (is_vital or memory.recurs))
+
+
+def half_life_days(memory: Memory, rules: Rules) -> float | None:
+    if never_fades(memory):
+        return None
+    base: float = getattr(rules.half_life_days, memory.kind)
+    return base * (1 + 2 * memory.importance)
+
+
+def energy(memory: Memory, rules: Rules, now: datetime) -> float:
+    half_life = half_life_days(memory, rules)
+    days = max(0, now.timestamp() - memory.charged_at) / DAY_SECONDS
+    return memory.charge * 0.5 ** (days / half_life) if half_life else memory.charge
+
+
+def has_faded(memory: Memory, rules: Rules, now: datetime) -> bool:
+    """True from the moment that it passes the line, before the nightly round archives it."""
+    return memory.state == "faded" or energy(memory, rules, now) < rules.archive_threshold
+
+
+def after_use(energy: float) -> float:
+    return min(1, energy * 1.08 + 0.02)

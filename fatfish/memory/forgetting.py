@@ -1,0 +1,121 @@
+"""Being asked in a chat to forget: a preview first, then the deletion on a later yes."""
+
+import re
+from collections.abc import Sequence
+from datetime import timedelta
+
+from fatfish.core import journal
+from fatfish.core.erasure import Erasure
+from fatfish.core.errors import BadInput
+from fatfish.core.fish import Fish
+from fatfish.core.line import Line
+from fatfish.core.record import Data
+from fatfish.core.scope import Scope
+from fatfish.core.store import Change
+from fatfish.memory import deleting, phrasing, recall, store, wording
+from fatfish.memory.deleting import Order
+
+OPEN_FOR = timedelta(minutes=30)
+MOST_SHOWN = 5
+CLOSE_TO_THE_BEST = 0.8
+DONE = "好，忘掉了，相关的聊天记录也一起删了。"
+COPIES = "以前的备份、导出的文件和 DSH 自己的会话记录里可能还有；备份可以在控制台里换掉。"
+COPIES_FOR_OTHERS = "不过以前做的备份里可能还有。"
+_REFUSAL = (
+    r"[别不][要用必想]?[删忘]|^不|不[确同可]|算了|取消|留着|等[等下一]|[吗?？]$"
+    r"|(?i:\b(?:no|cancel|don't)\b)"
+)
+_CONSENT = (
+    r"[是对好嗯行要删忘]|确[认定]|可以|没错|同意|\d|(?i:\b(?:y|yes|ok|okay|sure|confirm|delete)\b)"
+)
+
+
+class Proposal(Data):
+    turns: set[str]
+    """The turns that asked. They hold the words too."""
+    tokens: list[str] = []
+    words: str = ""
+    """What to look for in the journal, when it was said but never became a memory."""
+
+
+def propose(fish: Fish, change: Change, scope: Scope, line: Line, query: str) -> str:
+    found = [
+        one
+        for one in recall.deliberate(fish, scope, query, 4 * MOST_SHOWN)
+        if not scope.is_group or one.memory.speaker == line.speaker
+    ]
+    best = max((one.relevance for one in found), default=0)
+    memories = [one.memory for one in found if one.relevance >= best * CLOSE_TO_THE_BEST]
+    earlier = _open(fish, scope, line)
+    proposal = Proposal(turns={_turn(line), *(earlier.turns if earlier else ())})
+    if memories:
+        proposal.tokens = [memory.token for memory in memories[:MOST_SHOWN]]
+        numbered = enumerate(memories[:MOST_SHOWN], 1)
+        preview = "\n".join(f"{number}. {phrasing.sentence(one)}" for number, one in numbered)
+        preview = f"要忘掉的是这些吗？\n{preview}\n相关的聊天记录会一起删掉，删了就找不回来。"
+    elif said := _own_lines(fish, scope, line, wording.bare(query)):
+        proposal.words = wording.bare(query)
+        preview = f"这件事我没单独记过，不过有 {len(said)} 条聊天记录提到了。删了就找不回来。"
+    else:
+        return "我没记着这件事，聊天记录里也没找到。"
+    change.set(_key(scope, line.speaker), proposal.dump(), ex=OPEN_FOR)
+    change.sadd(store.key(scope, "proposals"), line.speaker)
+    choice = "，或者只说要删的编号" if len(proposal.tokens) > 1 else ""
+    return f"{preview}\n确定的话回我“确认”{choice}。"
+
+
+def confirm(
+    fish: Fish, change: Change, scope: Scope, line: Line, numbers: Sequence[int] = ()
+) -> str:
+    """A line with no words comes from the API or MCP, where the call itself is the yes."""
+    proposal = _open(fish, scope, line)
+    if not proposal:
+        raise BadInput("现在没有等着确认的删除，先说要忘掉什么")
+    if _turn(line) in proposal.turns:
+        raise BadInput("要等对方看过清单、在下一条消息里同意了才能删")
+    if line.text and (re.search(_REFUSAL, line.text) or not re.search(_CONSENT, line.text)):
+        raise BadInput("对方没有同意删除")
+    if not all(1 <= number <= len(proposal.tokens) for number in numbers):
+        raise BadInput("清单里没有这个编号")
+    tokens = {proposal.tokens[number - 1] for number in numbers} or set(proposal.tokens)
+    order = Order.new(turns={*proposal.turns, _turn(line)}, after=line.id)
+    if proposal.words and scope.is_group:
+        order.line_ids = set(_own_lines(fish, scope, line, proposal.words))
+    elif proposal.words:
+        order.texts = {proposal.words}
+    deleting.delete(change, scope, store.load(fish, scope, tokens), order)
+    change.delete(_key(scope, line.speaker))
+    return DONE + (COPIES if scope.is_owner else COPIES_FOR_OTHERS)
+
+
+def forget(fish: Fish, erasure: Erasure) -> None:
+    with fish.change() as change:
+        for speaker in fish.db.smembers(store.key(erasure.scope, "proposals")):
+            stored = fish.db.get(_key(erasure.scope, speaker))
+            proposal = Proposal.model_validate_json(stored) if stored else None
+            if not proposal or erasure.touches(proposal.words, proposal.turns):
+                change.delete(_key(erasure.scope, speaker))
+                change.srem(store.key(erasure.scope, "proposals"), speaker)
+
+
+def _key(scope: Scope, speaker: str) -> str:
+    return store.key(scope, f"proposal:{speaker}")
+
+
+def _turn(line: Line) -> str:
+    return line.turn or line.id
+
+
+def _open(fish: Fish, scope: Scope, line: Line) -> Proposal | None:
+    stored = fish.db.get(_key(scope, line.speaker))
+    return Proposal.model_validate_json(stored) if stored else None
+
+
+def _own_lines(fish: Fish, scope: Scope, asking: Line, words: str) -> list[str]:
+    if len(words) < deleting.SHORTEST_TEXT:
+        return []
+    return [
+        line.id
+        for line in journal.between(fish, scope)
+        if line.speaker == asking.speaker and words.casefold() in line.content.casefold()
+    ]

@@ -1,0 +1,88 @@
+"""What a message calls to mind, and how sure of it she may sound."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from fatfish.core import clock
+from fatfish.core.fish import Fish
+from fatfish.core.scope import Scope
+from fatfish.core.settings.memory import Memory as Rules
+from fatfish.core.store import Change
+from fatfish.memory import decay, store
+from fatfish.memory.record import Memory
+from fatfish.search.find import find
+
+Cue = Literal["mention", "hint", "silent"]
+CONTEXT_LINES = 6
+
+
+@dataclass(frozen=True)
+class Recalled:
+    memory: Memory
+    relevance: float
+    energy: float
+    cue: Cue
+
+    @classmethod
+    def of(cls, memory: Memory, relevance: float, rules: Rules, now: datetime) -> "Recalled":
+        energy = decay.energy(memory, rules, now)
+        cue: Cue = "mention" if memory.confirmed and energy >= rules.hint_energy else "hint"
+        # The gate is on relevance alone, so that an old exact answer is never silenced.
+        return cls(memory, relevance, energy, cue if relevance >= rules.mention_score else "silent")
+
+    @property
+    def score(self) -> float:
+        return self.relevance * (0.6 + 0.4 * self.energy)
+
+    @property
+    def rank(self) -> tuple[float, ...]:
+        """Energy is rounded, or the seconds between two writes would decide every tie."""
+        score = self.relevance * (0.6 + 0.4 * round(self.energy, 2))
+        return self.cue != "silent", score, self.memory.importance, abs(self.memory.emotion)
+
+
+def passive(
+    fish: Fish, scope: Scope, text: str, context: Sequence[str], limit: int, *, patient: bool = True
+) -> list[Recalled]:
+    """What a turn calls to mind, best first and the silent ones last. It changes nothing."""
+    rules, now = fish.settings.memory, clock.now()
+    if not rules.enabled:
+        return []
+    return [
+        one
+        for one in _found(fish, scope, text, context[-CONTEXT_LINES:], limit, patient=patient)
+        # An unknown source must not be able to tell her how to behave.
+        if (one.memory.verified or one.memory.kind != "profile")
+        and not decay.has_faded(one.memory, rules, now)
+    ][:limit]
+
+
+def deliberate(fish: Fish, scope: Scope, text: str, limit: int) -> list[Recalled]:
+    """Looking on purpose: a keyword is enough, and what has faded is found too."""
+    found = _found(fish, scope, text, (), limit, deliberate=True, include_faded=True)
+    return [one for one in found if one.cue != "silent"][:limit]
+
+
+def reinforce(fish: Fish, change: Change, memories: Iterable[Memory]) -> None:
+    """These were used in a real turn."""
+    now = clock.now()
+    for memory in memories:
+        charge = decay.after_use(decay.energy(memory, fish.settings.memory, now))
+        memory.patch(change, charge=charge, charged_at=now.timestamp(), hits=memory.hits + 1)
+
+
+def _found(
+    fish: Fish, scope: Scope, text: str, context: Sequence[str], limit: int, **how: bool
+) -> list[Recalled]:
+    settings, now = fish.settings, clock.now()
+    most = max(limit, settings.embeddings.candidate_limit)
+    hits = find(fish, store.corpus(scope), text, context, limit=most, before=None, **how)
+    relevance = {hit.id: hit.relevance for hit in hits}
+    found = [
+        Recalled.of(memory, relevance[memory.token], settings.memory, now)
+        for memory in store.load(fish, scope, relevance)
+        if memory.is_recallable
+    ]
+    return sorted(found, key=lambda one: one.rank, reverse=True)

@@ -1,0 +1,185 @@
+"""A memory: one sentence about a person, with where it came from and what it used to say."""
+
+import json
+import re
+from collections.abc import Iterable
+from datetime import date, datetime
+from typing import Any, Literal, Self, get_args
+
+from fatfish.core import clock, when
+from fatfish.core.line import OWNER_SPEAKER, Line
+from fatfish.core.record import Data, Record
+from fatfish.core.scope import Scope
+from fatfish.core.store import Change
+from fatfish.memory import statements, wording
+from fatfish.memory.statements import Kind
+
+__all__ = ["KINDS", "LONGEST_TEXT", "Kind", "Memory", "State", "Version"]
+
+KINDS: tuple[Kind, ...] = get_args(Kind)
+State = Literal["active", "faded", "superseded", "retracted"]
+LONGEST_TEXT = 2000
+LONGEST_SNIPPET = 120
+UNVERIFIED_CONFIDENCE = 0.5
+
+
+class Version(Data):
+    """What a memory used to say. Its fields are the ones that a correction replaces."""
+
+    text: str
+    valid_from: float
+    until: float
+    stored_cues: str = ""
+    stored_lines: str = ""
+    snippet: str = ""
+    channel: str = ""
+    source: str = ""
+    verified: bool = True
+    confirmed: bool = True
+    confidence: float = 1
+    reworded: bool = False
+    """Replaced by a merge, not by a correction."""
+    undone: bool = False
+    """Taken back by undo. It is kept only so that a delete finds its traces."""
+
+    @property
+    def wording(self) -> dict[str, Any]:
+        return self.model_dump(exclude={"until", "reworded", "undone"})
+
+
+class Memory(Record, index=True):
+    prefix = "memory"
+
+    text: str
+    kind: Kind = "fact"
+    speaker: str = ""
+    """Whose memory it is, by the platform's id."""
+    name: str = ""
+    subject: str = ""
+    """Whom it is about, if not the speaker."""
+    label: str = ""
+    """A topic given by the caller, in place of the one that the text shows."""
+    stored_cues: str = ""
+    importance: float = 0.5
+    emotion: float = 0
+    confidence: float = 1
+    confirmed: bool = True
+    pinned: bool = False
+    charge: float = 1
+    """The energy that it had at `charged_at`."""
+    charged_at: float
+    valid_from: float
+    first_seen: float
+    last_seen: float
+    """When a person last said it."""
+    hits: int = 1
+    channel: str = ""
+    source: str = ""
+    verified: bool = True
+    stored_lines: str = ""
+    snippet: str = ""
+    stored_history: str = ""
+    state: State = "active"
+    replaced_by: str = ""
+    merged: bool = False
+    """It was superseded by one that says the same, so it is not outdated."""
+    version: int = 1
+
+    @classmethod
+    def stated(
+        cls,
+        scope: Scope,
+        text: str,
+        *,
+        line: Line | None = None,
+        at: datetime | None = None,
+        cues: Iterable[str] = (),
+        **fields: Any,
+    ) -> Self:
+        """A new memory, from a person's `line` or by hand. Its energy starts now."""
+        now = clock.now().timestamp()
+        said = line.at.timestamp() if line else now
+        known: dict[str, Any] = {
+            "speaker": OWNER_SPEAKER if scope.is_owner else scope.partition("person:")[2],
+            "stored_cues": " ".join(map(wording.clean, cues)),
+            "charged_at": now,
+            "valid_from": at.timestamp() if at else said,
+            "first_seen": said,
+            "last_seen": said,
+        }
+        if line:
+            known |= {
+                "channel": line.chat.channel,
+                "source": line.source,
+                "verified": line.verified,
+            }
+            known |= {"stored_lines": line.id, "snippet": line.text[:LONGEST_SNIPPET]}
+        if line and scope.is_group:
+            known |= {"speaker": line.speaker, "name": line.name}
+        memory = cls.new(scope, text=text, **known | fields)
+        if not memory.verified:
+            memory.confirmed = False
+            memory.confidence = min(memory.confidence, UNVERIFIED_CONFIDENCE)
+        return memory
+
+    @property
+    def cues(self) -> list[str]:
+        return self.stored_cues.split()
+
+    @property
+    def line_ids(self) -> tuple[str, ...]:
+        return tuple(self.stored_lines.split())
+
+    @property
+    def history(self) -> list[Version]:
+        """Oldest first."""
+        return [Version.model_validate(one) for one in json.loads(self.stored_history or "[]")]
+
+    @property
+    def past_line_ids(self) -> set[str]:
+        return {id for version in self.history for id in version.stored_lines.split()}
+
+    @property
+    def was_corrected(self) -> bool:
+        return not all(version.reworded for version in self.history)
+
+    @property
+    def topic(self) -> str:
+        return self.label or statements.topic(self.text)
+
+    @property
+    def recurs(self) -> bool:
+        yearly = re.search("生日|纪念日|忌日|周年|每年|(?i:birthday|anniversary)", self.text)
+        return bool(
+            yearly and self.kind not in ("event", "emotion") and when.yearly_days(self.text)
+        )
+
+    @property
+    def days(self) -> list[date]:
+        return wording.iso_days(self.text)
+
+    @property
+    def is_recallable(self) -> bool:
+        return self.state in ("active", "faded")
+
+    def but(self, **changes: object) -> Self:
+        return self.model_copy(update=changes)
+
+    def as_version(self, until: float) -> Version:
+        return Version(until=until, **self.model_dump(include=set(Version.model_fields)))
+
+    def with_history(self, versions: Iterable[Version]) -> Self:
+        stored = ",".join(version.dump() for version in versions)
+        return self.but(stored_history=f"[{stored}]" if stored else "")
+
+    def put(self, change: Change) -> None:
+        """Most fields have their default, and leaving those out halves a memory's size."""
+        fields = self.model_dump(exclude_defaults=True) | {"version": self.version}
+        flat: dict[Any, Any] = {k: int(v) if isinstance(v, bool) else v for k, v in fields.items()}
+        change.delete(self.key())
+        change.hset(self.key(), mapping=flat)
+
+
+def joined(*stored: str) -> str:
+    """The union of lists that are stored with spaces between their items."""
+    return " ".join(dict.fromkeys(" ".join(stored).split()))

@@ -1,0 +1,119 @@
+"""What becomes of a memory when it is repeated, corrected or taken back. All of it is pure."""
+
+from datetime import datetime
+
+from fatfish.memory import decay, wording
+from fatfish.memory.record import Memory, joined
+
+MOST_CUES = 12
+
+
+def is_about_the_same(one: Memory, other: Memory) -> bool:
+    """Whether both are one speaker's, and about one person."""
+    return (
+        one.speaker == other.speaker
+        and wording.relatives(f"{one.subject} {one.text}")
+        == wording.relatives(f"{other.subject} {other.text}")
+        and all(
+            not a.subject or wording.relatives(a.subject) or a.subject in f"{b.subject} {b.text}"
+            for a, b in ((one, other), (other, one))
+        )
+    )
+
+
+def may_repeat(new: Memory, old: Memory) -> bool:
+    """Whether a model that calls them the same may be believed."""
+    shared = max(wording.coverage(new.text, old.text), wording.coverage(old.text, new.text))
+    return (
+        is_about_the_same(new, old)
+        and wording.may_be_the_same(new.text, old.text)
+        and shared > 2 / 3
+    )
+
+
+def may_replace(new: Memory, old: Memory) -> bool:
+    """Whether a model that calls `new` a correction of `old` may be believed."""
+    if (old.verified and not new.verified) or not is_about_the_same(new, old):
+        return False
+    if new.topic and old.topic:
+        return new.topic == old.topic
+    return wording.coverage(f"{new.text} {new.stored_cues}", f"{old.text} {old.stored_cues}") > 0
+
+
+def all_cues(*memories: Memory) -> str:
+    return " ".join(joined(*(one.stored_cues for one in memories)).split()[:MOST_CUES])
+
+
+def repeated(old: Memory, new: Memory) -> Memory:
+    """Said again. The same message heard twice, by rule and by model, counts once."""
+    memory = old.but(stored_cues=all_cues(old, new))
+    if new.line_ids and set(new.line_ids) <= set(old.line_ids):
+        return memory
+    return memory.but(
+        state="active",
+        charge=1.0,
+        charged_at=new.charged_at,
+        hits=old.hits + 1,
+        last_seen=max(old.last_seen, new.last_seen),
+        importance=max(old.importance, new.importance),
+        confidence=max(old.confidence, new.confidence),
+        confirmed=old.confirmed or new.confirmed,
+        verified=old.verified or new.verified,
+        pinned=old.pinned or new.pinned,
+        stored_lines=joined(old.stored_lines, new.stored_lines),
+    )
+
+
+def corrected(old: Memory, new: Memory) -> Memory:
+    """The same memory with new words. The old ones go to its history."""
+    return old.with_history([*old.history, old.as_version(new.valid_from)]).but(
+        **new.as_version(until=0).wording,
+        state="active",
+        replaced_by="",
+        merged=False,
+        charge=1.0,
+        charged_at=new.charged_at,
+        last_seen=max(old.last_seen, new.last_seen),
+        importance=max(old.importance, new.importance),
+        emotion=new.emotion,
+    )
+
+
+def superseded(memory: Memory, by: Memory, *, merged: bool = False) -> Memory:
+    return memory.but(state="superseded", replaced_by=by.id, merged=merged)
+
+
+def undone(memory: Memory, now: datetime) -> Memory | None:
+    """One version back, if there is one."""
+    history = memory.history
+    last = next((version for version in reversed(history) if not version.undone), None)
+    if last is None:
+        return None
+    history.remove(last)
+    if last.reworded:
+        last.stored_lines = memory.stored_lines
+    taken_back = memory.as_version(now.timestamp())
+    taken_back.undone = True
+    kept = set(last.stored_lines.split())
+    taken_back.stored_lines = " ".join(id for id in memory.line_ids if id not in kept)
+    return memory.with_history([*history, taken_back]).but(**last.wording)
+
+
+def restored(memory: Memory, now: datetime) -> Memory:
+    charge = 1.0 if decay.never_fades(memory) else decay.RESTORED_ENERGY
+    return memory.but(
+        state="active", replaced_by="", merged=False, charge=charge, charged_at=now.timestamp()
+    )
+
+
+def without_lines(memory: Memory, gone: frozenset[str], now: datetime) -> Memory | None:
+    """As if these messages had never been sent. None if nothing else supports it."""
+    while memory.line_ids and gone.issuperset(memory.line_ids):
+        earlier = undone(memory, now)
+        if earlier is None:
+            return None
+        memory = earlier
+    past = memory.history
+    return memory.with_history(
+        one for one in past if not (one.stored_lines and gone.issuperset(one.stored_lines.split()))
+    )

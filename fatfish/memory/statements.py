@@ -1,0 +1,152 @@
+"""Plain statements that need no model: 记住…, 我叫…, 我对…过敏, 我搬到…了.
+
+A rule that fires wrongly plants a false fact, while one that does not fire leaves the line to the
+model. So each takes a whole clause and nothing doubtful.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Literal
+
+from fatfish.memory import wording
+
+Kind = Literal["profile", "promise", "preference", "fact", "event", "emotion"]
+LASTING = 0.9
+LONGEST_SENTENCE = 200
+MOST_STATEMENTS = 5
+
+_WORTH_A_LOOK = r"记[住下好着一]|叫|名字|过敏|住|搬|定居|生日|(?i:remember|my name|allergic)"
+_UNREAL = (
+    r"如果|假如|假设|要是|万一|假装|就当|比如|例如|开玩笑|骗你|逗你|才怪|梦[到见]|扮演|台词|翻译"
+    r"|(?i:\b(?:if|suppose|pretend|kidding)\b)"
+)
+_ASKING = r"[?？]|[吗么没]$|什么|啥|谁|哪|几[月号岁点]|多少|怎么|是不是|有没有"
+_TAKING_BACK = (
+    r"(?<![别要能会])忘掉|(?:^|[你请，,。])忘[记了]|把.{1,30}[忘删][掉记了]|删[掉除]|别记|不[要用]记"
+    r"|(?i:(?:^|please )/?forget\b)"
+)
+_HEARSAY = r"[“「『\"]|[说问讲道][:：，,]"
+_KEEP = (
+    r"(?:请|麻烦|你|你要|一定要|帮我|给我){0,3}(?:记住|记下来?|记一下|记好|记着)(?:[了啊哦哈](?=[，,:：]))?"
+    r"[，,:：\s]*(?![了啦啊哦吧])(.{3,})|(?i:(?:please )?remember(?: that|:) )(.{3,})"
+)
+_KIN = "妈妈?|爸爸?|老婆|老公|[男女]朋友|对象|前任|前[男女]友|儿子|女儿|奶奶|爷爷|外婆|外公"
+_NOT_A_NAME = "我你他她它您了的个过着得不来去起醒吃喝做点车卖人好啥声上下到一这那别先再就也都滴餐"
+_NAME = rf"([^\W\d_a-zA-Z{_NOT_A_NAME}]{{2,4}}|[A-Za-z]{{2,20}}(?: [A-Z][a-z]{{1,20}})?)"
+_CITIES = (
+    "北京|上海|天津|重庆|广州|深圳|杭州|南京|苏州|成都|武汉|西安|长沙|郑州|济南|青岛|合肥|福州|厦门|南昌|昆明|贵阳"
+    "|南宁|海口|三亚|沈阳|大连|长春|哈尔滨|石家庄|太原|呼和浩特|兰州|西宁|银川|乌鲁木齐|拉萨|香港|澳门|台北|宁波"
+    "|无锡|常州|南通|徐州|扬州|温州|绍兴|嘉兴|金华|台州|佛山|东莞|珠海|惠州|中山|汕头|泉州|烟台|潍坊|洛阳|唐山"
+    "|保定|桂林|大理|绵阳|宜昌|东京|大阪|首尔|新加坡|伦敦|巴黎|柏林|纽约|旧金山|洛杉矶|悉尼|墨尔本|多伦多|温哥华"
+)
+_HOME = (
+    rf"(?P<who>{_KIN})?(?:现在|目前|已经|最近|刚|还|一直)*(?:住在?|搬家?[到去来]|定居在?)了?"
+    rf"(?P<place>(?:{_CITIES})市?(?:\w{{2,3}}区)?|\w{{2,3}}(?<![城超夜闹])[市县省])了?"
+)
+_BIRTHDAY = rf"(?P<who>{_KIN})?的?生日[是在:：]?(?:农历|阴历)?\w{{0,8}}月\w{{1,4}}"
+_ALLERGY = r"对(?P<what>[^\W你他她这那]{1,12}?)(?:并?不再?|没有?|有点|严重|也)?过敏了?"
+
+
+@dataclass(frozen=True)
+class Statement:
+    text: str
+    kind: Kind = "fact"
+    importance: float = LASTING
+    asked: bool = False
+    """The person asked her to keep it."""
+
+
+def is_unreal(sentence: str) -> bool:
+    """A joke, a dream or a supposition."""
+    return bool(re.search(_UNREAL, sentence))
+
+
+def is_question(clause: str) -> bool:
+    return bool(re.search(r"[?？吗]$", clause))
+
+
+def asks_to_forget(text: str) -> bool:
+    return bool(re.search(_TAKING_BACK, text))
+
+
+def sentences(text: str) -> list[str]:
+    return re.findall(r"[^。！!？?\n]+[。！!？?]?", text)
+
+
+def caught(message: str, names: Sequence[str] = ()) -> list[Statement]:
+    """What `message` states outright. `names` are hers, since it may open with one."""
+    if len(message) > 10 * LONGEST_SENTENCE or not re.search(_WORTH_A_LOOK, message):
+        return []
+    if asks_to_forget(message) or "```" in message:
+        return []
+    found: list[Statement] = []
+    for sentence in map(wording.clean, sentences(message)):
+        sentence = sentence.rstrip("。！!~～ ")
+        for name in names:
+            sentence = sentence.removeprefix("@").removeprefix(name).lstrip("，,:： ")
+        if len(sentence) > LONGEST_SENTENCE:
+            continue
+        if kept := re.fullmatch(_KEEP, sentence):
+            found += _asked_to_keep(kept[1] or kept[2])
+        elif not (is_unreal(message) or re.search(_HEARSAY, sentence)):
+            found += _plain(sentence)
+    return found[:MOST_STATEMENTS]
+
+
+def topic(text: str) -> str:
+    """A thing that has one value at a time, if the whole text is about it. Else empty."""
+    if len(text) > 40:
+        return ""
+    said = wording.bare(wording.folded(text))
+    for name, pattern in _topics().items():
+        if found := pattern.fullmatch(said):
+            parts = found.groupdict()
+            whose = wording.relatives(parts.get("who") or "")
+            return ":".join([name, *whose, *filter(None, [parts.get("what")])])
+    return ""
+
+
+@cache
+def _topics() -> dict[str, re.Pattern[str]]:
+    patterns = {
+        "name": rf"(?:名字[叫是]|名?叫做?){_NAME}",
+        "home": _HOME,
+        "birthday": _BIRTHDAY,
+        "allergy": _ALLERGY,
+    }
+    return {name: re.compile(pattern) for name, pattern in patterns.items()}
+
+
+def _asked_to_keep(text: str) -> list[Statement]:
+    if re.search(_ASKING, text) or re.search("提醒我|[叫喊]我起|这[个些件句点]|刚才|上面", text):
+        return []
+    plain = list(_plain(text))
+    if len(plain) == len(wording.clauses(text)):
+        return [Statement(one.text, one.kind, asked=True) for one in plain]
+    return [Statement(text, asked=True)]
+
+
+def _plain(sentence: str) -> Iterator[Statement]:
+    parts = wording.clauses(sentence)
+    if sentence.endswith(("?", "？")):
+        parts.pop()
+    for clause in parts:
+        if re.search(_ASKING, clause):
+            continue
+        if re.fullmatch(
+            r"(?i)my name is [a-z]+( [a-z]+)?\.?|i(?:'m| am) allergic to [a-z ]+\.?", clause
+        ):
+            yield Statement(clause)
+        clause = re.sub(r"^(?:其实|对了|不对|不过|现在)|[啊呀哦啦哈]+$", "", clause)
+        said = wording.bare(clause).removeprefix("其实")
+        if not clause.startswith("我") or clause.startswith("我们"):
+            continue
+        about = topic(said).partition(":")[0]
+        if about == "name":
+            yield Statement(clause, "profile")
+        elif about == "home" and (home := _topics()["home"].fullmatch(said)):
+            yield Statement(f"我{home['who'] or ''}住在{home['place']}", importance=0.8)
+        elif about or re.fullmatch(rf"(?:{_KIN}|家?的?[猫狗])(?:的?名字[叫是]|叫){_NAME}", said):
+            yield Statement(clause)

@@ -1,0 +1,195 @@
+"""Where memories are kept. Only `add`, `save` and `drop` write them, so the indexes agree."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from hashlib import blake2b
+
+from more_itertools import chunked, map_reduce
+
+from fatfish.core import clock, journal
+from fatfish.core.fish import Fish
+from fatfish.core.quoting import label
+from fatfish.core.scope import Scope
+from fatfish.core.store import Change
+from fatfish.memory import decay, wording
+from fatfish.memory.record import KINDS, Kind, Memory
+from fatfish.search.corpus import Corpus, Document
+
+SCOPES = "ff:memories:scopes"
+CONSOLIDATE = "background.consolidate"
+CONSOLIDATION_CHECK = timedelta(minutes=1)
+
+
+@dataclass(frozen=True)
+class Counts:
+    active: int
+    archived: int
+    unverified: int
+    by_kind: dict[Kind, int]
+
+
+def key(scope: Scope, part: str) -> str:
+    return f"ff:memories:{scope}:{part}"
+
+
+def corpus(scope: Scope) -> Corpus:
+    return Corpus(scope, "memory")
+
+
+def add(change: Change, memories: Iterable[Memory]) -> None:
+    """Store new memories as they are."""
+    for scope, some in map_reduce(memories, lambda memory: memory.scope).items():
+        for memory in some:
+            _file(change, memory)
+        corpus(scope).put(change, *(_document(one) for one in some if one.is_recallable))
+        _note_changed(change, scope, some)
+
+
+def save(change: Change, memory: Memory, before: Memory | None = None) -> None:
+    """Store a new memory, or a changed one unless someone else has changed it since `before`."""
+    if not before:
+        return add(change, [memory])
+    scope = memory.scope
+    _unfile(change, before)
+    memory.version = before.version + 1
+    _file(change, memory)
+    if not memory.is_recallable:
+        corpus(scope).remove(change, memory.token)
+    elif _document(memory) != _document(before) or not before.is_recallable:
+        corpus(scope).put(change, _document(memory))
+    if before.text != memory.text:
+        _note_changed(change, scope, [memory])
+    if _standing(before) != _standing(memory):
+        journal.revise(change, scope)
+    return None
+
+
+def drop(change: Change, memory: Memory) -> None:
+    """Remove the record, its history and its vector. `deleting` also removes its traces."""
+    _unfile(change, memory)
+    change.delete(memory.key())
+    change.zrem(key(memory.scope, "changed"), memory.token)
+    change.hdel(key(memory.scope, "stars"), memory.token)
+    corpus(memory.scope).remove(change, memory.token)
+    journal.revise(change, memory.scope)
+
+
+def marks(memory: Memory) -> list[str]:
+    """What a later statement finds it by without a search: its topic, and its texts old and new."""
+    if not memory.is_recallable:
+        return []
+    texts = [memory.text, *(version.text for version in memory.history)]
+    names = [*map(wording.canonical, texts), *([f"#{topic}"] if (topic := memory.topic) else [])]
+    whose = memory.speaker if memory.verified else f"?{memory.source}"
+    return [blake2b(f"{whose} {name}".encode(), digest_size=8).hexdigest() for name in names]
+
+
+def load(fish: Fish, scope: Scope, tokens: Iterable[str]) -> list[Memory]:
+    return Memory.load_many(fish.db, (f"{scope}:{token}" for token in tokens))
+
+
+def ranked(fish: Fish, scope: Scope, index: str, limit: int, skip: int = 0) -> list[Memory]:
+    """The top of one index."""
+    return load(fish, scope, fish.db.zrevrange(key(scope, index), skip, skip + limit - 1))
+
+
+def every(fish: Fish, scope: Scope, *indexes: str) -> Iterator[Memory]:
+    """Oldest first: by default the active ones, then the archive."""
+    for index in indexes or ("active", "archived"):
+        for tokens in chunked(fish.db.zrange(key(scope, index), 0, -1), 500):
+            yield from load(fish, scope, tokens)
+
+
+def recent(fish: Fish, scope: Scope, kind: Kind, since: datetime, limit: int = 20) -> list[Memory]:
+    """Verified memories of one kind that were said since then, newest first."""
+    index = key(scope, f"active:{kind}")
+    tokens = fish.db.zrevrangebyscore(index, "+inf", since.timestamp(), 0, limit)
+    return [memory for memory in load(fish, scope, tokens) if memory.verified]
+
+
+def dates(fish: Fish, scope: Scope) -> list[Memory]:
+    """Birthdays and anniversaries."""
+    return list(every(fish, scope, "dates"))
+
+
+def portrait(fish: Fish, scope: Scope, limit: int = 40) -> list[Memory]:
+    """Who the person is and what they like, the weightiest first."""
+    return ranked(fish, scope, "portrait", limit)
+
+
+def outdated(fish: Fish, scope: Scope, line_ids: Iterable[str]) -> set[str]:
+    """Those of these journal lines that say something since corrected or retracted."""
+    ids = list(line_ids)
+    counts = fish.db.hmget(key(scope, "outdated"), ids) if ids else []
+    return {id for id, count in zip(ids, counts, strict=True) if int(count or 0) > 0}
+
+
+def counts(fish: Fish, scope: Scope) -> Counts:
+    pipe = fish.db.pipeline(transaction=False)
+    for index in ("active", "archived", "unverified", *(f"active:{kind}" for kind in KINDS)):
+        pipe.zcard(key(scope, index))
+    active, archived, unverified, *by_kind = pipe.execute()
+    return Counts(active, archived, unverified, dict(zip(KINDS, by_kind, strict=True)))
+
+
+def scopes(fish: Fish) -> list[Scope]:
+    return sorted(map(Scope, fish.db.smembers(SCOPES)))
+
+
+def _indexes(memory: Memory) -> dict[str, float]:
+    shelf = "active" if memory.state == "active" else "archived"
+    found = dict.fromkeys([shelf, f"{shelf}:{memory.kind}"], memory.last_seen)
+    if memory.is_recallable and not memory.verified:
+        found["unverified"] = memory.last_seen
+    if memory.state == "active" and memory.verified:
+        if memory.kind in ("profile", "preference") or decay.never_fades(memory):
+            weight = memory.importance + memory.pinned + (memory.kind == "profile") / 4
+            found["portrait"] = weight
+        if memory.recurs:
+            found["dates"] = memory.last_seen
+    return found
+
+
+def _note_changed(change: Change, scope: Scope, memories: Iterable[Memory]) -> None:
+    for some in chunked(memories, 500):
+        change.zadd(key(scope, "changed"), {memory.token: memory.last_seen for memory in some})
+    change.sadd(SCOPES, scope)
+    change.owe(CONSOLIDATE, scope, clock.now() + CONSOLIDATION_CHECK)
+
+
+def _file(change: Change, memory: Memory) -> None:
+    scope = memory.scope
+    memory.put(change)
+    for index, score in _indexes(memory).items():
+        change.zadd(key(scope, index), {memory.token: score})
+    for mark in marks(memory):
+        change.hset(key(scope, "marks"), mark, memory.token)
+    _count_outdated(change, memory, 1)
+
+
+def _unfile(change: Change, memory: Memory) -> None:
+    change.require("HGET", memory.key(), "version", equals=memory.version)
+    for index in _indexes(memory):
+        change.zrem(key(memory.scope, index), memory.token)
+    for mark in marks(memory):
+        change.hdel(key(memory.scope, "marks"), mark)
+    _count_outdated(change, memory, -1)
+
+
+def _count_outdated(change: Change, memory: Memory, step: int) -> None:
+    """A count, since one line may stand behind several memories."""
+    is_wrong = not (memory.is_recallable or memory.merged)
+    for line_id in memory.past_line_ids.union(memory.line_ids if is_wrong else ()):
+        change.hincrby(key(memory.scope, "outdated"), line_id, step)
+
+
+def _document(memory: Memory) -> Document:
+    text = f"{label(memory.name)}：{memory.text}" if memory.name else memory.text
+    at = clock.from_stamp(memory.valid_from)
+    return Document(memory.token, text, at, memory.cues, faded=memory.state == "faded")
+
+
+def _standing(memory: Memory) -> tuple[object, ...]:
+    """What a prompt that is already built may rely on."""
+    return memory.text, memory.is_recallable, memory.verified, memory.pinned, memory.kind

@@ -1,0 +1,111 @@
+"""Comparing two sentences by their words. Similar is not same, so each test errs towards "no"."""
+
+import re
+import unicodedata
+from contextlib import suppress
+from datetime import date
+from functools import cache
+
+_ISO_DAY = r"\d{4}-\d\d-\d\d"
+_SPEAKER = r"^(?:我(?!们)|本人|主人|用户|对方)的?"
+_EMPTY_WORDS = frozenset(
+    "我你他她它的了是在也都就还很太挺最特别真又和跟与有个这那啊呀吧呢吗嘛哦啦着过地得把被对一"
+) | {"i", "my", "me", "a", "an", "the", "is", "am", "are", "to", "of", "in", "at", "on", "and"}
+_NEGATION = (
+    r"不(?![错少过仅但])|没|无法|从未|讨厌|反感|戒[了掉]|受不了|\b(?:not|no|never|hates?)\b|n't"
+)
+_RELATIVES = {
+    "妈": "妈|母亲|\\bm[ou]m\\b|\\bmother\\b",
+    "爸": "爸|父亲|\\bdad\\b|\\bfather\\b",
+    "妻": "老婆|妻子|媳妇|太太|\\bwife\\b",
+    "夫": "老公|丈夫|\\bhusband\\b",
+    "前任": "前任|前[男女]朋?友",
+    "对象": "对象|[男女]朋?友|伴侣",
+    "儿子": "儿子|\\bson\\b",
+    "女儿": "女儿|闺女|\\bdaughter\\b",
+    "外婆": "外婆|姥姥",
+    "外公": "外公|姥爷",
+    "上司": "老板|领导|上司",
+    "别人": "奶奶|爷爷|[哥姐弟妹舅姨姑叔]|孩子|同事|同学|朋友|室友|闺蜜|老师|导师|邻居",
+}
+
+
+def clean(text: str) -> str:
+    """On one line, without the invisible marks that pasting brings."""
+    return " ".join(re.sub("[\ufeff\u200b\x00-\x08]", "", text).split())
+
+
+def folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", clean(text)).casefold()
+
+
+def bare(text: str) -> str:
+    """Without the speaker in front or the full stop behind: 我对花生过敏。 becomes 对花生过敏."""
+    return re.sub(_SPEAKER, "", text).strip().rstrip("。.!！~～ ")
+
+
+def canonical(text: str) -> str:
+    """The same for two texts that differ only in how they were typed."""
+    return re.sub(r"[\s,。、;!~“”\"'「」]", "", bare(folded(text)))
+
+
+def clauses(text: str) -> list[str]:
+    return [part.strip() for part in re.split(r"[，,。；;！!？?\n]", text) if part.strip()]
+
+
+def content(text: str) -> set[str]:
+    """The Chinese characters, other words and numbers that carry its meaning."""
+    return set(re.findall(r"[a-z]+|\d+|[^\W\d_]", bare(folded(text)))) - _EMPTY_WORDS
+
+
+def coverage(part: str, whole: str) -> float:
+    """How much of what `part` says is also in `whole`, from 0 to 1."""
+    wanted = content(part)
+    return len(wanted & content(whole)) / len(wanted) if wanted else 0.0
+
+
+def is_negative(text: str) -> bool:
+    return len(re.findall(_NEGATION, folded(text))) % 2 == 1
+
+
+def affirmed(text: str) -> str:
+    return re.sub(_NEGATION, "", folded(text))
+
+
+def numbers(text: str) -> set[int]:
+    return {int(digits) for digits in re.findall(r"\d{1,18}", folded(text))}
+
+
+def relatives(text: str) -> set[str]:
+    """The people around the speaker whom it names, each under one name."""
+    return {
+        found[0] if (name := list(_RELATIVES)[(found.lastindex or 1) - 1]) == "别人" else name
+        for found in _relatives().finditer(folded(text))
+    }
+
+
+def may_be_the_same(one: str, other: str) -> bool:
+    """False if they cannot say the same thing, whatever a model thinks."""
+    ours, theirs = numbers(one), numbers(other)
+    return (
+        is_negative(one) == is_negative(other)
+        and relatives(one) == relatives(other)
+        and (ours <= theirs or theirs <= ours)
+    )
+
+
+def undated(text: str) -> str:
+    return re.sub(_ISO_DAY, " ", text)
+
+
+def iso_days(text: str) -> list[date]:
+    days = []
+    for written in re.findall(_ISO_DAY, text):
+        with suppress(ValueError):
+            days.append(date.fromisoformat(written))
+    return days
+
+
+@cache
+def _relatives() -> re.Pattern[str]:
+    return re.compile("|".join(f"({names})" for names in _RELATIVES.values()))
