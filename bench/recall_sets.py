@@ -1,9 +1,27 @@
-"""Our own recall sets, in the format that `bench/recall.py` reads."""
+"""The recall sets: outside ones from a folder, and our own, which are model-labelled."""
 
+import json
 import random
+import re
+from datetime import datetime, timedelta
 from pathlib import Path
 
+MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 AT = "2027-01-01T12:00:00"
+
+
+def every(folder=None):
+    """Lists of cases, by the set's name."""
+    paths = sorted(folder.glob("recall-*.json")) if folder else []
+    sets = {path.stem.removeprefix("recall-"): json.loads(path.read_bytes()) for path in paths}
+    return sets | {
+        "facts": facts(),
+        "reworded": facts(kinds="~"),
+        "one fact": single_facts(),
+        "relatives": relatives(),
+        "outings": outings(),
+        "transcripts": transcripts(),
+    }
 
 
 def _query(line, relevant):
@@ -12,7 +30,7 @@ def _query(line, relevant):
     return {"text": text, "context": context, "kind": kind, "relevant": relevant}
 
 
-def facts():
+def facts(kinds=">!"):
     """A few dozen short facts about one person, as extraction writes them."""
     cases = []
     for line in (Path(__file__).parent / "data/recall-facts.txt").read_text("utf-8").splitlines():
@@ -20,7 +38,8 @@ def facts():
             memories, queries = [], []
             cases.append({"id": line[2:], "memories": memories, "queries": queries})
         elif line.startswith(("> ", "~ ", "! ")):
-            queries.append(_query(line, [memories[-1]["id"]] if line[0] != "!" else []))
+            if line[0] in kinds:
+                queries.append(_query(line, [memories[-1]["id"]] if line[0] != "!" else []))
         elif line and not line.startswith("#"):
             memories.append({"id": str(len(memories)), "text": line, "at": AT})
     return cases
@@ -74,7 +93,7 @@ _ATTRIBUTES = [
     ),
     (
         "23 27 31 34 38 42 46 53",
-        ["我{who}今年{it}岁了。", "说起来，我的{who}已经{it}岁，看着挺年轻。"],
+        ["我{who}今年{it}岁了。", "说起来，我的{who}都{it}了，看着挺年轻。"],
         ["多大了", "的年龄是多少", "今年几岁"],
         "{it}岁的那个人",
     ),
@@ -98,7 +117,7 @@ _ATTRIBUTES = [
     ),
     (
         "北京 上海 深圳 苏州 长沙 天津",
-        ["我{who}在{it}工作。", "我{who}现在在{it}上班。"],
+        ["我{who}在{it}工作。", "我{who}现在在{it}上班。", "我{who}常年在{it}那边忙活。"],
         ["在哪里工作", "的工作地点是哪儿"],
         "在{it}上班的人",
     ),
@@ -116,19 +135,19 @@ _ATTRIBUTES = [
     ),
     (
         "星河科技公司 蓝湾物流公司 安康医院 远航贸易集团 青禾设计工作室 恒信银行",
-        ["我{who}在{it}工作。", "我{who}的单位是{it}。"],
+        ["我{who}在{it}工作。", "我{who}的单位是{it}。", "我{who}在{it}干了好多年。"],
         ["的单位叫什么", "在哪家公司"],
         "在{it}的那个人",
     ),
     (
         "钓鱼 书法 爬山 看电影 集邮 下围棋 做手工 跳舞",
-        ["我{who}特别喜欢{it}。", "我{who}的爱好是{it}。", "我{who}一有空就去{it}，很着迷。"],
+        ["我{who}特别喜欢{it}。", "我{who}的爱好是{it}。", "我{who}一有空就去{it}。"],
         ["有什么爱好", "平时喜欢干什么"],
         "喜欢{it}的那个人",
     ),
     (
         "13800000417 13900000852 15000000339 18600000764 17700000128",
-        ["我{who}的电话是{it}。", "我{who}的手机号是{it}。"],
+        ["我{who}的电话是{it}。", "我{who}的手机号是{it}。", "找我{who}就打{it}。"],
         ["的电话号码是多少", "的联系方式是什么"],
         "电话是{it}的人",
     ),
@@ -205,3 +224,27 @@ def outings(seed=0, stores=15):
                     queries.append({"text": text, "kind": kind, "relevant": relevant})
         cases.append({"id": str(number), "memories": memories, "queries": rng.sample(queries, 8)})
     return cases
+
+
+def transcripts(seed=0):
+    """The facts as lines of a journal, each with her reply, among everyday talk."""
+    rng = random.Random(seed)
+    replies = ["记下啦", "原来是这样呀", "真的吗？再多说一点嘛", "嗯嗯，我在听", "哇，好厉害"]
+    cases = facts()
+    for case in cases:
+        lines = []
+        for hour, memory in enumerate(case["memories"]):
+            at = (datetime.fromisoformat(AT) + timedelta(hours=hour)).isoformat()
+            said = memory["text"].replace("主人", "我").replace("用户", "我")
+            lines.append({"id": memory["id"], "text": f"主人: {said}", "at": at})
+            lines.append({"id": f"{hour}+", "text": f"大肥鱼: {rng.choice(replies)}", "at": at})
+        case["memories"] = lines
+    return cases
+
+
+def haystack(size, seed=0):
+    """Sentences made of our own sets' clauses, so that common words are as common as in life."""
+    rng = random.Random(seed)
+    texts = [each["text"] for case in facts() + relatives() for each in case["memories"]]
+    clauses = sorted({clause for text in texts for clause in re.split("[，。]", text) if clause})
+    return [f"{'，'.join(rng.sample(clauses, 2))}（{number}）" for number in range(size)]

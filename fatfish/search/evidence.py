@@ -10,7 +10,7 @@ from fatfish.search.matching import Matching
 from fatfish.search.matrix import Vector
 from fatfish.search.postings import Floats, Ints, hashed
 from fatfish.search.query import Query
-from fatfish.search.terms import NAMES_A_PERSON
+from fatfish.search.terms import ABOUT_A_RELATION, TELLS_AN_ATTRIBUTE
 from fatfish.search.vocabulary import Role
 
 Mask = NDArray[np.bool_]
@@ -68,6 +68,7 @@ def gather(
         closeness = (cosines - meaning.floor) / (1 - meaning.floor)
     signs = _word_signs(index, matching, query, rows)
     signs["meaning"], signs["exchange meaning"] = np.nan_to_num(closeness).clip(-0.4, 1).T
+    signs["has a vector"] = np.isfinite(cosines[:, 0]).astype(float)
     return Evidence(rows, signs, cosines[:, 0])
 
 
@@ -99,7 +100,11 @@ def _word_signs(index: Index, matching: Matching, query: Query, rows: Ints) -> d
     wanted = message @ rarity + 0.3
     solid = worth * (met > 0.45) * (roles >= Role.TOPIC)[:, None]
     speakers = (f":{next(iter(need.ways))}" for need in query.needs if need.in_message)
-    tags = index.postings.holds(hashed([NAMES_A_PERSON, *speakers]), rows)
+    tags = index.postings.holds(
+        hashed([ABOUT_A_RELATION, TELLS_AN_ATTRIBUTE, query.answer_kind, *speakers]), rows
+    )
+    (about_a_relation, tells_an_attribute, gives_the_kind), said_by = tags[:3], tags[3:]
+    said_by = said_by[said_by.any(1)][:1]  # the first speaker named is the one asked about
     every: Floats = np.ones(len(rows))
 
     def of(role: Role, values: NDArray[np.floating]) -> Floats:
@@ -121,15 +126,27 @@ def _word_signs(index: Index, matching: Matching, query: Query, rows: Ints) -> d
         "keyword": (solid * (message > 0)[:, None]).max(0),
         "date": of(Role.DATE, worth),
         "person": of(Role.PERSON, worth),
-        "someone else": tags[0] * float(query.about_self and query.asks),
+        "someone else": about_a_relation * every * query.about_self,
+        "about her": every * query.about_her,
+        "kind of answer": gives_the_kind * every,
+        "wrong person": about_a_relation
+        * (of(Role.PERSON, met) == 0)
+        * (of(Role.PERSON, missing) > 0)
+        * every,
         "missing person": of(Role.PERSON, missing),
         "missing attribute": of(Role.ATTRIBUTE, missing),
-        "missing topic": of(Role.TOPIC, missing),
+        "only the person": every
+        * (tells_an_attribute | (bool(query.answer_kind) & ~gives_the_kind))
+        * (of(Role.PERSON, met) > 0)
+        * (of(Role.ATTRIBUTE, missing) > 0)
+        * ((message * (roles != Role.PERSON)) @ met < 0.3),
         "unknown": every * ((message * rarity) @ (1 - matching.known) / wanted),
-        "unknown name": of(Role.EXACT, unknown),
+        "unknown name": of(Role.NAME, unknown),
+        "missing number": of(Role.NUMBER, missing),
         "unknown date": of(Role.DATE, unknown),
-        "line": facts["spoken"] * every,
+        # In a long transcript some line matches almost anything.
+        "long transcript": facts["spoken"] * every * np.log2(np.clip(len(index) / 100, 1, 4)) / 2,
         "line length": facts["spoken"] * np.log(length),
-        "speaker": tags[1:].any(0) * every,
+        "speaker": said_by.any(0) * every,
         "lines around": message @ (around - own) / wanted,
     }

@@ -52,6 +52,7 @@ def find(
         return []
     from fatfish.search import evidence, query, ranking
 
+    text = query.without_address(text, [fish.settings.self_name, *fish.settings.self_aliases])
     asked = query.parse(text, context, clock.now().astimezone(fish.settings.zone).date())
     if asked.is_small_talk:
         return []

@@ -9,6 +9,7 @@ from fatfish.search.query import Query
 _POSTINGS_READ = 20_000
 # A small store is read as if it stood among other documents that match nothing.
 _IMAGINED_DOCUMENTS = 30
+_LEAST_RARITY = 0.25  # or what someone talks about most could never be recalled
 _MOST_REPEATS = 1.5
 _CONTEXT_SHARE, _CONTEXT_SHARE_IF_DIRECT = 0.6, 0.2
 
@@ -31,6 +32,7 @@ class Matching:
         counts = index.postings.counts(terms)
         size = len(index) + _IMAGINED_DOCUMENTS
         rarity = np.log(size / counts.clip(1, size)) / np.log(size)
+        rarity = _LEAST_RARITY + (1 - _LEAST_RARITY) * rarity
         used, starts = counts > 0, sizes.cumsum() - sizes
         self.rarity = rarity[starts]
         self.known = np.maximum.reduceat(degrees * used, starts)

@@ -99,7 +99,7 @@ class Mirror:
 
         self.index = None
         index = Index(fish.settings.zone)
-        for batch in batches(corpus.everything(fish.db), 64):
+        for batch in batches(corpus.everything(fish.db), 12):
             index.put(batch)
             time.sleep(0)  # hands the interpreter to any turn that is waiting for it
         if self.space:

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date, timedelta
 
-from fatfish.search import dates
+from fatfish.search import answers, dates
 from fatfish.search.terms import content_words, is_unspaced, phrases
 from fatfish.search.vocabulary import Role, Word
 
@@ -19,7 +19,8 @@ WEIGHT = {
     Role.ATTRIBUTE: 0.7,
     Role.TOPIC: 1.0,
     Role.PERSON: 1.0,
-    Role.EXACT: 1.0,
+    Role.NAME: 1.0,
+    Role.NUMBER: 1.0,
     Role.DATE: 1.0,
 }
 # How well a word is matched by something other than itself.
@@ -48,10 +49,15 @@ _DAYS_AWAY = {
 }
 
 _SENTENCE = re.compile(r"[^。！？!?\n]+[。！？!?\n]*")
-_ASKING_ATTRIBUTE = re.compile("[什啥哪几]|多[大高重少]")
-_POINTS_BACK = re.compile(
-    r"[他她它]|[那这](?:里|儿|边|是|事|天|次|呢)|\b(?:he|she|it|they|that|him|her|them)\b", re.I
+_ASKING_ATTRIBUTE = re.compile("[什啥哪几谁]|多[大高重少]")
+_CARRIES_ON = re.compile(
+    r"[他她它]|[那这](?:[里儿边是事天次呢样]|么(?![，,]))|还是|也"
+    r"|^\W*(?:可|但|不过|因为|所以|而且|如果|然后|还有|其实|[对是][啊呀的，,！!]|没有|好像|那(?:我们|你))"
+    r"|\b(?:he|she|it|they|that|him|her|them)\b|^(?:but|and|so|because|yes|yeah)\b",
+    re.IGNORECASE,
 )
+_TESTS_MEMORY = re.compile(r"你还?(?:记得|知道|记不记得|知不知道)|告诉我|^我的\w{2,4}[?？]?$")
+_SECOND_PERSON = re.compile(r"你(?!还?(?:记|知))|\byour?\b(?! remember| know)", re.IGNORECASE)
 _FIRST_PERSON = re.compile(r"我(?!们)|主人|\b(?:I|[Mm]y)\b")
 
 
@@ -65,23 +71,21 @@ class Need:
     in_context: float = 0.0
 
 
-@dataclass
+@dataclass(frozen=True)
 class Query:
-    needs: list[Need] = field(default_factory=list)
-    asks: bool = False  # for a particular fact: what, when, who
-    points_back: bool = False  # at something in the earlier lines
-    about_self: bool = False
-
-    @property
-    def is_direct(self) -> bool:
-        """A question for a fact that can be understood without the earlier lines."""
-        return self.asks and not (self.points_back and any(n.in_context for n in self.needs))
+    needs: list[Need]
+    continues: bool
+    """It carries on from the earlier lines: by a pronoun, a "but", or a word that they share."""
+    is_direct: bool
+    """It asks for a particular fact, and can be understood without the earlier lines."""
+    about_self: bool
+    """It asks for something that anyone has, such as a birthday, and means the speaker's."""
+    about_her: bool
+    answer_kind: str
 
     @property
     def is_small_talk(self) -> bool:
-        if any(need.in_message for need in self.needs):
-            return False
-        return not (self.needs and self.points_back)
+        return not (self.continues or any(need.in_message for need in self.needs))
 
 
 def clipped(text: str, context: Sequence[str]) -> tuple[str, list[str]]:
@@ -91,10 +95,18 @@ def clipped(text: str, context: Sequence[str]) -> tuple[str, list[str]]:
     return text, [line[:_LINE_CHARS] for line in context[-CONTEXT_LINES:]]
 
 
+def without_address(text: str, names: Sequence[str]) -> str:
+    """Calling her by name says nothing about the topic."""
+    for name in sorted(names, key=len, reverse=True):
+        if text.startswith(name):
+            return text.removeprefix(name) or text
+    return text
+
+
 def parse(text: str, context: Sequence[str], today: date) -> Query:
-    text, context = clipped(text, context)
+    whole, context = clipped(text, context)
     needs: dict[tuple[str, ...], Need] = {}
-    text, asides = _question(text)
+    text, asides = _question(whole)
     context += asides
     message = list(phrases(text))
     for role, weight, ways in _wanted(message, today):
@@ -102,13 +114,22 @@ def parse(text: str, context: Sequence[str], today: date) -> Query:
     for line in context:
         for role, weight, ways in _wanted(list(phrases(line)), today):
             needs.setdefault(tuple(ways), Need(role, ways)).in_context += weight
+    earlier = [need for need in needs.values() if need.in_context]
+    continues = bool(earlier) and (
+        bool(_CARRIES_ON.search(whole))
+        or any(need.in_message and need.role > Role.ATTRIBUTE for need in earlier)
+    )
     words = [word for phrase in message for word in phrase]
+    asks = any(map(_asks, words)) or bool(_TESTS_MEMORY.search(text))
+    general = asks and all(word.role <= Role.ATTRIBUTE for word in words)
+    first_person = bool(_FIRST_PERSON.search(text))
     return Query(
         list(needs.values()),
-        asks=any(map(_asks, words)),
-        points_back=bool(_POINTS_BACK.search(text)),
-        about_self=bool(_FIRST_PERSON.search(text))
-        and max((word.role for word in words), default=None) is Role.ATTRIBUTE,
+        continues=continues,
+        is_direct=asks and not continues,
+        about_self=general and first_person,
+        about_her=general and not first_person and bool(_SECOND_PERSON.search(text)),
+        answer_kind=answers.wanted(text),
     )
 
 
@@ -172,6 +193,8 @@ def _ways(word: Word, today: date) -> dict[str, float]:
         ways[f"<{word.sense}"] = MATCH["particular"]
         for kind in word.kinds:
             ways[kind] = MATCH["general"]
+            if word.role is Role.ATTRIBUTE:  # a job says something about the employer
+                ways[f"<{kind}"] = MATCH["general"]
     if is_unspaced(word) and len(word.text) == 2 and word.role is Role.TOPIC:
         ways |= dict.fromkeys(word.text, MATCH["character"])
     return ways

@@ -12,57 +12,68 @@ from fatfish.search.postings import Floats
 from fatfish.search.query import Query
 
 ORDER = {
-    "words": 6.3,
-    "answers": 1.3,
-    "date": 1.7,
-    "missing person": -2.1,
-    "someone else": -0.8,
-    "speaker": 2.5,
-    "line length": 2.1,
-    "lines around": 2.4,
-    "meaning": 2.1,
-    "exchange meaning": 2.3,
+    "words": 6.5,
+    "answers": 1.1,
+    "kind of answer": 2.1,
+    "only the person": -1.2,
+    "date": 1.4,
+    "missing person": -2.4,
+    "someone else": -1.2,
+    "speaker": 1.9,
+    "line length": 2.3,
+    "lines around": 1.9,
+    "meaning": 2.0,
+    "exchange meaning": 2.0,
 }
 # A question for a fact has to be answered, so what a document lacks counts against it.
 ANSWERS = {
-    "always": -1.1,
-    "words": 3.8,
-    "topic": 1.5,
-    "person": -1.9,
-    "unknown": -2.0,
-    "unknown name": -1.6,
-    "unknown date": -1.8,
-    "missing person": -3.0,
-    "missing attribute": -1.8,
-    "missing topic": -1.0,
-    "someone else": -1.7,
-    "line": -2.9,
-    "speaker": 2.2,
-    "line length": 0.8,
-    "exchange meaning": 2.4,
+    "always": -1.3,
+    "words": 2.3,
+    "topic": 1.9,
+    "coverage": 2.1,
+    "about her": -2.6,
+    "person": -1.6,
+    "unknown": -3.0,
+    "unknown name": -1.1,
+    "missing number": 0.1,
+    "unknown date": -1.6,
+    "missing person": -2.2,
+    "missing attribute": -1.2,
+    "someone else": -1.9,
+    "long transcript": -3.4,
+    "speaker": 1.6,
+    "line length": 0.5,
+    "only the person": -1.8,
+    "has a vector": -0.4,
+    "exchange meaning": 2.0,
 }
 # Other talk only has to touch on a document's topic.
 TOUCHES = {
-    "always": -2.0,
-    "amount": 3.4,
+    "always": -2.2,
+    "amount": 3.6,
     "keyword": 2.0,
-    "exchange topic": 0.6,
-    "missing person": -1.7,
-    "line": -3.4,
-    "exchange meaning": 3.2,
+    "exchange topic": 1.5,
+    "missing person": -1.5,
+    "long transcript": -4.2,
+    "exchange meaning": 1.8,
 }
 # Another wording shares no word, so near vectors are enough unless they are about someone else.
 REWORDS = {
-    "always": -2.4,
+    "always": -2.0,
+    "answers": -4.0,
+    "about her": -3.0,
     "meaning": 8.0,
     "missing person": -5.6,
     "unknown name": -5.6,
+    "missing number": -5.6,
     "unknown date": -5.6,
     "someone else": -4.0,
     "missing attribute": -1.6,
-    "line": -2.4,
+    "long transcript": -2.4,
 }
-_STEEPNESS = 0.5
+# How fast relevance falls behind the best. A running conversation touches on several things.
+_STEEP, _GENTLE = 0.8, 0.3
+_WRONG_PERSON = 0.6  # enough to silence an aunt's birthday when the question is about a cousin's
 _NOISE = 0.1  # below this, a hit is not even shown as silent
 
 
@@ -77,8 +88,11 @@ def relevance(query: Query, signs: dict[str, Floats], scores: Floats) -> Floats:
     by_words = weigh(ANSWERS if query.is_direct else TOUCHES, signs)
     odds = np.exp(np.maximum(by_words, weigh(REWORDS, signs))[top].clip(-30, 30))
     confidence = odds / (odds + (1 - WORTH_SAYING) / WORTH_SAYING)
-    shares: Floats = (scores / scores[top]).clip(0) if scores[top] > 0 else np.zeros(len(scores))
-    return float(confidence) * shares**_STEEPNESS
+    shares = (scores / scores[top]).clip(0) if scores[top] > 0 else np.zeros(len(scores))
+    relevances: Floats = confidence * shares ** (_GENTLE if query.continues else _STEEP)
+    wrong_person = query.is_direct * np.maximum(signs["wrong person"], signs["someone else"])
+    relevances *= 1 - _WRONG_PERSON * wrong_person
+    return relevances
 
 
 def rank(index: Index, query: Query, evidence: Evidence, deliberate: bool) -> list[Hit]:

@@ -6,22 +6,26 @@ stand in for the words that we do not know, so a name needs no dictionary.
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
-from itertools import pairwise
+from functools import lru_cache
+from itertools import chain, islice
+from operator import add
 
-from fatfish.search import dates
+from fatfish.search import answers, dates
 from fatfish.search.document import MAX_CHARS
 from fatfish.search.vocabulary import Role, Word, stem, vocabulary
 
-NAMES_A_PERSON = "~person"
+ABOUT_A_RELATION, TELLS_AN_ATTRIBUTE = "~relation", "~attribute"
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003134f"
 _TOKEN = re.compile(
     rf"(?P<date>{dates.DATE})|(?P<number>\d+(?:\.\d+)?)|(?P<run>[{_UNSPACED}]+)"
     rf"|(?P<word>[^\W\d_{_UNSPACED}]+)|(?P<stop>[.!?:\n])"
 )
-_SPEAKER = re.compile(r"([^\s:：,，。]{1,20}(?: [A-Z]\w{1,20})?)(?:: |：)")
+_SPEAKER = re.compile(r"([^\s:：,，。]{1,20}(?: [A-Z]\w{1,20})?): ")
+_SUBJECT_WORDS = 6
+_IN_COMPANY = frozenset([*"和跟与给陪带被在从帮", "with", "and", "for", "to", "from"])
 _INVISIBLE = re.compile("[\ufeff\u200b-\u200d]")
 
 
@@ -38,20 +42,28 @@ def phrases(text: str) -> Iterator[list[Word]]:
             case "date":
                 yield [Word(dates.spelling(token[0]), Role.DATE)]
             case "number":
-                yield [Word(token[0], Role.EXACT)]
+                yield [Word(token[0], Role.NUMBER)]
         opens_sentence = token.lastgroup == "stop"
 
 
 def _cut(run: str) -> list[Word]:
-    known = vocabulary()
+    """At each place, the longest word that we know."""
+    known, longest = vocabulary().words, vocabulary().longest
     words, start = [], 0
     while start < len(run):
-        end = min(len(run), start + known.longest.get(run[start : start + 2], 1))
-        while end > start + 1 and run[start:end] not in known.words:
-            end -= 1
-        words.append(known.words.get(run[start:end]) or Word(run[start], Role.TOPIC))
-        start = end
+        for length in range(longest.get(run[start : start + 2], 1), 0, -1):
+            if word := known.get(run[start : start + length]):
+                break
+        else:
+            word = _character(run[start])
+        words.append(word)
+        start += len(word.text)
     return words
+
+
+@lru_cache(maxsize=4096)
+def _character(text: str) -> Word:
+    return Word(text, Role.TOPIC)
 
 
 def _spaced_word(written: str, opens_sentence: bool) -> Word:
@@ -61,7 +73,7 @@ def _spaced_word(written: str, opens_sentence: bool) -> Word:
     root = stem(folded[:40])
     if (word := known.get(root)) and word.role > Role.ASKING:
         return word
-    return Word(root, Role.EXACT if written[0].isupper() and not opens_sentence else Role.TOPIC)
+    return Word(root, Role.NAME if written[0].isupper() and not opens_sentence else Role.TOPIC)
 
 
 def content_words(text: str) -> list[str]:
@@ -73,28 +85,28 @@ def is_unspaced(word: Word) -> bool:
     return word.text[0] >= "\u3040"
 
 
-def pairs(text: str) -> list[str]:
-    return [first + second for first, second in pairwise(text)]
-
-
 def text_terms(text: str) -> set[str]:
+    return _terms(phrases(text))
+
+
+def _terms(text: Iterable[list[Word]]) -> set[str]:
     terms: set[str] = set()
-    for phrase in phrases(text):
-        if is_unspaced(phrase[0]):
-            terms.update(pairs("".join(word.text for word in phrase)))
-        for word in phrase:
-            if word.role <= Role.ASKING:
+    for phrase in text:
+        if unspaced := is_unspaced(phrase[0]):
+            run = "".join([word.text for word in phrase])
+            terms.update(map(add, run, run[1:]))
+        for written, role, sense, kinds in phrase:
+            if role <= Role.ASKING:
                 continue
-            terms.add(word.text)
-            if word.sense:
-                terms.add(word.sense)
-                terms.update(f"<{kind}" for kind in word.kinds)
-            if word.role is Role.PERSON:
-                terms.add(NAMES_A_PERSON)
-            elif word.role is Role.DATE:
-                terms.add(dates.month_of(word.text) or word.text)
-            elif is_unspaced(word):
-                terms.update(word.text)
+            terms.add(written)
+            if sense:
+                terms.update([sense, *(f"<{kind}" for kind in kinds)])
+            if role is Role.ATTRIBUTE:
+                terms.add(TELLS_AN_ATTRIBUTE)
+            if role is Role.DATE:
+                terms.add(dates.month_of(written) or written)
+            elif unspaced and role is not Role.PERSON:
+                terms.update(written)
     return terms
 
 
@@ -104,8 +116,21 @@ def speaker(text: str) -> str:
     return found[1] if found else ""
 
 
+def _is_about_a_relation(text: list[list[Word]]) -> bool:
+    """我妈住在苏州 is; 我和妈妈住在苏州 is about the speaker."""
+    opening = islice(chain.from_iterable(text), _SUBJECT_WORDS)
+    for word in opening:
+        if word.text in _IN_COMPANY or word.role in (Role.PERSON, Role.ATTRIBUTE):
+            return word.role is Role.PERSON
+    return False
+
+
 def document_terms(text: str, cues: Sequence[str], day: date) -> set[str]:
-    terms = text_terms("\n".join([text, *cues]))
-    terms.update(f"@{spelled}" for spelled in dates.spellings(day))
-    terms.update(f":{term}" for term in text_terms(speaker(text)))
+    parsed = list(phrases(text))
+    terms = _terms(chain(parsed, phrases("\n".join(cues))) if cues else parsed)
+    terms.update(answers.given(text), (f"@{spelled}" for spelled in dates.spellings(day)))
+    if name := speaker(text):
+        terms.update(f":{term}" for term in text_terms(name))
+    if _is_about_a_relation(parsed):
+        terms.add(ABOUT_A_RELATION)
     return terms

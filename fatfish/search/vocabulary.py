@@ -21,8 +21,9 @@ class Role(IntEnum):
     ATTRIBUTE = 3
     TOPIC = 4
     PERSON = 5
-    EXACT = 6  # a number, or an English name
-    DATE = 7
+    NAME = 6  # known by its capital letter
+    NUMBER = 7
+    DATE = 8
 
 
 class Word(NamedTuple):
