@@ -167,7 +167,7 @@ def care_state() -> CareView:
             "stopped": state.stopped,
             "pending_until": pending_until if pending_until > at.now else None,
             "muted": sorted(state.muted),
-            "styles": memories.styles(fish(), state),
+            "styles": memories.styles(fish()),
             "occasions": [_occasion(Kind[n.upper()], day, at) for n in Occasions.model_fields],
             "routine": [_routine(event, at) for event in Event],
         }

@@ -144,7 +144,7 @@ def ruled_out(occasion: Occasion, at: Moment) -> Silence | None:
         return reason
     if at.now >= occasion.closes:
         return Silence.LAPSED
-    if occasion.kind in EVENTS and at.state.days_away(at.now):
+    if occasion.kind in (*EVENTS, Kind.THOUGHT) and at.state.days_away(at.now):
         return Silence.AWAY
     return Silence.NOT_EVERY_DAY if _said_lately(occasion, at) else None
 
@@ -190,8 +190,11 @@ def _crowds_out(occasion: Occasion, ahead: list[Occasion], at: Moment) -> Silenc
         greeting = (o for o in ahead if o.kind is Kind.MORNING and o.opens <= at.now)
         return Silence.OCCASION_SOON if any(greeting) else None
     if occasion.kind is Kind.THOUGHT:
-        if sum(o.kind is Kind.THOUGHT for o in today) >= thoughts.most_a_day(at.settings):
+        ago = [at.now - opener.at for opener in today if opener.kind is Kind.THOUGHT]
+        if len(ago) >= thoughts.most_a_day(at.settings):
             return Silence.ENOUGH_THOUGHTS
+        if any(span < 3 * at.state.gap(at.settings) for span in ago):
+            return Silence.TOO_SOON
         if any(other.due <= free_again for other in ahead):
             return Silence.OCCASION_SOON
     return None

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from fatfish.care import deep_read, listening, openers, store
+from fatfish.care import deep_read, listening, memories, openers, store
 from fatfish.care.reactions import Reading
 from fatfish.care.reasons import Silence
 from fatfish.care.state import NEVER, CareState, Remembered
@@ -22,6 +22,8 @@ def heard(fish: Fish, change: Change, line: Line) -> None:
         found = listening.hear(line.id, line.text, sent_at, state, fish.settings)
         if found.reading and (found.reading is not Reading.UNCLEAR or found.wants_deep_read):
             store.note(fish, change, state, type="reaction", reading=found.reading, line=line.id)
+        for aspect, wish in found.wishes.styles.items():
+            memories.keep_style(fish, change, line, aspect, wish)
         if found.wants_deep_read:
             change.owe(deep_read.DEEP_READ, line.id, clock.now() + timedelta(seconds=3))
 

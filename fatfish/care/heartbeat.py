@@ -6,6 +6,7 @@ from fatfish.care import briefs, gate, memories, occasions, openers, store
 from fatfish.care.gate import Moment
 from fatfish.care.reasons import Silence
 from fatfish.care.state import CareState, Kind, Opener
+from fatfish.channels.dsh import presence
 from fatfish.core import clock, journal
 from fatfish.core.errors import BadInput
 from fatfish.core.fish import Fish
@@ -39,7 +40,7 @@ def _way_to_the_owner(fish: Fish) -> Chat | Silence:
         return settings.owner_qq_chat
     if settings.schedule.proactive_channel == "qq":
         return Silence.NO_WAY
-    return WEB
+    return presence.chat(fish) or WEB
 
 
 def outlook(fish: Fish, state: CareState, *, owes_a_reply: bool) -> Outlook:
@@ -112,9 +113,8 @@ def _begin(fish: Fish, change: Change, state: CareState, opener: Opener, way: Ch
 def _topic(fish: Fish, opener: Opener, state: CareState) -> str:
     if opener.kind in (Kind.THOUGHT, Kind.ON_REQUEST):
         asked = {earlier.about for earlier in state.spoken()}
-        fresh = (one for one in memories.topics(fish, opener.at) if one[0] not in asked)
-        opener.about, text = next(fresh, ("", ""))
-        return text
+        fresh = (memory for memory in memories.topics(fish, opener.at) if memory.id not in asked)
+        opener.about = next((memory.id for memory in fresh), "")
     return memories.text_of(fish, opener.about) if opener.about else ""
 
 

@@ -128,6 +128,9 @@ def owner_sleeps(at: datetime, state: CareState, settings: Settings) -> bool:
     for evening in (today - DAY, today):
         bed, bed_origin = _usual_moment(Event.BED, evening, state, settings)
         wake, wake_origin = _usual_moment(Event.WAKE, evening + DAY, state, settings)
+        if wake_origin is Origin.DEFAULT:  # nobody gets up earlier on a rest day
+            usual = state.usual(Event.WAKE, today, settings, workday=True)
+            wake, wake_origin = datetime.combine(wake.date(), usual.at, settings.zone), usual.origin
         dawn = datetime.combine(evening + DAY, routine.DAWN, settings.zone)
         start = dawn if bed_origin is Origin.DEFAULT else bed
         end = dawn if wake_origin is Origin.DEFAULT else wake

@@ -48,7 +48,6 @@ class Silence(Worded):
     SLOT_KEPT = "slotKept", "次数要留给睡前或重要的日子", "A slot is kept for bedtime or a date"
     OCCASION_SOON = "occasionSoon", "等会儿就有话要说", "An occasion is coming up"
     ENOUGH_THOUGHTS = "enoughThoughts", "今天闲聊得够多了", "Enough passing thoughts for today"
-    NOT_YET = "notYet", "还没到时候", "Not yet"
     NOTHING_TO_SAY = "nothingToSay", "这会儿没什么想说的", "Nothing is on her mind"
 
     # After the gate.

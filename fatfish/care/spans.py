@@ -1,9 +1,9 @@
-"""Stretches of time named in passing: 开会到四点, 安静两小时."""
+"""Times named in passing: 开会到四点, 安静两小时, 每天七点起床."""
 
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, time, timedelta
 
-from fatfish.care.routine import DAWN
+from fatfish.care.routine import BELIEVED, DAWN, Event, believable
 from fatfish.care.speech import OTHERS, Speech
 from fatfish.core import when
 
@@ -12,7 +12,7 @@ UNDER_WAY = timedelta(hours=4)  # 两点到四点, said at three, began an hour 
 LONGEST_BUSY = timedelta(hours=14)
 
 _NUMBER = "[0-9零一二两三四五六七八九十]{1,3}"
-_CLOCK = (
+CLOCK = (
     f"(?:[今明][天晚早])?(?:[早晚]上|[上中下]午|凌晨|傍晚)?"
     f"(?:{_NUMBER}点(?:半|{_NUMBER}分?)?|[0-9]{{1,2}}:[0-9]{{2}})"
 )
@@ -25,6 +25,15 @@ _ENGAGED = (
 _RIGHT_NOW = f"我?(?:正?在|先?去|要去)(?:{_ENGAGED}).{{0,2}}|(?:{_ENGAGED})(?:中|去|着?呢)了?"
 _OVER = "(?:开完会|散会|会开完|下课|[考忙面]完|加完班|不忙|有空|下班)[了啦]"
 _NOT_THEIRS = f"{OTHERS}|你|[昨前明后][天晚早]|周|星期|刚才|[不没别]|取消|完"
+_HABITS = {
+    Event.WAKE: "起|醒",
+    Event.WORK: "上班|到公司",
+    Event.LUNCH: "吃[午中]饭",
+    Event.OFF_WORK: "下班",
+    Event.DINNER: "吃晚饭",
+    Event.BED: "睡|入睡|上床",
+}
+_NOT_A_HABIT = f"周末|休息日|以前|想|打算|计划|(?![他她]){OTHERS}"
 
 
 def _named(phrase: str, now: datetime) -> datetime | None:
@@ -35,7 +44,7 @@ def _named(phrase: str, now: datetime) -> datetime | None:
 
 
 def _end(clause: str, start: datetime) -> datetime | None:
-    if until := re.search(f"[到至-]({_CLOCK})|({_CLOCK})(?:[之以]?前|才?结束|才)", clause):
+    if until := re.search(f"[到至-]({CLOCK})|({CLOCK})(?:[之以]?前|才?结束|才)", clause):
         return _named(until[1] or until[2], start)
     if day := re.search("(?:下个?)?(?:周|星期)[一二三四五六日天](?=[之以]?前)", clause):
         return _named(day[0], start)
@@ -71,6 +80,21 @@ def quiet_until(clause: str, now: datetime) -> datetime:
     return now + UNSTATED
 
 
+def habits(text: str, now: datetime) -> dict[Event, time]:
+    """The routine times that a memory states, as in 每天7点起床."""
+    if not re.search("每天|每晚|平时|通常|一般|习惯|工作日", text) or re.search(_NOT_A_HABIT, text):
+        return {}
+    found = {}
+    for event, words in _HABITS.items():
+        if stated := re.search(f"({CLOCK})(?:左右|钟|多|前后)?[才就去]?(?:{words})", text):
+            # 七点 is the first seven o'clock at which the event can be believed.
+            opens = datetime.combine(now.date(), BELIEVED[event][0], now.tzinfo)
+            at = _named(stated[1], opens - timedelta(minutes=1))
+            if at and believable(event, at.time()):
+                found[event] = at.time()
+    return found
+
+
 def busy(speech: Speech, now: datetime) -> tuple[datetime, datetime] | None:
     """When the owner says they are tied up. An empty span means that they are free again."""
     clauses = speech.statements
@@ -81,7 +105,7 @@ def busy(speech: Speech, now: datetime) -> tuple[datetime, datetime] | None:
             continue
         start = now
         if begins := re.search(
-            f"(?<![到至0-9十午上晚-])({_CLOCK})(?![之以]?前|才|结束|半)", clause
+            f"(?<![到至0-9十午上晚-])({CLOCK})(?![之以]?前|才|结束|半)", clause
         ):
             start = _named(begins[1], now - UNDER_WAY) or now
         end = _end(",".join(clauses[index : index + 2]), start)

@@ -97,7 +97,6 @@ class CareState(Data):
     reacted_at: datetime = NEVER
     undo: Undo | None = None
     deep_read_at: datetime = NEVER
-    styles: dict[str, str] = {}  # the memory that holds each aspect of style
 
     def dice(self, *what: object) -> Random:
         """Dice that fall the same way for every worker and every beat that asks about `what`."""

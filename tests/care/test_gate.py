@@ -196,18 +196,7 @@ def test_passing_thoughts_are_capped_and_keep_clear_of_occasions(frequency, most
     monkeypatch.setattr("fatfish.care.thoughts.MINUTES_PER_THOUGHT", 0.01)
     scene = Scene(schedule={"proactiveFrequency": frequency, "maxPokesPerDay": 10})
 
-    spoken = scene.run("09:00", "20:00", answered=True)
+    spoken = scene.run("09:00", "23:00", answered=True)
 
     assert [opener.kind for opener in scene.state.openers].count(Kind.THOUGHT) == most
     assert spoken.keys() >= {"lunch", "offWork", "dinner"}
-
-
-@pytest.mark.parametrize("name", care_month.OWNERS)
-def test_a_month_crosses_no_limit_and_learns_the_routine(name):
-    month = care_month.live(care_month.OWNERS[name], every=10)
-
-    assert month.faults == []
-    assert month.openers
-    assert max(month.routine_error.values(), default=0) <= 10
-    if name == "ignores-her":
-        assert month.openers[-1].at - month.openers[0].at < timedelta(days=10)

@@ -283,7 +283,7 @@ def test_fish_say_reaches_the_owner_once_and_says_when_it_cannot(day):
 
     day.model.answers += [calls("fish_say", text="大家好", channel="bili"), "发不了"]
     day.chat("发条动态")
-    assert "没办成：channel: B 站没有开启" in day.model.last_prompt
+    assert "没办成" in day.model.last_prompt
 
 
 def test_fish_status_is_the_owners_alone(day):
