@@ -104,9 +104,7 @@ def busy(speech: Speech, now: datetime) -> tuple[datetime, datetime] | None:
         if not re.search(_ENGAGED, clause) or re.search(_NOT_THEIRS, clause):
             continue
         start = now
-        if begins := re.search(
-            f"(?<![到至0-9十午上晚-])({CLOCK})(?![之以]?前|才|结束|半)", clause
-        ):
+        if begins := re.search(f"(?<![到至0-9十午上晚-])({CLOCK})(?![之以]?前|才|结束|半)", clause):
             start = _named(begins[1], now - UNDER_WAY) or now
         end = _end(",".join(clauses[index : index + 2]), start)
         if end is None and (start > now or re.fullmatch(_RIGHT_NOW, clause)):

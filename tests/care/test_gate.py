@@ -1,8 +1,5 @@
-from datetime import timedelta
-
 import pytest
 
-from bench import care_month
 from fatfish.care import occasions
 from fatfish.care.reasons import Silence
 from fatfish.care.state import Kind

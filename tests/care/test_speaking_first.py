@@ -46,6 +46,7 @@ def test_her_opener_sees_the_chat_and_enters_history_without_its_trigger(day):
 
 def test_she_is_shown_what_she_said_last_time(day):
     dinner_time(day, "今晚吃鱼吗")
+    day.wait(hours=1)
     day.qq("不吃")
     day.jump("2026-03-11 18:30")
     day.beat()

@@ -11,10 +11,10 @@ from fatfish.core import clock, journal
 from fatfish.core.errors import BadInput
 from fatfish.core.line import Line
 from fatfish.core.scope import OWNER
+from fatfish.memory import store as memories
 from fatfish.mood import feelings
 from fatfish.mood import store as moods
 from fatfish.outbox import post, rows
-from fatfish.memory import store as memories
 from fatfish.promises import tasks
 from fatfish.search import sync
 
@@ -26,7 +26,6 @@ INDEX_STATES = {
 }
 
 
-
 class Quiet(Arguments):
     mode: quiet.Mode = "minutes"
     minutes: int = Field(60, ge=1, le=quiet.MOST_MINUTES)
@@ -34,7 +33,9 @@ class Quiet(Arguments):
 
 class Say(Arguments):
     text: str = Field(min_length=1, max_length=2000)
-    channel: Literal["qq", "bili"] = Field("qq", description="qq 发到对方的 QQ；bili 起草一条公开动态")
+    channel: Literal["qq", "bili"] = Field(
+        "qq", description="qq 发到对方的 QQ；bili 起草一条公开动态"
+    )
 
 
 class Status(Arguments):
@@ -72,8 +73,8 @@ def _status(call: Call, _: Status) -> str:
         f"{'在睡觉' if rhythm.asleep(at, settings.schedule) else '醒着'}，"
         f"精力 {rhythm.energy(at, settings.schedule)}，心情{feelings.label(value)}（{value:.0f}）",
         f"今天主动说了 {spoken} 次，最多 {state.allowance(settings)} 次",
-        f"记忆 {kept.active} 条，归档 {kept.archived} 条，待办 {tasks.count(fish, OWNER, 'open')} 件",
-        f"聊天记录 {journal.count(fish, OWNER)} 条",
+        f"记忆 {kept.active} 条，归档 {kept.archived} 条",
+        f"待办 {tasks.count(fish, OWNER, 'open')} 件，聊天记录 {journal.count(fish, OWNER)} 条",
         "按意思找记忆：" + INDEX_STATES[index.state].format(index.pending),
     ]
     if end := quiet.until(state):
