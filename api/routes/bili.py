@@ -1,0 +1,150 @@
+"""Bilibili: the login, the stop, and what the owner approves or types."""
+
+from pydantic import Field
+
+from api.context import fish
+from api.resource import Resource
+from api.schema import Done, Moment, Page, Paged, Schema
+from fatfish.channels.bili import drafts, site, stop
+from fatfish.channels.channel import Refused, Unknown
+from fatfish.core import config
+from fatfish.core.scope import Chat
+from fatfish.intake import bili, bili_posts
+
+routes = Resource(__name__)
+
+
+class StopView(Schema):
+    cause: str
+    message: str
+    since: Moment
+    needs_cookie: bool
+
+
+class Status(Schema):
+    enabled: bool
+    has_cookie: bool
+    account: str
+    stopped: StopView | None
+    last_poll: Moment | None
+    last_error: str
+    drafts: int
+
+
+class Login(Schema):
+    cookie: str = Field(config.KEEP, description="One to try in place of the saved one")
+
+
+class Verdict(Schema):
+    ok: bool
+    account: str = ""
+    message: str
+
+
+class Mention(Schema):
+    id: str
+    at: Moment
+    scope: str
+    chat: str
+    name: str
+    text: str
+
+
+class Post(Schema):
+    text: str
+
+
+class Reply(Post):
+    chat: Chat
+
+
+class Approval(Schema):
+    text: str | None = Field(None, description="Your wording, in place of hers")
+
+
+class DraftView(Schema):
+    id: str
+    text: str
+    created_at: Moment
+
+
+class Queued(Schema):
+    id: str = Field(description="The row in `/outbox`")
+
+
+@routes.get("/bili/status")
+def read_status() -> Status:
+    """Whose login it is, when she last looked, and whether she has stopped."""
+    her = fish()
+    watch, stopped = bili.watch(her), stop.current(her)
+    return Status(
+        enabled=her.settings.bili.enabled,
+        has_cookie=bool(her.settings.bili.cookie),
+        account=watch.account.uname if watch.account else "",
+        stopped=StopView.model_validate(stopped) if stopped else None,
+        last_poll=watch.polled,
+        last_error=watch.error,
+        drafts=her.db.zcard(drafts.INDEX),
+    )
+
+
+@routes.post("/bili/test")
+def test_login(body: Login) -> Verdict:
+    """Ask Bilibili whose login this is. Asks nothing while she is stopped."""
+    cookie = config.preview(fish(), {"bili": {"cookie": body.cookie}}).bili.cookie
+    try:
+        account = site.account(fish(), cookie)
+    except (Refused, Unknown) as fault:
+        return Verdict(ok=False, message=str(fault))
+    return Verdict(ok=True, account=account.uname, message=f"登录有效，账号是 {account.uname}")
+
+
+@routes.post("/bili/resume")
+def resume() -> Done:
+    """Go on after a stop. What arrived meanwhile is not answered."""
+    if stop.current(fish()):
+        fish().db.delete(bili.WATCH)
+        stop.lift(fish())
+    return Done()
+
+
+@routes.get("/bili/mentions")
+def list_mentions(query: Paged) -> Page[Mention]:
+    """The last 200 comments that she took, newest first."""
+    shown = {"id", "at", "chat", "name", "text"}
+    found = bili.mentions(fish())
+    return Page.cut(
+        [Mention(scope=s, **line.model_dump(include=shown)) for s, line in found], query
+    )
+
+
+@routes.post("/bili/replies")
+def send_reply(body: Reply) -> Queued:
+    """Reply to one of those comments in your own words."""
+    return Queued(id=bili_posts.reply(fish(), body.chat, body.text))
+
+
+@routes.post("/bili/posts")
+def send_post(body: Post) -> Queued:
+    """Publish a post in your own words."""
+    return Queued(id=bili_posts.publish(fish(), body.text))
+
+
+@routes.get("/bili/drafts")
+def list_drafts(query: Paged) -> Page[DraftView]:
+    """Her posts that wait for your approval, newest first."""
+    return Page.cut([DraftView.model_validate(one) for one in drafts.waiting(fish())], query)
+
+
+@routes.post("/bili/drafts/<id>/approve")
+def approve_draft(id: str, body: Approval) -> Queued:
+    """Publish a draft."""
+    return Queued(id=bili_posts.approve(fish(), id, body.text))
+
+
+@routes.delete("/bili/drafts/<id>")
+def discard_draft(id: str) -> Done:
+    """Throw a draft away."""
+    with fish().change() as change:
+        drafts.discard(change, drafts.Draft.fetch(fish().db, id))
+    return Done()
