@@ -1,0 +1,60 @@
+"""Whose turn a DSH turn is, and the tools that it may use if it is the owner's."""
+
+from functools import partial
+
+from fatfish.channels.dsh import forgetting
+from fatfish.channels.dsh.turns import ToolCall, Turn
+from fatfish.conversation import direct
+from fatfish.conversation.faculties import FACULTIES
+from fatfish.core.errors import BadInput
+from fatfish.core.fish import Fish
+from fatfish.core.line import OWNER_SPEAKER, Line
+from fatfish.core.quoting import defused
+from fatfish.core.scope import OWNER
+from fatfish.core.store import Change
+from fatfish.intake import receive
+from fatfish.memory import sources
+
+
+def lines_of(fish: Fish, turn: Turn) -> list[Line]:
+    """What people said in it. A plugin's text is left out; an unknown source's is unverified."""
+    lines = [
+        turn.line(message, verified=trust == "human")
+        for message in turn.spoken
+        if (trust := sources.classify(fish.settings.memory, message.source, message.text))
+        != "plugin"
+    ]
+    return [line.but(turn=lines[0].id, preset=fish.settings.persona.preset) for line in lines]
+
+
+def owners_turn(turn: Turn, lines: list[Line]) -> str:
+    """The turn's id if the owner alone spoke in it, or if it carries on a turn of that kind."""
+    if not turn.spoken:
+        return turn.memo.owners_turn
+    is_alone = len(lines) == len(turn.spoken) and all(line.verified for line in lines)
+    return lines[0].turn if is_alone else ""
+
+
+def hear(fish: Fish, lines: list[Line]) -> None:
+    """As on arrival elsewhere: once for each line, and before any tool acts for it."""
+    for line in lines:
+        receive.once(fish, f"dsh:heard:{line.id}", partial(_heard, fish, line))
+
+
+def use_tool(fish: Fish, call: ToolCall) -> str:
+    lines = lines_of(fish, call)
+    turn = owners_turn(call, lines)
+    if call.subagent or not (turn and fish.settings.enabled):
+        raise BadInput("这一轮不是主人本人说的，不能用她的工具")
+    hear(fish, lines)
+    # Carrying on is no new message, so it cannot be the owner's yes to anything.
+    line = lines[-1] if lines else Line.new(call.chat, id=turn, turn=turn, speaker=OWNER_SPEAKER)
+    made = direct.call(fish, line, call.name, call.arguments or {})
+    if made.off_record:
+        forgetting.put_off_record(fish, turn)
+    return defused(made.reply)
+
+
+def _heard(fish: Fish, line: Line, change: Change) -> None:
+    for faculty in FACULTIES:
+        faculty.heard(fish, change, OWNER, line)
