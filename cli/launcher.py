@@ -116,7 +116,7 @@ def _start_python_parts(
     her = parts.wait_for_store()
     if not env.external_redis:
         her.db.delete(pulse.KEY)
-    her.db.connection_pool.disconnect()
+    her.db.close()
     gc.freeze()  # or a child's collector would touch, and so copy, every shared page
     gc.enable()
     signal.pthread_sigmask(signal.SIG_BLOCK, WATCHED)

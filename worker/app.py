@@ -2,19 +2,17 @@
 
 import logging
 import pkgutil
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from celery import Celery, signals, uuid
+from celery import Celery, signals
 from kombu import Queue
-from kombu.exceptions import OperationalError
-from redis import RedisError
 
 from beat_schedule import SCHEDULE
 from fatfish.core import jobs, logs, store
 from fatfish.core.env import Env
 from fatfish.core.fish import Fish
+from worker.broker import Nudger
 
 CLOCK = "clock"
 """Beat's queue. Every worker takes from it, whatever else it serves."""
@@ -31,7 +29,6 @@ env = Env.read()
 app = Celery("fatfish")
 app.conf.update(
     broker_url=_broker_url(env.redis_url),
-    broker_transport="worker.broker:Transport",
     include=[
         f"worker.tasks.{module.name}"
         for module in pkgutil.iter_modules([str(Path(__file__).with_name("tasks"))])
@@ -52,21 +49,10 @@ app.conf.update(
 )
 
 
-def nudge(kind: str, key: str, delay: float) -> None:
-    """`send_task`, without the routing and declaring that take most of its time."""
-    with suppress(OperationalError, RedisError, OSError):
-        countdown = delay if delay > 0 else None
-        headers, properties, body, _ = app.amqp.as_task_v2(
-            uuid(), kind, (key,), countdown=countdown, ignore_result=True, argsrepr=key
-        )
-        with app.producer_pool.acquire(block=True) as producer:
-            queue = kind.partition(".")[0]
-            producer.publish(body, routing_key=queue, headers=headers, **properties)
-
-
 @cache
 def fish() -> Fish:
-    return Fish(env, store.connect(env.redis_url), nudge)
+    db = store.connect(env.redis_url)
+    return Fish(env, db, Nudger(app, db))
 
 
 @signals.setup_logging.connect

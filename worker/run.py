@@ -20,8 +20,6 @@ def load() -> None:
     import celery.concurrency.thread
     import celery.worker.consumer  # noqa: F401
 
-    import worker.broker  # noqa: F401
-
     app.loader.import_default_modules()
 
 

@@ -1,23 +1,22 @@
-"""The connection to Redis, and the one way to write several things at once."""
+"""Scripts, and the one way to write several things at once."""
 
 from collections.abc import Callable
 from datetime import datetime
 from hashlib import sha1
 from typing import TYPE_CHECKING, Any
 
-import hiredis
-import redis
 from redis.commands.core import DataAccessCommands
 from redis.exceptions import NoScriptError
 
 from fatfish.core import clock
+from fatfish.core.client import Client
+from fatfish.core.client import Db as Db
 from fatfish.core.errors import Conflict
 
 if TYPE_CHECKING:
-    Db = redis.Redis[str]
     Commands = DataAccessCommands[str]
 else:
-    Db, Commands = redis.Redis, DataAccessCommands
+    Commands = DataAccessCommands
 
 Nudge = Callable[[str, str, float], None]
 """Tells a worker about a job: its kind, its key, and the seconds until it is due."""
@@ -26,24 +25,8 @@ Nudge = Callable[[str, str, float], None]
 NUDGE_HORIZON_SECONDS = 1.5
 
 
-class _Packer:
-    """hiredis encodes arguments itself, far faster than redis-py does before handing them over."""
-
-    def pack(self, command: str, *args: Any) -> list[bytes]:
-        words: Any = (*command.split(), *args)
-        return [hiredis.pack_command(words)]
-
-
 def connect(url: str) -> Db:
-    pool = redis.BlockingConnectionPool.from_url(
-        url,
-        decode_responses=True,
-        max_connections=48,
-        timeout=10,
-        socket_timeout=10,
-        command_packer=_Packer(),
-    )
-    return redis.Redis(connection_pool=pool, decode_responses=True)
+    return Client(url)
 
 
 class Script:
