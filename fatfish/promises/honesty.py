@@ -19,10 +19,15 @@ _PROMISES_TO_REMIND = re.compile(
 _AGREES = re.compile(r"(?<!没)记[下住好上]|没问题|包在我|交给我|[设定订]置?好")
 
 
-def corrected(fish: Fish, scope: Scope, lines: list[Line], reply: str) -> str:
-    """The reply to `lines`, with whatever must be added. Most turns cost no read."""
+def corrected(fish: Fish, scope: Scope, lines: list[Line], before: Line | None, reply: str) -> str:
+    """The reply to `lines`, with whatever must be added. Most turns cost no read.
+
+    `before` is the person's last message ahead of these.
+    """
     heard = hearing.outcomes(fish, scope, lines)
-    promised = _PROMISES_TO_REMIND.search(reply)
+    promised = bool(_PROMISES_TO_REMIND.search(reply)) or (
+        bool(_AGREES.search(reply)) and _supplies_the_time(fish, scope, before, lines[-1])
+    )
     if not (heard or promised):
         return reply
     askers = {actions.asker_of(scope, line) for line in lines}
@@ -42,6 +47,14 @@ def corrected(fish: Fish, scope: Scope, lines: list[Line], reply: str) -> str:
     if promised and not (stored or problems or _is_about(held, lines[-1], fish)):
         added.append(wording.NOT_STORED)
     return "\n".join(filter(None, [reply, *added]))
+
+
+def _supplies_the_time(fish: Fish, scope: Scope, before: Line | None, line: Line) -> bool:
+    """Whether `line` answers her question about a request that had no clear time."""
+    if before is None or before.speaker != line.speaker:
+        return False
+    was_asked = any(one.problem for one in hearing.outcomes(fish, scope, [before]))
+    return was_asked and when.count_times(line.text) > 0
 
 
 def _is_about(held: list[Task], line: Line, fish: Fish) -> bool:

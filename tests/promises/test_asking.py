@@ -157,6 +157,18 @@ def test_a_promise_with_nothing_stored_is_taken_back(world):
     assert "还没记上" in world.chat("明天的房租可别让我忘了")
 
 
+@pytest.mark.parametrize("uses_the_tool", [True, False])
+def test_agreeing_to_a_time_given_afterwards_counts_only_if_it_was_stored(world, uses_the_tool):
+    world.chat("提醒我买菜")
+    if uses_the_tool:
+        world.model.answers.append(calls("fish_remind", text="买菜", when="五点"))
+    world.model.answers.append("记下啦")
+
+    reply = world.chat("五点吧")
+
+    assert ("17:00" in reply, "还没记上" in reply) == (uses_the_tool, not uses_the_tool)
+
+
 def test_speaking_of_a_stored_reminder_is_no_false_promise(world):
     world.post("/tasks", text="交房租", when="明天")
     world.model.answers.append("放心，到时候提醒你")

@@ -44,7 +44,7 @@ class Promises(Faculty):
     def amend(self, fish: Fish, scene: Scene, reply: str) -> str:
         if not scene.lines or scene.scope.is_commenter:
             return reply
-        return honesty.corrected(fish, scene.scope, scene.lines, reply)
+        return honesty.corrected(fish, scene.scope, scene.lines, _last_heard(scene), reply)
 
     def answered(self, fish: Fish, change: Change, scene: Scene, reply: Line | None) -> None:
         if reply and (raised := scene.notes.get("topics")):
@@ -56,8 +56,12 @@ class Promises(Faculty):
         actions.forget(fish, erasure)
 
 
+def _last_heard(scene: Scene) -> Line | None:
+    return next((line for line in reversed(scene.history) if line.role == "user"), None)
+
+
 def _topics_to_raise(fish: Fish, scene: Scene) -> list[Task]:
-    last = next((line for line in reversed(scene.history) if line.role == "user"), None)
+    last = _last_heard(scene)
     if not scene.lines or (last and scene.now - last.at < NEW_CONVERSATION_AFTER):
         return []
     present = {actions.asker_of(scene.scope, line) for line in scene.lines}
