@@ -18,7 +18,6 @@ from fatfish.intake import qq_binding, qq_watch
 from fatfish.outbox import rows
 
 RECENT_SECONDS = 60
-COMPOSE_HOST = "web:4399"
 routes = Resource(__name__)
 
 
@@ -124,7 +123,7 @@ def read_setup() -> Setup:
             f"NapCat 在 Docker 里，她不在。{opening}"
             "Linux 上给 NapCat 的容器加 --add-host=host.docker.internal:host-gateway。",
         ),
-        "compose": (f"http://{COMPOSE_HOST}", "NapCat 和她在同一个 compose 项目里。"),
+        "compose": (f"http://api:{env.port}", "NapCat 和她在同一个 compose 项目里。"),
         "remote": (
             f"http://<这台机器的地址>:{port}" if http.is_loopback(seen_as) else seen_as,
             f"NapCat 在另一台机器上。{opening}走公网的话，请在前面加一层 HTTPS 反向代理。",

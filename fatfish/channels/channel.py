@@ -9,6 +9,8 @@ from typing import Protocol, cast
 from fatfish.core.fish import Fish
 from fatfish.core.scope import Chat, Scope
 
+QQ_GAP_SECONDS = 0.5
+
 
 class Unreachable(Exception):
     """Nothing was sent, and nothing can be just now. The argument is a code for the cause."""
@@ -28,14 +30,6 @@ class Unknown(Exception):
 
 class Withheld(Exception):
     """Not sent, and never to be: a dry run, or a place that is closed. The argument says why."""
-
-
-class TooSoon(Exception):
-    """Not sent yet, because the channel paces its sends."""
-
-    def __init__(self, until: datetime) -> None:
-        super().__init__()
-        self.until = until
 
 
 @dataclass(frozen=True)
@@ -68,6 +62,12 @@ class Channel(Protocol):
 
         `taken` tells the ids that belong to other rows. Raises `Unknown` if there is no telling.
         """
+
+
+def gap_before(fish: Fish, chat: Chat, part: Part) -> float:
+    """On QQ the pacing covers whatever she sends, shaped or not: bursts time out there."""
+    is_paced = chat.channel == "qq" and fish.settings.qq.pacing.enabled
+    return QQ_GAP_SECONDS if is_paced else part.gap
 
 
 def channel_of(chat: Chat) -> Channel:

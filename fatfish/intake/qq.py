@@ -20,6 +20,7 @@ from fatfish.core.scope import OWNER, Chat, Scope
 from fatfish.core.settings import Settings
 from fatfish.core.store import Change
 from fatfish.intake import qq_binding, qq_typing, qq_unfold, receive
+from fatfish.memory import deleting
 from fatfish.outbox import delivery, rows
 
 LARGEST_EVENT = 1 << 20
@@ -134,7 +135,7 @@ def _recall(fish: Fish, notice: Notice) -> None:
             inbox.take_out(change, scope, [line_id])
             pictures.remove(fish, scope, [letter.line])
             change.owe(inbox.TURN, scope)
-        journal.remove(change, scope, [line_id])  # ERASE
+        deleting.erase_lines(change, scope, [line_id])
 
     receive.take_back(fish, identity(notice.chat, notice.message_id), erase)
 

@@ -13,6 +13,7 @@ from fatfish.core.fish import Fish
 from fatfish.core.line import LONGEST_MESSAGE, OWNER_SPEAKER, Extra, Line
 from fatfish.core.scope import OWNER, WEB, Scope
 from fatfish.core.store import Change
+from fatfish.intake import commands
 
 # Longer than catch-up ever looks back.
 REPEATS_WITHIN_SECONDS = 2 * 24 * 3600
@@ -25,8 +26,11 @@ def accept(
 ) -> None:
     """Store a message that is for her."""
     check_length(line.text)
-    inbox.put(fish, change, scope, line, hold)
-    hear(fish, change, scope, line)
+    if commands.is_command(fish, scope, line):
+        commands.put(change, line)
+    else:
+        inbox.put(fish, change, scope, line, hold)
+        hear(fish, change, scope, line)
 
 
 def hear(fish: Fish, change: Change, scope: Scope, line: Line) -> None:

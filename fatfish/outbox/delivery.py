@@ -16,7 +16,7 @@ from more_itertools import spy
 from fatfish.channels.channel import (
     Part,
     Refused,
-    TooSoon,
+    gap_before,
     Unknown,
     Unreachable,
     Withheld,
@@ -53,9 +53,8 @@ def deliver(fish: Fish, job: Job) -> datetime | None:
         if row.not_before > now:
             return clock.from_stamp(row.not_before)
         try:
-            _advance(fish, job, row, now)
-        except TooSoon as soon:
-            return soon.until
+            if wait := _advance(fish, job, row, now):
+                return clock.from_stamp(now + wait)
         except Unreachable as cause:
             outage.fail(fish, chat.channel, str(cause))
         if row.state == "sent" and len(first_two) == 1:
@@ -102,24 +101,33 @@ def give_up(fish: Fish, job: Job) -> datetime | None:
     return clock.now()
 
 
-def _advance(fish: Fish, job: Job, row: Row, now: float) -> None:
+def _advance(fish: Fish, job: Job, row: Row, now: float) -> float:
+    """Take the row one step on, or return the seconds after which to try that again."""
     if row.state == "queued" and 0 < row.expires_at < now:
         with _holding(job, row) as change:
             _close_rest(fish, change, row, "dropped", "too late to be worth saying")
-        return
+        return 0
     probing = outage.admit(fish, row.chat.channel)
-    if row.state == "queued":
-        _send(fish, job, row, now)
-    else:
+    if row.state != "queued":
         _settle(fish, job, row, now)
+    elif wait := _wait_for_gap(fish, row):
+        return wait
+    else:
+        _send(fish, job, row, now)
     if probing:
         outage.end(fish, row.chat.channel)
+    return 0
+
+
+def _wait_for_gap(fish: Fish, row: Row) -> float:
+    """Chats take turns by chance. A reminder asks more often, and so tends to go first."""
+    gap, key = gap_before(fish, row.chat, row.part), f"ff:outbox:gap:{row.chat.channel}"
+    if not gap or fish.db.set(key, 1, nx=True, px=timedelta(seconds=gap)):
+        return 0
+    return gap * (0.2 if row.kind == "reminder" else random.uniform(0.4, 1))
 
 
 def _send(fish: Fish, job: Job, row: Row, now: float) -> None:
-    gap = f"ff:outbox:gap:{row.chat.channel}"
-    if row.gap and not fish.db.set(gap, 1, nx=True, px=timedelta(seconds=row.gap)):
-        raise TooSoon(clock.from_stamp(now + row.gap * random.uniform(0.3, 1)))
     with _holding(job, row) as change:
         row.patch(change, state="sending", attempts=row.attempts + 1, tried_at=now)
     # What the platform answered is a fact, so recording it needs no lease.
@@ -132,10 +140,6 @@ def _send(fish: Fish, job: Job, row: Row, now: float) -> None:
             row.patch(change, state="queued", attempts=row.attempts - 1)
             _note_failure(change, row, cause)
         raise
-    except TooSoon as soon:
-        with _unchanged(change, row):
-            again = soon.until.timestamp()
-            row.patch(change, state="queued", attempts=row.attempts - 1, not_before=again)
     except Withheld as reason:
         with _unchanged(change, row):
             _close_rest(fish, change, row, "dropped", str(reason))

@@ -13,7 +13,6 @@ from fatfish.channels.markdown import BULLET, Piece
 LONGEST_TEXT = 4000
 MOST_BUBBLES = 4
 LONGEST_CHAT, LONGEST_BREATH = 240, 20
-GAP_SECONDS = 0.5
 LONGEST_PAUSE_SECONDS = 4
 
 _LIST = re.compile(rf"^ *(?:{BULLET}|\d+[.、)])", re.MULTILINE)
@@ -38,7 +37,7 @@ def paced(pieces: Sequence[Piece], rng: Random) -> list[Part]:
             for some in divide(MOST_BUBBLES, _thoughts(list(run))):
                 contents += [(text, "") for text in _fitted("".join(some))]
     return [
-        Part(text, image, pause=_typing_seconds(text, rng) if number else 0, gap=GAP_SECONDS)
+        Part(text, image, pause=_typing_seconds(text, rng) if number else 0)
         for number, (text, image) in enumerate(contents)
     ]
 
