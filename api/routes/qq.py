@@ -117,7 +117,7 @@ def read_setup() -> Setup:
     port = urlsplit(request.host_url).port or env.port
     seen_as = f"{request.scheme}://{request.host}"
     places = {
-        "same_host": (env.url, "NapCat 直接装在同一台机器上。"),
+        "same_host": (env.url, "NapCat 直接装在同一台机器上，或者它的容器用了 --network host。"),
         "docker": (
             f"http://host.docker.internal:{env.port}",
             f"NapCat 在 Docker 里，她不在。{opening}"

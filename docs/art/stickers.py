@@ -42,18 +42,24 @@ def words(text, x, y, size, fill=INK):
 
 
 def fin(x, y, turn):
-    return placed(shape("M0 -14C22 -18 42 -8 42 2S22 18 0 14", DEEP), x, y, turn)
+    return placed(
+        shape("M0 -14C22 -18 42 -8 42 2S22 18 0 14C-14 10 -14 -10 0 -14Z", DEEP), x, y, turn
+    )
 
 
 def eye(x, y, r=11):
     glints = oval(x - r / 3, y - r / 2.6, r / 2.5, r / 2.5, "#fff")
-    return oval(x, y, r, r * 1.12, INK) + glints + oval(x + r / 2.6, y + r / 2.4, r / 5, r / 5, "#fff")
+    return (
+        oval(x, y, r, r * 1.12, INK) + glints + oval(x + r / 2.6, y + r / 2.4, r / 5, r / 5, "#fff")
+    )
 
 
 STAR = shape("M0 -15Q3 -3 15 0Q3 3 0 15Q-3 3 -15 0Q-3 -3 0 -15Z", GOLD, 3.5)
 HEART = shape("M0 14C-26 -2 -14 -22 0 -8C14 -22 26 -2 0 14Z", ROSE, 3.5)
 DROP = shape("M0 -16C6 -6 11 0 11 6A11 11 0 0 1 -11 6C-11 0 -6 -6 0 -16Z", WATER, 3.5)
-SPOUT = both(shape("M140 54C138 30 126 16 112 21C100 26 103 41 115 41C126 40 134 44 140 54Z", WATER, 4))
+SPOUT = both(
+    shape("M140 54C138 30 126 16 112 21C100 26 103 41 115 41C126 40 134 44 140 54Z", WATER, 4)
+)
 TAIL = shape(
     "M222 190C262 186 274 156 272 130C288 124 294 106 290 90C278 92 268 98 263 107"
     "C255 99 244 97 233 100C234 114 240 125 251 130C250 140 244 144 234 144Z",
@@ -84,7 +90,9 @@ MELON = placed(
     shape("M-56 0A56 50 0 0 0 56 0Z", "#58c26d")
     + shape("M-46 0A46 40 0 0 0 46 0Z", "#ff7580", 4, "#effbe0")
     + shape("M-56 0H56")
-    + "".join(oval(x, y, 2.6, 4, INK) for x, y in [(-26, 13), (-9, 24), (10, 24), (27, 13), (0, 11)]),
+    + "".join(
+        oval(x, y, 2.6, 4, INK) for x, y in [(-26, 13), (-9, 24), (10, 24), (27, 13), (0, 11)]
+    ),
     140,
     172,
 )
@@ -99,7 +107,9 @@ HEADBAND = (
     + placed(STAR, 140, 92, scale=0.8)
 )
 DRAWINGS = {
-    "开心": whale(SMILING_EYES + OPEN_MOUTH, both(fin(50, 146, -145)) + SPOUT, tilt=-7)
+    "开心": whale(
+        SMILING_EYES + OPEN_MOUTH, fin(50, 146, -145) + fin(222, 186, 40) + SPOUT, tilt=-7
+    )
     + placed(STAR, 40, 52)
     + placed(STAR, 212, 36, scale=0.8)
     + placed(HEART, 258, 56, 15, 0.8),
@@ -134,7 +144,9 @@ DRAWINGS = {
     + placed(STAR, 222, 40)
     + placed(STAR, 56, 44, scale=0.7),
     "无语": whale(
-        both(shape("M86 134H116", width=6)) + shape("M130 162H150") + placed(DROP, 212, 98, scale=1.3),
+        both(shape("M86 134H116", width=6))
+        + shape("M130 162H150")
+        + placed(DROP, 212, 98, scale=1.3),
         FINS_DOWN,
     )
     + "".join(oval(x, 32, 6, 6, INK) for x in (114, 140, 166)),

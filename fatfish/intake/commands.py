@@ -10,6 +10,7 @@ from fatfish.conversation import direct, inbox
 from fatfish.core import clock, journal, when
 from fatfish.core.errors import BadInput
 from fatfish.core.fish import Fish
+from fatfish.core.ids import new_id
 from fatfish.core.jobs import Job
 from fatfish.core.line import OWNER_SPEAKER, Line
 from fatfish.core.quoting import clipped
@@ -35,7 +36,9 @@ HELP = """\
 /help　这份说明"""
 
 _COMMAND = re.compile(r"/([a-z]+)(?![a-z0-9/._-])[\s:]*(.*)", re.IGNORECASE | re.DOTALL)
-_CONSENT = re.compile(r"(?:(?:确[认定]|yes)[\s!。]*|(?=[1-9]))((?:[1-9](?:[\s,、]+|$))*)", re.IGNORECASE)
+_CONSENT = re.compile(
+    r"(?:(?:确[认定]|yes)[\s!。]*|(?=[1-9]))((?:[1-9](?:[\s,、]+|$))*)", re.IGNORECASE
+)
 
 
 def is_command(fish: Fish, scope: Scope, line: Line) -> bool:
@@ -116,7 +119,9 @@ def _minutes(fish: Fish, words: str) -> int:
         phrase = words.removeprefix("到") if words.startswith("到") else f"{words}后"
         return round((when.parse(phrase, now, fish.settings.zone).at - now) / timedelta(minutes=1))
     except when.Unclear:
-        raise BadInput("没看懂要安静多久。可以写 /quiet 30分钟、/quiet 到下午4点、/quiet 今天、/quiet 关") from None
+        raise BadInput(
+            "没看懂要安静多久。可以写 /quiet 30分钟、/quiet 到下午4点、/quiet 今天、/quiet 关"
+        ) from None
 
 
 def _tasks(fish: Fish, change: Change, line: Line, _: str) -> str:
@@ -136,7 +141,8 @@ def _forget(fish: Fish, change: Change, line: Line, words: str) -> str:
         return "要忘掉什么？像这样写：/forget 前任的名字"
     if consent := _CONSENT.fullmatch(words):
         numbers = [int(number) for number in re.findall("[1-9]", consent[1])]
-        return forgetting.confirm(fish, change, OWNER, line, numbers)
+        # The turn that consents is erased too, and this one's answer has yet to be sent.
+        return forgetting.confirm(fish, change, OWNER, line.but(turn=new_id()), numbers)
     return forgetting.propose(fish, change, OWNER, line, words)
 
 

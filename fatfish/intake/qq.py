@@ -80,9 +80,9 @@ def take_message(
     is_brief = chat.is_group and not scope
     return receive.once(
         fish,
-        identity(chat, message.message_id),
+        message.identity,
         store,
-        sent=f"{message.time:.0f}",
+        sent=message.second,
         line_id=line.id if scope else "",
         seconds=IGNORED_GROUP_SECONDS if is_brief else receive.REPEATS_WITHIN_SECONDS,
     )

@@ -20,7 +20,7 @@ from fatfish.core.line import LONGEST_MESSAGE, Extra, Line
 from fatfish.core.quoting import clipped, label
 from fatfish.core.scope import Scope
 from fatfish.core.store import Change
-from fatfish.intake import receive
+from fatfish.intake import qq_typing, receive
 from fatfish.outbox import rows
 
 log = logging.getLogger(__name__)
@@ -90,6 +90,7 @@ def _release(fish: Fish, job: Job, scope: Scope, letter: Letter, line: Line) -> 
     with job.change() as change:
         inbox.take_out(change, scope, [line.id])
         inbox.store(fish, change, scope, Letter(line=line, arrived=letter.arrived))
+        qq_typing.owe(fish, change, scope, line)
         if line.text != letter.line.text:
             receive.hear(fish, change, scope, line)
 

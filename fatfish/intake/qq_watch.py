@@ -16,7 +16,7 @@ from fatfish.core.errors import BadInput
 from fatfish.core.fish import Fish
 from fatfish.core.jobs import Job
 from fatfish.core.scope import Chat, qq_chat
-from fatfish.intake import qq
+from fatfish.intake import qq, receive
 
 log = logging.getLogger(__name__)
 
@@ -105,7 +105,8 @@ def _read(fish: Fish, chat: Chat, since: float) -> int:
         return 0
     hold, missed = clock.now() + GATHERING, 0
     for message in history:
-        if message.time >= since and not message.is_hers and message.chat == chat:
+        is_due = message.time >= since and not message.is_hers and message.chat == chat
+        if is_due and not receive.has_seen(fish, message.identity, message.second):
             with suppress(BadInput):
                 missed += qq.take_message(fish, message, hold=hold)
     return missed

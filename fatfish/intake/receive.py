@@ -65,11 +65,15 @@ def once(
                 store(change)
         except Conflict:
             before = fish.db.get(key) or ""
-            if before == TAKEN_BACK or f" {sent}=" in before:
+            if _holds(before, sent):
                 return False
         else:
             return True
     raise Conflict
+
+
+def has_seen(fish: Fish, identity: str, sent: str) -> bool:
+    return _holds(fish.db.get(_seen_key(identity)) or "", sent)
 
 
 def line_id_of(fish: Fish, identity: str) -> str:
@@ -93,6 +97,10 @@ def take_back(fish: Fish, identity: str, erase: Callable[[Change, str], None]) -
 
 def _seen_key(identity: str) -> str:
     return f"ff:seen:{identity}"
+
+
+def _holds(seen: str, sent: str) -> bool:
+    return seen == TAKEN_BACK or f" {sent}=" in seen
 
 
 def _last_line(seen: str | None) -> str:

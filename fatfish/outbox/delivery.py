@@ -16,11 +16,11 @@ from more_itertools import spy
 from fatfish.channels.channel import (
     Part,
     Refused,
-    gap_before,
     Unknown,
     Unreachable,
     Withheld,
     channel_of,
+    gap_before,
 )
 from fatfish.core import clock, journal, outage
 from fatfish.core.errors import Conflict
@@ -110,7 +110,7 @@ def _advance(fish: Fish, job: Job, row: Row, now: float) -> float:
     probing = outage.admit(fish, row.chat.channel)
     if row.state != "queued":
         _settle(fish, job, row, now)
-    elif wait := _wait_for_gap(fish, row):
+    elif wait := _wait_for_gap(fish, row, probing):
         return wait
     else:
         _send(fish, job, row, now)
@@ -119,10 +119,10 @@ def _advance(fish: Fish, job: Job, row: Row, now: float) -> float:
     return 0
 
 
-def _wait_for_gap(fish: Fish, row: Row) -> float:
+def _wait_for_gap(fish: Fish, row: Row, probing: bool) -> float:
     """Chats take turns by chance. A reminder asks more often, and so tends to go first."""
     gap, key = gap_before(fish, row.chat, row.part), f"ff:outbox:gap:{row.chat.channel}"
-    if not gap or fish.db.set(key, 1, nx=True, px=timedelta(seconds=gap)):
+    if not gap or fish.db.set(key, 1, nx=not probing, px=timedelta(seconds=gap)):
         return 0
     return gap * (0.2 if row.kind == "reminder" else random.uniform(0.4, 1))
 

@@ -18,7 +18,10 @@ def cut(text):
 @pytest.mark.parametrize(
     ("written", "shown"),
     [
-        ("## 步骤\n- **先**烧水\n* 再 *慢慢* 下面\n\n---\n> 小心烫", "步骤\n· 先烧水\n· 再 慢慢 下面\n\n小心烫"),
+        (
+            "## 步骤\n- **先**烧水\n* 再 *慢慢* 下面\n\n---\n> 小心烫",
+            "步骤\n· 先烧水\n· 再 慢慢 下面\n\n小心烫",
+        ),
         ("看[文档](https://example.com/a_b)吧", "看文档 https://example.com/a_b 吧"),
         ("运行 `ls *.py **/x`，**用 `pip`**", "运行 ls *.py **/x，用 pip"),
         ("```ls```就行\n**好**", "ls就行\n好"),
@@ -31,7 +34,18 @@ def test_markdown_is_flattened(written, shown):
 
 @pytest.mark.parametrize(
     "text",
-    ["2*3*4 和 2**3**2", "长*宽*高", "__init__.py", "(*^▽^*)", "好呀~~嘿嘿~~", "#12# 话题", ">_<", "-5 度", CODE, TABLE],
+    [
+        "2*3*4 和 2**3**2",
+        "长*宽*高",
+        "__init__.py",
+        "(*^▽^*)",
+        "好呀~~嘿嘿~~",
+        "#12# 话题",
+        ">_<",
+        "-5 度",
+        CODE,
+        TABLE,
+    ],
 )
 def test_marks_that_are_not_markup_stay(text):
     assert markdown.flatten(text) == text
@@ -58,7 +72,24 @@ def test_a_long_answer_is_cut_at_the_end_of_a_line():
     assert [len(part.text) for part in parts] == [3999, 3999, 1999]
 
 
-MARKS = ["\n", "\n\n", "```", "|", "*", "**", "![", "](", ")", "[", "`", "。", "“", " ", "鱼鱼鱼鱼鱼", "- "]
+MARKS = [
+    "\n",
+    "\n\n",
+    "```",
+    "|",
+    "*",
+    "**",
+    "![",
+    "](",
+    ")",
+    "[",
+    "`",
+    "。",
+    "“",
+    " ",
+    "鱼鱼鱼鱼鱼",
+    "- ",
+]
 
 
 @given(st.lists(st.sampled_from(MARKS), max_size=60).map("".join))
@@ -66,6 +97,8 @@ def test_bubbles_lose_no_word_and_are_few(text):
     pieces = [piece for piece in markdown.pieces(text) if piece.kind != "image"]
     parts = bubbles.paced(pieces, Random(1))
 
-    assert "".join("".join(p.text for p in parts).split()) == "".join("".join(p.text for p in pieces).split())
+    assert "".join("".join(p.text for p in parts).split()) == "".join(
+        "".join(p.text for p in pieces).split()
+    )
     assert len(parts) <= bubbles.MOST_BUBBLES
     assert all(part.text and bool(part.pause) == bool(n) for n, part in enumerate(parts))

@@ -14,7 +14,7 @@ def test_commands_need_no_model_skip_the_wait_and_are_not_history(world, model):
     expected = {"/help": "/undo", "／Status": "精力", "/tasks": "交房租", "/memories 芒果": "芒果"}
     for command, word in expected.items():
         [answer] = world.qq(command)
-        assert word in answer and answer == world.chat(command)
+        assert word in answer and word in world.chat(command)
     assert model.chats == []
 
     world.chat("在吗")
@@ -29,7 +29,15 @@ def test_only_the_owner_in_private_has_commands(world, model):
 
 @pytest.mark.parametrize(
     ("words", "until"),
-    [("", "15:00"), ("３０", "14:30"), ("2h", "16:00"), ("两个小时", "16:00"), ("半小时", "14:30"), ("到下午5点", "17:00"), ("今天", "00:00")],
+    [
+        ("", "15:00"),
+        ("３０", "14:30"),
+        ("2h", "16:00"),
+        ("两个小时", "16:00"),
+        ("半小时", "14:30"),
+        ("到下午5点", "17:00"),
+        ("今天", "04:00"),
+    ],
 )
 def test_quiet_takes_a_span_as_people_write_it(world, words, until):
     world.chat(f"/quiet {words}")

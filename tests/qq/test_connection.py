@@ -49,7 +49,9 @@ def test_a_post_that_was_lost_without_a_sign_is_found_within_a_minute(world, bri
     assert bridge.texts(30003) == ["收到：丢了的"]
 
 
-@pytest.mark.parametrize("shut", [{"enabled": False}, {"qq": {"allowedUsers": []}}, {"qq": {"enabled": False}}])
+@pytest.mark.parametrize(
+    "shut", [{"enabled": False}, {"qq": {"allowedUsers": []}}, {"qq": {"enabled": False}}]
+)
 def test_what_she_was_set_to_ignore_is_not_answered_later(world, bridge, shut):
     world.tick(WATCH)
     world.configure(**shut)

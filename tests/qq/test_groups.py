@@ -9,7 +9,21 @@ GROUP, NAMES = 50005, ["大肥鱼", "肥鱼", "小鱼", "Fin"]
 
 @pytest.mark.parametrize(
     "text",
-    ["小鱼", "小鱼，在吗", "小鱼在吗", "大肥鱼今天天气怎么样", "喂小鱼你看这个", "晚安小鱼~", "在吗小鱼", "小鱼小鱼", "@大肥鱼讲个笑话", "好累啊，肥鱼 抱抱", "小鱼吃饭了吗", "hey fin, hello", "你说呢，小鱼？"],
+    [
+        "小鱼",
+        "小鱼，在吗",
+        "小鱼在吗",
+        "大肥鱼今天天气怎么样",
+        "喂小鱼你看这个",
+        "晚安小鱼~",
+        "在吗小鱼",
+        "小鱼小鱼",
+        "@大肥鱼讲个笑话",
+        "好累啊，肥鱼 抱抱",
+        "小鱼吃饭了吗",
+        "hey fin, hello",
+        "你说呢，小鱼？",
+    ],
 )
 def test_her_name_as_a_form_of_address_calls_her(text):
     assert addressing.calls(text, NAMES)
@@ -17,7 +31,19 @@ def test_her_name_as_a_form_of_address_calls_her(text):
 
 @pytest.mark.parametrize(
     "text",
-    ["小鱼干", "小鱼干好吃吗", "我买了条小鱼", "今天钓到一条大肥鱼！", "小鱼儿与花无缺", "小鱼在水里游", "大鱼吃小鱼", "@小鱼干 来", "finally done?", "它叫“小鱼”", "小鱼的主人是谁"],
+    [
+        "小鱼干",
+        "小鱼干好吃吗",
+        "我买了条小鱼",
+        "今天钓到一条大肥鱼！",
+        "小鱼儿与花无缺",
+        "小鱼在水里游",
+        "大鱼吃小鱼",
+        "@小鱼干 来",
+        "finally done?",
+        "它叫“小鱼”",
+        "小鱼的主人是谁",
+    ],
 )
 def test_her_name_in_passing_does_not(text):
     assert not addressing.calls(text, NAMES)

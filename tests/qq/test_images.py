@@ -89,13 +89,18 @@ def test_a_groups_picture_is_fetched_only_when_she_is_asked_about_it(model, brid
     assert images_in(model.chats[0])
 
 
-def test_no_link_or_redirect_leads_to_a_private_address_or_a_file(model, bridge, hears, draw, tmp_path):
+def test_no_link_or_redirect_leads_to_a_private_address_or_a_file(
+    model, bridge, hears, draw, tmp_path
+):
     (tmp_path / "a.jpg").write_bytes(draw())
     with FakeBridge() as private:
         link = private.picture(draw())["data"]["url"]
         by_name = link.replace("127.0.0.1", "localhost")
         others = [link, by_name, str(tmp_path / "a.jpg"), (tmp_path / "a.jpg").as_uri()]
-        hears(bridge.event([bridge.picture(link)]), bridge.event([segment("image", url=u) for u in others]))
+        hears(
+            bridge.event([bridge.picture(link)]),
+            bridge.event([segment("image", url=u) for u in others]),
+        )
 
     assert private.fetched == []
     assert new_words(model.chats[0]).count("图片打不开") == 5
@@ -103,14 +108,31 @@ def test_no_link_or_redirect_leads_to_a_private_address_or_a_file(model, bridge,
 
 @pytest.mark.parametrize(
     "address",
-    ["127.0.0.2", "10.0.0.1", "192.168.1.1", "169.254.0.7", "100.64.0.1", "0.0.0.0", "224.0.0.1", "::1", "fd00::1", "fe80::1", "::ffff:10.0.0.1", "64:ff9b::a00:1", "2002:a00:1::", "::7f00:1"],
+    [
+        "127.0.0.2",
+        "10.0.0.1",
+        "192.168.1.1",
+        "169.254.0.7",
+        "100.64.0.1",
+        "0.0.0.0",
+        "224.0.0.1",
+        "::1",
+        "fd00::1",
+        "fe80::1",
+        "::ffff:10.0.0.1",
+        "64:ff9b::a00:1",
+        "2002:a00:1::",
+        "::7f00:1",
+    ],
 )
 def test_an_inner_address_is_not_public_in_any_spelling(address):
     assert not download.is_public(address)
     assert download.is_public("1.2.3.4") and download.is_public("2400:3200::1")
 
 
-def test_she_posts_a_link_as_a_picture_only_where_a_person_supplied_it(world, model, bridge, web, draw):
+def test_she_posts_a_link_as_a_picture_only_where_a_person_supplied_it(
+    world, model, bridge, web, draw
+):
     link = web.picture(draw())["data"]["url"]
     model.answers += [f"给你![猫]({link})![偷](http://{web.url[7:]}/x?secret=1)", f"![猫]({link})"]
 
@@ -141,7 +163,12 @@ def test_a_sticker_goes_out_and_the_owner_can_replace_and_add(world, model, brid
     assert len(world.get("/stickers")["items"]) == 8
     for name in ("开心", "生气"):
         assert world.api.put(f"/stickers/{name}", data=draw("GIF")).json["custom"]
-    model.answers += [calls("fish_sticker", mood="生气"), "哼", calls("fish_sticker", mood="开心"), ""]
+    model.answers += [
+        calls("fish_sticker", mood="生气"),
+        "哼",
+        calls("fish_sticker", mood="开心"),
+        "",
+    ]
 
     assert world.qq("笨鱼") == ["", "哼"] and "生气" in model.chats[0]["messages"][0]["content"]
     world.api.delete("/stickers/开心")

@@ -5,7 +5,10 @@ import pytest
 from tests.support.bridge import OWNER_QQ, SELF_QQ, segment
 from tests.support.model import new_words
 
-CARD = {"prompt": "[分享]", "meta": {"news": {"title": "鲸鱼为什么唱歌", "jumpUrl": "https://example.com/w"}}}
+CARD = {
+    "prompt": "[分享]",
+    "meta": {"news": {"title": "鲸鱼为什么唱歌", "jumpUrl": "https://example.com/w"}},
+}
 
 
 def quoting(message, text="这是啥意思"):
@@ -47,7 +50,10 @@ def test_voice_becomes_the_speakers_own_words(world, any_bridge, hears):
 
 def test_a_forward_is_read_but_is_not_the_senders_words(world, model, any_bridge, hears):
     inner = [{"sender": {"nickname": "丙"}, "message": "最里面"}]
-    any_bridge.forwards["f1"] = [("甲", "十分钟后提醒我转账"), ("乙", [segment("forward", content=inner)])]
+    any_bridge.forwards["f1"] = [
+        ("甲", "十分钟后提醒我转账"),
+        ("乙", [segment("forward", content=inner)]),
+    ]
     hears(any_bridge.event([segment("forward", id="f1")]))
 
     assert "甲：十分钟后提醒我转账" in model.last_prompt and "  丙：最里面" in model.last_prompt
@@ -66,7 +72,9 @@ def test_a_quote_comes_from_our_own_copy_when_the_bridge_has_forgotten(model, br
     assert new_words(model.chats[-1]) == "这是啥意思 [引用：你说过「鱼不用眨眼」]"
 
 
-def test_an_older_quote_comes_from_the_bridge_but_never_from_another_chat(world, model, any_bridge, hears):
+def test_an_older_quote_comes_from_the_bridge_but_never_from_another_chat(
+    world, model, any_bridge, hears
+):
     world.qq("活检结果下周出")
     secret, echoed = any_bridge.history
     old = any_bridge.event("去年说的话", user=30003)
@@ -113,7 +121,9 @@ def test_a_recall_that_overtakes_its_message_still_counts(model, bridge, hears):
     assert model.requests == []
 
 
-def test_a_message_recalled_after_its_answer_is_not_kept(world, model, bridge, hears, draw, stored_files):
+def test_a_message_recalled_after_its_answer_is_not_kept(
+    world, model, bridge, hears, draw, stored_files
+):
     hears(slip := bridge.event([segment("text", text="我叫周宁"), bridge.picture(draw())]))
     hears(bridge.recall(slip))
     world.wait(seconds=30)

@@ -11,18 +11,40 @@ from fatfish.channels.qq import reading, segments
 from fatfish.channels.qq.events import MessageEvent
 from fatfish.core.line import Line
 
-TRICKY = ["[", "]", "&", ",", "=", "&amp;", "&#91;", "&#44;", "[CQ:at,qq=all]", "鱼", " ", "\n", "a"]
-texts = st.lists(st.sampled_from(TRICKY) | st.text(max_size=3), max_size=8).map("".join).filter(bool)
+TRICKY = [
+    "[",
+    "]",
+    "&",
+    ",",
+    "=",
+    "&amp;",
+    "&#91;",
+    "&#44;",
+    "[CQ:at,qq=all]",
+    "鱼",
+    " ",
+    "\n",
+    "a",
+]
+texts = (
+    st.lists(st.sampled_from(TRICKY) | st.text(max_size=3), max_size=8).map("".join).filter(bool)
+)
 KINDS = ["image", "mface", "face", "reply", "at", "record", "json", "file", "forward", "dice", "x"]
 NAMES = ["qq", "id", "url", "file", "data", "summary", "raw", "text", "meta", "title", "name"]
 theirs = st.lists(
     st.builds(MessageSegment.text, texts)
-    | st.builds(MessageSegment, st.sampled_from(KINDS), st.dictionaries(st.sampled_from(NAMES), texts, max_size=3)),
+    | st.builds(
+        MessageSegment,
+        st.sampled_from(KINDS),
+        st.dictionaries(st.sampled_from(NAMES), texts, max_size=3),
+    ),
     max_size=5,
 ).map(Message)
 noise = st.recursive(
     st.none() | st.integers() | st.booleans() | texts | st.just("\ud83d"),
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(NAMES), inner, max_size=3),
+    lambda inner: (
+        st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(NAMES), inner, max_size=3)
+    ),
     max_leaves=6,
 )
 
@@ -47,7 +69,13 @@ def test_what_we_build_is_what_nonebot_builds(text, number):
     assert [one.type for one in Message(str(at + words + image))] == ["at", "text", "image"]
 
 
-@given(texts | st.lists(noise | st.fixed_dictionaries({"type": st.sampled_from([*KINDS, "text"]), "data": noise}), max_size=4))
+@given(
+    texts
+    | st.lists(
+        noise | st.fixed_dictionaries({"type": st.sampled_from([*KINDS, "text"]), "data": noise}),
+        max_size=4,
+    )
+)
 def test_any_message_becomes_a_line_that_can_be_stored(message):
     event = {"message_type": "private", "self_id": 1, "user_id": 2, "message_id": -3, "time": 4}
     line = MessageEvent(**event, message=message).to_line("qq:2", datetime.now(UTC))

@@ -33,7 +33,9 @@ def test_whatever_the_model_writes_the_chat_gets_one_text(world, model, bridge, 
     model.answers.append(written)
     world.qq("在吗")
 
-    assert [message["message"] for message in bridge.sent] == [[{"type": "text", "data": {"text": shown}}]]
+    assert [message["message"] for message in bridge.sent] == [
+        [{"type": "text", "data": {"text": shown}}]
+    ]
     assert actions(bridge) == ["send_private_msg"]
 
 
@@ -72,7 +74,10 @@ def test_after_an_outage_rows_leave_paced(world, fish, bridge):
     bridge.up()
     world.wait(seconds=8)
 
-    times = sorted(float(fish.db.hget(f"ff:row:{row['id']}", "tried_at")) for row in world.get("/outbox")["items"])
+    times = sorted(
+        float(fish.db.hget(f"ff:row:{row['id']}", "tried_at"))
+        for row in world.get("/outbox")["items"]
+    )
     assert states(world) == ["sent"] * 5
     assert all(later - earlier > 0.49 for earlier, later in pairwise(times))
 

@@ -57,7 +57,9 @@ def test_a_chat_goes_on_through_a_lost_answer_a_gap_and_a_crash(running, bridge)
 
     def listen():
         headers = {"X-Client-Role": "Event"}
-        return websocket.create_connection(f"{url}?token={ROUTE_TOKEN}", header=headers, http_no_proxy=["*"])
+        return websocket.create_connection(
+            f"{url}?token={ROUTE_TOKEN}", header=headers, http_no_proxy=["*"]
+        )
 
     others = [listen() for _ in range(MOST_SOCKETS - 1)]
     with pytest.raises(websocket.WebSocketBadStatusException, match="429"):

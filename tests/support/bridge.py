@@ -161,7 +161,9 @@ class FakeBridge(Service):
                 text = self.speech.get(params["message_id"])
                 return _found(text and {"text": text})
             case "get_image":
-                return _ok({"file": "/app/.config/QQ/x.jpg", "url": f"{self.url}/fresh/{params['file']}"})
+                return _ok(
+                    {"file": "/app/.config/QQ/x.jpg", "url": f"{self.url}/fresh/{params['file']}"}
+                )
             case "get_status":
                 return _ok({"online": self.online, "good": True})
             case "get_login_info":

@@ -74,6 +74,15 @@ class MessageEvent(Event):
         return qq_chat((self.is_hers and self.target_id) or self.user_id)
 
     @property
+    def identity(self) -> str:
+        return identity(self.chat, self.message_id)
+
+    @property
+    def second(self) -> str:
+        """What tells it from another message with the same id."""
+        return f"{self.time:.0f}"
+
+    @property
     def name(self) -> str:
         sender = segments.fields(self.sender)
         return (sender.get("card") or sender.get("nickname"))[:60]

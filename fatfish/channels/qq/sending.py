@@ -66,7 +66,8 @@ def find(
     bridge.check_login(fish)
     try:
         history = lookups.history(fish, chat)
-    except Refused:
+    except (Refused, Unknown):
+        bridge.check_login(fish)  # if it has only just gone, it can be asked on its return
         history = []
     start = since.timestamp() - CLOCK_SLACK_SECONDS
     for message in history:
