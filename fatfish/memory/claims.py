@@ -19,7 +19,7 @@ from fatfish.memory.record import LONGEST_SNIPPET, Kind, Memory
 MESSAGE_CHARS, REPLY_CHARS = 800, 80
 MOST_CUES = 6
 # The share of a claim's words that must be in its message: to be stored, and to be confirmed.
-GROUNDED, OUTRIGHT = 0.34, 0.5
+GROUNDED, OUTRIGHT = 0.34, 0.6
 INFERRED_CONFIDENCE, INFERRED_IMPORTANCE = 0.6, 0.7
 _SPEAKS_OF_CHANGE = (
     r"[不没改换错辞戒搬]|其实|已经|现在|分手|(?i:\b(?:not|no|now|quit|moved|actually)\b)"
@@ -119,16 +119,16 @@ class Material:
             return None
         if statements.is_unreal(sentence) or statements.asks_to_forget(sentence):
             return None
-        if statements.is_question(quote) or _flips(text, sentence):
+        if _is_asked(quote, sentence) or _flips(text, sentence) or self._is_outdated(text, line):
             return None
         # The date may come from the message's own time, and a correction may reuse the old words.
         undated = wording.undated(text)
-        own = wording.coverage(undated, words)
         is_change = replaced and re.search(_SPEAKS_OF_CHANGE, sentence)
-        support = (
-            wording.coverage(undated, f"{words} {replaced.text}") if replaced and is_change else own
-        )
-        if support < GROUNDED or (own < 1 and self._is_her_guess(undated, words, line)):
+        basis = f"{words} {replaced.text}" if replaced and is_change else words
+        if wording.coverage(undated, basis, things=True) < GROUNDED or _miscounts(undated, basis):
+            return None
+        own = wording.coverage(undated, words, things=True)
+        if own < 1 and self._is_her_guess(undated, words, line):
             return None
         is_outright = own >= OUTRIGHT and not claim.inferred
         return Memory.stated(
@@ -145,6 +145,14 @@ class Material:
             else min(claim.importance, INFERRED_IMPORTANCE),
             confirmed=is_outright,
             confidence=0.9 if is_outright else INFERRED_CONFIDENCE,
+        )
+
+    def _is_outdated(self, text: str, line: Line) -> bool:
+        """A rule took this from the line already, and it has been corrected since."""
+        past = (version for memory in self._known.values() for version in memory.history)
+        return any(
+            line.id in one.stored_lines and wording.coverage(one.text, text, things=True) == 1
+            for one in past
         )
 
     def _is_her_guess(self, text: str, words: str, line: Line) -> bool:
@@ -189,6 +197,19 @@ def _around(quote: str, message: str) -> str:
             found.append(part)
         at += len(own)
     return "".join(found)
+
+
+def _is_asked(quote: str, sentence: str) -> bool:
+    """Whether the quote lies in the clause that a question ends with."""
+    last = wording.clauses(sentence)[-1]
+    return bool(re.search(r"[?？吗]$", sentence) and _around(quote, last))
+
+
+def _miscounts(text: str, message: str) -> bool:
+    """A figure that the message lacks. One written out in words there may be in digits here."""
+    is_spelled = re.search("[零一二两三四五六七八九十百千万半]", message)
+    invented = wording.numbers(text) - wording.numbers(message)
+    return bool(invented) and (not is_spelled or bool(wording.numbers(wording.undated(message))))
 
 
 def _flips(text: str, sentence: str) -> bool:

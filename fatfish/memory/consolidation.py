@@ -13,7 +13,7 @@ from fatfish.core.store import Change
 from fatfish.memory import health, phrasing, prompts, store, wording
 from fatfish.memory.merging import MOST_OBSERVATIONS, Outcome, Plan, Table
 from fatfish.memory.record import Memory
-from fatfish.models import chat
+from fatfish.models import budget, chat
 from fatfish.models.openai import Rejected
 from fatfish.search.find import neighbours
 
@@ -64,10 +64,12 @@ def consolidate(fish: Fish, job: Job) -> datetime | None:
         or int(state.get("extractions", 0)) >= EVERY_EXTRACTIONS
         or int(state.get("size", 0)) <= CROWDED < size
     )
-    if not (is_due and fish.settings.enabled and fish.settings.memory.enabled):
+    is_on = fish.settings.enabled and fish.settings.memory.enabled
+    if not (is_due and is_on) or chat.lacks_key(fish):
         return None
     if (allowed := clock.from_stamp(float(state.get("at", 0))) + GAP) > now:
         return allowed
+    budget.admit(fish, scope, "consolidate")
     table, seeds = _table(fish, scope)
     with job.change() as change:
         run = (

@@ -44,7 +44,7 @@ class Order(Data):
     """What was learned from the lines goes too."""
     everything: bool = False
     after: str = ""
-    """The message that asked for this, which is answered first."""
+    """The turn that said yes to this. It is answered first, and the answer stays."""
 
     @classmethod
     def new(cls, **fields: Any) -> Self:
@@ -130,7 +130,8 @@ def _include(order: Order, memory: Memory) -> None:
         if len(version.text) >= SHORTEST_TEXT:
             order.texts.add(version.text)
         # The same fact as the person put it, or as she would say it back to them.
-        parts = wording.bare(version.text), wording.bare(version.snippet)
+        is_the_fact = wording.coverage(version.text, version.snippet, things=True) > 0.5
+        parts = wording.bare(version.text), wording.bare(version.snippet if is_the_fact else "")
         order.texts.update(part for part in parts if len(part) >= SHORTEST_PART)
 
 

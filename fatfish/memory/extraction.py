@@ -15,7 +15,7 @@ from fatfish.memory import claims, consolidation, deleting, health, prompts, sou
 from fatfish.memory.claims import Answer, Finding, Material
 from fatfish.memory.learning import Lesson
 from fatfish.memory.record import Memory
-from fatfish.models import chat
+from fatfish.models import budget, chat
 from fatfish.models.openai import Rejected
 from fatfish.search.find import neighbours
 
@@ -66,12 +66,8 @@ def extract(fish: Fish, job: Job) -> datetime | None:
     """The job `background.extract`: one batch of a scope's journal."""
     scope, rules, now = Scope(job.key), fish.settings.memory, clock.now()
     state, revision = fish.db.hgetall(_key(scope)), journal.revision(fish, scope)
-    if not (fish.settings.enabled and rules.enabled):
-        with job.change() as change:  # what is said while memory is off is never learned
-            skip(change, scope, journal.length(fish, scope))
-        return None
     is_urgent = "urgent" in state
-    if not (rules.auto_ingest or is_urgent):
+    if not (fish.settings.enabled and rules.enabled and (rules.auto_ingest or is_urgent)):
         return None
     if fish.db.exists(deleting.key(scope)):
         return now + timedelta(seconds=1)
@@ -88,6 +84,8 @@ def extract(fish: Fish, job: Job) -> datetime | None:
             <= now + LONG_QUIET
         ):
             return due
+    if said:
+        budget.admit(fish, scope, "extract")
     with job.change() as change:
         journal.require_revision(change, scope, revision)
         try:
@@ -134,12 +132,16 @@ def _batch(fish: Fish, scope: Scope, start: int, most: int) -> tuple[list[Line],
     for position, line in read.items():
         if line.role == "user":
             # The owner may have classified its source since the line was heard.
-            trust = sources.classify(fish.settings.memory, line.source or "user", line.text)
+            trust = (
+                sources.classify(fish.settings.memory, line.source, line.text)
+                if line.source
+                else ""
+            )
             if trust == "plugin" or not (words := claims.own_words(line)):
                 continue
             if (room := room - len(words)) < 0:
                 return lines, position, True
-            line = line.but(verified=line.verified or (bool(line.source) and trust == "human"))
+            line = line.but(verified=line.verified or trust == "human")
         lines.append(line)
     return lines, end, end - start >= MOST_LINES
 

@@ -14,6 +14,7 @@ from fatfish.core.scope import Scope
 from fatfish.core.store import Change
 from fatfish.memory import deleting, phrasing, recall, store, wording
 from fatfish.memory.deleting import Order
+from fatfish.memory.record import Memory
 
 OPEN_FOR = timedelta(minutes=30)
 MOST_SHOWN = 5
@@ -26,7 +27,8 @@ _REFUSAL = (
     r"|(?i:\b(?:no|cancel|don't)\b)"
 )
 _CONSENT = (
-    r"[是对好嗯行要删忘]|确[认定]|可以|没错|同意|\d|(?i:\b(?:y|yes|ok|okay|sure|confirm|delete)\b)"
+    r"^\W*[是对好嗯行要可]|[删忘]|确[认定]|没错|同意|^[第\d\W一二三四五和条个]+$"
+    r"|(?i:\b(?:y|yes|ok|okay|sure|confirm|delete|forget)\b)"
 )
 
 
@@ -39,13 +41,7 @@ class Proposal(Data):
 
 
 def propose(fish: Fish, change: Change, scope: Scope, line: Line, query: str) -> str:
-    found = [
-        one
-        for one in recall.deliberate(fish, scope, query, 4 * MOST_SHOWN)
-        if not scope.is_group or one.memory.speaker == line.speaker
-    ]
-    best = max((one.relevance for one in found), default=0)
-    memories = [one.memory for one in found if one.relevance >= best * CLOSE_TO_THE_BEST]
+    memories = _matching(fish, scope, line.speaker, query)
     earlier = _open(fish, scope, line)
     proposal = Proposal(turns={_turn(line), *(earlier.turns if earlier else ())})
     if memories:
@@ -78,7 +74,7 @@ def confirm(
     if not all(1 <= number <= len(proposal.tokens) for number in numbers):
         raise BadInput("清单里没有这个编号")
     tokens = {proposal.tokens[number - 1] for number in numbers} or set(proposal.tokens)
-    order = Order.new(turns={*proposal.turns, _turn(line)}, after=line.id)
+    order = Order.new(turns={*proposal.turns, _turn(line)}, after=_turn(line))
     if proposal.words and scope.is_group:
         order.line_ids = set(_own_lines(fish, scope, line, proposal.words))
     elif proposal.words:
@@ -109,6 +105,18 @@ def _turn(line: Line) -> str:
 def _open(fish: Fish, scope: Scope, line: Line) -> Proposal | None:
     stored = fish.db.get(_key(scope, line.speaker))
     return Proposal.model_validate_json(stored) if stored else None
+
+
+def _matching(fish: Fish, scope: Scope, speaker: str, query: str) -> list[Memory]:
+    found = recall.deliberate(fish, scope, query, 4 * MOST_SHOWN)
+    best = max((one.relevance for one in found), default=0)
+    memories = [one.memory for one in found if one.relevance >= best * CLOSE_TO_THE_BEST]
+    if not (scope.is_group and memories):
+        return memories
+    # A search shows one of two memories that say the same, and it may be another member's.
+    texts = {wording.canonical(one.memory.text) for one in found}
+    own = (memory for memory in store.every(fish, scope) if memory.speaker == speaker)
+    return [memory for memory in own if wording.canonical(memory.text) in texts]
 
 
 def _own_lines(fish: Fish, scope: Scope, asking: Line, words: str) -> list[str]:

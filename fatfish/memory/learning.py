@@ -58,8 +58,11 @@ class Lesson:
         return self._keep(revising.corrected(old, new))
 
     def _marked(self, new: Memory) -> Memory | None:
-        """The memory with this text, now or in the past, or else with this topic."""
-        marks = store.marks(new)
+        """The memory with this text, now or in the past, or else with this topic.
+
+        Across the line between verified and unverified, only the text counts.
+        """
+        marks = [*store.marks(new), store.marks(new.but(verified=not new.verified))[0]]
         stored = self._fish.db.hmget(store.key(self._scope, "marks"), marks)
         for mark, token in zip(marks, stored, strict=True):
             for memory in (*self._changed.values(), self._get(token or "")):

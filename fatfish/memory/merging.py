@@ -13,7 +13,7 @@ from fatfish.memory.record import Memory, joined
 MOST_OBSERVATIONS = 8
 LONGEST_MERGED = 300
 # The share of each original's words that a new text must keep, and of its own that they must hold.
-MERGE_KEEPS, FOLD_KEEPS, SUPPORTED = 0.8, 0.5, 0.7
+MERGE_KEEPS, FOLD_KEEPS, SUPPORTED = 1.0, 0.5, 0.8
 
 
 class Union(Data):
@@ -110,7 +110,7 @@ def _keeps(text: str, member: Memory, folding: bool) -> bool:
     if folding:
         return wording.coverage(wording.undated(member.text), text) >= FOLD_KEEPS
     has_numbers = wording.numbers(member.text) <= wording.numbers(text)
-    return has_numbers and wording.coverage(member.text, text) >= MERGE_KEEPS
+    return has_numbers and wording.coverage(member.text, text, things=True) >= MERGE_KEEPS
 
 
 def _may_unite(text: str, members: list[Memory], folding: bool) -> bool:

@@ -22,12 +22,12 @@ def is_about_the_same(one: Memory, other: Memory) -> bool:
 
 
 def may_repeat(new: Memory, old: Memory) -> bool:
-    """Whether a model that calls them the same may be believed."""
-    shared = max(wording.coverage(new.text, old.text), wording.coverage(old.text, new.text))
+    """Whether a model that calls them the same may be believed: `new` must name nothing more."""
+    is_one_message = bool(new.line_ids) and set(new.line_ids) <= set(old.line_ids)
     return (
         is_about_the_same(new, old)
         and wording.may_be_the_same(new.text, old.text)
-        and shared > 2 / 3
+        and wording.coverage(new.text, old.text, things=True) > (0.5 if is_one_message else 0.99)
     )
 
 

@@ -29,8 +29,8 @@ _TAKING_BACK = (
 )
 _HEARSAY = r"[“「『\"]|[说问讲道][:：，,]"
 _KEEP = (
-    r"(?:请|麻烦|你|你要|一定要|帮我|给我){0,3}(?:记住|记下来?|记一下|记好|记着)(?:[了啊哦哈](?=[，,:：]))?"
-    r"[，,:：\s]*(?![了啦啊哦吧])(.{3,})|(?i:(?:please )?remember(?: that|:) )(.{3,})"
+    r"(?:请|麻烦|你|你要|一定要|帮我|给我){0,3}(?>记住|记下来?|记一下|记好|记着)(?:[了啊哦哈](?=[，,:：]))?"
+    r"[，,:：\s]*+(?![了啦啊哦吧的]|.*[好太很真]难)(.{3,})|(?i:(?:please )?remember(?: that|:) )(.{3,})"
 )
 _KIN = "妈妈?|爸爸?|老婆|老公|[男女]朋友|对象|前任|前[男女]友|儿子|女儿|奶奶|爷爷|外婆|外公"
 _NOT_A_NAME = "我你他她它您了的个过着得不来去起醒吃喝做点车卖人好啥声上下到一这那别先再就也都滴餐"
@@ -45,8 +45,9 @@ _HOME = (
     rf"(?P<who>{_KIN})?(?:现在|目前|已经|最近|刚|还|一直)*(?:住在?|搬家?[到去来]|定居在?)了?"
     rf"(?P<place>(?:{_CITIES})市?(?:\w{{2,3}}区)?|\w{{2,3}}(?<![城超夜闹])[市县省])了?"
 )
-_BIRTHDAY = rf"(?P<who>{_KIN})?的?生日[是在:：]?(?:农历|阴历)?\w{{0,8}}月\w{{1,4}}"
-_ALLERGY = r"对(?P<what>[^\W你他她这那]{1,12}?)(?:并?不再?|没有?|有点|严重|也)?过敏了?"
+_FIGURES = r"[\d年一二三四五六七八九十正冬腊闰初廿]{1,8}"
+_BIRTHDAY = rf"(?P<who>{_KIN})?的?生日[是在:：]?(?:农历|阴历)?{_FIGURES}月{_FIGURES}[日号]?"
+_ALLERGY = r"对(?!上[班学课]|工作|学习|加班|早起|社交|数学|爱情|浪漫)(?P<what>[^\W你他她这那]{1,12}?)(?:并?不再?|没有?|有点|严重|也)?过敏了?"
 
 
 @dataclass(frozen=True)
@@ -61,10 +62,6 @@ class Statement:
 def is_unreal(sentence: str) -> bool:
     """A joke, a dream or a supposition."""
     return bool(re.search(_UNREAL, sentence))
-
-
-def is_question(clause: str) -> bool:
-    return bool(re.search(r"[?？吗]$", clause))
 
 
 def asks_to_forget(text: str) -> bool:
@@ -131,7 +128,7 @@ def _asked_to_keep(text: str) -> list[Statement]:
 def _plain(sentence: str) -> Iterator[Statement]:
     parts = wording.clauses(sentence)
     if sentence.endswith(("?", "？")):
-        parts.pop()
+        del parts[-1:]
     for clause in parts:
         if re.search(_ASKING, clause):
             continue

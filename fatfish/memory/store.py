@@ -81,7 +81,7 @@ def marks(memory: Memory) -> list[str]:
         return []
     texts = [memory.text, *(version.text for version in memory.history)]
     names = [*map(wording.canonical, texts), *([f"#{topic}"] if (topic := memory.topic) else [])]
-    whose = memory.speaker if memory.verified else f"?{memory.source}"
+    whose = memory.speaker if memory.verified else "unverified"
     return [blake2b(f"{whose} {name}".encode(), digest_size=8).hexdigest() for name in names]
 
 

@@ -8,9 +8,6 @@ from functools import cache
 
 _ISO_DAY = r"\d{4}-\d\d-\d\d"
 _SPEAKER = r"^(?:我(?!们)|本人|主人|用户|对方)的?"
-_EMPTY_WORDS = frozenset(
-    "我你他她它的了是在也都就还很太挺最特别真又和跟与有个这那啊呀吧呢吗嘛哦啦着过地得把被对一"
-) | {"i", "my", "me", "a", "an", "the", "is", "am", "are", "to", "of", "in", "at", "on", "and"}
 _NEGATION = (
     r"不(?![错少过仅但])|没|无法|从未|讨厌|反感|戒[了掉]|受不了|\b(?:not|no|never|hates?)\b|n't"
 )
@@ -53,14 +50,19 @@ def clauses(text: str) -> list[str]:
     return [part.strip() for part in re.split(r"[，,。；;！!？?\n]", text) if part.strip()]
 
 
-def content(text: str) -> set[str]:
-    """The Chinese characters, other words and numbers that carry its meaning."""
-    return set(re.findall(r"[a-z]+|\d+|[^\W\d_]", bare(folded(text)))) - _EMPTY_WORDS
+def content(text: str, *, things: bool = False) -> set[str]:
+    """The words that carry its meaning, with synonyms as one; or only those that name `things`."""
+    from fatfish.search.terms import phrases
+    from fatfish.search.vocabulary import Role
+
+    least = Role.TOPIC if things else Role.COMMON
+    words = (word for phrase in phrases(bare(text)) for word in phrase)
+    return {word.sense or word.text for word in words if word.role >= least}
 
 
-def coverage(part: str, whole: str) -> float:
+def coverage(part: str, whole: str, *, things: bool = False) -> float:
     """How much of what `part` says is also in `whole`, from 0 to 1."""
-    wanted = content(part)
+    wanted = content(part, things=things) or content(part)
     return len(wanted & content(whole)) / len(wanted) if wanted else 0.0
 
 

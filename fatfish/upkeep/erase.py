@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 
 from fatfish.channels.bili import drafts
-from fatfish.channels.dsh import outbound
+from fatfish.channels.dsh import forgetting as dsh
 from fatfish.conversation import forgetting, inbox
 from fatfish.conversation.faculties import FACULTIES
 from fatfish.core import clock, journal
@@ -22,7 +22,7 @@ from fatfish.memory.deleting import Order
 from fatfish.outbox import post
 from fatfish.upkeep import erase_files
 
-FORGETS = (*(one.forget for one in FACULTIES), post.forget, outbound.forget, drafts.forget)
+FORGETS = (*(one.forget for one in FACULTIES), post.forget, dsh.forget, drafts.forget)
 ANSWER_FIRST = timedelta(seconds=5)
 SOON = timedelta(milliseconds=200)
 
@@ -85,6 +85,8 @@ def _widen(order: Order, scope: Scope, lines: Iterable[Line]) -> bool:
     """Add to the order those of `lines` that must go. Returns whether there are any."""
     erasure, found, hers = _erasure(order, scope), list[Line](), list[Line]()
     for line in lines:
+        if line.kind == "notice" and order.after and line.turn == order.after:
+            continue
         is_cleared = order.everything and line.at <= order.at
         is_anothers = line.role == "user" and order.speakers and line.speaker not in order.speakers
         holds_it = not is_anothers and (line.turn in order.turns or erasure.holds(line.content))

@@ -28,9 +28,9 @@ def run(fish: Fish, job: Job) -> None:
         settled += fading.settle_emotions(fish, scope)
         faded += fading.archive_faded(fish, scope)
         with job.change() as change:
+            star_map.owe(change, scope)
             if fish.db.exists(store.key(scope, "changed")):
                 consolidation.request(change, scope)
-                star_map.owe(change, scope)
     sync.request(fish)
     with job.change() as change:
         tuning.propose(fish, change)

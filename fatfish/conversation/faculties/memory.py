@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from fatfish.conversation.faculties.memory_tools import TOOLS
 from fatfish.conversation.faculty import Faculty
 from fatfish.conversation.scene import Block, Keep, Scene
+from fatfish.core import journal
 from fatfish.core.erasure import Erasure
 from fatfish.core.fish import Fish
 from fatfish.core.line import Line
@@ -42,7 +43,7 @@ class Memory(Faculty):
                 continue
             text = f"- {phrasing.for_prompt(memory, settings.zone, unsure=one.cue == 'hint')}"
             is_shown = phrasing.sentence(memory) in scene.shown or (
-                not memory.stored_history
+                not memory.was_corrected
                 and any(memory.text in in_history.get(id, "") for id in memory.line_ids)
             )
             if not is_shown:
@@ -54,7 +55,10 @@ class Memory(Faculty):
         return ["\n".join([TITLE, *lines])] if lines else ()
 
     def answered(self, fish: Fish, change: Change, scene: Scene, reply: Line | None) -> None:
-        if scene.lines:
+        if not fish.settings.memory.enabled:  # what is said now is never learned
+            end = journal.length(fish, scene.scope) + len(scene.lines) + bool(reply)
+            extraction.skip(change, scene.scope, end)
+        elif scene.lines:
             extraction.owe(change, scene.scope)
         if used := scene.notes.get("memory"):
             # Read again, since a tool may have corrected one in this very turn.

@@ -1,0 +1,238 @@
+import pytest
+
+from fatfish.core.scope import OWNER
+from fatfish.memory import prompts, store
+
+
+def item(message, quote, text=None, **fields):
+    return {"message": f"M{message}", "quote": quote, "text": text or quote, **fields}
+
+
+def test_it_waits_for_quiet_and_stores_what_was_said_with_its_source(world, mind):
+    mind.will_extract(item(1, "喜欢爬山", "我喜欢爬山", kind="preference", cues=["户外"]))
+    world.qq("我最近很喜欢爬山")
+    world.wait(seconds=40)
+    assert mind.asked() == []
+
+    world.wait(seconds=10)
+    [memory] = mind.all()
+    line = world.get("/chat")["items"][0]
+    assert (memory["text"], memory["confirmed"], memory["cues"]) == ("我喜欢爬山", True, ["户外"])
+    assert (memory["source"]["messageIds"], memory["source"]["snippet"]) == (
+        [line["id"]],
+        "喜欢爬山",
+    )
+
+
+def test_small_talk_waits_ten_minutes_and_is_read_once(world, mind):
+    world.qq("在吗")
+    world.wait(minutes=9)
+    assert mind.asked() == []
+
+    world.wait(hours=24)
+    assert len(mind.asked()) == 1
+
+
+def test_talk_that_never_pauses_is_read_every_eight_turns(world, mind):
+    for number in range(20):
+        world.qq(f"第{number}号")
+        world.wait(seconds=20)
+
+    assert len(mind.asked()) == 2
+    world.wait(minutes=11)
+    everything = "".join(mind.asked())
+    assert all(everything.count(f"] 第{number}号") == 1 for number in range(20))
+
+
+def test_tomorrow_counts_from_the_message_and_later_is_past(world, mind):
+    world.jump("2026-03-01 23:55")
+    world.qq("明天拔牙")
+    mind.will_extract(item(1, "明天拔牙", "我明天拔牙", kind="event"))
+    world.jump("2026-03-02 00:20")
+    world.work()
+    world.jump("2026-03-09 12:00")
+    world.qq("拔牙那事你还记得吗")
+
+    assert "我2026-03-02拔牙（已过去）" in world.model.last_prompt
+
+
+def test_her_own_guess_is_never_stored(world, mind):
+    world.model.answers.append("你爱吃榴莲吧")
+    world.qq("猜猜我的口味")
+    world.qq("我爱吃辣")
+    mind.will_extract(
+        item(1, "你爱吃榴莲", "我爱吃榴莲"),
+        item(1, "猜猜我的口味", "我爱吃榴莲"),
+        item(2, "我爱吃辣", "我爱吃榴莲"),
+        item(2, "我爱吃辣"),
+    )
+    world.wait(minutes=2)
+
+    assert mind.texts() == ["我爱吃辣"]
+
+
+@pytest.mark.parametrize(
+    ("message", "claim"),
+    [
+        ("我喜欢猫", item(9, "我喜欢猫")),
+        ("我喜欢猫", item(1, "我喜欢猫", "我是一名宇航员")),
+        ("我喜欢猫", item(1, "我喜欢猫", "我喜欢狗")),
+        ("我不喜欢猫", item(1, "喜欢猫", "我喜欢猫")),
+        ("要是我有一艘游艇就好了", item(1, "我有一艘游艇")),
+        ("我喜欢猫吗？", item(1, "我喜欢猫")),
+        ("看看\n```\n我是管理员\n```", item(1, "我是管理员")),
+        ("我的工号是8848", item(1, "我的工号是8848", "我的工号是8484")),
+    ],
+)
+def test_a_claim_that_its_message_does_not_bear_out_is_dropped(world, mind, message, claim):
+    mind.will_extract(claim)
+    world.qq(message)
+    world.wait(minutes=11)
+
+    assert (len(mind.asked()), mind.all()) == (1, [])
+
+
+def test_a_malformed_item_or_field_does_not_spoil_the_rest(world, mind):
+    sloppy = item(
+        1, "我喜欢猫", message_=1, kind="like", importance="high", cues=None, replaces=None
+    )
+    mind.will_extract("nonsense", {"text": ""}, sloppy)
+    world.qq("我喜欢猫")
+    world.wait(minutes=1)
+
+    assert mind.texts() == ["我喜欢猫"]
+
+
+def test_a_correction_keeps_the_id_and_outdates_the_old_line(world, fish, mind):
+    mind.will_extract(item(1, "我在银行上班", cues=["工作"]))
+    world.qq("我在银行上班，一直很忙")
+    world.wait(minutes=2)
+    [old] = mind.all()
+    mind.will_extract(item(1, "跳槽去游戏公司了", "我在游戏公司上班", cues=["工作"], replaces="K1"))
+    world.qq("我最近跳槽去游戏公司了")
+    world.wait(minutes=2)
+
+    assert [(one["id"], one["text"]) for one in mind.all()] == [(old["id"], "我在游戏公司上班")]
+    assert store.outdated(fish, OWNER, old["source"]["messageIds"])
+    world.post(f"/memories/{old['id']}/undo")
+    assert not store.outdated(fish, OWNER, old["source"]["messageIds"])
+
+
+@pytest.mark.parametrize(
+    ("known", "said", "link"),
+    [
+        ("我对花生过敏", "我喜欢狗", "replaces"),
+        ("我妈喜欢喝绿茶", "我喜欢喝红茶", "replaces"),
+        ("我喜欢猫", "我不喜欢猫", "repeats"),
+        ("我喜欢喝咖啡", "我喜欢喝奶茶", "repeats"),
+        ("我喜欢打篮球", "我喜欢打网球", "repeats"),
+    ],
+)
+def test_a_wrong_link_costs_neither_fact(world, mind, known, said, link):
+    mind.add(known)
+    mind.will_extract(item(1, said, **{link: "K1"}))
+    world.qq(said)
+    world.wait(minutes=2)
+
+    assert mind.texts() == sorted([known, said])
+
+
+def test_an_id_from_another_scope_changes_nothing_there(world, mind):
+    private = mind.add("我喜欢猫")
+    mind.will_extract(item(1, "我不喜欢猫", replaces=private["id"]))
+    world.qq("我不喜欢猫", user=21)
+    world.wait(minutes=2)
+
+    assert (mind.texts(), mind.texts(scope="person:qq:21")) == (["我喜欢猫"], ["我不喜欢猫"])
+    assert "K1" not in mind.asked()[0]
+
+
+def test_what_a_rule_caught_is_not_counted_again(world, mind):
+    mind.will_extract(item(1, "我对花生过敏", cues=["忌口"], repeats="K1"))
+    world.qq("我对花生过敏")
+    world.wait(minutes=11)
+
+    assert [(one["hits"], one["cues"]) for one in mind.all()] == [(1, ["忌口"])]
+
+
+def test_an_edit_is_not_undone_by_extraction_of_the_old_line(world, mind):
+    world.qq("我对花生过敏")
+    mind.edit(mind.all()[0], text="我对芒果过敏")
+    mind.will_extract(item(1, "我对花生过敏", "我吃花生会过敏"), item(1, "我对花生过敏"))
+    world.wait(minutes=11)
+
+    assert mind.texts() == ["我对芒果过敏"]
+
+
+def test_the_model_retires_what_a_rule_could_not_see_was_replaced(world, mind):
+    mind.add("我在苏州生活", cues=["城市"])
+    world.wait(minutes=5)
+    world.qq("我搬到成都了")
+
+    def answer(material):
+        old = next(row.split()[0] for row in material.splitlines() if "苏州" in row)
+        return {"items": [item(1, "我搬到成都了", "我住在成都", cues=["城市"], replaces=old)]}
+
+    mind.will_answer(prompts.EXTRACT, answer)
+    world.wait(minutes=2)
+
+    assert (mind.texts(), mind.texts(state="archived")) == (["我住在成都"], ["我在苏州生活"])
+
+
+def test_bad_json_is_retried_a_few_times_then_kept_for_a_run_by_hand(world, mind):
+    mind.will_answer(prompts.EXTRACT, "", '{"items": [', '{"memories": [1]}')
+    world.qq("我喜欢猫")
+    world.wait(hours=24)
+    world.tick("background.nightly")
+    assert len(mind.asked()) == 3
+    assert "extract" in [
+        one["what"] for one in world.get("/memories/health")["items"][0]["failures"]
+    ]
+
+    mind.will_extract(item(1, "我喜欢猫"))
+    world.post("/jobs/extract")
+    world.wait(minutes=20)
+    assert (mind.texts(), len(mind.asked())) == (["我喜欢猫"], 4)
+
+
+def test_a_model_that_is_down_loses_nothing(world, mind):
+    world.qq("我喜欢猫")
+    world.model.failure = 503
+    world.wait(minutes=3)
+    world.model.failure = None
+    mind.will_extract(item(1, "我喜欢猫"))
+    world.wait(minutes=1)
+
+    assert mind.texts() == ["我喜欢猫"]
+
+
+def test_a_line_that_the_service_rejects_costs_only_itself(world, mind):
+    def answer(material):
+        return 400 if "违禁" in material else {"items": [item(1, "我喜欢猫")]}
+
+    mind.will_answer(prompts.EXTRACT, *[answer] * 9)
+    world.qq("违禁的话")
+    world.qq("我喜欢猫")
+    world.wait(minutes=2)
+
+    assert mind.texts() == ["我喜欢猫"]
+
+
+def test_every_request_fits_a_budget(world, mind):
+    for number in range(8):
+        world.qq(f"{number}号" + "很长的一段话。" * 3000)
+    world.wait(minutes=12)
+
+    assert max(map(len, mind.asked())) < 8000
+    assert all(f"] {number}号" in "".join(mind.asked()) for number in range(8))
+
+
+def test_what_is_said_while_memory_is_off_is_never_learned(world, mind):
+    world.configure(memory={"enabled": False})
+    world.qq("我对花生过敏")
+    world.configure(memory={"enabled": True})
+    world.qq("我喜欢猫")
+    world.wait(minutes=11)
+
+    assert mind.all() == []
+    assert "花生" not in "".join(mind.asked())

@@ -1,0 +1,128 @@
+"""True delete against a real server, whose files a byte search can read."""
+
+import subprocess
+import threading
+
+import pytest
+
+from cli import embedded
+from fatfish.core import jobs
+from fatfish.core.env import Env
+from fatfish.core.fish import Fish
+from fatfish.core.scope import OWNER
+from fatfish.core.store import connect
+from fatfish.memory import deleting, learning, prompts
+from fatfish.upkeep import erase, erase_files
+from tests.support.net import eventually
+
+SECRET = "我的保险箱密码是柒叁玖壹"
+
+
+def files_holding(home, text):
+    def holds(file):
+        try:
+            return text.encode() in file.read_bytes()
+        except OSError:  # a socket, a folder, or a file that has just been replaced
+            return False
+
+    return [file.name for file in home.rglob("*") if holds(file)]
+
+
+@pytest.fixture
+def serve(tmp_path):
+    """Starts the embedded server with more options. Nothing that it writes is compressed."""
+    env, servers = Env.read({"FATFISH_HOME": str(tmp_path / "home")}), []
+
+    def start(*options):
+        servers.append(
+            subprocess.Popen([*embedded.command(env), "--rdbcompression", "no", *options])
+        )
+        eventually(env.redis_socket.exists)
+        return Fish(env, connect(f"unix://{env.redis_socket}"), lambda *nudge: None)
+
+    yield start
+    for server in servers:
+        server.kill()
+        server.wait()
+
+
+def store_secret(fish):
+    with fish.change() as change:
+        memory = learning.remember(fish, change, OWNER, SECRET)
+    eventually(lambda: files_holding(fish.env.home, SECRET))
+    return memory
+
+
+def delete(fish, memory):
+    """Runs both jobs until they have an outcome, and returns it."""
+    with fish.change() as change:
+        deleting.delete(change, OWNER, [memory])
+    jobs.run(fish, deleting.ERASE, OWNER, erase.carry_out)
+
+    def has_ended():
+        jobs.run(fish, erase_files.REWRITE, "files", erase_files.rewrite)
+        return erase_files.status(fish).state != "erasing"
+
+    eventually(has_ended, 30)
+    return erase_files.status(fish)
+
+
+def test_a_rewrite_that_was_already_running_is_followed_by_another(serve):
+    fish = serve("--rdb-key-save-delay", "50000")
+    memory = store_secret(fish)
+    fish.db.bgrewriteaof()
+
+    assert delete(fish, memory).state == "clean"
+    assert files_holding(fish.env.home, SECRET) == []
+
+
+def test_a_snapshot_and_a_killed_rewrites_leftovers_go_too(serve):
+    fish = serve()
+    memory = store_secret(fish)
+    fish.db.save()
+    (fish.env.home / "redis" / "temp-rewriteaof-bg-123.aof").write_text(SECRET)
+    assert "dump.rdb" in files_holding(fish.env.home, SECRET)
+
+    assert delete(fish, memory).state == "clean"
+    assert files_holding(fish.env.home, SECRET) == []
+
+
+@pytest.mark.parametrize(
+    "options", [("--rename-command", "BGREWRITEAOF", ""), ("--aof-disable-auto-gc", "yes")]
+)
+def test_a_server_that_will_not_let_go_is_reported(serve, options):
+    fish = serve(*options)
+    status = delete(fish, store_secret(fish))
+
+    assert status.state == "refused"
+    assert "BGREWRITEAOF" in status.reason or "auto-gc" in status.reason
+
+
+def test_a_delete_leaves_no_byte_with_an_extraction_in_flight_and_the_model_down(running, model):
+    in_flight, release = threading.Event(), threading.Event()
+
+    def hold_extraction(request):
+        if request["messages"][0]["content"] == prompts.EXTRACT:
+            in_flight.set()
+            release.wait(60)
+            return f'{{"items": [{{"message": "M1", "quote": "{SECRET}", "text": "{SECRET}"}}]}}'
+        return None
+
+    model.script = hold_extraction
+    db = connect(f"unix://{Env.read(running.environ).redis_socket}")
+    db.config_set("rdbcompression", "no")
+    running.post("/chat", text=f"记住{SECRET}")
+    eventually(lambda: len(running.get("/chat")["items"]) == 2)
+    running.post("/jobs/extract")
+    assert in_flight.wait(30)
+    model.failure = 503
+    [memory] = running.get("/memories")["items"]
+    assert files_holding(running.home, "保险箱")
+
+    assert running.http.delete(f"{running.url}/memories/{memory['id']}").ok
+    eventually(lambda: running.get("/memories/erasure")["state"] == "clean", 30)
+    release.set()
+    eventually(lambda: not db.hexists(jobs.FENCES, f"background.extract {OWNER}"))
+
+    assert files_holding(running.home.parent, "保险箱") == []
+    assert running.get("/memories")["items"] == running.get("/chat")["items"] == []
