@@ -89,17 +89,16 @@ def test_a_repeat_missed_for_days_is_sent_once_as_late_and_goes_on(world):
     assert calls(world) == [late, CALL, CALL]
 
 
-@pytest.mark.parametrize("when", ["10分钟后", "每10分钟"])
+@pytest.mark.parametrize("when", ["1分钟后", "每分钟"])
 def test_one_that_waited_for_qq_arrives_once_and_says_it_is_late(world, when):
     remind(world, when)
-    world.wait(minutes=9)
     home = world.fish.settings.qq.api_base
     world.configure(qq={"apiBase": f"http://127.0.0.1:{free_port()}"})
-    world.wait(minutes=12)
+    world.wait(seconds=135)
     assert calls(world) == []
 
     world.configure(qq={"apiBase": home})
-    world.wait(minutes=1)
+    world.wait(seconds=30)
 
     [late] = calls(world)
     assert late.count("迟到") == 1
