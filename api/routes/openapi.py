@@ -3,10 +3,11 @@
 import re
 from collections.abc import Callable
 from functools import cache
+from types import UnionType
 from typing import Any, get_type_hints
 
 from flask import Flask, current_app
-from pydantic import BaseModel
+from pydantic import BaseModel, RootModel
 
 from api.resource import Resource
 from api.routes.health import VERSION
@@ -46,6 +47,8 @@ def _describe(app: Flask) -> dict[str, Any]:
             continue
         hints = get_type_hints(view)
         answer = hints.get("return")
+        if isinstance(answer, UnionType):
+            answer = RootModel[answer]  # type: ignore[valid-type]
         is_model = isinstance(answer, type) and issubclass(answer, BaseModel)
         errors = {f"HTTP_{status}": Error for status in (400, 401, 403, 404, 409, 413, 503)}
         decorate = spec.validate(

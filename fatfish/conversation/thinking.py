@@ -96,7 +96,7 @@ class Thinking:
             ]
         while True:
             purpose = "vision" if self.prompt.has_images else "chat"
-            on_text = _Draft(self.fish, scene.turn) if scene.chat == WEB and scene.lines else None
+            on_text = _Draft(self.job, scene.turn) if scene.chat == WEB and scene.lines else None
             try:
                 answer = chat.complete(
                     self.fish,
@@ -163,8 +163,8 @@ def _arguments(written: str) -> object:
 class _Draft:
     """Shows the console a reply as it is written."""
 
-    def __init__(self, fish: Fish, turn: str) -> None:
-        self._fish, self._turn = fish, turn
+    def __init__(self, job: Job, turn: str) -> None:
+        self._job, self._turn = job, turn
         self._pieces: list[str] = []
         self._next_at = 0.0
 
@@ -173,5 +173,5 @@ class _Draft:
         if time.monotonic() >= self._next_at and (text := replies.draft("".join(self._pieces))):
             # Each draft repeats the last, so a long one is shown less often.
             self._next_at = time.monotonic() + DRAFT_GAP_SECONDS * (1 + len(text) / 500)
-            with self._fish.change() as change:
+            with self._job.change() as change:
                 events.emit(change, "draft", turn=self._turn, text=text)
