@@ -19,8 +19,9 @@ _SHORTLIST = 4  # times the candidate limit: a rough score can be wrong about th
 _LENGTH_PENALTY = 0.3
 _SITTING_SECONDS = 1800
 # A line of a transcript borrows matches from the lines around it, most of all from a question.
-_STEPS = np.array([[-2], [-1], [1], [2]])
-_BORROWED = np.array([[0.4], [0.5], [0.3], [0.2]])
+_BORROWED_BY_STEP = {-6: 0.2, -5: 0.2, -4: 0.3, -3: 0.3, -2: 0.4, -1: 0.5, 1: 0.3, 2: 0.2, 3: 0.2}
+_STEPS = np.array([*_BORROWED_BY_STEP])[:, None]
+_BORROWED = np.array([*_BORROWED_BY_STEP.values()])[:, None]
 _BORROWED_FROM_A_QUESTION = 0.4
 
 

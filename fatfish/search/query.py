@@ -56,6 +56,7 @@ _CARRIES_ON = re.compile(
     r"|\b(?:he|she|it|they|that|him|her|them)\b|^(?:but|and|so|because|yes|yeah)\b",
     re.IGNORECASE,
 )
+_STANDS_ALONE = re.compile(r"我|来着|那[个位名]|[a-z]", re.IGNORECASE)
 _TESTS_MEMORY = re.compile(r"你还?(?:记得|知道|记不记得|知不知道)|告诉我|^我的\w{2,4}[?？]?$")
 _SECOND_PERSON = re.compile(r"你(?!还?(?:记|知))|\byour?\b(?! remember| know)", re.IGNORECASE)
 _FIRST_PERSON = re.compile(r"我(?!们)|主人|\b(?:I|[Mm]y)\b")
@@ -106,7 +107,7 @@ def without_address(text: str, names: Sequence[str]) -> str:
 def parse(text: str, context: Sequence[str], today: date) -> Query:
     whole, context = clipped(text, context)
     needs: dict[tuple[str, ...], Need] = {}
-    text, asides = _question(whole)
+    asks, text, asides = _question(whole)
     context += asides
     message = list(phrases(text))
     for role, weight, ways in _wanted(message, today):
@@ -120,7 +121,7 @@ def parse(text: str, context: Sequence[str], today: date) -> Query:
         or any(need.in_message and need.role > Role.ATTRIBUTE for need in earlier)
     )
     words = [word for phrase in message for word in phrase]
-    asks = any(map(_asks, words)) or bool(_TESTS_MEMORY.search(text))
+    asks = asks or bool(_TESTS_MEMORY.search(text))
     general = asks and all(word.role <= Role.ATTRIBUTE for word in words)
     first_person = bool(_FIRST_PERSON.search(text))
     return Query(
@@ -133,19 +134,20 @@ def parse(text: str, context: Sequence[str], today: date) -> Query:
     )
 
 
-def _question(text: str) -> tuple[str, list[str]]:
-    """The sentences that ask for a fact, if some do, and those around them."""
+def _question(text: str) -> tuple[bool, str, list[str]]:
+    """Whether `text` asks for a fact, the part that counts most, and the sentences around that."""
     sentences = _SENTENCE.findall(text)
-    if len(sentences) < 2:
-        return text, []
     asking = [
         sentence
         for sentence in sentences
         if any(_asks(word) for phrase in phrases(sentence) for word in phrase)
     ]
-    if not asking or not content_words("".join(asking)):
-        return text, []
-    return "".join(asking), [sentence for sentence in sentences if sentence not in asking]
+    question, asides = "".join(asking), [each for each in sentences if each not in asking]
+    if not content_words("".join(asides)):
+        return bool(asking), text, []
+    if _STANDS_ALONE.search(question) and content_words(question):
+        return True, question, asides
+    return False, text, []  # as in 我买了花生酥。配什么好？ the topic is not in the question
 
 
 def _asks(word: Word) -> bool:
