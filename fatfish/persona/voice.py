@@ -2,17 +2,17 @@
 
 import re
 from functools import lru_cache
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from fatfish.core.fish import Fish
 from fatfish.core.scope import Scope
 from fatfish.core.settings.persona import Persona
-from fatfish.persona.preset import BUILT_IN, Preset, built_in
-
-if TYPE_CHECKING:
-    from fatfish.core.fish import Fish
+from fatfish.persona import library
+from fatfish.persona.preset import Preset
 
 Company = Literal["owner", "guest", "group", "public"]
 
+SOMEONE = "对方"
 LANGUAGE = "思考一律用简体中文；回答用对方正在用的语言。"
 
 RELATIONS = {
@@ -46,14 +46,22 @@ CONDUCT = """\
 请对方马上找身边的人和专业帮助（中国大陆：110、120，心理援助 12356）。"""
 
 
-def persona_text(fish: "Fish", scope: Scope) -> str:
+def persona_text(fish: Fish, scope: Scope) -> str:
     """The same bytes on every turn, until a setting or the preset changes."""
     settings = fish.settings
-    chosen = settings.persona.preset
-    preset = built_in(chosen if chosen in BUILT_IN else BUILT_IN[0])
-    return describe(
-        preset, settings.persona, _company(scope), settings.self_name, settings.owner_name
-    )
+    names = settings.self_name, settings.owner_name
+    return describe(library.active(fish), settings.persona, _company(scope), *names)
+
+
+def lore_for(fish: Fish, scope: Scope, said: str) -> list[str]:
+    """The pieces of the preset's lore that these words call up."""
+    preset, settings, said = library.active(fish), fish.settings, said.casefold()
+    user = settings.owner_name if scope.is_owner else SOMEONE
+    return [
+        _named(lore.text, preset.name or settings.self_name, user)
+        for lore in preset.lore
+        if any(key.casefold() in said for key in lore.keys if key)
+    ]
 
 
 def _company(scope: Scope) -> Company:
@@ -91,7 +99,11 @@ def describe(
         ["，".join(str(part) for part in who if part) + "。" + LANGUAGE]
         + [f"## {title}\n{body}" for title, body in sections.items() if body]
     )
-    names = {"char": preset.name or self_name, "user": owner_name if company == "owner" else "对方"}
+    return _named(text, preset.name or self_name, owner_name if company == "owner" else SOMEONE)
+
+
+def _named(text: str, char: str, user: str) -> str:
+    names = {"char": char, "user": user}
     return re.sub(r"\{\{(char|user)\}\}", lambda found: names[found[1]], text)
 
 

@@ -7,6 +7,7 @@ from pydantic import AfterValidator
 from fatfish.core.settings.fields import Section, plain, setting
 
 ADULT_AGE = 18
+PRESET_ID = r"^[\w-]{1,40}$"
 
 
 def _adult_or_unset(age: int) -> int:
@@ -21,7 +22,7 @@ class Persona(Section):
         "性格：fish、tsundere、lifelike，或者你自己加的",
         "Preset: fish, tsundere, lifelike, or one of your own",
         common=True,
-        pattern=r"^[\w-]{1,40}$",
+        pattern=PRESET_ID,
     )
     relation_mode: Literal["", "friend", "pet", "workmate", "partner"] = setting(
         "",

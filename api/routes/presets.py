@@ -1,0 +1,90 @@
+"""Her presets, and character cards."""
+
+from api.context import fish
+from api.resource import Resource, raw_body
+from api.schema import Done, Page, Paged, Schema, Scoped
+from fatfish.persona import library, voice
+from fatfish.persona.preset import BUILT_IN, Preset
+
+LARGEST_CARD = 200 << 20
+routes = Resource(__name__)
+
+
+class PresetEntry(Schema):
+    id: str
+    title: str
+    summary: str
+    built_in: bool
+    active: bool
+
+
+class PresetView(PresetEntry):
+    preset: Preset
+    unused: list[str]
+    """After an import: the card's fields that she has no use for."""
+
+
+class Import(Schema):
+    preview: bool = False
+
+
+class PersonaText(Schema):
+    text: str
+
+
+@routes.get("/presets")
+def list_presets(query: Paged) -> Page[PresetEntry]:
+    """The built-in presets, then your own. Choose one with the setting `persona.preset`."""
+    views = (_view(one, library.fetch(fish(), one)) for one in library.ids(fish()))
+    brief = [PresetEntry(**view.model_dump(exclude={"preset", "unused"})) for view in views]
+    return Page.cut(brief, query)
+
+
+@routes.get("/presets/<id>")
+def read_preset(id: str) -> PresetView:
+    """One preset in full."""
+    return _view(id, library.fetch(fish(), id))
+
+
+@routes.put("/presets/<id>")
+def save_preset(id: str, body: Preset) -> PresetView:
+    """Add or replace a preset of your own."""
+    library.save(fish(), id, body)
+    return _view(id, body)
+
+
+@routes.delete("/presets/<id>")
+def delete_preset(id: str) -> Done:
+    """Delete a preset of your own that is not in use."""
+    library.delete(fish(), id)
+    return Done()
+
+
+@routes.post("/presets/import")
+def import_card(query: Import) -> PresetView:
+    """Make a preset of the SillyTavern card in the body: PNG, JSON or CHARX. Safe to repeat."""
+    from fatfish.persona.cards import read_card
+
+    card = read_card(raw_body(LARGEST_CARD))
+    preset_id = library.id_for(fish(), card.preset)
+    if not query.preview:
+        library.save(fish(), preset_id, card.preset)
+    return _view(preset_id, card.preset, *card.unused)
+
+
+@routes.get("/persona")
+def read_persona(query: Scoped) -> PersonaText:
+    """The text that opens her prompts in this scope."""
+    return PersonaText(text=voice.persona_text(fish(), query.scope))
+
+
+def _view(preset_id: str, preset: Preset, *unused: str) -> PresetView:
+    return PresetView(
+        id=preset_id,
+        title=preset.title,
+        summary=preset.summary,
+        built_in=preset_id in BUILT_IN,
+        active=preset_id == fish().settings.persona.preset,
+        preset=preset,
+        unused=list(unused),
+    )
