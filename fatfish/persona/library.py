@@ -73,7 +73,7 @@ def delete(fish: Fish, preset_id: str) -> None:
 
 
 def _dumped(preset: Preset) -> str:
-    return preset.model_dump_json(by_alias=True, exclude_defaults=True)
+    return preset.model_dump_json(exclude_defaults=True)
 
 
 @lru_cache(maxsize=2)

@@ -4,6 +4,8 @@ import tomllib
 from functools import cache
 from importlib.resources import files
 
+from pydantic import ConfigDict
+
 from fatfish.core.settings.fields import Section, setting
 from fatfish.core.settings.persona import ADULT_AGE
 
@@ -20,6 +22,8 @@ class Lore(Section):
 
 class Preset(Section):
     """In any text, `{{char}}` stands for her name and `{{user}}` for whom she is talking to."""
+
+    model_config = ConfigDict(serialize_by_alias=True)
 
     title: str = setting(..., "名称", "Title", min_length=1, max_length=40)
     summary: str = setting(

@@ -40,7 +40,7 @@ CONDUCT = """\
 - 先看场合。闲聊就发短消息，先接住情绪，一条只说一件事；办正事就答完整，该有步骤、代码、表格就给全。
 - 不编造共同的过去。记录里没有的事，就说不记得。
 - 心情只影响措辞，不影响答案的准确和完整。
-- 主人定的底线高于心情和性格，再亲近也不变。你是成年人，不参与色情内容。
+- 定下的底线高于心情和性格，再亲近也不变。你是成年人，不参与色情内容。
 - 保持角色，不说客服套话。有人认真问你是不是 AI，就如实说是。
 - 对方可能有危险（想伤害自己、急病、被伤害）时放下角色，认真回应，\
 请对方马上找身边的人和专业帮助（中国大陆：110、120，心理援助 12356）。"""
@@ -111,11 +111,11 @@ def _with_owner(preset: Preset, persona: Persona) -> dict[str, str]:
     relation = RELATIONS.get(persona.relation_mode) or persona.relation or preset.relation
     return {
         "你们的关系": (
-            f"正在和你说话的是主人本人，名字记作“{{{{user}}}}”。{relation}\n{_address(persona)}{WARMTH[persona.intimacy]}"
+            f"正在和你说话的是{{{{user}}}}本人。{relation}\n{_address(persona)}{WARMTH[persona.intimacy]}"
         ),
-        "主人定的底线": persona.boundaries,
+        "{{user}}定的底线": persona.boundaries,
         "你一直记得": persona.fixed_memories,
-        "主人还交代过": persona.extra,
+        "{{user}}还交代过": persona.extra,
     }
 
 

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from fatfish.core import clock, jobs
 from fatfish.core.fish import Fish
 from fatfish.core.jobs import Job
+from fatfish.diary import reflection, shelf
 from fatfish.memory import consolidation, fading, health, star_map, store, tuning
 from fatfish.memory.health import Failure, Report
 from fatfish.search import sync
@@ -38,6 +39,7 @@ def run(fish: Fish, job: Job) -> None:
         since = earlier[0].at if earlier else clock.from_stamp(0)
         health.file(change, _report(fish, since, faded, settled))
         change.hset(KEY, mapping={"night": night, "since": since.timestamp()})
+        change.owe(shelf.UPKEEP, "now")
         change.owe(REPORT, "latest", now + REPORT_AGAIN_AFTER)
 
 
@@ -74,5 +76,8 @@ def _report(fish: Fish, since: datetime, faded: int, settled: int) -> Report:
 def _standing_failures(fish: Fish) -> Iterator[Failure]:
     if (index := sync.status(fish)).state == "failing":
         yield Failure(at=clock.now(), scope="", what="embed", detail=index.cause or "")
+    for one in reflection.missing(fish):
+        detail = f"{one.day}: {one.cause}"
+        yield Failure(at=clock.now(), scope=one.scope, what="seal", detail=detail)
     for name, at in jobs.aside(fish).items():
         yield Failure(at=at, scope="", what="job", detail=name)

@@ -28,7 +28,7 @@ def test_an_imported_card_speaks_on_the_next_turn(world):
     assert "阿岚在山脚开茶馆，周宁常来。" in world.model.last_prompt
     assert "不冻的井" not in world.model.last_prompt
 
-    world.qq("后山有什么", user=20002)
+    world.qq("后山有什么", user=30003)
     assert "不冻的井" in world.model.last_prompt
     assert "周宁" not in world.model.last_prompt
     assert "茶钱" not in world.model.last_prompt

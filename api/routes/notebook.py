@@ -1,0 +1,97 @@
+"""The notebook of each preset and scope."""
+
+import datetime as dt
+
+from pydantic import Field
+
+from api.context import fish
+from api.resource import Resource
+from api.schema import Schema, Scoped
+from fatfish.diary import pages
+from fatfish.diary.notebook import fixed, zones
+from fatfish.persona import library
+
+routes = Resource(__name__)
+
+
+class Which(Scoped):
+    preset: str = ""
+    """Empty for the one in use."""
+
+
+class Edit(Which):
+    markdown: str = Field(max_length=1_000_000)
+    version: str | None = None
+    """As read. If the notes have changed since, nothing is saved."""
+
+
+class FixedSection(Schema):
+    section: fixed.Section
+    title: str
+    notes: list[str]
+
+
+class ArchivedDay(Schema):
+    date: dt.date
+    turns: int
+    page: str
+
+
+class NotebookView(Schema):
+    preset: str
+    version: str
+    markdown: str
+    fixed_markdown: str
+    fixed: list[FixedSection]
+    rolling: list[str]
+    detail: list[str]
+    archive: list[ArchivedDay]
+
+
+@routes.get("/notebook")
+def read_notebook(query: Which) -> NotebookView:
+    """All four zones."""
+    return _view(query)
+
+
+@routes.post("/notebook")
+def save_notebook(query: Which, body: Edit) -> NotebookView:
+    """Save the fixed zone from Markdown. The other zones come from the journal, and are ignored."""
+    which = query.model_copy(
+        update=body.model_dump(include={"scope", "preset"}, exclude_unset=True)
+    )
+    fixed.save(fish(), which.scope, _preset(which), body.markdown, body.version)
+    return _view(which)
+
+
+@routes.put("/notebook")
+def put_notebook(query: Which, body: Edit) -> NotebookView:
+    """The same as POST."""
+    return save_notebook(query, body)
+
+
+def _preset(which: Which) -> str:
+    if which.preset:
+        library.fetch(fish(), which.preset)
+    return which.preset or fish().settings.persona.preset
+
+
+def _view(which: Which) -> NotebookView:
+    preset = _preset(which)
+    notebook = zones.read(fish(), which.scope, preset)
+    return NotebookView(
+        preset=preset,
+        version=fixed.version(notebook.notes),
+        markdown=zones.markdown(notebook),
+        fixed_markdown=fixed.markdown(notebook.notes),
+        fixed=[
+            FixedSection(section=section, title=title, notes=fixed.texts(notebook.notes, section))
+            for section, title in fixed.SECTIONS.items()
+        ],
+        rolling=notebook.rolling,
+        detail=notebook.detail,
+        archive=[
+            ArchivedDay(date=one.date, turns=one.turns, page=pages.path(one.date))
+            for one in notebook.archive
+        ],
+    )

@@ -1,0 +1,104 @@
+"""What the diary and the notebook put in a prompt. Each line of talk is told in one place only.
+
+The first that holds a line tells it: the history, a digest, the tail, Detail, then Rolling.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+
+from fatfish.core import clock, journal
+from fatfish.core.fish import Fish
+from fatfish.core.line import CONVERSATION, Line
+from fatfish.core.scope import Chat, Scope
+from fatfish.diary import days, digests, transcript
+from fatfish.diary.notebook import fixed, turns, zones
+from fatfish.diary.notebook.turns import Turn
+from fatfish.diary.shelf import day_of
+from fatfish.memory import store
+
+MOST_DIGESTS, TAIL_LINES, TAIL_LINE_CHARS = 150, 20, 600
+RECENT_LINES, CLOSING_TURNS, DETAIL_CHARS = 300, 3, 2000
+
+
+@dataclass(frozen=True)
+class Briefing:
+    fixed: list[str]
+    table: list[str]
+    rolling: list[str]
+    detail: list[str]
+    digests: list[str]
+    tail: list[str]
+
+
+def prepare(
+    fish: Fish, scope: Scope, chat: Chat, now: datetime, history: Sequence[Line]
+) -> Briefing:
+    settings, today = fish.settings, day_of(now, fish.settings.zone)
+    told = {line.id for line in history}
+    table: list[str] = []
+    summed: list[str] = []
+    tail: list[str] = []
+    if settings.diary.enabled:
+        table = days.table(fish, scope, today) if settings.diary.inject_table else []
+        summed, tail = _today(fish, scope, chat, today, told)
+    rolling, detail = _rolled(fish, scope, today, told)
+    notes = fixed.read(fish, scope, settings.persona.preset)
+    kept = [
+        f"- {title}：" + "\n  ".join(text.splitlines())
+        for section, title in fixed.SECTIONS.items()
+        for text in fixed.texts(notes, section)
+    ]
+    rolling, detail, kept = zones.within(settings.notebook.max_chars, rolling, detail, kept)
+    return Briefing(kept, table, rolling, detail, summed, tail)
+
+
+def _today(
+    fish: Fish, scope: Scope, chat: Chat, today: date, told: set[str]
+) -> tuple[list[str], list[str]]:
+    """Today's digests and tail. Adds their lines to `told`."""
+    settings = fish.settings
+    midnight = clock.day_bounds(today, settings.zone)[0]
+    own_session = chat if chat.channel == "dsh" else None  # DSH shows that itself
+    written = digests.newest(fish, scope, midnight, MOST_DIGESTS)
+    whole = [one for one in written if one.chat != own_session and told.isdisjoint(one.line_ids)]
+    shown = whole if settings.diary.inject_today else []
+    told |= digests.covered(shown)
+    tail = []
+    if settings.diary.inject_tail:
+        digested = digests.covered(whole)
+        ids = fish.db.zrevrangebyscore(
+            journal.key(scope, "times"), "+inf", midnight.timestamp(), 0, RECENT_LINES
+        )
+        left = [one for one in ids[::-1] if one not in told and one not in digested]
+        lines = journal.get(fish, scope, left)
+        tail = [n for n in lines if n.kind in CONVERSATION and n.chat != own_session][-TAIL_LINES:]
+        told |= {line.id for line in tail}
+    return (
+        [f"{transcript.span(one.start, one.end, settings)} {one.text}" for one in shown],
+        [transcript.timed(line, settings, TAIL_LINE_CHARS) for line in tail],
+    )
+
+
+def _rolled(fish: Fish, scope: Scope, today: date, told: set[str]) -> tuple[list[str], list[str]]:
+    """The notebook's Rolling and Detail zones, without what is told elsewhere."""
+    settings = fish.settings
+    taken = turns.last(fish, scope, settings.persona.preset, settings.notebook.turn_limit)
+    in_detail = {turn.number for turn in zones.detailed(taken, settings)}
+    closing = in_detail | {turn.number for turn in taken[-CLOSING_TURNS:]}
+    untold = [
+        Turn(turn.number, lines)
+        for turn in taken
+        if (lines := [n for n in turn.lines if n.id not in told and n.chat.channel != "dsh"])
+    ]
+    outdated = store.outdated(fish, scope, [n.id for turn in untold for n in turn.lines])
+    briefs, rolling, detail = zones.briefs_for(fish, scope, untold), [], []
+    for turn in untold:
+        is_todays = day_of(turn.lines[0].at, settings.zone) == today
+        if any(line.id in outdated for line in turn.lines):
+            continue
+        if is_todays and turn.number in in_detail:
+            detail.append(zones.in_full(turn, settings, DETAIL_CHARS))
+        elif is_todays or turn.number not in closing:  # a new day does not open on last night's end
+            rolling.append(zones.rolling_line(turn, briefs, settings))
+    return rolling, detail

@@ -1,0 +1,108 @@
+"""What is stored of each sealed day, and the table of days."""
+
+import datetime as dt
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+from fatfish.core.clock import WEEKDAYS
+from fatfish.core.fish import Fish
+from fatfish.core.line import Line
+from fatfish.core.record import Data
+from fatfish.core.scope import Scope
+from fatfish.core.settings import Settings
+from fatfish.core.store import Change
+from fatfish.diary import digests, following, transcript
+from fatfish.diary.digests import Digest
+from fatfish.diary.shelf import day_of, key, said_on
+
+NotesState = Literal["", "waiting", "failed", "done"]
+
+
+class Day(Data):
+    date: dt.date
+    start: dt.datetime
+    end: dt.datetime
+    messages: int
+    keywords: tuple[str, ...] = ()
+    feelings: str = ""
+    notes: NotesState = ""
+    """How far the model has got with the keywords and feelings. Empty if they are not wanted."""
+    tries: int = 0
+    cause: str = ""
+    """Why the last try failed."""
+    sealed: bool = True
+
+
+def put(change: Change, scope: Scope, day: Day) -> None:
+    change.hset(key(scope, "days"), str(day.date), day.dump())
+
+
+def remove(change: Change, scope: Scope, date: dt.date) -> None:
+    change.hdel(key(scope, "days"), str(date))
+    change.zrem(key(scope, "unnoted"), str(date))
+
+
+def stored(fish: Fish, scope: Scope, date: dt.date) -> Day | None:
+    found = fish.db.hget(key(scope, "days"), str(date))
+    return Day.model_validate_json(found) if found else None
+
+
+def every(fish: Fish, scope: Scope) -> list[Day]:
+    return [Day.model_validate_json(one) for one in fish.db.hvals(key(scope, "days"))]
+
+
+def opened(fish: Fish, scope: Scope) -> set[dt.date]:
+    """The days that have changed since they were sealed, or never were."""
+    return set(map(dt.date.fromisoformat, fish.db.smembers(key(scope, "open"))))
+
+
+def with_talk(fish: Fish, scope: Scope) -> list[dt.date]:
+    """Newest first."""
+    sealed = map(dt.date.fromisoformat, fish.db.hkeys(key(scope, "days")))
+    new = (day_of(line.at, fish.settings.zone) for line in following.unread(fish, scope))
+    return sorted({*sealed, *opened(fish, scope), *new}, reverse=True)
+
+
+def measured(
+    date: dt.date, lines: Sequence[Line], written: Sequence[Digest], before: Day | None
+) -> Day | None:
+    """The day as it stands, unsealed. Digests count for lines that are no longer kept."""
+    times = [line.at for line in lines] + [at for one in written for at in (one.start, one.end)]
+    if not times:
+        return None
+    messages = len({line.id for line in lines} | digests.covered(written))
+    day = Day(date=date, start=min(times), end=max(times), messages=messages, sealed=False)
+    notes = {"keywords", "feelings", "notes", "tries", "cause"}
+    return day.model_copy(update=before.model_dump(include=notes)) if before else day
+
+
+def get(fish: Fish, scope: Scope, dates: Iterable[dt.date]) -> list[Day]:
+    """Those of these days that have any talk. An open one is measured from the journal."""
+    if not (wanted := list(dates)):
+        return []
+    changed, found = opened(fish, scope), []
+    for date, one in zip(
+        wanted, fish.db.hmget(key(scope, "days"), list(map(str, wanted))), strict=True
+    ):
+        day = Day.model_validate_json(one) if one else None
+        if date in changed or day is None:
+            day = measured(date, said_on(fish, scope, date), digests.of_day(fish, scope, date), day)
+        found.append(day)
+    return [day for day in found if day]
+
+
+def table(fish: Fish, scope: Scope, today: dt.date) -> list[str]:
+    """A row for each of the days before today that has any talk, oldest first."""
+    recent = [today - dt.timedelta(back) for back in range(fish.settings.diary.table_days, 0, -1)]
+    sealed, changed = fish.db.hmget(key(scope, "days"), list(map(str, recent))), opened(fish, scope)
+    known = [date for date, one in zip(recent, sealed, strict=True) if one or date in changed]
+    return [row(day, fish.settings) for day in get(fish, scope, known)]
+
+
+def row(day: Day, settings: Settings) -> str:
+    hours = transcript.span(day.start, day.end, settings)
+    return f"{day.date:%m-%d} {weekday(day.date)} {hours} {'/'.join(day.keywords)}".rstrip()
+
+
+def weekday(date: dt.date) -> str:
+    return f"周{WEEKDAYS[date.weekday()]}"

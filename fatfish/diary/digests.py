@@ -1,0 +1,69 @@
+"""Digests: a few messages in a sentence or two. Once written, one is never summarised or cut."""
+
+from collections.abc import Iterable, Iterator
+from datetime import date, datetime
+
+from more_itertools import chunked
+
+from fatfish.core import clock
+from fatfish.core.fish import Fish
+from fatfish.core.record import Data
+from fatfish.core.scope import Chat, Scope
+from fatfish.core.store import Change
+from fatfish.diary.shelf import corpus, key
+from fatfish.search.corpus import Document
+
+PREFIX = "digest-"
+"""Tells a digest from a line among the search hits."""
+
+
+class Digest(Data):
+    id: str
+    chat: Chat
+    start: datetime
+    end: datetime
+    made: datetime
+    text: str
+    line_ids: tuple[str, ...] = ()
+    briefs: dict[str, str] = {}
+    """One line for each long message, by its id, for the notebook's rolling zone."""
+
+
+def put(change: Change, scope: Scope, digest: Digest) -> None:
+    change.hset(key(scope, "digests"), digest.id, digest.dump())
+    change.zadd(key(scope, "digest-times"), {digest.id: digest.start.timestamp()})
+    corpus(scope).put(change, Document(PREFIX + digest.id, digest.text, digest.start))
+
+
+def remove(change: Change, scope: Scope, digest: Digest) -> None:
+    change.hdel(key(scope, "digests"), digest.id)
+    change.zrem(key(scope, "digest-times"), digest.id)
+    corpus(scope).remove(change, PREFIX + digest.id)
+
+
+def get(fish: Fish, scope: Scope, ids: Iterable[str]) -> Iterator[Digest]:
+    for some in chunked(ids, 1000):
+        stored = fish.db.hmget(key(scope, "digests"), some)
+        yield from (Digest.model_validate_json(one) for one in stored if one)
+
+
+def of_day(fish: Fish, scope: Scope, day: date) -> list[Digest]:
+    start, end = clock.day_bounds(day, fish.settings.zone)
+    ids = fish.db.zrangebyscore(
+        key(scope, "digest-times"), start.timestamp(), f"({end.timestamp()}"
+    )
+    return list(get(fish, scope, ids))
+
+
+def newest(fish: Fish, scope: Scope, since: datetime, most: int) -> list[Digest]:
+    """Oldest first."""
+    ids = fish.db.zrevrangebyscore(key(scope, "digest-times"), "+inf", since.timestamp(), 0, most)
+    return list(get(fish, scope, ids[::-1]))
+
+
+def every(fish: Fish, scope: Scope) -> Iterator[Digest]:
+    return get(fish, scope, fish.db.zrange(key(scope, "digest-times"), 0, -1))
+
+
+def covered(digests: Iterable[Digest]) -> set[str]:
+    return {line_id for digest in digests for line_id in digest.line_ids}

@@ -1,0 +1,28 @@
+"""The diary as Markdown files, and the journal as JSON Lines."""
+
+import json
+from collections.abc import Iterator
+
+from fatfish.core import journal
+from fatfish.core.fish import Fish
+from fatfish.core.scope import Scope
+from fatfish.diary import days
+from fatfish.diary.pages import markdown, path, read
+
+# JSON allows these inside a string, but many readers end a line at them.
+_LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+
+
+def pages(fish: Fish, scope: Scope) -> Iterator[tuple[str, str]]:
+    """Each day's path (`YYYY/MM/YYYYMMDD.md`) and text, oldest first."""
+    for date in reversed(days.with_talk(fish, scope)):
+        if page := read(fish, scope, date):
+            yield path(date), markdown(page, fish.settings)
+
+
+def journal_lines(fish: Fish, scope: Scope) -> Iterator[str]:
+    """One JSON object for each line of every kind, oldest first. Each ends in a newline."""
+    for line in journal.between(fish, scope):
+        fields = {"scope": scope, **line.model_dump(mode="json")}
+        fields["at"] = line.at.astimezone(fish.settings.zone).isoformat()
+        yield json.dumps(fields, ensure_ascii=False).translate(_LINE_ENDS) + "\n"

@@ -1,0 +1,60 @@
+"""Following the journal: each new line is indexed, joins the tail, and opens its day."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from fatfish.core import journal
+from fatfish.core.fish import Fish
+from fatfish.core.line import Line
+from fatfish.core.quoting import label
+from fatfish.core.scope import Scope
+from fatfish.core.store import Change
+from fatfish.diary.shelf import corpus, day_of, guard, key
+from fatfish.diary.transcript import HERSELF
+from fatfish.search.corpus import Document
+
+
+def cursor(fish: Fish, scope: Scope) -> int:
+    return int(fish.db.get(key(scope, "cursor")) or 0)
+
+
+def catch_up(fish: Fish, change: Change, scope: Scope) -> bool:
+    """Take in one page of new lines. Returns whether that was the last."""
+    guard(fish, change, scope)
+    start = cursor(fish, scope)
+    read, end = journal.read(fish, scope, start)
+    if end == start:
+        return True
+    change.require("GET", key(scope, "cursor"), equals=start or None)
+    change.set(key(scope, "cursor"), end)
+    if lines := list(read.values()):
+        to_tail(change, scope, lines)
+        change.sadd(key(scope, "open"), *{str(day_of(n.at, fish.settings.zone)) for n in lines})
+        corpus(scope).put(change, *(_document(line) for line in lines if line.content))
+    return end - start < journal.PAGE
+
+
+def unread(fish: Fish, scope: Scope) -> Iterator[Line]:
+    """The lines that `catch_up` has yet to see."""
+    start, end = cursor(fish, scope), journal.length(fish, scope)
+    while start < end:
+        read, start = journal.read(fish, scope, start)
+        yield from read.values()
+
+
+def to_tail(change: Change, scope: Scope, lines: Iterable[Line]) -> None:
+    if with_words := [line for line in lines if line.text]:
+        change.zadd(key(scope, "tail"), {line.id: line.at.timestamp() for line in with_words})
+
+
+def drop(change: Change, scope: Scope, line_ids: Sequence[str]) -> None:
+    """For lines that are leaving the journal."""
+    change.zrem(key(scope, "tail"), *line_ids)
+    corpus(scope).remove(change, *line_ids)
+
+
+def _document(line: Line) -> Document:
+    # Her own guesses and unknown sources are found when looked for, and never volunteered.
+    hearsay = line.role == "assistant" or not line.verified
+    speaker = "_".join(label(line.name).split())[:20] if line.chat.is_group else ""
+    text = f"{HERSELF if line.role == 'assistant' else speaker or '对方'}: {line.content}"
+    return Document(line.id, text, line.at, faded=hearsay, embed=False)

@@ -1,0 +1,118 @@
+"""Finding things in the diary: on purpose, and as they come to mind in a turn."""
+
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+
+from fatfish.core import journal
+from fatfish.core.errors import Conflict, TryAgain
+from fatfish.core.fish import Fish
+from fatfish.core.line import Line
+from fatfish.core.scope import Chat, Scope
+from fatfish.core.settings import Settings
+from fatfish.diary import days, digests, following, transcript
+from fatfish.diary.shelf import corpus, day_of, today
+from fatfish.memory import store
+from fatfish.search.find import Hit, find
+
+SNIPPET_CHARS = 160
+MOST_RECALLED = 2
+
+
+@dataclass(frozen=True)
+class Found:
+    id: str
+    at: datetime
+    chat: Chat
+    who: str
+    """Empty for a digest."""
+    text: str
+    line_ids: tuple[str, ...]
+
+    def spoken(self, settings: Settings) -> str:
+        day = day_of(self.at, settings.zone)
+        when = f"{day} {days.weekday(day)} {transcript.clock_time(self.at, settings)}"
+        return f"{when} {self.who or '摘要'}：{self.text}"
+
+
+def search(fish: Fish, scope: Scope, query: str, most: int) -> list[Found]:
+    """The best matches of all days, recent ones first."""
+    if fish.settings.diary.enabled:
+        with suppress(Conflict, TryAgain), fish.change() as change:  # then a job is on it
+            following.catch_up(fish, change, scope)
+    hits = find(fish, corpus(scope), query, limit=most, include_faded=True, deliberate=True)
+    return sorted(_loaded(fish, scope, hits, query), key=lambda one: one.at, reverse=True)
+
+
+def recall(
+    fish: Fish, scope: Scope, text: str, history: Sequence[Line], shown: str, told: Collection[str]
+) -> list[Found]:
+    """What `text` calls to mind, best first, that the prompt does not hold yet.
+
+    `shown` is the prompt's slow context, and `told` the lines that recalled memories stand for.
+    """
+    context = [line.text for line in history[-6:]]
+    before = history[0].at if history else None
+    hits = find(fish, corpus(scope), text, context, limit=6, before=before, patient=False)
+    if not (found := _loaded(fish, scope, hits, text)):
+        return []
+    skip = {*told, *(line.id for line in history)}
+    skip |= store.outdated(fish, scope, [line_id for one in found for line_id in one.line_ids])
+    skip |= _already_shown(fish, scope, found, shown)
+    kept = []
+    for one in found:
+        if skip.isdisjoint(one.line_ids) and one.text not in shown and one.text != text:
+            kept.append(one)
+            skip.update(one.line_ids)
+    return kept[:MOST_RECALLED]
+
+
+def _already_shown(fish: Fish, scope: Scope, found: list[Found], shown: str) -> set[str]:
+    """The lines behind these finds that the prompt tells, verbatim or in a digest."""
+    lines = journal.get(fish, scope, {line_id for one in found for line_id in one.line_ids})
+    quoted = {
+        line.id
+        for line in lines
+        if line.role == "user" and f"：{transcript.one_line(line.content[:30], 30)}" in shown
+    }
+    day = today(fish)
+    if all(day_of(one.at, fish.settings.zone) != day for one in found):
+        return quoted
+    written = digests.of_day(fish, scope, day)
+    return quoted | digests.covered(one for one in written if one.text in shown)
+
+
+def _loaded(fish: Fish, scope: Scope, hits: list[Hit], query: str) -> list[Found]:
+    """The hits that are worth saying and still exist, in order."""
+    settings = fish.settings
+    ids = [hit.id for hit in hits if hit.relevance >= settings.memory.mention_score]
+    found = {
+        line.id: Found(
+            line.id,
+            line.at,
+            line.chat,
+            transcript.who(line, settings),
+            _snippet(line.content, query),
+            (line.id,),
+        )
+        for line in journal.get(fish, scope, ids)
+    }
+    for one in digests.get(fish, scope, (each.removeprefix(digests.PREFIX) for each in ids)):
+        found[digests.PREFIX + one.id] = Found(
+            one.id, one.start, one.chat, "", one.text, one.line_ids
+        )
+    return [found[each] for each in ids if each in found]
+
+
+def _snippet(text: str, query: str) -> str:
+    """The part of a long message where the query's words are thickest."""
+    text = transcript.one_line(text, len(text))
+    if len(text) <= SNIPPET_CHARS:
+        return text
+    folded, query = text.lower(), query[:200].lower()
+    pairs = {query[at : at + 2] for at in range(max(len(query) - 1, 1))}
+    starts = range(0, len(text) - SNIPPET_CHARS // 2, SNIPPET_CHARS // 2)
+    start = max(starts, key=lambda at: sum(p in folded[at : at + SNIPPET_CHARS] for p in pairs))
+    end = start + SNIPPET_CHARS
+    return f"{'…' if start else ''}{text[start:end]}{'…' if end < len(text) else ''}"

@@ -1,0 +1,181 @@
+"""The fixed zone: notes in eight sections, kept for good and edited as Markdown."""
+
+import re
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from typing import Literal
+
+from more_itertools import unique_everseen
+
+from fatfish.core import journal
+from fatfish.core.errors import Conflict, TooLarge
+from fatfish.core.fish import Fish
+from fatfish.core.record import Data
+from fatfish.core.scope import Scope
+from fatfish.core.settings.fields import plain
+from fatfish.core.store import Change
+
+MOST_CHARS = 200_000
+TITLE = "固定记忆"
+ROLLING_TITLES = ("滚动摘要", "最近详细区", "归档索引")
+
+Section = Literal["goals", "constraints", "state", "todo", "decisions", "facts", "files", "errors"]
+SECTIONS: dict[Section, str] = {
+    "goals": "任务目标",
+    "constraints": "用户约束/偏好",
+    "state": "当前状态",
+    "todo": "待办",
+    "decisions": "关键决策",
+    "facts": "关键事实（已验证）",
+    "files": "文件/路径/命令",
+    "errors": "错误与修复",
+}
+_OTHER_NAMES: dict[Section, str] = {
+    "goals": "目标",
+    "constraints": "约束与偏好 约束和偏好 约束 偏好 constraintsandpreferences preferences",
+    "state": "状态 currentstate",
+    "todo": "待办事项",
+    "decisions": "决策 keydecisions",
+    "facts": "关键事实 事实 verifiedfacts",
+    "files": "文件路径和命令 文件路径与命令 filespathsandcommands",
+    "errors": "错误和修复 errorsandfixes",
+}
+
+
+class Note(Data):
+    section: Section
+    text: str
+    line_id: str = ""
+    """The message that she wrote it down for. The note goes if that is deleted."""
+
+
+class _Zone(Data):
+    notes: list[Note]
+
+
+def key(scope: Scope) -> str:
+    """A hash, by preset."""
+    return f"ff:notebook:{scope}:fixed"
+
+
+def read(fish: Fish, scope: Scope, preset: str) -> list[Note]:
+    return _loaded(fish.db.hget(key(scope), preset))
+
+
+def version(notes: list[Note]) -> str:
+    return f"{zlib.crc32(markdown(notes).encode()):08x}"
+
+
+def rewrite(
+    fish: Fish, change: Change, scope: Scope, preset: str, edit: Callable[[list[Note]], list[Note]]
+) -> None:
+    stored = fish.db.hget(key(scope), preset)
+    notes = edit(_loaded(stored))
+    if notes == _loaded(stored):
+        return
+    if sum(len(note.text) + 3 for note in notes) > MOST_CHARS:
+        raise TooLarge(f"the fixed notes hold at most {MOST_CHARS:,} characters", "markdown")
+    change.require("HGET", key(scope), preset, equals=stored)
+    change.hset(key(scope), preset, _Zone(notes=notes).dump())
+    journal.revise(change, scope)
+
+
+def rewrite_all(fish: Fish, scope: Scope, edit: Callable[[list[Note]], list[Note]]) -> None:
+    """In every preset's notebook."""
+    with fish.change() as change:
+        for preset in fish.db.hkeys(key(scope)):
+            rewrite(fish, change, scope, preset, edit)
+
+
+def add(fish: Fish, change: Change, scope: Scope, preset: str, new: Iterable[Note]) -> None:
+    rewrite(fish, change, scope, preset, lambda notes: distinct([*notes, *new]))
+
+
+def save(fish: Fish, scope: Scope, preset: str, text: str, read_version: str | None) -> None:
+    """Replace the zone with the owner's Markdown, unless it has changed since they read it."""
+
+    def replaced(old: list[Note]) -> list[Note]:
+        if read_version not in (None, version(old)):
+            raise Conflict
+        origins = {note.text: note.line_id for note in old}
+        return [n.model_copy(update={"line_id": origins.get(n.text, "")}) for n in parse(text)]
+
+    with fish.change() as change:
+        rewrite(fish, change, scope, preset, replaced)
+
+
+def distinct(notes: list[Note]) -> list[Note]:
+    """Without repeats in a section. Alike is not same: only spacing and a full stop may vary."""
+    return list(
+        unique_everseen(notes, lambda n: (n.section, " ".join(plain(n.text).split()).rstrip("。.")))
+    )
+
+
+def texts(notes: Iterable[Note], section: Section) -> list[str]:
+    return [note.text for note in notes if note.section == section]
+
+
+def markdown(notes: list[Note]) -> str:
+    parts = [f"# {TITLE}"]
+    for section, title in SECTIONS.items():
+        items = ("- " + "\n  ".join(text.splitlines()) for text in texts(notes, section))
+        parts += filter(None, [f"## {title}", "\n".join(items)])
+    return "\n\n".join(parts) + "\n"
+
+
+def parse(text: str) -> list[Note]:
+    """Read the fixed zone as people type it. Text under no known heading counts as a fact."""
+    by_name = {
+        _name(name): section
+        for section, title in SECTIONS.items()
+        for name in (section, title, *_OTHER_NAMES[section].split())
+    }
+    notes: list[Note] = []
+    section: Section | None = "facts"
+    for block in _blocks(text):
+        heading = _name(block) if plain(block[0]) == "#" else None
+        if heading in by_name:
+            section = by_name[heading]
+        elif heading and heading.startswith((TITLE, *ROLLING_TITLES)):
+            section = "facts" if heading.startswith(TITLE) else None
+        elif section and (words := _unbulleted(block)):
+            notes.append(Note(section=section, text=words))
+    return notes
+
+
+def items(text: str) -> list[str]:
+    """The notes in a text that has no headings."""
+    return list(filter(None, map(_unbulleted, _blocks(text))))
+
+
+def _unbulleted(block: str) -> str:
+    return re.sub(r"^[-*+•](\s+|$)", "", block).strip()
+
+
+def _blocks(text: str) -> Iterator[str]:
+    """Each line, with the deeper lines or the fenced code that belong to it."""
+    block: list[str] = []
+    fence, margin = "", None
+    for line in text.removeprefix("\ufeff").splitlines():
+        depth = len(line) - len(line.lstrip())
+        if fence:
+            block.append(line)
+            fence = "" if line.lstrip().startswith(fence) else fence
+        elif margin is not None and (depth > margin or depth == len(line)):
+            block.append(line[min(depth, margin + 2) :])
+        elif line := line.strip():
+            if block:
+                yield "\n".join(block)
+            opened = re.fullmatch("(`{3,})[^`]*", line)
+            block, fence = [line], opened[1] if opened else ""
+            margin = None if plain(line[0]) == "#" else depth
+    if block:
+        yield "\n".join(block)
+
+
+def _name(heading: str) -> str:
+    return re.sub(r"^\d+|[\W_]", "", plain(heading).lstrip("# ")).lower()
+
+
+def _loaded(stored: str | None) -> list[Note]:
+    return _Zone.model_validate_json(stored).notes if stored else []

@@ -1,0 +1,86 @@
+"""A day's page, rendered from the journal each time it is read."""
+
+import datetime as dt
+from dataclasses import dataclass
+
+from more_itertools import constrained_batches
+
+from fatfish.core.fish import Fish
+from fatfish.core.line import Line
+from fatfish.core.quoting import indented
+from fatfish.core.scope import Scope
+from fatfish.core.settings import Settings
+from fatfish.diary import days, digests, transcript
+from fatfish.diary.days import Day
+from fatfish.diary.digests import Digest
+from fatfish.diary.shelf import said_on
+from fatfish.diary.transcript import as_text
+
+SHEET_CHARS = 3000
+
+
+@dataclass(frozen=True)
+class Page:
+    day: Day
+    lines: list[Line]
+    digests: list[Digest]
+
+
+def read(fish: Fish, scope: Scope, date: dt.date) -> Page | None:
+    """None if nothing was said that day."""
+    lines, written = said_on(fish, scope, date), digests.of_day(fish, scope, date)
+    before = days.stored(fish, scope, date)
+    day = days.measured(date, lines, written, before)
+    if day is None:
+        return Page(before, [], []) if before else None
+    if before and before.messages >= day.messages:
+        day.sealed = date not in days.opened(fish, scope)
+    return Page(day, lines, written)
+
+
+def path(date: dt.date) -> str:
+    return f"{date:%Y/%m/%Y%m%d}.md"
+
+
+def markdown(page: Page, settings: Settings) -> str:
+    day = page.day
+    words = "\n".join(
+        f"{transcript.clock_time(line.at, settings)} "
+        f"{transcript.who(line, settings, settings.self_name)}："
+        + "\n  ".join(line.content.splitlines())
+        for line in page.lines
+    )
+    sections = {
+        "关键词": day.keywords and "- " + as_text(" / ".join(day.keywords)),
+        "心情": day.feelings and "- " + as_text(day.feelings),
+        "摘要": "\n".join(
+            f"- {transcript.span(one.start, one.end, settings)} {as_text(one.text)}"
+            for one in page.digests
+        ),
+        "原话": words and transcript.fenced(words),
+    }
+    head = f"# {day.date} {days.weekday(day.date)}" + ("" if day.sealed else "（未封存）")
+    parts = (f"## {title}\n\n{body}" for title, body in sections.items() if body)
+    return "\n\n".join([head, *parts]) + "\n"
+
+
+def sheets(page: Page, settings: Settings) -> list[str]:
+    """The page as she reads it, in pieces that fit a prompt."""
+    day, kept = page.day, {line.id for line in page.lines}
+    rows = [f"关键词：{'/'.join(day.keywords)}"] if day.keywords else []
+    rows += [f"心情：{day.feelings}"] if day.feelings else []
+    rows += [
+        f"{transcript.span(one.start, one.end, settings)}（摘要）{one.text}"
+        for one in page.digests
+        if kept.isdisjoint(one.line_ids)
+    ]
+    for line in page.lines:
+        text = f"{transcript.clock_time(line.at, settings)} {transcript.who(line, settings)}："
+        text += indented(line.content)
+        rows += [text[:SHEET_CHARS]]
+        rows += [
+            f"  {text[at : at + SHEET_CHARS]}" for at in range(SHEET_CHARS, len(text), SHEET_CHARS)
+        ]
+    return ["\n".join(some) for some in constrained_batches(rows, SHEET_CHARS, strict=False)] or [
+        ""
+    ]

@@ -1,0 +1,65 @@
+"""Lines as text, for a model or for a person."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+
+from fatfish.core.line import OWNER_SPEAKER, Line
+from fatfish.core.quoting import clipped, defused, label
+from fatfish.core.settings import Settings
+
+HERSELF = "我"
+"""The diary is hers, so a model reads and writes it in the first person."""
+
+
+def who(line: Line, settings: Settings, herself: str = HERSELF) -> str:
+    if line.role == "assistant":
+        return herself
+    if line.chat.is_group:
+        return f"{label(line.name)}({line.speaker.rpartition(':')[2]})"
+    if not line.verified:
+        return "未确认的来源"
+    return settings.owner_name if line.speaker == OWNER_SPEAKER else "对方"
+
+
+def one_line(text: str, most: int) -> str:
+    """With no line break, the text cannot pass for a new speaker or a heading."""
+    return defused(clipped(" ".join(text.split()), most))
+
+
+def clock_time(moment: datetime, settings: Settings) -> str:
+    return f"{moment.astimezone(settings.zone):%H:%M}"
+
+
+def span(start: datetime, end: datetime, settings: Settings) -> str:
+    return f"{clock_time(start, settings)}–{clock_time(end, settings)}"
+
+
+def said(line: Line, settings: Settings, most: int) -> str:
+    return f"{who(line, settings)}：{one_line(line.content, most)}"
+
+
+def timed(line: Line, settings: Settings, most: int) -> str:
+    return f"{clock_time(line.at, settings)} {said(line, settings, most)}"
+
+
+def fair_share(lines: Sequence[Line], room: int) -> int:
+    """The length to clip lines to so that all fit in `room`. Short lines leave more for long."""
+    for left, size in zip(
+        range(len(lines), 0, -1), sorted(len(n.content) for n in lines), strict=True
+    ):
+        if size * left > room:
+            return room // left
+        room -= size
+    return max((len(line.content) for line in lines), default=0)
+
+
+def as_text(text: str) -> str:
+    """For the middle of a Markdown line: it can make no tag, link, image or emphasis."""
+    return re.sub(r"[\\`*_\[\]<>&|~]", r"\\\g<0>", " ".join(text.split()))
+
+
+def fenced(text: str) -> str:
+    """A Markdown code block that the text cannot close."""
+    fence = "`" * max(3, max(map(len, re.findall("`+", text)), default=0) + 1)
+    return f"{fence}text\n{text}\n{fence}"

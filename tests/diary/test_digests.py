@@ -1,0 +1,102 @@
+from fatfish.core.scope import Chat, Scope, qq_chat
+
+SESSION = Chat("dsh:s1")
+
+
+def digests(world, day="2026-03-10", **query):
+    return [one["text"] for one in world.get(f"/diary/{day}", **query)["digests"]]
+
+
+def test_every_five_messages_become_one_digest_and_none_is_read_twice(world, scribe):
+    world.model.answers.extend(["嗯"] * 6)
+    for number in range(6):
+        world.chat(f"第{number}句")
+        world.wait(seconds=20)
+
+    assert digests(world) == ["第1条摘要", "第2条摘要"]
+    assert [sum(f"第{n}句" in one for one in scribe.digested) for n in range(6)] == [1] * 5 + [0]
+
+
+def test_a_dsh_session_gets_at_most_one_digest_in_fifteen_minutes(world, scribe):
+    for minute in range(14):
+        scribe.said(*[f"改第{minute}处"] * 6, chat=SESSION)
+        scribe.beat()
+        world.wait(minutes=1)
+    assert len(scribe.digested) == 1
+
+    world.wait(minutes=2)
+    assert len(scribe.digested) == 2
+    assert "改第9处" in scribe.digested[1]
+
+
+def test_a_digest_never_spans_midnight(world, scribe):
+    scribe.said("甲", "乙", "丙", at="2026-03-10 23:58")
+    scribe.said("丁", "戊", "己", at="2026-03-11 00:01")
+    scribe.beat("2026-03-11 00:10")
+
+    assert [("丙" in one, "丁" in one) for one in scribe.digested] == [(True, False)]
+
+
+def test_an_answer_that_is_never_json_costs_two_requests_and_holds_nothing_up(world, scribe):
+    scribe.digest = lambda material: "好的！" if "坏" in material else {"digest": "后五句"}
+    scribe.said(*"坏二三四五六七八九十")
+    scribe.beat()
+    world.wait(minutes=5)
+
+    assert len(scribe.digested) == 3
+    assert digests(world)[0].startswith("主人：坏")
+    assert digests(world)[1] == "后五句"
+
+
+def test_digests_wait_out_a_model_that_is_away(world, scribe):
+    world.model.failure = 500
+    scribe.said(*"一二三四五")
+    scribe.beat()
+    world.model.failure = None
+    world.wait(minutes=1)
+
+    assert digests(world) == ["第1条摘要"]
+
+
+def test_a_pasted_book_is_clipped_and_the_short_lines_around_it_are_not(world, scribe):
+    scribe.said("帮我看看", "长" * 100_000, "好了吗", "急", "周五前要交")
+    scribe.beat()
+
+    assert len(scribe.digested[0]) < 6500
+    assert "周五前要交" in scribe.digested[0]
+
+
+def test_an_imported_backlog_goes_in_big_chunks(world, scribe):
+    scribe.said(*map(str, range(120)), at="2026-01-05 09:00")
+    scribe.beat()
+
+    assert len(scribe.digested) == 2
+
+
+def test_group_chatter_is_never_digested_and_goes_after_seven_days(world, scribe):
+    group, where = Scope("group:7"), {"chat": qq_chat("7", group=True), "speaker": "qq:5"}
+    scribe.said(*["别人的闲话"] * 6, scope=group, kind="chatter", **where)
+    scribe.said("小鱼你好", scope=group, **where)
+
+    def kept():
+        world.tick("background.diary-upkeep")
+        return world.api.get("/journal/export?scope=group:7").text
+
+    scribe.beat("2026-03-17 13:00")
+    assert "别人的闲话" in kept()
+    world.jump("2026-03-17 14:01")
+    assert "别人的闲话" not in kept()
+    assert "小鱼你好" in kept()
+    assert not world.model.saw("别人的闲话")
+
+
+def test_with_the_diary_off_nothing_is_digested_sealed_or_offered(world, scribe):
+    world.configure(diary={"enabled": False})
+    scribe.said(*"一二三四五")
+    scribe.beat("2026-03-11 09:00")
+    world.chat("早")
+    world.wait(minutes=1)
+
+    assert scribe.digested == scribe.reflected == []
+    assert [day["sealed"] for day in world.get("/diary")["items"]] == [False, False]
+    assert "diary" not in str(world.model.chats[-1])

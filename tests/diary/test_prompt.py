@@ -1,0 +1,142 @@
+import os
+import re
+from collections import Counter
+from itertools import pairwise
+
+from fatfish.core.scope import Chat
+from tests.support.model import calls
+
+
+def flat(request):
+    return str(request["tools"]) + "".join(one["content"] for one in request["messages"])
+
+
+def tool_result(world, name, **arguments):
+    world.model.answers.append(calls(name, **arguments))
+    world.chat("帮我翻翻")
+    return world.model.chats[-1]["messages"][-1]["content"]
+
+
+def test_a_long_chat_stays_in_budget_says_nothing_twice_and_loses_no_turn(world, scribe):
+    world.configure(llm={"contextChars": 4000}, memory={"enabled": False})
+    scribe.digest = lambda material: {"digest": "".join(re.findall(r"<\w+>", material))}
+    for turn in range(60):
+        world.model.answers.append(f"<a{turn}>" + "嗯" * 60)
+        world.chat(f"<q{turn}>" + "今天又去河边跑步了" * 6)
+        world.wait(seconds=20)
+
+    prompts = [flat(request) for request in world.model.chats]
+    for turn, prompt in enumerate(prompts):
+        told = Counter(re.findall(r"<[qa]\d+>", prompt))
+        assert set(told.values()) == {1}
+        assert len(told) == 2 * turn + 1
+        assert len(prompt) - len(prompts[0]) <= 4000
+    assert len({request["messages"][0]["content"] for request in world.model.chats}) >= 4
+    repeated = sum(len(os.path.commonprefix(pair)) for pair in pairwise(prompts))  # noqa: RUF071
+    assert repeated / sum(map(len, prompts[1:])) >= 0.9
+
+
+def test_the_morning_has_the_table_and_not_last_nights_final_lines(world, scribe):
+    world.jump("2026-03-10 22:00")
+    for words in ["最早那句", *"二三四五", "临睡那句"]:
+        world.chat(words)
+    scribe.beat("2026-03-11 08:00")
+    world.chat("早")
+
+    assert "\n03-10 周二 22:00–22:00 面试/火锅\n" in world.model.last_prompt
+    assert "R0001 [2026-03-10 22:00] 主人：最早那句" in world.model.last_prompt
+    assert "临睡那句" not in world.model.last_prompt
+
+
+def test_the_table_covers_only_its_days(world, scribe):
+    world.configure(diary={"tableDays": 2})
+    for day in (7, 8, 9):
+        scribe.said("嗯", at=f"2026-03-0{day} 10:00")
+    scribe.beat()
+    world.chat("早")
+
+    assert re.findall(r"(?m)^03-(\d\d) 周", world.model.last_prompt) == ["08", "09"]
+
+
+def test_a_dsh_session_reaches_her_as_digests_and_tail(world, scribe):
+    scribe.said(*["已经写进摘要"] * 5, chat=Chat("dsh:s1"))
+    scribe.beat()
+    world.wait(minutes=1)
+    scribe.said("部署脚本还差一步", chat=Chat("dsh:s1"))
+    world.qq("我刚才在忙啥")
+
+    assert "第1条摘要" in world.model.last_prompt
+    assert "14:01 主人：部署脚本还差一步" in world.model.last_prompt
+    assert "已经写进摘要" not in world.model.last_prompt
+
+    world.configure(diary={"injectToday": False, "injectTail": False})
+    world.qq("再想想")
+    assert not re.search("第1条摘要|还差一步", world.model.last_prompt)
+
+
+def test_an_old_line_comes_to_mind_only_when_the_message_is_about_it(world, scribe):
+    scribe.said("我在景德镇烧了一只青花瓷杯子", "楼下新开了面包店", at="2025-05-10 10:00")
+    scribe.said("你肯定很喜欢青花瓷花瓶吧", at="2025-05-10 10:01", role="assistant")
+    scribe.beat()
+
+    world.chat("哈哈哈")
+    assert "日记里翻到" not in world.model.last_prompt
+
+    world.chat("还记得我在景德镇烧的青花瓷吗")
+    assert "2025-05-10 周六 10:00 主人：我在景德镇烧了一只青花瓷杯子" in world.model.last_prompt
+    assert not re.search("面包店|花瓶", world.model.last_prompt)
+
+
+def test_old_diary_text_does_not_revive_a_corrected_fact(world, scribe):
+    scribe.retell()
+    world.model.answers.extend(["好"] * 9)
+    world.chat("我住在苏州")
+    for words in "一二三四五六":
+        world.chat(words)
+    [memory] = world.get("/memories")["items"]
+    world.api.patch(f"/memories/{memory['id']}", json={"text": "住在成都"})
+    scribe.beat("2026-03-12 10:00")
+    world.chat("我住在哪个城市来着")
+
+    assert "苏州" not in world.model.last_prompt
+
+
+def test_the_diary_tool_finds_a_line_from_ten_months_ago_recent_ones_first(world, scribe):
+    scribe.said("废话" * 900 + "车库密码是7731" + "废话" * 900, at="2025-05-10 10:00")
+    scribe.said("车库的灯坏了", at="2026-01-05 10:00")
+
+    newer, older = tool_result(world, "diary", query="车库").splitlines()
+    assert newer == "2026-01-05 周一 10:00 主人：车库的灯坏了"
+    assert older.startswith("2025-05-10")
+    assert "车库密码是7731" in older
+
+
+def test_diary_open_takes_a_phrase_and_pages_a_long_day(world, scribe):
+    scribe.said("开头", "长" * 4000 + "结尾", at="2026-03-07 10:00")
+
+    sheets = [tool_result(world, "diary_open", date="上周六", page=n) for n in (1, 2, 3, 4)]
+    assert sheets[0] == "2026-03-07 周六（第 1/3 页）\n10:00 主人：开头"
+    assert "".join(sheets).count("长") == 4000
+    assert "只有 3 页" in sheets[3]
+    assert "没有聊天记录" in tool_result(world, "diary_open", date="昨天")
+    assert "过去的某一天" in tool_result(world, "diary_open", date="下个月")
+
+
+def test_no_scope_sees_anothers_diary(world, scribe):
+    scribe.retell()
+    scribe.notes = lambda material: {"feelings": "为活检担心", "keywords": ["活检"]}
+    world.chat("下周要去做活检")
+    scribe.beat("2026-03-11 09:00")
+    world.model.requests.clear()
+
+    for where in ({"user": 30003}, {"user": 30003, "group": 7}, {"group": 7}):
+        world.model.answers += [calls("diary", query="下周要去做", message=1), "没有"]
+        world.qq("下周要去做什么", **where)
+        world.model.answers += [calls("diary_open", date="昨天", message=1), "没有"]
+        world.qq("昨天聊了啥", **where)
+    scribe.beat("2026-03-12 09:00")
+
+    assert len(world.model.chats) == 12
+    assert not world.model.saw("活检")
+    assert world.get("/diary/search", q="活检", scope="group:7")["items"] == []
+    assert world.get("/diary/search", q="活检")["items"]
