@@ -97,7 +97,7 @@ def extract(fish: Fish, job: Job) -> datetime | None:
             change.rpush(_parked(scope), f"{start} {end}")
             change.hdel(_key(scope), "urgent")
         else:
-            _learn(fish, change, scope, findings)
+            learn(fish, change, scope, findings)
             if not (parked or is_full):
                 change.hdel(_key(scope), "urgent")
         if parked:
@@ -114,6 +114,13 @@ def ask(fish: Fish, scope: Scope, lines: Sequence[Line], known: Sequence[Memory]
     material = Material(scope, lines, known, fish.settings.zone)
     answer = chat.ask_json(fish, scope, "extract", prompts.EXTRACT, str(material), Answer)
     return sorted(material.findings(answer), key=lambda finding: finding.memory.valid_from)
+
+
+def learn(fish: Fish, change: Change, scope: Scope, findings: list[Finding]) -> None:
+    lesson = Lesson(fish, scope)
+    for finding in findings:
+        lesson.learn(finding.memory, repeats=finding.repeats, replaces=finding.replaces)
+    lesson.save(change)
 
 
 def _key(scope: Scope) -> str:
@@ -174,10 +181,3 @@ def _known(fish: Fish, scope: Scope, said: list[Line]) -> list[Memory]:
     speakers = {line.speaker for line in said}
     theirs = {one.id: one for one in found if not scope.is_group or one.speaker in speakers}
     return list(theirs.values())[:MOST_KNOWN]
-
-
-def _learn(fish: Fish, change: Change, scope: Scope, findings: list[Finding]) -> None:
-    lesson = Lesson(fish, scope)
-    for finding in findings:
-        lesson.learn(finding.memory, repeats=finding.repeats, replaces=finding.replaces)
-    lesson.save(change)
