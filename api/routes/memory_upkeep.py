@@ -81,6 +81,7 @@ class ProposalView(Schema):
     setting: str
     current: float
     proposed: float
+    cause: tuning.Cause
     reason: str
 
 

@@ -13,7 +13,7 @@ from fatfish.core.line import Line
 from fatfish.core.quoting import clipped, defused, label
 from fatfish.core.record import Data
 from fatfish.core.scope import Scope
-from fatfish.memory import phrasing, statements, wording
+from fatfish.memory import phrasing, revising, statements, wording
 from fatfish.memory.record import LONGEST_SNIPPET, Kind, Memory
 
 MESSAGE_CHARS, REPLY_CHARS = 800, 80
@@ -110,7 +110,10 @@ class Material:
             line = self._messages.get(_number(claim.message))
             old, same = (self._known.get(_number(one)) for one in (claim.replaces, claim.repeats))
             if line and (memory := self._believed(claim, line, old)):
-                yield Finding(memory, same.token if same else "", old.token if old else "")
+                repeats = (
+                    same.token if same else revising.repeated_among(memory, self._known.values())
+                )
+                yield Finding(memory, repeats, old.token if old else "")
 
     def _believed(self, claim: Claim, line: Line, replaced: Memory | None) -> Memory | None:
         words, quote = self._words(line), wording.clean(claim.quote)

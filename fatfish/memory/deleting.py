@@ -7,8 +7,6 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Any, Self
 
-from more_itertools import chunked
-
 from fatfish.core import clock, journal
 from fatfish.core.erasure import Erasure
 from fatfish.core.fish import Fish
@@ -105,19 +103,23 @@ def take_relatives(fish: Fish, change: Change, scope: Scope, order: Order) -> No
 
 def scrub(fish: Fish, erasure: Erasure, learned: bool) -> None:
     """A memory that stays may quote a line that goes, or have come from one."""
-    for memories in chunked(store.every(fish, erasure.scope), 500):
-        with fish.change() as change:
-            for memory in memories:
-                if not erasure.touches(
-                    f"{memory.snippet}\n{memory.stored_cues}\n{memory.stored_history}",
-                    memory.past_line_ids.union(memory.line_ids),
-                ):
-                    continue
-                gone = erasure.line_ids if learned else frozenset()
-                if left := revising.without_lines(memory, gone, clock.now()):
-                    store.save(change, _scrubbed(left, erasure), memory)
-                else:
-                    store.drop(change, memory)
+    gone, now = erasure.line_ids if learned else frozenset(), clock.now()
+    stored, changed, dropped = list(store.every(fish, erasure.scope)), {}, set()
+    with fish.change() as change:
+        for memory in stored:
+            quoted = f"{memory.snippet}\n{memory.stored_cues}\n{memory.stored_history}"
+            if not erasure.touches(quoted, memory.past_line_ids.union(memory.line_ids)):
+                continue
+            if left := revising.without_lines(memory, gone, now):
+                changed[memory.id] = _scrubbed(left, erasure)
+            else:
+                store.drop(change, memory)
+                dropped.add(memory.id)
+        for memory in stored:
+            if memory.replaced_by in dropped and memory.id not in dropped:
+                changed[memory.id] = revising.restored(changed.get(memory.id, memory), now)
+            if memory.id in changed:
+                store.save(change, changed[memory.id], memory)
 
 
 def _include(order: Order, memory: Memory) -> None:

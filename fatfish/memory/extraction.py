@@ -21,6 +21,7 @@ from fatfish.search.find import neighbours
 
 EXTRACT = "background.extract"
 QUIET, GAP, LONG_QUIET = timedelta(seconds=45), timedelta(seconds=60), timedelta(minutes=10)
+AFTER_ERASING = timedelta(seconds=5)
 WORTH_CHARS = 40
 MOST_LINES, MOST_CHARS, MOST_KNOWN = 48, 5000, 24
 MOST_TRIES = 3
@@ -70,7 +71,7 @@ def extract(fish: Fish, job: Job) -> datetime | None:
     if not (fish.settings.enabled and rules.enabled and (rules.auto_ingest or is_urgent)):
         return None
     if fish.db.exists(deleting.key(scope)):
-        return now + timedelta(seconds=1)
+        return now + AFTER_ERASING
     parked = fish.db.lindex(_parked(scope), 0) if is_urgent else None
     start, stop = map(int, parked.split()) if parked else (int(state.get("cursor", 0)), 0)
     lines, end, is_full = _batch(fish, scope, start, stop - start if parked else MOST_LINES)

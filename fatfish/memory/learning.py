@@ -88,12 +88,11 @@ def remember(
     text: str,
     *,
     topic: str = "",
-    replaces: str = "",
     **fields: Any,
 ) -> Memory:
     """Learn one statement. `fields` are those of `Memory.stated`."""
     lesson = Lesson(fish, scope)
-    memory = lesson.learn(Memory.stated(scope, text, label=topic, **fields), replaces=replaces)
+    memory = lesson.learn(Memory.stated(scope, text, label=topic, **fields))
     lesson.save(change)
     return memory
 

@@ -1,5 +1,6 @@
 """What becomes of a memory when it is repeated, corrected or taken back. All of it is pure."""
 
+from collections.abc import Iterable
 from datetime import datetime
 
 from fatfish.memory import decay, wording
@@ -23,12 +24,26 @@ def is_about_the_same(one: Memory, other: Memory) -> bool:
 
 def may_repeat(new: Memory, old: Memory) -> bool:
     """Whether a model that calls them the same may be believed: `new` must name nothing more."""
-    is_one_message = bool(new.line_ids) and set(new.line_ids) <= set(old.line_ids)
     return (
         is_about_the_same(new, old)
         and wording.may_be_the_same(new.text, old.text)
-        and wording.coverage(new.text, old.text, things=True) > (0.5 if is_one_message else 0.99)
+        and wording.coverage(new.text, old.text, things=True) == 1
     )
+
+
+def repeated_among(new: Memory, known: Iterable[Memory]) -> str:
+    """The token of one that `new` plainly says again, though no model has said so."""
+    from fatfish.search.likeness import gist, repeats
+
+    for old in known:
+        is_alike = _is_from_the_same_message(new, old) or repeats(gist(new.text), gist(old.text))
+        if is_alike and may_repeat(new, old):
+            return old.token
+    return ""
+
+
+def _is_from_the_same_message(new: Memory, old: Memory) -> bool:
+    return bool(new.line_ids) and set(new.line_ids) <= set(old.line_ids)
 
 
 def may_replace(new: Memory, old: Memory) -> bool:
@@ -47,7 +62,7 @@ def all_cues(*memories: Memory) -> str:
 def repeated(old: Memory, new: Memory) -> Memory:
     """Said again. The same message heard twice, by rule and by model, counts once."""
     memory = old.but(stored_cues=all_cues(old, new))
-    if new.line_ids and set(new.line_ids) <= set(old.line_ids):
+    if _is_from_the_same_message(new, old):
         return memory
     return memory.but(
         state="active",

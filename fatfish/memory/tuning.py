@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from fatfish.core import clock, config
 from fatfish.core.errors import BadInput, NotFound
@@ -21,12 +21,14 @@ USUAL_SHARE = 0.1
 """Up to this share of revivals or corrections is no sign that anything is set wrong."""
 TUNED = *(f"halfLifeDays.{kind}" for kind in KINDS), "archiveThreshold", "hintEnergy"
 Values = dict[str, float]
+Cause = Literal["revived", "unused", "corrected"]
 
 
 class Proposal(Data):
     setting: str
     current: float
     proposed: float
+    cause: Cause
     reason: str
 
 
@@ -39,7 +41,7 @@ class Version(Data):
 def proposed(rules: Rules, seen: Counter[str]) -> list[Proposal]:
     current, fields = _values(rules), dict(config.fields(Rules))
     found = []
-    for setting, step, reason in _steps(seen):
+    for setting, step, cause, reason in _steps(seen):
         low, high = (
             getattr(rule, name)
             for rule, name in zip(fields[setting].metadata, ("ge", "le"), strict=True)
@@ -47,7 +49,13 @@ def proposed(rules: Rules, seen: Counter[str]) -> list[Proposal]:
         value = min(high, max(low, round(current[setting] * (1 + step), 4)))
         if value != current[setting]:
             found.append(
-                Proposal(setting=setting, current=current[setting], proposed=value, reason=reason)
+                Proposal(
+                    setting=setting,
+                    current=current[setting],
+                    proposed=value,
+                    cause=cause,
+                    reason=reason,
+                )
             )
     return found
 
@@ -82,26 +90,27 @@ def revert(fish: Fish, number: int) -> None:
     _adopt(fish, version.values)
 
 
-def _steps(seen: Counter[str]) -> Iterator[tuple[str, float, str]]:
+def _steps(seen: Counter[str]) -> Iterator[tuple[str, float, Cause, str]]:
     """A setting, the share by which to move it, and why."""
     for kind in KINDS:
         faded, revived = seen[f"faded:{kind}"], seen[f"revived:{kind}"]
         if share := _excess(revived, faded, ENOUGH_REVIVED):
             reason = f"这一类淡忘了 {faded} 条，有 {revived} 条又被找了回来，忘得太快了"
-            yield f"halfLifeDays.{kind}", min(share, HALF_LIFE_REACH), reason
+            yield f"halfLifeDays.{kind}", min(share, HALF_LIFE_REACH), "revived", reason
         elif faded >= ENOUGH_FADED and not revived:
-            yield f"halfLifeDays.{kind}", -0.1, f"这一类淡忘了 {faded} 条，没有一条再被问起"
+            reason = f"这一类淡忘了 {faded} 条，没有一条再被问起"
+            yield f"halfLifeDays.{kind}", -0.1, "unused", reason
     faded, revived = (
         sum(seen[f"{what}:{kind}"] for kind in KINDS) for what in ("faded", "revived")
     )
     if share := _excess(revived, faded, 2 * ENOUGH_REVIVED):
         reason = f"一共淡忘了 {faded} 条，有 {revived} 条又被找了回来，可以晚些归档"
-        yield "archiveThreshold", -min(share, THRESHOLD_REACH), reason
+        yield "archiveThreshold", -min(share, THRESHOLD_REACH), "revived", reason
     if share := _excess(seen["corrected"], seen["mentioned"], ENOUGH_CORRECTED):
         reason = (
             f"肯定地提起过 {seen['mentioned']} 次，被更正了 {seen['corrected']} 次，该多说“好像”"
         )
-        yield "hintEnergy", min(share, THRESHOLD_REACH), reason
+        yield "hintEnergy", min(share, THRESHOLD_REACH), "corrected", reason
 
 
 def _excess(part: int, whole: int, enough: int) -> float:

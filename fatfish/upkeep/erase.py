@@ -15,7 +15,7 @@ from fatfish.core import clock, journal
 from fatfish.core.erasure import Erasure
 from fatfish.core.fish import Fish
 from fatfish.core.jobs import Job
-from fatfish.core.line import Line
+from fatfish.core.line import CONVERSATION, Line
 from fatfish.core.scope import Scope
 from fatfish.memory import deleting
 from fatfish.memory.deleting import Order
@@ -85,7 +85,8 @@ def _widen(order: Order, scope: Scope, lines: Iterable[Line]) -> bool:
     """Add to the order those of `lines` that must go. Returns whether there are any."""
     erasure, found, hers = _erasure(order, scope), list[Line](), list[Line]()
     for line in lines:
-        if line.kind == "notice" and order.after and line.turn == order.after:
+        is_the_answer = line.role == "assistant" and order.after and line.turn == order.after
+        if is_the_answer and line.kind not in CONVERSATION:  # fixed words, which hold nothing
             continue
         is_cleared = order.everything and line.at <= order.at
         is_anothers = line.role == "user" and order.speakers and line.speaker not in order.speakers

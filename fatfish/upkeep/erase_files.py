@@ -24,7 +24,7 @@ REWRITE = "delivery.rewrite"
 KEY = "ff:erase:files"
 POLL = timedelta(milliseconds=300)
 GAP = timedelta(seconds=10)
-"""Between two rewrites, so that a run of deletes does not keep the server forking."""
+"""Between two rounds, so that a run of deletes does not keep the server forking."""
 AFTER_FAILURE = timedelta(minutes=5)
 BUSY = "aof_rewrite_in_progress", "aof_rewrite_scheduled", "rdb_bgsave_in_progress"
 OUTCOMES = {"BGREWRITEAOF": "aof_last_bgrewrite_status", "BGSAVE": "rdb_last_bgsave_status"}
@@ -46,7 +46,7 @@ def owe(change: Change) -> None:
 
 
 def retry(change: Change) -> None:
-    change.hdel(KEY, "refused", "done", *OUTCOMES)
+    change.hdel(KEY, "refused", "done")
     change.owe(REWRITE, "files")
 
 
@@ -75,19 +75,25 @@ def rewrite(fish: Fish, job: Job) -> datetime | None:
 
 
 def _step(fish: Fish, job: Job, state: dict[str, str]) -> datetime | None:
-    now, wanted, info = clock.now(), state["wanted"], fish.db.info("persistence")
+    """A round covers the deletes before its start. Later ones wait for the next."""
+    now, info = clock.now(), fish.db.info("persistence")
+    if "round" not in state:
+        if (allowed := clock.from_stamp(float(state.get("round_at", 0))) + GAP) > now:
+            return allowed
+        with job.change() as change:
+            change.hset(KEY, mapping={"round": state["wanted"], "round_at": now.timestamp()})
+            change.hdel(KEY, *OUTCOMES)
+        return now
     if any(info.get(flag) for flag in BUSY):
         return now + POLL
     # A server that restarted has killed its rewrite, and yet reports no failure.
-    attempt = f"{wanted} {fish.db.info('server').get('run_id')}"
+    server = str(fish.db.info("server").get("run_id"))
     for command in _commands(fish, info):
-        if state.get(command) != attempt:
-            if (allowed := clock.from_stamp(float(state.get("done_at", 0))) + GAP) > now:
-                return allowed
+        if state.get(command) != server:
             _remove_leftovers(fish)
             fish.db.execute_command(command)
             with job.change() as change:
-                change.hset(KEY, command, attempt)
+                change.hset(KEY, command, server)
             return now + POLL
         if info.get(OUTCOMES[command]) != "ok":
             _refused(job, f"{command} failed; Redis's log says why (often a full disk)")
@@ -96,10 +102,10 @@ def _step(fish: Fish, job: Job, state: dict[str, str]) -> datetime | None:
         _refused(job, "aof-disable-auto-gc is on, so Redis keeps its old append-only files")
         return None
     with job.change() as change:
-        change.hset(KEY, mapping={"done": wanted, "done_at": now.timestamp()})
-        change.hdel(KEY, "refused")
+        change.hset(KEY, "done", state["round"])
+        change.hdel(KEY, "round", "refused")
         events.emit(change, "state")
-    return None
+    return now
 
 
 def _commands(fish: Fish, info: Mapping[str, Any]) -> list[str]:
@@ -127,5 +133,5 @@ def _refused(job: Job, reason: str) -> None:
     log.warning("Redis's files may still hold deleted text: %s", reason)
     with job.change() as change:
         change.hset(KEY, "refused", reason)
-        change.hdel(KEY, *OUTCOMES)
+        change.hdel(KEY, "round")
         events.emit(change, "state")

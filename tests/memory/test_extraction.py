@@ -1,7 +1,12 @@
+import re
+
 import pytest
 
-from fatfish.core.scope import OWNER
+from fatfish.core.line import Line
+from fatfish.core.scope import OWNER, WEB
 from fatfish.memory import prompts, store
+from fatfish.memory.claims import Answer, Material
+from fatfish.memory.record import Memory
 
 
 def item(message, quote, text=None, **fields):
@@ -178,6 +183,9 @@ def test_the_model_retires_what_a_rule_could_not_see_was_replaced(world, mind):
 
     assert (mind.texts(), mind.texts(state="archived")) == (["我住在成都"], ["我在苏州生活"])
 
+    world.qq("/undo")
+    assert (mind.texts(), mind.holders("成都")) == (["我在苏州生活"], [])
+
 
 def test_bad_json_is_retried_a_few_times_then_kept_for_a_run_by_hand(world, mind):
     mind.will_answer(prompts.EXTRACT, "", '{"items": [', '{"memories": [1]}')
@@ -236,3 +244,26 @@ def test_what_is_said_while_memory_is_off_is_never_learned(world, mind):
 
     assert mind.all() == []
     assert "花生" not in "".join(mind.asked())
+
+
+def test_saying_a_known_fact_again_adds_no_copy_even_if_the_model_misses_it(world, mind):
+    mind.add("我喜欢爬山")
+    mind.will_extract(item(1, "我很喜欢爬山"))
+    world.qq("我很喜欢爬山")
+    world.wait(minutes=2)
+
+    assert [(one["text"], len(one["source"]["messageIds"])) for one in mind.all()] == [
+        ("我喜欢爬山", 1)
+    ]
+
+
+def test_the_prompts_own_example_passes_every_check(fish):
+    material, answer = prompts.EXTRACT.split("# 例")[1].split("回答：")
+    said = re.findall(r"^M\d \[.*?\] (.*)", material, re.MULTILINE)
+    lines = [Line.new(WEB, text=text) for text in said]
+    known = [
+        Memory.stated(OWNER, text) for text in re.findall(r"^K\d (.*)", material, re.MULTILINE)
+    ]
+    findings = Material(OWNER, lines, known, fish.settings.zone).findings
+
+    assert len(list(findings(Answer.model_validate_json(answer)))) == 3

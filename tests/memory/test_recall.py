@@ -194,3 +194,12 @@ def test_the_tool_with_no_query_lists_the_profile_and_the_strongest(world, mind)
 
     assert (listed.count("林小满"), listed.count("自行车")) == (1, 1)
     assert "自行车" not in world.post("/tools/fish_recall", kind="profile")["text"]
+
+
+def test_a_rule_the_tool_and_extraction_together_store_one_memory(world, mind):
+    world.model.answers += [calls("fish_remember", text="我的工号为8848"), "好"]
+    mind.will_extract({"message": "M1", "quote": "我的工号是8848", "text": "我工号8848"})
+    world.qq("记住我的工号是8848")
+    world.wait(minutes=11)
+
+    assert [(one["text"], one["hits"]) for one in mind.all()] == [("我的工号是8848", 1)]

@@ -11,18 +11,19 @@ from fatfish.memory import (
     decay,
     editing,
     forgetting,
-    learning,
     listing,
     phrasing,
     profile,
     recall,
+    revising,
     wording,
 )
+from fatfish.memory.claims import INFERRED_CONFIDENCE, INFERRED_IMPORTANCE, OUTRIGHT
+from fatfish.memory.learning import Lesson
 from fatfish.memory.record import LONGEST_TEXT, Kind, Memory
 from fatfish.memory.statements import LASTING
 
-SAID_OUTRIGHT = 0.5
-"""A memory is confirmed if this much of it is in the message that the call acts for."""
+MOST_ALIKE = 5
 
 
 class Remember(Arguments):
@@ -48,20 +49,22 @@ def _remember(call: Call, given: Remember) -> str:
     fish, line = call.fish, call.line
     if not (text := wording.clean(given.text)):
         raise BadInput("text: 不能是空的", "text")
-    is_said = not line.text or wording.coverage(text, line.text) >= SAID_OUTRIGHT
-    memory = learning.remember(
-        fish,
-        call.change,
+    is_said = not line.text or wording.coverage(text, line.text, things=True) >= OUTRIGHT
+    new = Memory.stated(
         call.scope,
         when.make_absolute(text, line.at, fish.settings.zone),
-        replaces=_token(call, given.replaces),
         line=line,
         kind=given.kind,
         # What she adds of her own accord may be wrong, so it has to be able to fade.
-        importance=given.importance if is_said else min(given.importance, 0.7),
+        importance=given.importance if is_said else min(given.importance, INFERRED_IMPORTANCE),
         confirmed=is_said,
-        confidence=1 if is_said else 0.6,
+        confidence=1 if is_said else INFERRED_CONFIDENCE,
     )
+    alike = (one.memory for one in recall.deliberate(fish, call.scope, new.text, MOST_ALIKE))
+    lesson = Lesson(fish, call.scope)
+    repeats, replaces = revising.repeated_among(new, alike), _token(call, given.replaces)
+    memory = lesson.learn(new, repeats=repeats, replaces=replaces)
+    lesson.save(call.change)
     if memory.state != "active":
         raise BadInput("已经记着一个更新或更可靠的说法，没有改")
     return f"记下了：{_line(call, memory)}"
@@ -70,7 +73,7 @@ def _remember(call: Call, given: Remember) -> str:
 def _token(call: Call, named: str) -> str:
     if not named or (named.isascii() and named.isalnum()):
         return named
-    found = recall.deliberate(call.fish, call.scope, named, 5)
+    found = recall.deliberate(call.fish, call.scope, named, MOST_ALIKE)
     own = (
         one for one in found if not call.scope.is_group or one.memory.speaker == call.line.speaker
     )
