@@ -8,6 +8,7 @@ from api.context import fish
 from api.resource import Resource
 from api.schema import Schema
 from fatfish.core import config, jobs
+from fatfish.persona import library
 
 routes = Resource(__name__)
 
@@ -29,7 +30,10 @@ def read_config() -> dict[str, Any]:
 @routes.post("/config")
 def change_config(body: Patch) -> dict[str, Any]:
     """Change settings, all or nothing. `reset` keeps secrets, identity and allow lists."""
-    (config.reset if body.reset else config.update)(fish(), body.model_extra or {})
+    patch = body.model_extra or {}
+    if "persona" in patch:
+        library.require(fish(), config.preview(fish(), patch).persona.preset)
+    (config.reset if body.reset else config.update)(fish(), patch)
     for waited_on in ("switch", "budget", *fish().away):
         jobs.wake(fish(), waited_on)
     return config.shown(fish().settings)

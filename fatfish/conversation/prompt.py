@@ -64,7 +64,7 @@ class Prompt:
 
 def build(fish: Fish, scene: Scene, level: Level = Level.FULL) -> Prompt:
     settings = fish.settings
-    head = head_for(fish, scene.scope)
+    head, scene.was_refused = head_for(fish, scene.scope), level >= Level.NO_RECALL
     view = window.open_for(fish, scene, head, HISTORY_LINES.get(level, window.MOST_LINES))
     recalls = level < Level.NO_RECALL
     system = f"{head}\n\n{scene.shown}" if scene.shown and recalls else head

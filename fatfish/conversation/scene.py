@@ -24,6 +24,8 @@ class Scene:
     """The slow context and this turn's notes so far: whatever is in here is not said again."""
     notes: dict[str, Any] = field(default_factory=dict)
     """What faculties want to find again at the commit, by faculty. JSON; "why this?" shows it."""
+    was_refused: bool = False
+    """The service refused a fuller prompt for this turn."""
     expires: datetime | None = None
     """When a thought's words are no longer worth sending."""
     notify: tuple[str, str] | None = None
