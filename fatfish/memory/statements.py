@@ -23,7 +23,7 @@ _UNREAL = (
     r"|翻译[:：成一]"
     r"|(?i:\b(?:if|suppose|pretend|kidding)\b)"
 )
-_ASKING = r"[?？]|[吗么没]$|什么|啥|谁|哪|几[月号岁点]|多少|怎么|是不是|有没有"
+_ASKING = r"[?？](?![A-Za-z0-9])|[吗么没]$|什么|啥|谁|哪|几[月号岁点]|多少|怎么|是不是|有没有"
 _TAKING_BACK = (
     r"(?<![别要能会])忘掉|(?:^|[你请，,。])忘[记了]|把.{1,30}[忘删][掉记了]|删[掉除]|别记|不[要用]记"
     r"|(?i:(?:^|please )/?forget\b)"
@@ -31,13 +31,17 @@ _TAKING_BACK = (
 _HEARSAY = r"[“「『\"]|[说问讲道][:：，,]|比如|例如|台词"
 _KEEP = (
     r"(?:请|麻烦|你要|你|一定要|帮我|给我){0,3}(?>记住|记下来?|记一下|记好|记着)"
-    r"(?:[了啊哦哈](?=[，,:：]))?"
+    r"(?:(?:[了啊哦哈]|这个|这件事|一件事)(?=[，,:：]))?"
     r"[，,:：\s]*+(?![了啦啊哦吧的]|.*[好太很真]难)(.{3,})"
     r"|(?i:(?:please )?remember(?: that|:) )(.{3,})"
 )
 _KIN = "妈妈?|爸爸?|老婆|老公|[男女]朋友|对象|前任|前[男女]友|儿子|女儿|奶奶|爷爷|外婆|外公"
 _NOT_A_NAME = "我你他她它您了的个过着得不来去起醒吃喝做点车卖人好啥声上下到一这那别先再就也都滴餐"
-_NAME = rf"([^\W\d_a-zA-Z{_NOT_A_NAME}]{{2,4}}|[A-Za-z]{{2,20}}(?: [A-Z][a-z]{{1,20}})?)"
+_SURNAMES = "王李张刘陈杨黄赵吴周徐孙朱胡郭何林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘蔡蒋杜苏魏沈"
+_NAME = (
+    rf" ?([^\W\d_a-zA-Z{_NOT_A_NAME}]{{2,4}}|[{_SURNAMES}][^\W\d_a-zA-Z我你他她了来去]{{1,2}}"
+    r"|[A-Za-z]{2,20}(?: [A-Za-z]{2,20})?)"
+)
 _CITIES = (
     "北京|上海|天津|重庆|广州|深圳|杭州|南京|苏州|成都|武汉|西安|长沙|郑州|济南|青岛|合肥|福州|厦门|南昌|昆明|贵阳"
     "|南宁|海口|三亚|沈阳|大连|长春|哈尔滨|石家庄|太原|呼和浩特|兰州|西宁|银川|乌鲁木齐|拉萨|香港|澳门|台北|宁波"
@@ -75,7 +79,7 @@ def asks_to_forget(text: str) -> bool:
 
 
 def sentences(text: str) -> list[str]:
-    return re.findall(r"[^。！!？?\n]+[。！!？?]?", text)
+    return re.findall(r"(?:[^。！!？?\n]|[!?](?=[A-Za-z0-9]))+[。！!？?]?", text)
 
 
 def caught(message: str, names: Sequence[str] = ()) -> list[Statement]:
@@ -142,7 +146,9 @@ def _plain(sentence: str) -> Iterator[Statement]:
             r"(?i)my name is [a-z]+( [a-z]+)?\.?|i(?:'m| am) allergic to [a-z ]+\.?", clause
         ):
             yield Statement(clause)
-        clause = re.sub(r"^(?:其实|对了|不对|不过|现在)|[啊呀哦啦哈]+$", "", clause)
+        clause = re.sub(
+            r"^(?:其实|对了|不对|不过|现在|别忘了|你?要记得)|[啊呀哦啦哈]+$", "", clause
+        )
         said = wording.bare(clause).removeprefix("其实")
         if not clause.startswith("我") or clause.startswith("我们"):
             continue
