@@ -4,6 +4,7 @@ import pytest
 
 from fatfish.channels.channel import Part
 from fatfish.core import clock, journal
+from fatfish.core.erasure import Erasure
 from fatfish.core.line import Line
 from fatfish.core.scope import OWNER, qq_chat
 from fatfish.outbox import post
@@ -117,3 +118,21 @@ def test_model_text_is_never_a_cq_code_and_a_private_send_names_no_group(world, 
     [params] = [params for action, params in bridge.calls if action.startswith("send_")]
     assert params.keys() == {"user_id", "message"}
     assert [part["type"] for part in params["message"]] == ["text"]
+
+
+def test_an_image_that_the_bridge_keeps_refusing_is_dropped_and_the_text_goes(world, model, bridge):
+    world.configure(qq={"pacing": {"enabled": True}})
+    bridge.faults += ["refuse"] * 2
+    model.answers.append("![](抱抱)别难过")
+    world.qq("唉")
+    world.wait(seconds=6)
+
+    assert (bridge.texts(), states(world)) == (["别难过"], ["dropped", "sent"])
+
+
+def test_a_true_delete_finds_words_that_lie_across_two_bubbles(world, fish, say):
+    say("你前任", "叫周宁")
+    say("晚安")
+    post.forget(fish, Erasure(OWNER, frozenset(), ("前任叫周宁",), clock.from_stamp(0)))
+
+    assert [row["text"] for row in world.get("/outbox")["items"]] == ["晚安", "", ""]

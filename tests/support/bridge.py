@@ -108,6 +108,7 @@ class FakeBridge(Service):
     def dial(self, url):
         """Connect the reverse WebSocket, and answer calls on it until it closes."""
         headers = {"Authorization": f"Bearer {ROUTE_TOKEN}", "X-Client-Role": "Universal"}
+        headers["X-Self-ID"] = str(self.account)
         self.socket = websocket.create_connection(url, header=headers, http_no_proxy=["*"])
         threading.Thread(target=self._answer_calls, args=[self.socket], daemon=True).start()
 
