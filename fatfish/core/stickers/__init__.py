@@ -3,10 +3,10 @@
 import re
 from pathlib import Path
 
-from fatfish.core import media
+from fatfish.core import journal, media
 from fatfish.core.errors import BadInput, NotFound
 from fatfish.core.fish import Fish
-from fatfish.core.scope import Scope
+from fatfish.core.scope import OWNER, Scope
 from fatfish.core.settings.fields import plain
 
 BUILT_IN = {
@@ -59,6 +59,8 @@ def put(fish: Fish, typed: str, data: bytes) -> str:
     media.write(path, packed)
     if before.get(name, path) != path:
         before[name].unlink(missing_ok=True)
+    with fish.change() as change:  # so that the owner's next prompt names it
+        journal.revise(change, OWNER)
     return name
 
 
