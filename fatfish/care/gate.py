@@ -18,6 +18,7 @@ CLOSE_TOGETHER = timedelta(minutes=75)
 PAUSE = timedelta(minutes=20)  # after a try that came to nothing
 HISTORY = timedelta(days=7)
 
+_NOT_AGAIN_FOR = {Kind.LONG_SILENCE: 60, Kind.COMFORT: 14}  # hours
 # What makes an occasion needless, and how many hours before its window that still counts.
 _TOLD: dict[Kind, dict[str, float]] = {
     Kind.MORNING: {Event.WAKE: 6, Event.WORK: 6},
@@ -113,8 +114,8 @@ def _already_told(occasion: Occasion, at: Moment) -> bool:
 def _said_lately(occasion: Occasion, at: Moment) -> bool:
     """The same words at the same hour every day is a machine's way."""
     ago = [at.now - o.at for o in at.state.spoken() if o.kind is occasion.kind]
-    if occasion.kind is Kind.LONG_SILENCE:
-        return any(span < timedelta(hours=60) for span in ago)
+    if hours := _NOT_AGAIN_FOR.get(occasion.kind):
+        return any(span < timedelta(hours=hours) for span in ago)
     if occasion.kind not in EVENTS or occasion.origin is Origin.SET:
         return False
     just_spoke = any(

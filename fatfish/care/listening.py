@@ -77,9 +77,7 @@ def _note_reaction(
             state.undo = Undo(
                 message_id=message_id, held_back=state.held_back, pending_at=state.pending_at
             )
-        if heard.reading in reactions.WEIGHTS:
-            state.reacted_at = at
-            reactions.adapt(heard.reading, at, state, settings)
+        reactions.adapt(heard.reading, at, state, settings)
 
 
 def note_presence(at: datetime, state: CareState, settings: Settings) -> None:

@@ -16,8 +16,9 @@ MOST_MINUTES = 30 * 24 * 60
 
 def switch(fish: Fish, change: Change, mode: Mode, minutes: int = 60) -> datetime | None:
     """Returns when the quiet ends, or None if it is off."""
-    now = clock.now().astimezone(fish.settings.zone)
-    ends = {"minutes": now + timedelta(minutes=minutes), "today": spans.end_of_day(now)}
+    now = clock.now()
+    tonight = spans.end_of_day(now.astimezone(fish.settings.zone))
+    ends = {"minutes": now + timedelta(minutes=minutes), "today": tonight}
     with store.editing(fish, change) as state:
         state.quiet_until = ends.get(mode, NEVER)
         openers.settle(fish, change, state, None if mode == "off" else Silence.QUIET)

@@ -110,6 +110,8 @@ def step(direction: Literal["more", "less"], state: CareState, settings: Setting
 
 
 def adapt(reading: Reading, now: datetime, state: CareState, settings: Settings) -> None:
+    if reading in WEIGHTS:
+        state.reacted_at = now
     if reading in (Reading.PRAISE, Reading.TEASING):
         step("more", state, settings)
     elif reading is Reading.ANNOYANCE:
