@@ -67,11 +67,12 @@ def _for_owner(fish: Fish, scene: Scene, last: Memo, owners_turn: str) -> Brief:
         blocks = [block for faculty in FACULTIES for block in faculty.standing(fish, scene)]
         standing, news = _fitted(fish, blocks), ""
     scene.shown = f"{standing}\n{news}"
-    is_told = bool(scene.lines or news)
-    context = prompt.context_block(fish, scene, filter(None, [news]), bool(scene.lines))
+    newest = scene.lines[-1].id if scene.lines else ""
+    recalls = bool(newest) and (afresh or newest != last.recalled_for)
+    context = prompt.context_block(fish, scene, filter(None, [news]), recalls)
     return Brief(
         system=f"{head}\n\n{standing}".strip(),
-        context=context if is_told else "",
+        context=context if recalls or news else "",
         tools=[tools.definition(tool) for tool in tools_for(OWNER, settings).values()],
         afresh=afresh,
         memo=Memo(
@@ -80,7 +81,8 @@ def _for_owner(fish: Fish, scene: Scene, last: Memo, owners_turn: str) -> Brief:
             made_for=made_for,
             standing=standing,
             cursor=end,
-            notes=scene.notes,
+            recalled_for=newest,
+            notes=scene.notes if recalls else last.notes,
         ),
     )
 

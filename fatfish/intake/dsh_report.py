@@ -37,7 +37,8 @@ def take(fish: Fish, report: Report) -> None:
         is_source = any(one.name in KEEPING_TOOLS for one in report.results)
         report, lines = _without_her_words(report), [] if is_source else lines
     dsh.hear(fish, lines)
-    lines = [_with_images(fish, report, line) for line in lines if line.content]
+    images = {report.id_for(message.id): message.images for message in report.messages}
+    lines = [_with_images(fish, line, images[line.id]) for line in lines if line.content]
     reply = _reply(fish, report, lines, id=reply_id, turn=turn) if turn else None
 
     def store(change: Change) -> None:
@@ -90,8 +91,7 @@ def _reply(fish: Fish, report: Report, lines: list[Line], **fields: str) -> Line
     )
 
 
-def _with_images(fish: Fish, report: Report, line: Line) -> Line:
-    sent = next(one.images for one in report.messages if report.id_for(one.id) == line.id)
+def _with_images(fish: Fish, line: Line, sent: list[Image]) -> Line:
     others = (extra for extra in line.extras if extra.kind != "image")
     return line.but(extras=(*(_stored(fish, image) for image in sent[:MOST_IMAGES]), *others))
 

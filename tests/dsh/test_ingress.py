@@ -96,6 +96,16 @@ def test_a_session_is_told_of_other_talk_once_and_never_of_its_own(world, sessio
     assert "这个函数" not in str(session.begin("继续"))
 
 
+def test_a_notice_from_dsh_in_mid_turn_does_not_repeat_the_context(world, session):
+    world.post("/memories", text="晚饭喜欢吃面")
+    assert "吃面" in session.begin("晚饭喜欢吃什么")["context"]
+
+    session.turn["messages"].append({"id": "notice", "source": "tool-jobs", "at": session.at})
+    again = world.post("/dsh/context", **session.turn, memo=session.memo)
+
+    assert (again["context"], again["memo"]) == ("", session.memo)
+
+
 def test_what_was_said_in_dsh_reaches_the_next_qq_prompt(world, model, session):
     world.qq("在吗")
     session.say("今天在改登录页的样式")

@@ -50,6 +50,8 @@ class Memo(Data):
     standing: str = ""
     cursor: int = Field(0, ge=0, lt=2**53)
     """The journal position up to which the session has been told."""
+    recalled_for: str = ""
+    """The last line that a context block was made for, with these notes."""
     notes: dict[str, Any] = {}
 
 

@@ -67,9 +67,7 @@ export function apply(ctx, config = {}) {
 
   ctx.on('llm/stream', ({ sessionId, purpose }, next) => {
     const words = !purpose && toSay.get(sessionId)
-    if (!words) return next()
-    toSay.delete(sessionId)
-    return asAnswer(words)
+    return words ? asAnswer(words) : next()
   })
 
   ctx.on('tools/result', (call, result) => {
@@ -78,7 +76,8 @@ export function apply(ctx, config = {}) {
 
   ctx.on('session/event', (session, { type, data }) => {
     const talk = talks.get(session.id)
-    if (type === 'assistant/message') talk?.answered(data.message)
+    // What she said first is in her journal already.
+    if (type === 'assistant/message' && !toSay.delete(session.id)) talk?.answered(data.message)
     if (type !== 'turn/end') return
     toSay.delete(session.id)
     const report = talk?.ended()

@@ -8,7 +8,8 @@ import { Refusal } from './service.js'
 
 const TIMEOUT_MS = 60_000
 const IMAGE_BYTES = 16 << 20
-const NEVER_ACCEPTED = [413, 422]
+// A report that the service cannot take must not hold up the ones behind it.
+const NEVER_ACCEPTED = [413, 422, 500]
 
 export class Reports {
   #count = 0
