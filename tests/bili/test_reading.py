@@ -2,9 +2,9 @@ from itertools import pairwise
 
 import pytest
 
-from fatfish.core.fish import Fish
 from fatfish.intake.bili import POLL
-from tests.bili.fake_site import COOKIE, OWN_MID, SILENCE
+from tests.bili.fake_site import COOKIE, OWN_MID, SILENCE, FakeSite
+from tests.support.net import eventually
 
 
 def test_it_is_off_until_switched_on(world, site, look):
@@ -144,7 +144,6 @@ def test_risk_control_stops_every_call_until_the_owner_resumes(world, site, look
     look()
     asked = len(site.requests)
 
-    world.fish = Fish(world.fish.env, world.fish.db, world.fish.nudge)  # a restart
     site.cookie = "SESSDATA=new; bili_jct=77"
     world.configure(bili={"cookie": site.cookie})
     look()
@@ -159,6 +158,23 @@ def test_risk_control_stops_every_call_until_the_owner_resumes(world, site, look
     site.comment("在吗")
     look()
     assert (site.texts, site.posts) == (["收到：在吗"], [])
+
+
+def test_a_stop_survives_kill_9(running, bridge):
+    with FakeSite() as site:
+        site.faults.append(("status", 412))
+        running.post("/config", bili={"enabled": True, "cookie": COOKIE, "apiBase": site.url})
+        running.post("/jobs/bili-poll")
+        assert "风控" in eventually(bridge.texts)[0]
+
+        running.kill()
+        running.up()
+        running.post("/jobs/bili-poll")
+        eventually(lambda: not running.get("/state")["queues"]["background"])
+
+        assert running.get("/bili/status")["stopped"]["cause"] == "risk"
+        assert not running.post("/bili/test")["ok"]
+        assert len(site.requests) == 1
 
 
 def test_trying_a_wrong_cookie_does_not_stop_the_saved_one(world, site):

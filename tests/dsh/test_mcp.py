@@ -17,7 +17,7 @@ ARGUMENTS = {
     "diary": {"query": "花生"},
     "diary_open": {"date": "今天"},
     "fish_sticker": {"mood": "开心"},
-    "fish_note": {"section": "待办", "text": "买猫粮"},
+    "fish_note": {"section": "todo", "text": "买猫粮"},
     "fish_say": {"text": "从 MCP 来的", "channel": "qq"},
     "fish_quiet": {"mode": "today"},
     "fish_status": {},

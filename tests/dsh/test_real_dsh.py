@@ -144,6 +144,10 @@ def test_subagents_and_other_plugins_teach_nothing_and_get_nothing_private(
         assert all(words in dsh_model.prompt(0) for words in ("大肥鱼", "火星"))
         assert not any(map(dsh_model.saw, ["林小满", "下周要做活检", "fish_remember"]))
 
+    with launch() as dsh:  # DSH still accepts a log from which things were withdrawn
+        assert dsh.resume_session("s1").run("我回来了").finish_reason == "completed"
+        assert "林小满" in dsh_model.prompt()
+
     world.wait(minutes=30)
     assert not re.search("榴莲|火星", f"{journaled(fish)} {memories(world)} {world.model.requests}")
 
@@ -199,19 +203,32 @@ def test_she_speaks_first_in_the_latest_session_in_her_own_words(
     assert journaled(fish).count("起来喝口水") == 1
 
 
-def test_the_installed_plugin_loads_in_the_web_profile_and_links_to_the_console(
-    running, tmp_path, dsh_model
+def test_installed_in_the_web_profile_it_reopens_a_session_and_links_to_the_console(
+    running, tmp_path, model, dsh_model
 ):
     programs = Path(sys.executable).parent
     running.environ |= harness.environ(tmp_path, dsh_model)
     running.environ["PATH"] = f"{programs}:{running.environ['PATH']}"
     running.run("dsh", "install", check=True, stdin=subprocess.DEVNULL)
+    with harness.launch(tmp_path, dsh_model) as dsh:
+        dsh.run("在吗", session_id="stored")
+    running.post("/config", qq={"enabled": False}, desktop={"sessionId": "stored"})
 
     patch = harness.write_patch(tmp_path, dsh_model)
     options = ("--profile", "web", "--patch", patch, "--no-open", "--port", "0")
     running.start(*options, program=programs / "dsh")
     eventually(lambda: running.get("/dsh/status")["present"], 90)
     link = eventually(lambda: re.search(r"(http://\S+)/\?token=\S+", running.log.read_text()))
+
+    def speaks_in_dsh():
+        return running.post("/care/say")["chat"] == "dsh:stored"
+
+    def states():
+        return [row["state"] for row in running.get("/outbox")["items"] if row["chat"] != "web"]
+
+    model.script = lambda request: "起来喝口水"
+    eventually(speaks_in_dsh)
+    eventually(lambda: "sent" in states())
 
     with requests.Session() as browser:
         browser.trust_env = False
