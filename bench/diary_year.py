@@ -37,10 +37,10 @@ class TimingBridge(FakeBridge):
         super().__init__()
         self.replied = threading.Event()
 
-    def act(self, action, params):
+    def act(self, action, *more):
         if action == "send_private_msg":
             self.replied.set()
-        return super().act(action, params)
+        return super().act(action, *more)
 
 
 def fill(fish, user, day_count, a_day, rng):

@@ -11,10 +11,11 @@ from fatfish.core import clock, journal
 from fatfish.core.fish import Fish
 from fatfish.core.line import CONVERSATION, Line
 from fatfish.core.scope import Chat, Scope
+from fatfish.core.store import Change
 from fatfish.diary import days, digests, transcript
 from fatfish.diary.notebook import fixed, turns, zones
 from fatfish.diary.notebook.turns import Turn
-from fatfish.diary.shelf import day_of
+from fatfish.diary.shelf import day_of, key
 from fatfish.memory import store
 
 MOST_DIGESTS, TAIL_LINES, TAIL_LINE_CHARS = 150, 20, 600
@@ -36,13 +37,14 @@ def prepare(
 ) -> Briefing:
     settings, today = fish.settings, day_of(now, fish.settings.zone)
     told = {line.id for line in history}
+    since = clock.from_stamp(float(fish.db.get(key(scope, "withheld")) or 0))
     table: list[str] = []
     summed: list[str] = []
     tail: list[str] = []
     if settings.diary.enabled:
         table = days.table(fish, scope, today) if settings.diary.inject_table else []
-        summed, tail = _today(fish, scope, chat, today, told)
-    rolling, detail = _rolled(fish, scope, today, told)
+        summed, tail = _today(fish, scope, chat, today, since, told)
+    rolling, detail = _rolled(fish, scope, today, since, told)
     notes = fixed.read(fish, scope, settings.persona.preset)
     kept = [
         f"- {title}：" + "\n  ".join(text.splitlines())
@@ -53,8 +55,14 @@ def prepare(
     return Briefing(kept, table, rolling, detail, summed, tail)
 
 
+def withhold(change: Change, scope: Scope, before: datetime) -> None:
+    """The model service refused a prompt. Retelling earlier talk would get every turn refused."""
+    change.set(key(scope, "withheld"), before.timestamp())
+    journal.revise(change, scope)
+
+
 def _today(
-    fish: Fish, scope: Scope, chat: Chat, today: date, told: set[str]
+    fish: Fish, scope: Scope, chat: Chat, today: date, since: datetime, told: set[str]
 ) -> tuple[list[str], list[str]]:
     """Today's digests and tail. Adds their lines to `told`."""
     settings = fish.settings
@@ -62,13 +70,13 @@ def _today(
     own_session = chat if chat.channel == "dsh" else None  # DSH shows that itself
     written = digests.newest(fish, scope, midnight, MOST_DIGESTS)
     whole = [one for one in written if one.chat != own_session and told.isdisjoint(one.line_ids)]
-    shown = whole if settings.diary.inject_today else []
+    shown = [one for one in whole if one.start >= since] if settings.diary.inject_today else []
     told |= digests.covered(shown)
     tail = []
     if settings.diary.inject_tail:
         digested = digests.covered(whole)
         ids = fish.db.zrevrangebyscore(
-            journal.key(scope, "times"), "+inf", midnight.timestamp(), 0, RECENT_LINES
+            journal.key(scope, "times"), "+inf", max(midnight, since).timestamp(), 0, RECENT_LINES
         )
         left = [one for one in ids[::-1] if one not in told and one not in digested]
         lines = journal.get(fish, scope, left)
@@ -80,7 +88,9 @@ def _today(
     )
 
 
-def _rolled(fish: Fish, scope: Scope, today: date, told: set[str]) -> tuple[list[str], list[str]]:
+def _rolled(
+    fish: Fish, scope: Scope, today: date, since: datetime, told: set[str]
+) -> tuple[list[str], list[str]]:
     """The notebook's Rolling and Detail zones, without what is told elsewhere."""
     settings = fish.settings
     taken = turns.last(fish, scope, settings.persona.preset, settings.notebook.turn_limit)
@@ -89,7 +99,8 @@ def _rolled(fish: Fish, scope: Scope, today: date, told: set[str]) -> tuple[list
     untold = [
         Turn(turn.number, lines)
         for turn in taken
-        if (lines := [n for n in turn.lines if n.id not in told and n.chat.channel != "dsh"])
+        if turn.lines[0].at >= since
+        and (lines := [n for n in turn.lines if n.id not in told and n.chat.channel != "dsh"])
     ]
     outdated = store.outdated(fish, scope, [n.id for turn in untold for n in turn.lines])
     briefs, rolling, detail = zones.briefs_for(fish, scope, untold), [], []

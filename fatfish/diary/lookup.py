@@ -11,13 +11,19 @@ from fatfish.core.fish import Fish
 from fatfish.core.line import Line
 from fatfish.core.scope import Chat, Scope
 from fatfish.core.settings import Settings
+from fatfish.core.store import Script
 from fatfish.diary import days, digests, following, transcript
-from fatfish.diary.shelf import corpus, day_of, today
+from fatfish.diary.shelf import corpus, day_of, key, today
 from fatfish.memory import store
 from fatfish.search.find import Hit, find
 
 SNIPPET_CHARS = 160
 MOST_RECALLED = 2
+
+_COUNT_BEFORE = Script("""
+local function count(times) return redis.call('ZCOUNT', times, '-inf', ARGV[3]) end
+return count(ARGV[1]) + count(ARGV[2])
+""")
 
 
 @dataclass(frozen=True)
@@ -54,6 +60,8 @@ def recall(
     """
     context = [line.text for line in history[-6:]]
     before = history[0].at if history else None
+    if before and not _has_older(fish, scope, before):
+        return []  # without loading an index or asking the embedder
     hits = find(fish, corpus(scope), text, context, limit=6, before=before, patient=False)
     if not (found := _loaded(fish, scope, hits, text)):
         return []
@@ -66,6 +74,11 @@ def recall(
             kept.append(one)
             skip.update(one.line_ids)
     return kept[:MOST_RECALLED]
+
+
+def _has_older(fish: Fish, scope: Scope, moment: datetime) -> bool:
+    times = journal.key(scope, "times"), key(scope, "digest-times")
+    return bool(_COUNT_BEFORE(fish.db, *times, f"({moment.timestamp()}"))
 
 
 def _already_shown(fish: Fish, scope: Scope, found: list[Found], shown: str) -> set[str]:

@@ -140,3 +140,15 @@ def test_no_scope_sees_anothers_diary(world, scribe):
     assert not world.model.saw("活检")
     assert world.get("/diary/search", q="活检", scope="group:7")["items"] == []
     assert world.get("/diary/search", q="活检")["items"]
+
+
+def test_a_line_that_the_service_refuses_is_not_retold_on_every_turn(world, scribe):
+    for words in ["敏感的话", *"一二三四五"]:
+        world.chat(words)
+    world.jump("2026-03-11 09:00")
+    world.model.script = lambda request: 400 if "敏感" in str(request) else None
+    assert world.chat("早") == "收到：早"
+
+    world.model.requests.clear()
+    world.chat("吃啥好")
+    assert len(world.model.chats) == 1

@@ -45,6 +45,8 @@ class Diary(Faculty):
     def answered(self, fish: Fish, change: Change, scene: Scene, reply: Line | None) -> None:
         lines = [*scene.lines, reply] if reply else scene.lines
         turns.add(change, scene.scope, lines, fish.settings.zone)
+        if scene.was_refused and (accepted := [*scene.history, *lines]):
+            briefing.withhold(change, scene.scope, accepted[0].at)
         if lines and fish.settings.diary.enabled:
             digesting.owe(change, scene.scope, scene.now)
 
