@@ -8,10 +8,12 @@ import random
 import statistics
 import threading
 import time
+from collections import Counter
 from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import psutil
 from more_itertools import chunked
 
 from bench import small_talk
@@ -92,18 +94,28 @@ def measure(instance, model, bridge, messages, turns):
 
     for attempt in ("first", "second"):
         model.answers.append(calls("diary", query="青花瓷杯子"))
+        before = cpu_ms(instance)
         took = turn(instance, bridge, YEAR_USER, "帮我翻翻")
         found = NEEDLE in model.chats[-1]["messages"][-1]["content"]
-        print(f"`diary`, {attempt} use: {took:.0f} ms, ten-month-old line found: {found}")
+        spent = cpu_ms(instance) - before
+        print(f"`diary`, {attempt} use: {took:.0f} ms, CPU {spent:.0f} ms, line found: {found}")
 
-    times = {DAY_USER: [], YEAR_USER: []}
-    for _ in range(turns):
-        text = small_talk.message(rng)
+    times, cpu = {DAY_USER: [], YEAR_USER: []}, Counter()
+    for texts in chunked((small_talk.message(rng) for _ in range(turns)), 15):
         for user, taken in times.items():
-            model.answers.append(small_talk.reply(rng))
-            taken.append(turn(instance, bridge, user, text))
-    short, long = (statistics.median(taken) for taken in times.values())
-    print(f"median turn: a day {short:.1f} ms, a year {long:.1f} ms, ratio {long / short:.2f}")
+            before = cpu_ms(instance)
+            for text in texts:
+                model.answers.append(small_talk.reply(rng))
+                taken.append(turn(instance, bridge, user, text))
+            cpu[user] += (cpu_ms(instance) - before) / turns
+    medians = map(statistics.median, times.values())
+    for name, (short, long) in {"median turn": medians, "CPU a turn": cpu.values()}.items():
+        print(f"{name}: a day {short:.1f} ms, a year {long:.1f} ms, ratio {long / short:.2f}")
+
+
+def cpu_ms(instance):
+    launcher = psutil.Process(instance.processes[0].pid)
+    return 1000 * sum(sum(one.cpu_times()[:2]) for one in launcher.children(recursive=True))
 
 
 def main():
