@@ -33,7 +33,8 @@ reason 是一句不超过 30 字的原因，confidence 是 0 到 1 的把握。"
 
 
 def after_turn(fish: Fish, change: Change, scope: Scope, lines: Sequence[Line]) -> None:
-    if fish.settings.mood.enabled:
+    # A line from an unknown source may be a stranger's, though it is in the owner's scope.
+    if fish.settings.mood.enabled and all(line.verified for line in lines):
         now, waiting = clock.now(), store.key(scope, "unjudged")
         change.zadd(waiting, {line.id: now.timestamp() for line in lines})
         change.zremrangebyrank(waiting, 0, -MOST_LINES - 1)
@@ -81,9 +82,8 @@ def _apply(fish: Fish, change: Change, scope: Scope, verdict: Verdict, lines: li
     now, settings = clock.now(), fish.settings.mood
     stored = fish.db.get(store.MOOD)
     change.require("GET", store.MOOD, equals=stored)
-    by_owner = scope.is_owner and any(line.verified for line in lines if line.role == "user")
     before = store.parsed(stored)
-    mood = feelings.moved(before, verdict, now, settings, by_owner=by_owner)
+    mood = feelings.moved(before, verdict, now, settings, by_owner=scope.is_owner)
     levels = {name: round(level, 1) for name, level in mood.levels(now, settings).items()}
     reason = store.Reason(
         at=now,
