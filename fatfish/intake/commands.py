@@ -10,7 +10,6 @@ from fatfish.conversation import direct, inbox
 from fatfish.core import clock, journal, when
 from fatfish.core.errors import BadInput
 from fatfish.core.fish import Fish
-from fatfish.core.ids import new_id
 from fatfish.core.jobs import Job
 from fatfish.core.line import OWNER_SPEAKER, Line
 from fatfish.core.quoting import clipped
@@ -141,8 +140,7 @@ def _forget(fish: Fish, change: Change, line: Line, words: str) -> str:
         return "要忘掉什么？像这样写：/forget 前任的名字"
     if consent := _CONSENT.fullmatch(words):
         numbers = [int(number) for number in re.findall("[1-9]", consent[1])]
-        # The turn that consents is erased too, and this one's answer has yet to be sent.
-        return forgetting.confirm(fish, change, OWNER, line.but(turn=new_id()), numbers)
+        return forgetting.confirm(fish, change, OWNER, line, numbers)
     return forgetting.propose(fish, change, OWNER, line, words)
 
 
