@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable
 from datetime import datetime, timedelta
 
-from fatfish.care import quiet
+from fatfish.care import listening, quiet
+from fatfish.care import store as care_store
 from fatfish.channels.channel import Part
 from fatfish.conversation import direct, inbox
 from fatfish.core import clock, journal, when
@@ -47,7 +48,9 @@ def is_command(fish: Fish, scope: Scope, line: Line) -> bool:
     return _parsed(text)[0] in COMMANDS or bool(_CONSENT.fullmatch(text) and _awaits_consent(fish))
 
 
-def put(change: Change, line: Line) -> None:
+def put(fish: Fish, change: Change, line: Line) -> None:
+    with care_store.editing(fish, change) as state:  # the owner is here, if not chatting
+        listening.note_presence(line.at, state, fish.settings)
     journal.append(change, OWNER, line.but(kind="command", turn=line.id))
     change.rpush(QUEUE, line.id)
     change.owe(RUN, OWNER)

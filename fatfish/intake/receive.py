@@ -27,7 +27,7 @@ def accept(
     """Store a message that is for her."""
     check_length(line.text)
     if commands.is_command(fish, scope, line):
-        commands.put(change, line)
+        commands.put(fish, change, line)
     else:
         inbox.put(fish, change, scope, line, hold)
         hear(fish, change, scope, line)

@@ -1,5 +1,7 @@
 import pytest
 
+from fatfish.care import store
+from fatfish.core import clock
 from tests.support.bridge import OWNER_QQ
 
 
@@ -19,6 +21,14 @@ def test_commands_need_no_model_skip_the_wait_and_are_not_history(world, model):
 
     world.chat("在吗")
     assert "/help" not in model.last_prompt
+
+
+def test_a_command_counts_as_a_word_from_the_owner(world, fish):
+    world.jump(hours=5)
+    asked = clock.now()
+    world.chat("/help")
+
+    assert store.load(fish).heard_at == asked
 
 
 def test_only_the_owner_in_private_has_commands(world, model):
