@@ -18,6 +18,7 @@ from unittest.mock import patch
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import numpy as np
+from more_itertools import chunked
 
 from bench import recall_sets
 from fatfish.core import clock, config, store
@@ -26,7 +27,7 @@ from fatfish.core.fish import Fish
 from fatfish.core.scope import Scope
 from fatfish.models import embeddings
 from fatfish.search import mirror, space
-from fatfish.search.corpus import Corpus, Document, batches
+from fatfish.search.corpus import Corpus, Document
 from fatfish.search.find import find
 from fatfish.search.query_vectors import QueryVectors
 from tests.support.instance import Instance
@@ -51,7 +52,7 @@ def milliseconds(*calls):
 
 def fill(fish, corpus, texts, used):
     """Documents with their vectors already made, as after a sync."""
-    for batch in batches(texts, 500):
+    for batch in chunked(texts, 500):
         documents = [Document(os.urandom(6).hex(), text, clock.now()) for text in batch]
         pairs = zip(documents, unit_vectors(len(batch)), strict=True)
         with fish.change() as change:

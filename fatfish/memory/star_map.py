@@ -41,10 +41,8 @@ def lay_out(fish: Fish, job: Job) -> None:
     if shown := _shown(fish, scope):
         from fatfish.memory.layout import flatten
 
-        ids, rows = vectors(fish, store.corpus(scope))
-        row_of = {token: row for row, token in enumerate(ids)}
-        tokens = [token for token in shown if token in row_of]
-        points = flatten(rows[[row_of[token] for token in tokens]]) if tokens else ()
+        tokens, rows = vectors(fish, store.corpus(scope), shown)
+        points = flatten(rows) if tokens else ()
         places = {token: f"{x:.4f} {y:.4f}" for token, (x, y) in zip(tokens, points, strict=True)}
     with job.change() as change:
         change.delete(store.key(scope, "stars"))

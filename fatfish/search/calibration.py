@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
+from more_itertools import chunked
+
 from fatfish.core.settings.embeddings import Embeddings
 from fatfish.models import embeddings
-from fatfish.search.corpus import batches
 
 SECONDS = 60
 _KNOWN_FLOORS = {"qwen3-embedding:0.6b": 0.37}
@@ -38,7 +39,7 @@ def measure(settings: Embeddings) -> Calibration:
     import numpy as np
 
     def vectors(texts: list[str], queries: bool) -> list[np.ndarray]:
-        parts = batches(texts, settings.batch_size)
+        parts = chunked(texts, settings.batch_size)
         return [embeddings.embed(settings, p, seconds=SECONDS, queries=queries) for p in parts]
 
     messages, memories = vectors([*_PROBES], True), vectors([*_PROBES.values()], False)

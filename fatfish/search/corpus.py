@@ -1,9 +1,11 @@
 """A scope's searchable documents in Redis, and the log by which each process follows them."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self, TypeVar
+from typing import Self
+
+from more_itertools import chunked
 
 from fatfish.core.scope import Scope
 from fatfish.core.store import Change, Db
@@ -19,12 +21,6 @@ BEHIND = "ff:search:behind"
 
 LOG_ENTRIES = 1000
 _IDS_IN_AN_ENTRY = 100
-
-Item = TypeVar("Item")
-
-
-def batches(items: Sequence[Item], size: int) -> Iterator[Sequence[Item]]:
-    return (items[start : start + size] for start in range(0, len(items), size))
 
 
 @dataclass(frozen=True)
@@ -42,7 +38,7 @@ class Corpus:
 
     def put(self, change: Change, *documents: Document) -> None:
         """Add or replace. A document whose wording is unchanged keeps its vector."""
-        for batch in batches(documents, _IDS_IN_AN_ENTRY):
+        for batch in chunked(documents, _IDS_IN_AN_ENTRY):
             change.hset(f"{self}:documents", mapping={each.id: each.dump() for each in batch})
             self.log(change, [each.id for each in batch])
             if wanting := [each.id for each in batch if each.embed and each.text.strip()]:
@@ -53,7 +49,7 @@ class Corpus:
                 change.owe(EMBED, "all")
 
     def remove(self, change: Change, *ids: str) -> None:
-        for batch in batches(ids, _IDS_IN_AN_ENTRY):
+        for batch in chunked(ids, _IDS_IN_AN_ENTRY):
             change.hdel(f"{self}:documents", *batch)
             change.hdel(f"{self}:vectors", *batch)
             change.srem(f"{self}:embedded", *batch)

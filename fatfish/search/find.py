@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 from fatfish.core import clock
 from fatfish.core.fish import Fish
-from fatfish.search import mirror, sync
+from fatfish.search import mirror, space, sync
 from fatfish.search.corpus import Corpus
 from fatfish.search.hit import Hit
 
@@ -132,13 +132,17 @@ def neighbours(
     return [Neighbour(id, alike[id]) for id in ranked[:limit]]
 
 
-def vectors(fish: Fish, corpus: Corpus) -> tuple[list[str], "Vector"]:
-    """Every document as a unit row: embeddings if all have one, else vectors made of words."""
+def vectors(fish: Fish, corpus: Corpus, ids: Sequence[str]) -> tuple[list[str], "Vector"]:
+    """Those of `ids` that exist, as unit rows: embeddings if all have one, else made of words."""
+    import numpy as np
+
     from fatfish.search import nearby
 
-    if found := mirror.of(fish, corpus):
-        with found.lock:
-            if (index := found.index) and len(index.matrix) == len(index):
-                return list(index.rows), index.matrix.of(list(index.rows.values()))
-    documents = corpus.everything(fish.db)
-    return [each.id for each in documents], nearby.word_vectors(documents)
+    documents = corpus.get(fish.db, ids)
+    present = [each.id for each in documents]
+    if present and (used := space.current(fish)):
+        stored = zip(documents, fish.db.hmget(f"{corpus}:vectors", present), strict=True)
+        rows = [row for each, packed in stored if (row := used.unpack(each.fingerprint, packed))]
+        if len(rows) == len(present):
+            return present, np.array([np.frombuffer(row, "<f2") for row in rows], np.float32)
+    return present, nearby.word_vectors(documents)

@@ -7,10 +7,12 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
+from more_itertools import chunked
+
 from fatfish.core.fish import Fish
 from fatfish.core.store import Script
 from fatfish.search import space
-from fatfish.search.corpus import Corpus, batches
+from fatfish.search.corpus import Corpus
 from fatfish.search.space import Space
 
 if TYPE_CHECKING:
@@ -99,7 +101,7 @@ class Mirror:
 
         self.index = None
         index = Index(fish.settings.zone)
-        for batch in batches(corpus.everything(fish.db), 12):
+        for batch in chunked(corpus.everything(fish.db), 12):
             index.put(batch)
             time.sleep(0)  # hands the interpreter to any turn that is waiting for it
         if self.space:
@@ -109,7 +111,7 @@ class Mirror:
     def _update(self, fish: Fish, corpus: Corpus, ids: Sequence[str]) -> None:
         index = self.index
         assert index is not None
-        for batch in batches(ids, 200):
+        for batch in chunked(ids, 200):
             documents = corpus.get(fish.db, batch)
             for gone in set(batch) - {each.id for each in documents}:
                 index.remove(gone)

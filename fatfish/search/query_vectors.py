@@ -13,7 +13,7 @@ from fatfish.search import sync
 from fatfish.search.matrix import Vector
 from fatfish.search.query import clipped
 
-BUDGET_SECONDS = 0.28  # so that, with the work around it, a turn loses under 300 ms
+BUDGET_SECONDS = 0.25  # so that, with the work around it, a turn loses under 300 ms
 # A call outlives its budget: hanging up would make Ollama stop loading its model.
 _CALL_SECONDS = 30
 _MOST_CALLS = 16

@@ -193,7 +193,8 @@ def test_stored_vectors_serve_neighbours_and_the_star_map(world, shelf, embedder
     world.work()
 
     assert [each.id for each in neighbours(shelf.fish, shelf.corpus, CAT)] == ["0", "2"]
-    assert vectors(shelf.fish, shelf.corpus)[1].shape == (3, 256)
+    assert (rows := vectors(shelf.fish, shelf.corpus, ["0", "2"])[1]).shape == (2, 256)
+    assert rows[0] @ rows[1] == pytest.approx(1, abs=0.01)
 
 
 def test_only_queries_get_the_default_models_instruction(world, shelf, embedder):

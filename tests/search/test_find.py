@@ -180,7 +180,7 @@ def test_neighbours_are_the_documents_on_the_same_topic(shelf):
 def test_without_an_embedder_the_star_map_gets_vectors_made_of_words(shelf):
     shelf.put("我喜欢打羽毛球", "周三打羽毛球", "我对花生过敏", "。")
 
-    ids, rows = vectors(shelf.fish, shelf.corpus)
+    ids, rows = vectors(shelf.fish, shelf.corpus, ["gone", *shelf.texts])
     near = dict(zip(ids, rows @ rows[ids.index("0")], strict=True))
 
     assert near["0"] == pytest.approx(1) and near["1"] > 0.3 > near["2"]
