@@ -56,7 +56,7 @@ def read_notebook(query: Which) -> NotebookView:
 
 @routes.post("/notebook")
 def save_notebook(query: Which, body: Edit) -> NotebookView:
-    """Save the fixed zone from Markdown. The other zones come from the journal, and are ignored."""
+    """Save the fixed zone from Markdown. The other zones come from the journal."""
     which = query.model_copy(
         update=body.model_dump(include={"scope", "preset"}, exclude_unset=True)
     )

@@ -156,8 +156,8 @@ def _as_preset(card: _Card) -> Preset:
     credit = card.creator and f"作者：{card.creator}"
     return Preset.model_validate(
         {
-            "title": card.name.strip()[:40],
-            "name": (card.nickname.strip() or card.name.strip())[:40],
+            "title": _name(card.name),
+            "name": _name(card.nickname) or _name(card.name),
             "summary": f"{credit}\n{card.creator_notes}"[:500],
             "background": _prose(card.description, *(e.content for e in entries if e.constant)),
             "character": _prose(card.personality),
@@ -167,6 +167,10 @@ def _as_preset(card: _Card) -> Preset:
             "lore": [entry for entry in keyed if entry["keys"] and entry["text"]],
         }
     )
+
+
+def _name(given: str) -> str:
+    return re.sub(r"[\s\x00-\x1f]+", " ", given).strip()[:40]
 
 
 def _prose(*parts: str) -> str:

@@ -88,6 +88,14 @@ def test_saving_the_whole_notebook_back_changes_nothing(world):
     assert world.post("/notebook", markdown=before["markdown"], version=before["version"]) == before
 
 
+def test_a_note_typed_outside_the_fixed_zone_is_not_silently_lost(world):
+    typed = world.get("/notebook")["markdown"] + "- 续费域名"
+    answer = world.api.post("/notebook", json={"markdown": typed})
+
+    assert answer.status_code == 422
+    assert "“- 续费域名” is outside the fixed zone" in answer.json["error"]["message"]
+
+
 def test_an_edit_of_an_old_version_does_not_undo_her_note(world):
     opened = world.get("/notebook")
     write(world, section="todo", text="续费域名")

@@ -92,6 +92,10 @@ def test_a_failing_model_costs_no_words_and_the_notes_are_retried(world, scribe,
     assert "今天面试了" in page["markdown"]
     assert [one["date"] for one in world.get("/diary/health")["items"]] == ["2026-03-10"]
 
+    world.post("/jobs/nightly")
+    world.work()
+    assert "seal" in [one["what"] for one in world.get("/memories/health")["items"][0]["failures"]]
+
     scribe.notes = good
     world.wait(minutes=11)
     assert world.get("/diary/2026-03-10")["keywords"] == ["面试", "火锅"]

@@ -8,7 +8,7 @@ from typing import Literal
 from more_itertools import unique_everseen
 
 from fatfish.core import journal
-from fatfish.core.errors import Conflict, TooLarge
+from fatfish.core.errors import BadInput, Conflict, TooLarge
 from fatfish.core.fish import Fish
 from fatfish.core.record import Data
 from fatfish.core.scope import Scope
@@ -18,6 +18,8 @@ from fatfish.core.store import Change
 MOST_CHARS = 200_000
 TITLE = "固定记忆"
 ROLLING_TITLES = ("滚动摘要", "最近详细区", "归档索引")
+_RENDERED = r"- R\d+ \[|```|- \d{4}-\d\d-\d\d "
+"""How an entry of those zones starts."""
 
 Section = Literal["goals", "constraints", "state", "todo", "decisions", "facts", "files", "errors"]
 SECTIONS: dict[Section, str] = {
@@ -93,6 +95,13 @@ def add(fish: Fish, change: Change, scope: Scope, preset: str, new: Iterable[Not
 
 def save(fish: Fish, scope: Scope, preset: str, text: str, read_version: str | None) -> None:
     """Replace the zone with the owner's Markdown, unless it has changed since they read it."""
+    for section, block in _sorted_blocks(text):
+        if section is None and not re.match(_RENDERED, block):
+            raise BadInput(
+                f"markdown: “{block[:20]}” is outside the fixed zone, the only one that is saved; "
+                f"move it under a heading such as ## {SECTIONS['todo']}",
+                "markdown",
+            )
 
     def replaced(old: list[Note]) -> list[Note]:
         if read_version not in (None, version(old)):
@@ -125,12 +134,20 @@ def markdown(notes: list[Note]) -> str:
 
 def parse(text: str) -> list[Note]:
     """Read the fixed zone as people type it. Text under no known heading counts as a fact."""
+    return [
+        Note(section=section, text=words)
+        for section, block in _sorted_blocks(text)
+        if section and (words := _unbulleted(block))
+    ]
+
+
+def _sorted_blocks(text: str) -> Iterator[tuple[Section | None, str]]:
+    """Each block with its section, which is None outside the fixed zone."""
     by_name = {
         _name(name): section
         for section, title in SECTIONS.items()
         for name in (section, title, *_OTHER_NAMES[section].split())
     }
-    notes: list[Note] = []
     section: Section | None = "facts"
     for block in _blocks(text):
         heading = _name(block) if plain(block[0]) == "#" else None
@@ -138,9 +155,8 @@ def parse(text: str) -> list[Note]:
             section = by_name[heading]
         elif heading and heading.startswith((TITLE, *ROLLING_TITLES)):
             section = "facts" if heading.startswith(TITLE) else None
-        elif section and (words := _unbulleted(block)):
-            notes.append(Note(section=section, text=words))
-    return notes
+        else:
+            yield section, block
 
 
 def items(text: str) -> list[str]:
