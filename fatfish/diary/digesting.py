@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 DELAY = timedelta(seconds=10)
 SESSION_REST = timedelta(minutes=15)
-# An imported year in fives would cost 20,000 requests, so an old backlog goes in big chunks.
+# A year's backlog in fives would cost 20,000 requests, so an old backlog goes in big chunks.
 BACKLOG_AFTER, LARGEST_CHUNK = timedelta(days=7), 60
 MATERIAL_CHARS, DIGEST_CHARS, EXCERPT_CHARS = 6000, 400, 240
 LONG_LINE_CHARS, MOST_BRIEFS = 100, 10

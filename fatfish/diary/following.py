@@ -29,7 +29,7 @@ def catch_up(fish: Fish, change: Change, scope: Scope) -> bool:
     if lines := list(read.values()):
         to_tail(change, scope, lines)
         change.sadd(key(scope, "open"), *{str(day_of(n.at, fish.settings.zone)) for n in lines})
-        corpus(scope).put(change, *(_document(line) for line in lines if line.content))
+        corpus(scope).put(change, *(document(line) for line in lines if line.content))
     return end - start < journal.PAGE
 
 
@@ -52,7 +52,7 @@ def drop(change: Change, scope: Scope, line_ids: Sequence[str]) -> None:
     corpus(scope).remove(change, *line_ids)
 
 
-def _document(line: Line) -> Document:
+def document(line: Line) -> Document:
     # Her own guesses and unknown sources are found when looked for, and never volunteered.
     hearsay = line.role == "assistant" or not line.verified
     speaker = "_".join(label(line.name).split())[:20] if line.chat.is_group else ""

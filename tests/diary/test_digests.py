@@ -66,7 +66,7 @@ def test_a_pasted_book_is_clipped_and_the_short_lines_around_it_are_not(world, s
     assert "周五前要交" in scribe.digested[0]
 
 
-def test_an_imported_backlog_goes_in_big_chunks(world, scribe):
+def test_an_old_backlog_goes_in_big_chunks(world, scribe):
     scribe.said(*map(str, range(120)), at="2026-01-05 09:00")
     scribe.beat()
 
