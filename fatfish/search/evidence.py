@@ -55,7 +55,10 @@ def gather(
     index: Index, query: Query, meaning: Meaning | None, allowed: Mask, limit: int
 ) -> Evidence | None:
     matching = Matching(index, query)
-    rows = best(matching.rough_scores() * allowed, _SHORTLIST * limit)
+    rough = matching.rough_scores() * allowed
+    if query.about_self:  # or everyone else's birthday could crowd the speaker's own off the list
+        rough /= 1 + 2 * index.postings.sums(hashed([ABOUT_A_RELATION]), np.ones(1), len(rough))
+    rows = best(rough, _SHORTLIST * limit)
     replies, together = _beside(index, rows, np.array([[1]]))
     rows = np.union1d(rows, replies[together & allowed[replies]])
     if meaning:

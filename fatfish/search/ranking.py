@@ -84,14 +84,14 @@ def weigh(weights: dict[str, float], signs: dict[str, Floats]) -> Floats:
 
 def relevance(query: Query, signs: dict[str, Floats], scores: Floats) -> Floats:
     """The best candidate's is the gate's confidence, and the others' fall with their scores."""
-    top = scores.argmax()
+    wrong_person = query.is_direct * np.maximum(signs["wrong person"], signs["someone else"])
+    trust = 1 - _WRONG_PERSON * wrong_person
+    top = (scores * trust).argmax()
     by_words = weigh(ANSWERS if query.is_direct else TOUCHES, signs)
     odds = np.exp(np.maximum(by_words, weigh(REWORDS, signs))[top].clip(-30, 30))
     confidence = odds / (odds + (1 - WORTH_SAYING) / WORTH_SAYING)
-    shares = (scores / scores[top]).clip(0) if scores[top] > 0 else np.zeros(len(scores))
-    relevances: Floats = confidence * shares ** (_GENTLE if query.continues else _STEEP)
-    wrong_person = query.is_direct * np.maximum(signs["wrong person"], signs["someone else"])
-    relevances *= 1 - _WRONG_PERSON * wrong_person
+    shares = (scores / scores[top]).clip(0, 1) if scores[top] > 0 else np.zeros(len(scores))
+    relevances: Floats = trust * confidence * shares ** (_GENTLE if query.continues else _STEEP)
     return relevances
 
 

@@ -72,6 +72,13 @@ def test_my_birthday_is_not_answered_with_my_mothers(shelf):
     assert shelf.recalls("我的生日是哪天") == []
 
 
+def test_my_birthday_is_found_among_many_other_peoples(shelf):
+    shelf.put("我是3月14日出生的")
+    shelf.put(*(f"我同事{number}号的生日是9月2日" for number in range(100)))
+
+    assert shelf.recalls("我的生日是哪天") == ["我是3月14日出生的"]
+
+
 def test_earlier_lines_say_what_a_pronoun_means(shelf):
     shelf.put(*FACTS)
 
