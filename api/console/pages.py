@@ -1,0 +1,96 @@
+"""The pages, and the ways in and out."""
+
+from flask import Blueprint, redirect, render_template, request, session
+from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import Forbidden, NotFound
+
+from api import access
+from api.console import door
+from api.context import fish
+from fatfish.core import config, journal, login
+from fatfish.core.scope import OWNER
+from fatfish.core.settings.fields import plain
+
+MENU = {
+    "chat": ("聊天", "Chat"),
+    "today": ("今天", "Today"),
+    "memory": ("记忆", "Memory"),
+    "diary": ("日记", "Diary"),
+    "notebook": ("笔记本", "Notebook"),
+    "promises": ("约定", "Promises"),
+    "care": ("关心", "Care"),
+    "settings": ("设置", "Settings"),
+    "status": ("状态", "Status"),
+}
+PAGES = MENU | {"welcome": ("初次见面", "Welcome")}
+
+routes = Blueprint(
+    "console",
+    __name__,
+    template_folder="templates",
+    static_folder="static",
+    static_url_path="/static",
+)
+
+
+@routes.get("/")
+@access.open_to_all
+def home() -> ResponseReturnValue:
+    code = request.args.get("login")
+    if code and login.is_valid(fish().env, code):
+        return _let_in("/")
+    if not _is_owner():
+        return door.show(trouble="link" if code else "")
+    return redirect("/home/welcome") if _is_first_run() else _page("chat")
+
+
+@routes.post("/")
+@access.open_to_all
+def log_in() -> ResponseReturnValue:
+    name = request.form.get("page", "")
+    if not access.matches(plain(request.form.get("token", "")), plain(fish().env.admin_token)):
+        return door.show(401, "token", name)
+    access.check_origin()
+    return _let_in(f"/home/{name}" if name in PAGES else "/")
+
+
+@routes.post("/home/leave")
+def log_out() -> ResponseReturnValue:
+    session.clear()
+    return redirect("/", 303)
+
+
+@routes.get("/home/<name>")
+@access.open_to_all
+def show(name: str) -> ResponseReturnValue:
+    if not _is_owner():
+        return door.show(401, page=name)
+    if name not in PAGES:
+        raise NotFound("the console has no such page")
+    return _page(name)
+
+
+def _let_in(path: str) -> ResponseReturnValue:
+    try:
+        access.log_in()
+    except Forbidden:
+        return door.show(403, "host")
+    return redirect(path)
+
+
+def _is_owner() -> bool:
+    if access.has_session():
+        access.check_host()
+        return True
+    return access.matches(access.bearer(), fish().env.admin_token)
+
+
+def _is_first_run() -> bool:
+    return {"llm", "persona"}.isdisjoint(config.stored(fish())) and not journal.count(fish(), OWNER)
+
+
+def _page(name: str) -> str:
+    fish().refresh()
+    return render_template(
+        f"pages/{name}.html", page=name, title=PAGES[name], menu=MENU, settings=fish().settings
+    )

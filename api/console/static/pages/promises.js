@@ -1,0 +1,100 @@
+// Reminders and follow-ups.
+
+import { button, onSubmit, poll, toast, whileTyping } from "../lib/actions.js";
+import { get, patch, post, remove } from "../lib/api.js";
+import { ask } from "../lib/dialogs.js";
+import { $, fill, h } from "../lib/dom.js";
+import { keepDraft } from "../lib/drafts.js";
+import { dotted, t } from "../lib/language.js";
+import { clock, dayName, dayOf, moment, relative, weekday } from "../lib/time.js";
+import { empty, labelled, note, paged, show, tag } from "../lib/views.js";
+import { offerScopes, placeName, scope } from "../parts/scopes.js";
+
+const STATES = {
+  sending: [t("正在送去", "On its way"), "sea"],
+  failed: [t("没送到", "Not delivered"), "bad"],
+  sent: [t("提醒过了", "Reminded"), "good"],
+  done: [t("完成了", "Done"), "good"],
+  cancelled: [t("取消了", "Cancelled"), ""],
+};
+const form = $("#new");
+
+/** Show in `output` how she reads the time, as it is typed. */
+function readAloud(output, phrase, ...inputs) {
+  async function read(isStale = () => false) {
+    const text = phrase().trim();
+    const understood = ({ at, repeat }) => h("span.fine", dotted(`${dayName(dayOf(at))} ${weekday(dayOf(at))} ${clock(at)}`, relative(at), repeat));
+    const answer = text && (await get("/when", { text }).then(understood, (error) => h("span.note", error.message)));
+    if (!isStale()) fill(output, answer);
+  }
+  for (const input of inputs) whileTyping(input, read);
+  read();
+}
+
+function edit(task, path) {
+  const text = h("input", { value: task.text, required: true });
+  const when = h("input", { placeholder: task.dueAt && t(`不填就还是${moment(task.dueAt)}`, `Empty keeps ${moment(task.dueAt)}`) });
+  const output = h("output");
+  readAloud(output, () => when.value, when);
+  return ask({
+    title: t("改一改", "Edit"),
+    content: [labelled(t("什么事", "What"), text), labelled(t("什么时候", "When"), when), output],
+    work: () => patch(path, { text: text.value, when: when.value.trim() || null }),
+  });
+}
+
+function drop(task, verb, consequence, work) {
+  return ask({ title: `${verb}${t("？", "?")}`, content: [h("blockquote.written", task.text), h("p", consequence)], verb, danger: true, work });
+}
+
+function actions(task) {
+  const path = `/tasks/${encodeURIComponent(task.id)}`;
+  const action = (label, work, look = "") => button(label, () => work().then(refresh), `quiet ${look}`);
+  const cancelled = task.repeat ? t("以后每一次都不再提醒。", "None of its repeats will fire.") : t("她不会再提这件事。", "She will not bring it up.");
+  const snooze = task.kind === "reminder" && action(t("推迟 10 分钟", "Snooze 10 min"), () => post(`${path}/snooze`, { minutes: 10 }));
+  if (["sent", "done", "cancelled"].includes(task.state)) {
+    const erase = () => drop(task, t("删掉这条记录", "Delete this"), t("删了就找不回来。", "This cannot be undone."), () => remove(path));
+    return [task.state === "sent" && snooze, action(t("再约", "Again"), () => edit(task, path)), action(t("删除", "Delete"), erase, "danger")];
+  }
+  return [
+    (task.state === "failed" || task.error) && action(t("重发", "Retry"), () => post(`${path}/retry`)),
+    action(t("完成", "Done"), () => post(`${path}/done`)),
+    snooze,
+    action(t("修改", "Edit"), () => edit(task, path)),
+    action(t("取消", "Cancel"), () => drop(task, t("取消约定", "Cancel it"), cancelled, () => post(`${path}/cancel`)), "danger"),
+  ];
+}
+
+function taskView(task) {
+  const at = task.state === "sent" ? (task.firedAt ?? task.dueAt) : task.dueAt;
+  const about = dotted(task.state === "pending" && at && relative(at), task.repeat, task.kind === "followup" && t("接着聊", "Follow-up"), task.chat.includes("group") && dotted(placeName(task.chat), task.askerName), task.error);
+  return h(
+    "li.task",
+    { class: task.state },
+    h("time", at ? [h("small", dayName(dayOf(at))), h("b", clock(at))] : h("small", t("下次聊天", "Next chat"))),
+    h("div.grow", h("p.written", task.text, " ", task.state in STATES && tag(...STATES[task.state])), note(about)),
+    h("div.row", actions(task)),
+  );
+}
+
+function refresh() {
+  const shelf = (name, limit, nothing) => show($(`#${name}`), () => paged("/tasks", { scope, show: name, limit }, taskView, nothing));
+  return Promise.all([
+    shelf("open", 200, empty(t("没有等着的事。聊天时说「半小时后提醒我关火」也行。", "Nothing is waiting. You can also just ask her in chat."))),
+    shelf("closed", 8, note(t("还没有。", "None yet."))),
+  ]);
+}
+
+const clearDrafts = [keepDraft(form.text, "promise:text"), keepDraft(form.when, "promise:when")];
+readAloud($("output", form), () => form.when.value || (form.kind.value === "reminder" ? form.text.value : ""), form.text, form.when, form.kind);
+onSubmit(form, async () => {
+  fill($("output", form));
+  const task = await post("/tasks", { scope, kind: form.kind.value, text: form.text.value, when: form.when.value.trim() || null });
+  for (const clear of clearDrafts) clear();
+  form.when.dispatchEvent(new Event("input"));
+  toast(task.dueAt ? t(`说定了，${moment(task.dueAt)}`, `Promised for ${moment(task.dueAt)}`) : t("说定了", "Promised"));
+  await refresh();
+});
+
+offerScopes();
+poll(20, async () => $("dialog, .items :focus") || refresh());

@@ -1,0 +1,152 @@
+// Every setting, from the server's description of them. Only what was changed is saved.
+
+import { announceChange, button, onClick, onSubmit, toast } from "../lib/actions.js";
+import { get, post } from "../lib/api.js";
+import { ask } from "../lib/dialogs.js";
+import { $, fill, h } from "../lib/dom.js";
+import { draft } from "../lib/drafts.js";
+import { t } from "../lib/language.js";
+import { folded, followTabs, show } from "../lib/views.js";
+import { showBili } from "../parts/bili.js";
+import { dshSetup } from "../parts/dsh-setup.js";
+import { showEmbedder } from "../parts/embedder.js";
+import { blame, fieldView, flatten, nested, suggest, valueAt, valuesOf } from "../parts/form.js";
+import { testModel } from "../parts/model-test.js";
+import { presetPicker } from "../parts/presets.js";
+import { qqSetup, testQQ } from "../parts/qq-setup.js";
+import { showStickers } from "../parts/stickers.js";
+
+// Which sections share a tab. "" is the settings outside any section; the last tab takes the rest.
+const TABS = {
+  identity: [t("她和你", "Her and you"), "", "persona"],
+  schedule: [t("作息与关心", "Day and care"), "schedule", "care"],
+  mood: [t("心情", "Mood"), "mood"],
+  memory: [t("记忆", "Memory"), "memory", "embeddings"],
+  diary: [t("日记", "Diary"), "diary", "journal", "notebook"],
+  model: [t("模型", "Models"), "llm", "limits"],
+  qq: ["QQ", "qq", "identity"],
+  dsh: ["DSH", "desktop", "outbound"],
+  bili: [t("B 站", "Bilibili"), "bili"],
+  other: [t("其他", "Other")],
+};
+const OWN_CONTROLS = { "persona.preset": { control: presetPicker(true), kind: "rows", help: "" } };
+
+const kept = draft("settings");
+const { items: described } = await get("/console/forms/settings");
+const sections = [
+  { key: "", label: t("称呼", "Names"), fields: described.filter((field) => field.kind !== "group") },
+  ...described.filter((field) => field.kind === "group"),
+].map((section) => ({ ...section, box: h("div.stack") }));
+let views = [];
+
+const changed = () => views.filter((view) => JSON.stringify(view.read()) !== view.saved);
+const changesIn = (key) => nested(valuesOf(changed()))[key] ?? {};
+
+/** Keys are left out of a draft: the browser's storage is no place for them. */
+function withoutSecrets(view) {
+  const blanked = (row) => ({ ...row, ...Object.fromEntries(view.fields.filter((inner) => inner.secret && row[inner.key] !== "__KEEP__").map((inner) => [inner.key, ""])) });
+  return [view.name, view.fields.length ? view.read().map(blanked) : view.read()];
+}
+
+function noteChanges() {
+  const now = changed();
+  for (const view of views) view.element.classList.toggle("changed", now.includes(view));
+  kept.write(Object.fromEntries(now.filter((view) => !view.secret).map(withoutSecrets)));
+  fill($("#changes"), t(`改了 ${now.length} 项，还没保存`, `${now.length} unsaved change${now.length > 1 ? "s" : ""}`));
+  $("#save").hidden = !now.length;
+}
+
+function withHeadings(some) {
+  return some.map((view, at) => [view.group !== (some[at - 1]?.group ?? "") && h("h3", view.group), view.element]);
+}
+
+function showForm(settings) {
+  const drafted = kept.read() ?? {};
+  function viewOf(plain) {
+    const field = { ...plain, ...OWN_CONTROLS[plain.name] };
+    const stored = fieldView(field, valueAt(settings, field.name));
+    return { ...(field.name in drafted ? fieldView(field, drafted[field.name]) : stored), saved: JSON.stringify(stored.read()) };
+  }
+  views = sections.flatMap(({ key, fields, box }) => {
+    const own = flatten(fields, key && `${key}.`).map(viewOf).sort((a, b) => Boolean(a.group) - Boolean(b.group));
+    const isShown = (view) => view.common || own.length <= 3;
+    const rest = own.filter((view) => !isShown(view));
+    const fold = rest.length > 0 && folded(t(`更多设置（${rest.length}）`, `More settings (${rest.length})`), withHeadings(rest));
+    if (fold) fold.open = Boolean($("details[open]", box)) || rest.some((view) => view.name in drafted);
+    fill(box, withHeadings(own.filter(isShown)), fold);
+    return own;
+  });
+  suggest(views.find((view) => view.name === "timezone"), Intl.supportedValuesOf("timeZone"));
+  noteChanges();
+}
+
+function adopt(settings) {
+  kept.clear();
+  showForm(settings);
+  announceChange();
+}
+
+/** Save what was changed, if anything. A refusal is put beside its field. */
+async function save() {
+  if (!changed().length) return;
+  try {
+    adopt(await post("/config", nested(valuesOf(changed()))));
+  } catch (error) {
+    blame(views, error);
+    throw new Error(t("有一项不对，什么都没有保存。", "One value is wrong, so nothing was saved."));
+  }
+  toast(t("保存好了", "Saved"));
+}
+
+const card = (title, help, ...content) => h("section.card", h("header", h("div", h("h2", title), help && h("p", help))), h("div.stack", content));
+
+function lateCard(title, load) {
+  const box = h("div.stack");
+  load(box);
+  return card(title, "", box);
+}
+
+const resetAll = () =>
+  ask({
+    title: t("恢复默认设置？", "Go back to the defaults?"),
+    content: h("p", t("性格、作息、各种开关都会回到默认。密钥、你的 QQ 号和允许名单会保留；记忆和日记不受影响。", "Persona, routine and every switch go back to their defaults. Keys, your QQ number and the allow lists stay, as do memories and the diary.")),
+    verb: t("恢复默认", "Reset"),
+    danger: true,
+    work: async () => adopt(await post("/config", { reset: true })),
+  });
+
+// What a section or a tab offers besides its fields. A tab's is loaded when it is first opened.
+const SECTION_TOOLS = {
+  llm: () => button(t("测试模型", "Test the model"), () => testModel(changesIn("llm")).then(toast, (error) => blame(views, error))),
+  qq: () => testQQ(save),
+};
+const TAB_CARDS = {
+  memory: (panel) => panel.append(lateCard(t("索引", "The index"), (box) => showEmbedder(box, save))),
+  qq(panel) {
+    panel.firstChild.after(lateCard(t("接上 NapCat", "Connect NapCat"), (box) => show(box, () => qqSetup(() => get("/config").then(showForm)))));
+    panel.append(lateCard(t("表情包", "Stickers"), showStickers));
+  },
+  dsh: (panel) => panel.prepend(lateCard(t("装进 DSH", "Install into DSH"), (box) => show(box, dshSetup))),
+  bili: (panel) => panel.append(lateCard(t("在 B 站", "On Bilibili"), (box) => showBili(box, () => changesIn("bili").cookie))),
+  other: (panel) =>
+    panel.append(
+      card(t("重新开始", "Starting over"), "", h("div.row", h("a.button", { href: "/home/welcome" }, t("再走一遍初次见面", "Run the first-run guide")), button(t("恢复默认设置", "Reset the settings"), resetAll, "danger"))),
+    ),
+};
+
+const placed = Object.values(TABS).flatMap(([, ...keys]) => keys);
+const openers = {};
+for (const [name, [label, ...keys]] of Object.entries(TABS)) {
+  const own = keys.length ? keys.map((key) => sections.find((section) => section.key === key)) : sections.filter((section) => !placed.includes(section.key));
+  const cards = own.map(({ key, label, help, box }) => card(label, help, box, key in SECTION_TOOLS && h("div", SECTION_TOOLS[key]())));
+  const panel = h("div.panel", { "data-tab": name, hidden: true }, cards);
+  $(".tabs").append(h("a", { href: `#${name}` }, label));
+  $("#panels").append(panel);
+  openers[name] = () => (delete openers[name], TAB_CARDS[name]?.(panel));
+}
+
+showForm(await get("/config"));
+followTabs(openers);
+$("#panels").addEventListener("input", noteChanges);
+onSubmit($("#save"), save);
+onClick($("#discard"), async () => adopt(await get("/config")));

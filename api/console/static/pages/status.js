@@ -1,0 +1,71 @@
+// How she is running.
+
+import { onClick, poll } from "../lib/actions.js";
+import { get } from "../lib/api.js";
+import { $, h } from "../lib/dom.js";
+import { dotted, number, t, wording } from "../lib/language.js";
+import { moment, relative } from "../lib/time.js";
+import { figures, followTabs, light, note, show } from "../lib/views.js";
+import { dshLight } from "../parts/dsh-setup.js";
+import { biliLight } from "../parts/bili.js";
+import { embedderLight } from "../parts/embedder.js";
+import { showOutbox } from "../parts/outbox.js";
+import { qqLight } from "../parts/qq-setup.js";
+import { troubleWords } from "../parts/troubles.js";
+
+const FLOWER_PORT = 5555;
+const queueName = wording({ chat: t("聊天", "Chat"), delivery: t("发送", "Delivery"), background: t("后台", "Background") });
+
+function qqActivity({ enabled, lastEvent, lastSend, lastFailure, lastFailureReason }) {
+  return enabled && dotted(
+    lastEvent && t(`收到：${relative(lastEvent)}`, `heard ${relative(lastEvent)}`),
+    lastSend && t(`发出：${relative(lastSend)}`, `sent ${relative(lastSend)}`),
+    lastFailure && t(`上次失败：${relative(lastFailure)}（${lastFailureReason}）`, `last failure ${relative(lastFailure)} (${lastFailureReason})`),
+  );
+}
+
+async function connections(state) {
+  const [settings, qq, dsh, bili, embedder] = await Promise.all(["/config", "/qq/status", "/dsh/status", "/bili/status", "/embeddings"].map((path) => get(path)));
+  const away = state.troubles.find((trouble) => trouble.service.startsWith("model"));
+  const row = (name, tab, lamp, more) => h("li", tab ? h("a", { href: `/home/settings#${tab}` }, name) : h("span", name), h("div.grow", lamp, note(more)));
+  return h(
+    "ul.items.connections",
+    row(t("她自己", "Herself"), "", state.ready ? light(t("一切正常", "Running"), "good") : light(t("worker 或 beat 没有在运行", "Worker or beat is down"), "bad"), `Fat Fish ${state.version}`),
+    row(t("模型", "Model"), "model", away ? light(troubleWords(away), "bad") : light(settings.llm.model, "good")),
+    row("QQ", "qq", qqLight(qq), qqActivity(qq)),
+    row("DSH", "dsh", dshLight(dsh)),
+    row(t("B 站", "Bilibili"), "bili", biliLight(bili)),
+    row(t("按意思找", "Embedder"), "memory", embedderLight(embedder)),
+  );
+}
+
+function queues(state) {
+  const stuck = state.unsent + state.setAside;
+  return [
+    figures(...Object.entries(state.queues).map(([name, count]) => [queueName(name), number(count)])),
+    stuck > 0 && h("a.callout", { href: "#outbox" }, t(`有 ${stuck} 条需要你看一眼`, `${stuck} need a look`)),
+    note(
+      t("想看每个 worker 在做什么：运行 ", "To watch each worker, run "),
+      h("code", "fatfish flower"),
+      t("，再打开 ", " and open "),
+      h("a", { href: `http://${location.hostname}:${FLOWER_PORT}/`, target: "_blank", rel: "noreferrer" }, "Flower"),
+      t("（用户名 admin，密码是管理令牌）。", " (as admin, with the admin token)."),
+    ),
+  ];
+}
+
+function showOverview() {
+  const state = get("/state");
+  return Promise.all([show($("#connections"), () => state.then(connections)), show($("#queues"), () => state.then(queues))]);
+}
+
+const showLog = () =>
+  show($("#log"), async () => {
+    const lines = (await get("/logs", { limit: 300 })).items;
+    const lineView = ({ at, level, message }) => h("li", { class: level.toLowerCase() }, h("time", moment(at)), h("span.written", message));
+    return lines.length ? h("ol.log", lines.map(lineView)) : note(t("什么事都没发生。", "Nothing has happened."));
+  });
+
+followTabs({ overview: showOverview, outbox: showOutbox, logs: showLog });
+onClick($("#reload-log"), showLog);
+poll(10, async () => $("[data-tab=overview]").hidden || showOverview());

@@ -1,0 +1,68 @@
+// The index behind search by meaning.
+
+import { button, pause, toast } from "../lib/actions.js";
+import { get, post } from "../lib/api.js";
+import { fill, h } from "../lib/dom.js";
+import { number, t, wording } from "../lib/language.js";
+import { facts, light, meter, note, show } from "../lib/views.js";
+
+const STATES = {
+  off: [t("关着，只按字词找", "Off: words serve alone"), ""],
+  ready: [t("都准备好了", "Up to date"), "good"],
+  syncing: [t("正在建索引", "Indexing"), "warn"],
+  failing: [t("向量服务用不了，暂时只按字词找", "The embedder is away: words serve alone"), "warn"],
+};
+const causeInEnglish = wording({
+  unreachable: "The embedding service cannot be reached.",
+  slow: "The embedding service is too slow.",
+  key: "The embedding service refuses this key.",
+  model: "No such embedding model. With Ollama, pull it first.",
+  busy: "The embedding service is busy.",
+  refused: "The request was refused. Is this an embedding model?",
+  malformed: "What came back is not a vector. Check the provider and the address.",
+  "not-installed": "Install the extra first: pip install 'fatfish[local]'",
+});
+
+export const embedderLight = (status) => light(...STATES[status.state]);
+const causeWords = ({ cause, error }) => cause && t(error, causeInEnglish(cause, error));
+
+/** `beforeTrying` lets the settings page save first: these tests use the saved settings. */
+export function showEmbedder(box, beforeTrying = async () => {}) {
+  let watching = false;
+
+  const trial = (label, path, words) =>
+    button(label, async () => {
+      await beforeTrying();
+      const result = await post(path);
+      toast(result.ok ? words(result) : causeWords(result), result.ok ? "" : "bad");
+      await refresh();
+    });
+
+  const actions = h(
+    "div.row",
+    trial(t("测试", "Test"), "/embeddings/test", (result) => t(`能用，${result.milliseconds} 毫秒`, `It works: ${result.milliseconds} ms`)),
+    trial(t("校准", "Calibrate"), "/embeddings/calibrate", (result) => t(`相似度下限定为 ${result.minScore}`, `The floor is now ${result.minScore}`)),
+    button(t("现在同步", "Sync now"), () => post("/embeddings/sync").then(() => pause(1)).then(refresh)),
+  );
+  const report = h("div.stack");
+
+  const refresh = () =>
+    show(report, async () => {
+      const status = await get("/embeddings");
+      actions.hidden = status.state === "off";
+      if (status.state === "syncing" && !watching) {
+        watching = true;
+        pause(2).then(() => ((watching = false), refresh()));
+      }
+      return [
+        embedderLight(status),
+        note(causeWords(status)),
+        status.state === "syncing" && meter(status.embedded, status.embedded + status.pending, t("进度", "Progress")),
+        status.state !== "off" &&
+          facts([t("模型", "Model"), status.model], [t("已建索引", "Indexed"), number(status.embedded)], [t("还在排队", "Pending"), number(status.pending)]),
+      ];
+    });
+
+  fill(box, report, actions);
+  return refresh();
+}

@@ -1,0 +1,32 @@
+// Whose confidences a page shows. The choice lives in the address.
+
+import { get } from "../lib/api.js";
+import { $, fill, h } from "../lib/dom.js";
+import { dotted, t } from "../lib/language.js";
+
+export const OWNER = "person:owner";
+export const scope = new URLSearchParams(location.search).get("scope") ?? OWNER;
+
+/** A scope or a chat, in words. */
+export function placeName(place) {
+  const id = place.split(":").at(-1);
+  if (place === OWNER) return t("你", "You");
+  if (place.includes("group:")) return t(`群 ${id}`, `Group ${id}`);
+  if (place.includes("bili")) return t(`B 站 ${id}`, `Bilibili ${id}`);
+  if (place.includes("qq:")) return `QQ ${id}`;
+  return place.startsWith("dsh") ? "DSH" : t("网页", "Web");
+}
+
+/** Everyone she has talked with or knows of, as pairs of a scope and its name. */
+export async function knownScopes() {
+  const [talked, known] = await Promise.all(["/scopes", "/memories/scopes"].map((path) => get(path, { limit: 1000 })));
+  const nicknames = new Map([{ scope: OWNER }, { scope }, ...known.items, ...talked.items].map((one) => [one.scope, one.name]));
+  return [...nicknames].map(([one, nickname]) => [one, one === OWNER ? t("和你", "With you") : dotted(nickname?.slice(0, 12), placeName(one))]);
+}
+
+export async function offerScopes() {
+  const [picker, scopes] = [$("#scope"), await knownScopes()];
+  fill(picker, scopes.map(([value, name]) => h("option", { value, selected: value === scope }, name)));
+  picker.hidden = scopes.length < 2;
+  picker.addEventListener("change", () => (location.search = new URLSearchParams({ scope: picker.value })));
+}

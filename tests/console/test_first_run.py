@@ -1,0 +1,67 @@
+"""From the login link to her first reply."""
+
+import json
+
+import websocket
+from playwright.sync_api import expect
+
+from tests.support.bridge import OWNER_QQ, SELF_QQ
+
+
+def press(page, name):
+    page.get_by_role("button", name=name).click()
+
+
+def answer_calls_until_bound(socket, bridge, instance):
+    while not instance.get("/config")["identity"]["ownerQQ"]:
+        call = json.loads(socket.recv())
+        socket.send(json.dumps(bridge.act(call["action"], call["params"]) | {"echo": call["echo"]}))
+
+
+def test_from_the_login_link_to_her_first_reply(chromium, instance, model, bridge, visit):
+    instance.up()
+    instance.post("/config", embeddings={"enabled": False}, qq={"apiBase": ""})
+    page = visit(instance)
+
+    model.failure = 401
+    page.get_by_label("模型密钥").fill("sk-wrong")
+    page.get_by_text("用别的模型服务").click()
+    page.get_by_label("服务地址").fill(model.url)
+    page.get_by_label("聊天模型").fill("chat")
+    press(page, "下一步")
+    expect(page.get_by_label("模型密钥")).to_have_accessible_description("模型服务不认这个密钥，看看是不是没复制完整。")
+    assert instance.get("/config")["llm"]["apiKey"] == ""
+
+    model.failure = None
+    page.get_by_label("模型密钥").fill("sk-right")
+    press(page, "下一步")
+    page.get_by_label("她的名字").fill("阿鲸")
+    page.get_by_role("radio", name="傲娇").check()
+    press(page, "下一步")
+    page.get_by_label("起床").fill("８：１５")
+    page.get_by_role("radio", name="回得快").check()
+    press(page, "下一步")
+
+    press(page, "连接 QQ")
+    expect(page.locator(".lamp")).to_have_text("等 NapCat 连过来…")
+    url, token = (page.locator(".steps code").nth(at).inner_text() for at in (0, 1))
+    headers = {"Authorization": f"Bearer {token}", "X-Self-ID": str(SELF_QQ)}
+    socket = websocket.create_connection(url, header=headers, timeout=30)
+    press(page, "给我一个口令")
+    socket.send(json.dumps(bridge.event(page.locator(".steps code").nth(2).inner_text())))
+    answer_calls_until_bound(socket, bridge, instance)
+    expect(page.locator(".lamp")).to_contain_text("已连接")
+    expect(page.get_by_text("她已经认得你的 QQ 号了")).to_be_visible()
+
+    press(page, "去和她说话")
+    page.get_by_role("textbox").fill("你好呀")
+    page.keyboard.press("Enter")
+    expect(page.locator("#lines .assistant").last).to_contain_text("收到：你好呀")
+    socket.close()
+
+    saved = instance.get("/config")
+    assert (saved["selfName"], saved["persona"]["preset"]) == ("阿鲸", "tsundere")
+    assert (saved["care"]["routine"]["wake"], saved["care"]["routine"]["bed"]) == ("08:15", None)
+    assert saved["qq"]["debounce"]["shortWaitMs"] == 3000
+    assert saved["identity"]["ownerQQ"] == [str(OWNER_QQ)]
+    assert model.requests[-1]["authorization"] == "Bearer sk-right"
