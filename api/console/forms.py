@@ -43,7 +43,7 @@ def _field(field: FieldInfo, schema: dict[str, Any], shared: dict[str, Any]) -> 
     shapes = schema.get("anyOf", [schema])
     shape = shared.get(shapes[0].get("$ref", "").rpartition("/")[2], shapes[0])
     label, *rest = re.split("：|: ", t(schema["zh"], schema["en"]), maxsplit=1)
-    inner = next(filter(_is_section, (field.annotation, *get_args(field.annotation))), None)
+    inner = _section_in(field.annotation)
     has_default = not (inner or field.is_required())
     default = field.get_default(call_default_factory=True) if has_default else None
     return FormField(
@@ -62,8 +62,10 @@ def _field(field: FieldInfo, schema: dict[str, Any], shared: dict[str, Any]) -> 
     )
 
 
-def _is_section(kind: Any) -> bool:
-    return isinstance(kind, type) and Section in kind.__mro__
+def _section_in(annotation: Any) -> type[Section] | None:
+    """The section that a field is, or is a list of."""
+    kinds = (annotation, *get_args(annotation))
+    return next((one for one in kinds if isinstance(one, type) and issubclass(one, Section)), None)
 
 
 def _kind(shape: dict[str, Any]) -> Kind:

@@ -11,10 +11,11 @@ from api.schema import Schema
 from fatfish.core import config
 from fatfish.core.errors import NotFound
 from fatfish.core.settings import Settings
+from fatfish.core.settings.fields import Section
 from fatfish.models import chat, openai
 from fatfish.persona.preset import Preset
 
-FORMS = {"settings": Settings, "preset": Preset}
+FORMS: dict[str, type[Section]] = {"settings": Settings, "preset": Preset}
 TEST_SECONDS = 20
 routes = Resource(__name__)
 

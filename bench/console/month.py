@@ -9,9 +9,9 @@ import itertools
 import json
 import random
 import re
+import signal
 import subprocess
 import sys
-import time
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -28,28 +28,43 @@ from fatfish.core.env import Env
 from tests.support.bridge import FakeBridge
 from tests.support.instance import Instance
 from tests.support.model import FakeModel, new_words
-from tests.support.net import eventually
+from tests.support.net import Exchange, eventually
 from tests.support.world import World
 
 STORY = tomllib.loads(Path(__file__).with_name("story.toml").read_text("utf-8"))
 TURNS = {turn[0]: turn for scene in STORY["scene"] for turn in scene["turns"]}
 ZONE = ZoneInfo("Asia/Shanghai")
-SMALL_TALK = {"08:05": ("起床了", "早。先喝口水再看手机。"), "18:40": ("下班了", "收工！路上慢点。")}
+SMALL_TALK = {
+    "08:05": ("起床了", "早。先喝口水再看手机。"),
+    "18:40": ("下班了", "收工！路上慢点。"),
+}
 
 
-class Actor:
-    """Plays the model, from the story."""
+class Actor(FakeModel):
+    """Plays the model from the story, and counts tokens roughly as DeepSeek does."""
 
     def __init__(self) -> None:
-        self.openers = itertools.cycle(STORY["openers"])
+        super().__init__()
+        self.openers = {cue: itertools.cycle(lines) for cue, lines in STORY["openers"].items()}
+        self.asides = itertools.cycle(STORY["asides"])
 
-    def __call__(self, request: dict) -> str:
+    def serve(self, exchange: Exchange) -> None:
+        request = exchange.json()
         instructions, material = (request["messages"][at]["content"] for at in (0, -1))
-        if request["model"] != "background":
-            said = new_words(request)
-            replies = dict(SMALL_TALK.values()) | {words: turn[1] for words, turn in TURNS.items()}
-            return next((replies[one] for one in replies if one in said), "") or next(self.openers)
-        return json.dumps(self._background(instructions, material), ensure_ascii=False)
+        if "response_format" in request:
+            text = json.dumps(self._background(instructions, material), ensure_ascii=False)
+        else:
+            text = self._reply(new_words(request), material)
+        sent, new = (len(json.dumps(part, ensure_ascii=False)) // 2 for part in (request, material))
+        usage = {"prompt_tokens": sent, "prompt_cache_hit_tokens": max(sent - new - 200, 0)}
+        choice = {"message": {"content": text}, "finish_reason": "stop"}
+        exchange.answer({"choices": [choice], "usage": usage | {"completion_tokens": len(text)}})
+
+    def _reply(self, said: str, material: str) -> str:
+        replies = dict(SMALL_TALK.values()) | {words: turn[1] for words, turn in TURNS.items()}
+        if scripted := next((replies[one] for one in replies if said.endswith(one)), ""):
+            return scripted
+        return next(next(lines for cue, lines in self.openers.items() if cue in material))
 
     def _background(self, instructions: str, material: str) -> dict:
         scene = next((s for s in STORY["scene"][::-1] if _is_in(s, material)), None)
@@ -58,7 +73,8 @@ class Actor:
             feelings = {feeling: abs(change) * 1.4}
             return {"change": change, "feelings": feelings, "reason": reason, "confidence": 0.8}
         if '"digest"' in instructions:
-            return {"digest": scene["digest"] if scene else "小林照常上班下班，报了平安。"}
+            is_new = scene and scene["turns"][0][0] in material
+            return {"digest": scene["digest"] if is_new else next(self.asides)}
         if '"keywords"' in instructions:
             return scene or {"feelings": "平平常常的一天，两个人都很安稳。", "keywords": ["上班"]}
         return {"items": list(_findings(material))}
@@ -97,9 +113,9 @@ def _moments(now: datetime, rng: random.Random) -> list[tuple[datetime, list[str
 
 def _pass_time(world: World, until: datetime) -> None:
     while (left := until - clock.now()) > timedelta(seconds=1):
-        world.wait(seconds=min(left.total_seconds(), 1800))
+        world.wait(seconds=min(left.total_seconds(), 900))
         world.tick("chat.heartbeat")
-        if clock.now().astimezone(ZONE).hour == 4:
+        if "04:00" <= f"{clock.now().astimezone(ZONE):%H:%M}" < "04:15":
             world.tick("background.seal-all")
             world.tick("background.nightly")
 
@@ -111,7 +127,8 @@ def live(world: World, now: datetime) -> None:
         world.jump(seconds=(now - timedelta(ago) - clock.now()).total_seconds())
         world.post("/memories", text=text, kind=kind, importance=round(rng.uniform(0.3, 0.95), 2))
     world.jump(seconds=(now - timedelta(30) - clock.now()).total_seconds())
-    world.configure(ownerName="小林", schedule={"enabled": True})
+    models = {"model": "deepseek-flash", "backgroundModel": ""}
+    world.configure(ownerName="小林", schedule={"enabled": True}, llm=models)
     for at, lines in _moments(now, rng):
         _pass_time(world, at)
         for said in lines:
@@ -148,8 +165,7 @@ def furnished(home: Path) -> Iterator[Instance]:
     """A running instance with the month behind it. A folder that has one already is reused."""
     instance, now = Instance(home), datetime.now(ZONE)
     env = Env.read(instance.environ)
-    with FakeModel() as model, FakeBridge() as bridge:
-        model.script = Actor()
+    with Actor() as model, FakeBridge() as bridge:
         if not home.exists():
             start = (now - timedelta(80)).timestamp()
             with offline_store(env) as db, time_machine.travel(start, tick=False) as traveller:
@@ -163,6 +179,7 @@ def furnished(home: Path) -> Iterator[Instance]:
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with furnished(Path(sys.argv[1]).resolve()) as running, suppress(KeyboardInterrupt):
         print(login.link(Env.read(running.environ)), flush=True)
-        time.sleep(86400)
+        signal.pause()

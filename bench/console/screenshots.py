@@ -1,6 +1,6 @@
 """Photograph the console at a phone's and a desk's width, in both themes.
 
-    python -m bench.console.screenshots LOGIN_LINK FOLDER [--english] [VIEW…]
+python -m bench.console.screenshots LOGIN_LINK FOLDER [--english] [VIEW…]
 """
 
 import argparse
@@ -42,7 +42,9 @@ def main() -> None:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         for (width, height), theme in itertools.product(SIZES.items(), given.themes):
             size = {"width": width, "height": height}
-            context = browser.new_context(viewport=size, color_scheme=theme, reduced_motion="reduce")
+            context = browser.new_context(
+                viewport=size, color_scheme=theme, reduced_motion="reduce"
+            )
             if given.english:
                 context.add_cookies([{"name": "fatfish-lang", "value": "en", "url": given.link}])
             context.request.get(given.link)

@@ -33,7 +33,9 @@ OTHER_VIEWS = [
 def planted(home):
     api, bridge, text = home.api, home.bridge, f"{MARKUP} {FETCHING}"
     api.post("/config", selfName=MARKUP[:40], ownerName=MARKUP[:40])
-    api.post("/presets/import", spec="chara_card_v2", data={"name": MARKUP[:40], "description": text})
+    api.post(
+        "/presets/import", spec="chara_card_v2", data={"name": MARKUP[:40], "description": text}
+    )
     api.post("/memories", text=text)
     api.post("/tasks", text=text, when="明天")
     api.post("/notebook", markdown=f"## 待办\n- {text}")
@@ -50,7 +52,7 @@ def test_markup_stays_text(open_page, address):
 
     if address in PLACES:
         expect(page.locator(PLACES[address]).first).to_contain_text(MARKUP[:12])
-    expect(page.locator("main .card:visible > .stack:empty")).to_have_count(0)
+    expect(page.locator("main .card:visible > .stack:empty:not(#doctor)")).to_have_count(0)
 
     expect(page.locator(".planted, main [src='x'], [href^='javascript']")).to_have_count(0)
     expect(page.get_by_role("button", name="再试一次")).to_have_count(0)

@@ -98,7 +98,9 @@ def test_a_new_instance_opens_on_the_first_run_until_a_model_is_set(world):
 
 def test_pages_and_forms_follow_the_language_cookie(world):
     assert "约定" in world.api.get("/home/chat").text
-    assert dict(leaves(world.get("/console/forms/settings")["items"]))["timezone"]["label"] == "时区"
+    assert (
+        dict(leaves(world.get("/console/forms/settings")["items"]))["timezone"]["label"] == "时区"
+    )
 
     world.api.set_cookie("fatfish-lang", "en")
 
@@ -125,7 +127,12 @@ def test_a_new_setting_describes_itself(world):
     with world.app.test_request_context():
         (field,) = forms.describe(Fins)
 
-    assert (field.key, field.kind, field.label, field.help) == ("finCount", "number", "鳍", "有几片")
+    assert (field.key, field.kind, field.label, field.help) == (
+        "finCount",
+        "number",
+        "鳍",
+        "有几片",
+    )
     assert (field.default, field.least, field.most, field.common) == (2, 1, 9, True)
 
 

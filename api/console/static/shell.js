@@ -25,7 +25,7 @@ $("#switch-theme")?.addEventListener("click", () => {
 $("#leave")?.addEventListener("submit", () => localStorage.clear());
 
 function warnings(state) {
-  const placeOf = (service) => `settings#${service.startsWith("model") ? "model" : service}`;
+  const placeOf = (service) => ({ budget: "status", backup: "status#data" })[service] ?? `settings#${service.split(":")[0]}`;
   return [
     !state.enabled && [t("总开关关着：她不记也不回，提醒照常。", "She is switched off. Reminders still fire."), "settings#identity"],
     !state.ready && [t("后台没有在运行，消息会先存着。", "No worker is running. Messages are kept."), "status"],

@@ -4,10 +4,10 @@ import { button, onClick, onSubmit, toast } from "../lib/actions.js";
 import { get, post, remove } from "../lib/api.js";
 import { ask } from "../lib/dialogs.js";
 import { $, fill, h } from "../lib/dom.js";
-import { dotted, listed, t, wording } from "../lib/language.js";
+import { dotted, listed, reasonWords, t, wording } from "../lib/language.js";
 import { clock, moment } from "../lib/time.js";
 import { facts, figures, item, note, paged, show, table, tag } from "../lib/views.js";
-import { eventName, occasionName, reasonWords } from "../parts/rhythm.js";
+import { eventName, occasionName } from "../parts/rhythm.js";
 
 const feelingName = wording({
   sad: t("难过", "Sad"),
@@ -19,6 +19,7 @@ const feelingName = wording({
   better: t("好些了", "Better"),
   glad: t("高兴", "Glad"),
 });
+const READING_TONES = { praise: "good", teasing: "good", annoyance: "warn", request: "sea" };
 const DECISIONS = {
   spoke: [t("说了", "Said"), "good"],
   rehearsed: [t("演习", "Dry run"), "sea"],
@@ -70,10 +71,9 @@ function routineView({ routine }) {
   ];
 }
 
-function reactionView({ type, text, reason, at, weight }) {
+function reactionView({ type, text, reason, at }) {
   if (type === "reset") return item(t("从头来过", "Started afresh"), moment(at));
-  const leaning = weight > 0 ? tag(t("多一点", "More"), "good") : weight < 0 && tag(t("少一点", "Less"), "warn");
-  return item(text ? `「${text}」` : reasonWords(reason), dotted(text && reasonWords(reason), moment(at)), leaning);
+  return item(text && `「${text}」`, moment(at), reason && tag(reasonWords(reason), READING_TONES[reason.code]));
 }
 
 const decisionView = ({ type, kind, text, reason, at }) =>

@@ -19,8 +19,9 @@ let chosen;
 const showMonth = (month) =>
   show($("#calendar"), async () => {
     const { items } = await get("/diary", { scope, month });
-    const entry = ({ date, keywords }) => h("a", { href: `#${date}`, "aria-current": date === chosen && "date" }, h("b", monthDay(date)), h("span", listed(keywords)));
-    fill($("#contents"), items.map(entry));
+    const listedDays = month === today().slice(0, 7) ? (await get("/diary", { scope, limit: 12 })).items : items;
+    const entry = ({ date, keywords }) => h("a", { href: `#${date}`, "aria-current": date === chosen && "date" }, h("b", monthDay(date)), h("span", listed(keywords) || "…"));
+    fill($("#contents"), listedDays.map(entry));
     return calendar(month, new Map(items.map((page) => [page.date, page])), chosen, showMonth);
   });
 

@@ -10,7 +10,7 @@ import { empty, folded, note, select, show } from "../lib/views.js";
 import { presetWords } from "../parts/presets.js";
 import { offerScopes, scope } from "../parts/scopes.js";
 
-const SHOWN_TURNS = 12;
+const SHOWN_TURNS = 6;
 const titleInEnglish = wording({
   goals: "Goals",
   constraints: "Constraints and preferences",

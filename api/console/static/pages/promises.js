@@ -6,7 +6,7 @@ import { ask } from "../lib/dialogs.js";
 import { $, fill, h } from "../lib/dom.js";
 import { keepDraft } from "../lib/drafts.js";
 import { dotted, t } from "../lib/language.js";
-import { clock, dayName, dayOf, moment, relative, weekday } from "../lib/time.js";
+import { DAY_MS, clock, dayName, dayOf, moment, relative, weekday } from "../lib/time.js";
 import { empty, labelled, note, paged, show, tag } from "../lib/views.js";
 import { offerScopes, placeName, scope } from "../parts/scopes.js";
 
@@ -51,7 +51,8 @@ function actions(task) {
   const path = `/tasks/${encodeURIComponent(task.id)}`;
   const action = (label, work, look = "") => button(label, () => work().then(refresh), `quiet ${look}`);
   const cancelled = task.repeat ? t("以后每一次都不再提醒。", "None of its repeats will fire.") : t("她不会再提这件事。", "She will not bring it up.");
-  const snooze = task.kind === "reminder" && action(t("推迟 10 分钟", "Snooze 10 min"), () => post(`${path}/snooze`, { minutes: 10 }));
+  const isNear = [task.firedAt, task.dueAt].some((at) => Math.abs(Date.parse(at) - Date.now()) < DAY_MS / 2);
+  const snooze = task.kind === "reminder" && isNear && action(t("推迟 10 分钟", "Snooze 10 min"), () => post(`${path}/snooze`, { minutes: 10 }));
   if (["sent", "done", "cancelled"].includes(task.state)) {
     const erase = () => drop(task, t("删掉这条记录", "Delete this"), t("删了就找不回来。", "This cannot be undone."), () => remove(path));
     return [task.state === "sent" && snooze, action(t("再约", "Again"), () => edit(task, path)), action(t("删除", "Delete"), erase, "danger")];

@@ -5,7 +5,7 @@ import { get, post } from "../lib/api.js";
 import { ask } from "../lib/dialogs.js";
 import { $, fill, h } from "../lib/dom.js";
 import { draft } from "../lib/drafts.js";
-import { t } from "../lib/language.js";
+import { dotted, reasonWords, t } from "../lib/language.js";
 import { folded, followTabs, show } from "../lib/views.js";
 import { showBili } from "../parts/bili.js";
 import { dshSetup } from "../parts/dsh-setup.js";
@@ -34,7 +34,7 @@ const OWN_CONTROLS = { "persona.preset": { control: presetPicker(true), kind: "r
 const kept = draft("settings");
 const { items: described } = await get("/console/forms/settings");
 const sections = [
-  { key: "", label: t("称呼", "Names"), fields: described.filter((field) => field.kind !== "group") },
+  { key: "", label: t("基本", "Basics"), fields: described.filter((field) => field.kind !== "group") },
   ...described.filter((field) => field.kind === "group"),
 ].map((section) => ({ ...section, box: h("div.stack") }));
 let views = [];
@@ -69,7 +69,8 @@ function showForm(settings) {
   }
   views = sections.flatMap(({ key, fields, box }) => {
     const own = flatten(fields, key && `${key}.`).map(viewOf).sort((a, b) => Boolean(a.group) - Boolean(b.group));
-    const isShown = (view) => view.common || own.length <= 3;
+    const isWorthFolding = own.filter((view) => !view.common).length > 2 && own.length > 4;
+    const isShown = (view) => view.common || !isWorthFolding;
     const rest = own.filter((view) => !isShown(view));
     const fold = rest.length > 0 && folded(t(`更多设置（${rest.length}）`, `More settings (${rest.length})`), withHeadings(rest));
     if (fold) fold.open = Boolean($("details[open]", box)) || rest.some((view) => view.name in drafted);
@@ -115,10 +116,18 @@ const resetAll = () =>
     work: async () => adopt(await post("/config", { reset: true })),
   });
 
+async function testAlerts() {
+  const { ok, items, reason } = await post("/alerts/test", { urls: changesIn("alerts").urls?.split(/\s+/).filter(Boolean) });
+  const failed = items.find((one) => !one.ok);
+  if (!ok) throw new Error(dotted(failed?.service, reasonWords(failed?.reason ?? reason)));
+  toast(t("发出去了，看看收到没有", "Sent. See whether it arrived"));
+}
+
 // What a section or a tab offers besides its fields. A tab's is loaded when it is first opened.
 const SECTION_TOOLS = {
   llm: () => button(t("测试模型", "Test the model"), () => testModel(changesIn("llm")).then(toast, (error) => blame(views, error))),
   qq: () => testQQ(save),
+  alerts: () => button(t("发一条测试通知", "Send a test alert"), testAlerts),
 };
 const TAB_CARDS = {
   memory: (panel) => panel.append(lateCard(t("索引", "The index"), (box) => showEmbedder(box, save))),

@@ -1,19 +1,21 @@
 // How she is running.
 
-import { onClick, poll } from "../lib/actions.js";
+import { onClick, pause, poll } from "../lib/actions.js";
 import { get } from "../lib/api.js";
-import { $, h } from "../lib/dom.js";
-import { dotted, number, t, wording } from "../lib/language.js";
+import { $, fill, h } from "../lib/dom.js";
+import { dotted, number, reasonWords, t, wording } from "../lib/language.js";
 import { moment, relative } from "../lib/time.js";
-import { figures, followTabs, light, note, show } from "../lib/views.js";
-import { dshLight } from "../parts/dsh-setup.js";
+import { figures, followTabs, item, items, light, note, show } from "../lib/views.js";
 import { biliLight } from "../parts/bili.js";
+import { showData } from "../parts/data.js";
+import { dshLight } from "../parts/dsh-setup.js";
 import { embedderLight } from "../parts/embedder.js";
 import { showOutbox } from "../parts/outbox.js";
 import { qqLight } from "../parts/qq-setup.js";
+import { spendView } from "../parts/spend.js";
 import { troubleWords } from "../parts/troubles.js";
 
-const FLOWER_PORT = 5555;
+const LEVELS = { ok: "good", warn: "warn", fail: "bad" };
 const queueName = wording({ chat: t("聊天", "Chat"), delivery: t("发送", "Delivery"), background: t("后台", "Background") });
 
 function qqActivity({ enabled, lastEvent, lastSend, lastFailure, lastFailureReason }) {
@@ -39,16 +41,17 @@ async function connections(state) {
   );
 }
 
-function queues(state) {
+async function queues(state) {
+  const flower = await get("/flower");
   const stuck = state.unsent + state.setAside;
   return [
     figures(...Object.entries(state.queues).map(([name, count]) => [queueName(name), number(count)])),
     stuck > 0 && h("a.callout", { href: "#outbox" }, t(`有 ${stuck} 条需要你看一眼`, `${stuck} need a look`)),
     note(
       t("想看每个 worker 在做什么：运行 ", "To watch each worker, run "),
-      h("code", "fatfish flower"),
+      h("code", flower.command),
       t("，再打开 ", " and open "),
-      h("a", { href: `http://${location.hostname}:${FLOWER_PORT}/`, target: "_blank", rel: "noreferrer" }, "Flower"),
+      h("a", { href: flower.url, target: "_blank", rel: "noreferrer" }, "Flower"),
       t("（用户名 admin，密码是管理令牌）。", " (as admin, with the admin token)."),
     ),
   ];
@@ -59,6 +62,13 @@ function showOverview() {
   return Promise.all([show($("#connections"), () => state.then(connections)), show($("#queues"), () => state.then(queues))]);
 }
 
+async function checkUp() {
+  const { items: findings } = await get("/doctor");
+  const findingView = (finding) => item(light(reasonWords(finding), LEVELS[finding.level]), t(finding.fixZh, finding.fixEn));
+  const needsCare = (finding) => ["warn", "fail"].includes(finding.level);
+  fill($("#doctor"), items([...findings.filter(needsCare), ...findings.filter((one) => !needsCare(one))].map(findingView)));
+}
+
 const showLog = () =>
   show($("#log"), async () => {
     const lines = (await get("/logs", { limit: 300 })).items;
@@ -66,6 +76,7 @@ const showLog = () =>
     return lines.length ? h("ol.log", lines.map(lineView)) : note(t("什么事都没发生。", "Nothing has happened."));
   });
 
-followTabs({ overview: showOverview, outbox: showOutbox, logs: showLog });
+followTabs({ overview: () => (showOverview(), show($("#spend"), spendView)), outbox: showOutbox, logs: showLog, data: showData });
+onClick($("#check"), checkUp);
 onClick($("#reload-log"), showLog);
-poll(10, async () => $("[data-tab=overview]").hidden || showOverview());
+pause(10).then(() => poll(10, async () => $("[data-tab=overview]").hidden || showOverview()));

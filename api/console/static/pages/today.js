@@ -4,11 +4,11 @@ import { announceChange, button, onClick, poll, toast } from "../lib/actions.js"
 import { get, post } from "../lib/api.js";
 import { area, caption, chart, scale } from "../lib/chart.js";
 import { $, fill, h, svg } from "../lib/dom.js";
-import { dotted, t } from "../lib/language.js";
+import { dotted, reasonWords, t } from "../lib/language.js";
 import { clock, dayFormatter, dayOf, hoursOf, moment, today } from "../lib/time.js";
 import { facts, note, show } from "../lib/views.js";
 import { moodView } from "../parts/mood.js";
-import { occasionName, phaseName, reasonWords } from "../parts/rhythm.js";
+import { occasionName, phaseName } from "../parts/rhythm.js";
 import { placeName } from "../parts/scopes.js";
 
 const HEIGHT = 190;

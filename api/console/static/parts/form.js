@@ -2,7 +2,7 @@
 
 import { button } from "../lib/actions.js";
 import { fill, h } from "../lib/dom.js";
-import { listed, number, t } from "../lib/language.js";
+import { dotted, listed, number, t } from "../lib/language.js";
 import { select } from "../lib/views.js";
 import { optionName } from "./options.js";
 
@@ -13,7 +13,7 @@ let fieldsMade = 0;
 export function flatten(fields, path = "", group = "") {
   return fields.flatMap((field) =>
     field.kind === "group"
-      ? flatten(field.fields, `${path}${field.key}.`, path && field.label)
+      ? flatten(field.fields, `${path}${field.key}.`, path && dotted(field.label, field.help))
       : { ...field, name: path + field.key, group },
   );
 }
@@ -96,7 +96,7 @@ export const valuesOf = (views) => Object.fromEntries(views.map((view) => [view.
 function hint(field) {
   const isRange = field.least != null && field.most != null && field.most <= 1000;
   const usual = field.kind === "number" && field.default != null && t(`默认 ${number(field.default)}`, `default ${number(field.default)}`);
-  return [field.help, isRange && t(`${field.least} 到 ${field.most}`, `${field.least} to ${field.most}`), usual].filter(Boolean).join(" · ");
+  return dotted(field.help, isRange && t(`${field.least} 到 ${field.most}`, `${field.least} to ${field.most}`), usual);
 }
 
 /** A field may bring a `control` of its own. */

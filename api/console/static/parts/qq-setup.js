@@ -35,7 +35,7 @@ function pasteSteps({ token, addresses }) {
   const place = select(addresses.map((address) => [address.place, PLACES[address.place][0]]), null, { "aria-label": t("NapCat 在哪里", "Where NapCat runs") });
   function choose() {
     const address = addresses[place.selectedIndex];
-    fill(socket, copyable(address.socketUrl), note(address.note && t(address.note, PLACES[address.place][1])));
+    fill(socket, copyable(address.socketUrl), note(PLACES[address.place][1] && t(address.note, PLACES[address.place][1])));
     fill(events, copyable(address.eventUrl));
   }
   place.addEventListener("change", choose);

@@ -33,6 +33,3 @@ export const eventName = wording({
   dinner: t("晚饭", "Dinner"),
   bed: t("睡觉", "Bed"),
 });
-
-/** Care's reasons come worded in both languages. */
-export const reasonWords = (reason) => reason && t(reason.zh, reason.en);

@@ -3,13 +3,14 @@
 
 import { button, iconButton, pause } from "../lib/actions.js";
 import { get } from "../lib/api.js";
+import { scale } from "../lib/chart.js";
 import { $, fill } from "../lib/dom.js";
 import { number, t } from "../lib/language.js";
 import { KINDS } from "./fading.js";
 import { scope } from "./scopes.js";
 import { paintStars } from "./star-paint.js";
 
-const MARGIN = { x: 36, top: 64, bottom: 84 };
+const MARGIN = { x: 44, top: 72, bottom: 76 };
 const REACH = 22;
 
 export function starMap(sky, onOpen) {
@@ -86,10 +87,10 @@ export function starMap(sky, onOpen) {
     const [from, to] = [fingers.get(event.pointerId), pointOf(event)];
     if (!from) return point(to);
     const other = [...fingers.values()].find((finger) => finger !== from);
-    const spread = ([x, y]) => Math.hypot(x - other[0], y - other[1]) || 1;
+    const gap = ([x, y]) => Math.hypot(x - other[0], y - other[1]) || 1;
     fingers.set(event.pointerId, to);
     travelled += Math.hypot(to[0] - from[0], to[1] - from[1]);
-    if (other) move(0, 0, spread(to) / spread(from), other);
+    if (other) move(0, 0, gap(to) / gap(from), other);
     else if (travelled > 4) move(to[0] - from[0], to[1] - from[1]);
   });
   sky.addEventListener("pointerup", (event) => fingers.delete(event.pointerId) && travelled <= 4 && open(starNear(pointOf(event), REACH)));
@@ -120,11 +121,19 @@ export function starMap(sky, onOpen) {
   return async function load() {
     const { items, pending } = await get("/memories/map", { scope });
     const colours = Object.fromEntries(legend.map((toggle) => [toggle.dataset.kind, getComputedStyle(toggle).getPropertyValue("--star").trim()]));
-    stars = items.map((star) => ({ ...star, colour: colours[star.kind] })).sort((a, b) => b.energy + b.importance - a.energy - a.importance);
+    const [across, down] = ["x", "y"].map((axis) => spread(items.map((star) => star[axis])));
+    stars = items.map((star) => ({ ...star, x: across(star.x), y: down(star.y), colour: colours[star.kind] }));
+    stars.sort((a, b) => b.energy + b.importance - a.energy - a.importance);
     fill($("#sky-caption"), captionFor(stars.length, pending));
     paint();
     if (pending) pause(2).then(() => sky.hidden || load());
   };
+}
+
+/** Stretch the layout to fill the sky; a lone star stays in the middle. */
+function spread(values) {
+  const [least, most] = [values.reduce((a, b) => Math.min(a, b), 0.45), values.reduce((a, b) => Math.max(a, b), 0.55)];
+  return scale(least, most, 0, 1);
 }
 
 function captionFor(count, pending) {

@@ -25,7 +25,4 @@ const qqInEnglish = wording({
 
 export const qqTrouble = (code, message) => t(message, qqInEnglish(code, message));
 
-export function troubleWords({ service, cause, message }) {
-  if (service.startsWith("model")) return modelTrouble(cause, message);
-  return service === "qq" ? qqTrouble(cause, message) : message;
-}
+export const troubleWords = ({ message, messageEn }) => t(message, messageEn || message);
