@@ -3,19 +3,19 @@
 from base64 import b64encode
 from functools import cache
 from hashlib import sha256
-from pathlib import Path
 from typing import Literal
 
 from flask import Response, make_response, render_template
 
+from api.console import assets
+
 Trouble = Literal["", "token", "link", "host"]
-STYLES = Path(__file__).parent / "static" / "css"
 
 
 @cache
 def _style() -> str:
     names = ("theme", "sea", "controls", "door")
-    return "".join((STYLES / f"{name}.css").read_text("utf-8") for name in names)
+    return "".join((assets.FOLDER / "css" / f"{name}.css").read_text("utf-8") for name in names)
 
 
 def show(status: int = 200, trouble: Trouble = "", page: str = "") -> Response:

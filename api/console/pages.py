@@ -24,13 +24,7 @@ MENU = {
 }
 PAGES = MENU | {"welcome": ("初次见面", "Welcome")}
 
-routes = Blueprint(
-    "console",
-    __name__,
-    template_folder="templates",
-    static_folder="static",
-    static_url_path="/static",
-)
+routes = Blueprint("console", __name__, template_folder="templates")
 
 
 @routes.get("/")

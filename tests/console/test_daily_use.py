@@ -120,6 +120,7 @@ def test_a_changed_setting_is_used_by_the_next_turn(home, open_page):
     press(page, "保存")
     expect(page.locator("#save")).to_be_hidden()
     page.get_by_role("link", name="聊天").click()
+    page.wait_for_url("**/chat")
     expect(say(page, "起锚")).to_be_visible()
 
     assert "船长" in home.model.last_prompt

@@ -1,26 +1,19 @@
 """From the login link to her first reply."""
 
-import json
-
-import websocket
 from playwright.sync_api import expect
 
-from tests.support.bridge import OWNER_QQ, SELF_QQ
+from tests.support.bridge import OWNER_QQ, ROUTE_TOKEN
 
 
 def press(page, name):
     page.get_by_role("button", name=name).click()
 
 
-def answer_calls_until_bound(socket, bridge, instance):
-    while not instance.get("/config")["identity"]["ownerQQ"]:
-        call = json.loads(socket.recv())
-        socket.send(json.dumps(bridge.act(call["action"], call["params"]) | {"echo": call["echo"]}))
-
-
 def test_from_the_login_link_to_her_first_reply(chromium, instance, model, bridge, visit):
     instance.up()
-    instance.post("/config", embeddings={"enabled": False}, qq={"apiBase": ""})
+    instance.post(
+        "/config", embeddings={"enabled": False}, qq={"apiBase": "", "routeToken": ROUTE_TOKEN}
+    )
     page = visit(instance)
 
     model.failure = 401
@@ -47,11 +40,10 @@ def test_from_the_login_link_to_her_first_reply(chromium, instance, model, bridg
     press(page, "连接 QQ")
     expect(page.locator(".lamp")).to_have_text("等 NapCat 连过来…")
     url, token = (page.locator(".steps code").nth(at).inner_text() for at in (0, 1))
-    headers = {"Authorization": f"Bearer {token}", "X-Self-ID": str(SELF_QQ)}
-    socket = websocket.create_connection(url, header=headers, timeout=30)
+    assert token == ROUTE_TOKEN
+    bridge.dial(url)
     press(page, "给我一个口令")
-    socket.send(json.dumps(bridge.event(page.locator(".steps code").nth(2).inner_text())))
-    answer_calls_until_bound(socket, bridge, instance)
+    bridge.push(bridge.event(page.locator(".steps code").nth(2).inner_text()))
     expect(page.locator(".lamp")).to_contain_text("已连接")
     expect(page.get_by_text("她已经认得你的 QQ 号了")).to_be_visible()
 
@@ -59,7 +51,6 @@ def test_from_the_login_link_to_her_first_reply(chromium, instance, model, bridg
     page.get_by_role("textbox").fill("你好呀")
     page.keyboard.press("Enter")
     expect(page.locator("#lines .assistant").last).to_contain_text("收到：你好呀")
-    socket.close()
 
     saved = instance.get("/config")
     assert (saved["selfName"], saved["persona"]["preset"]) == ("阿鲸", "tsundere")

@@ -3,12 +3,10 @@
 import re
 from base64 import b64encode
 from hashlib import sha256
-from pathlib import Path
 
 import pytest
 
-from api import console
-from api.console import forms, pages
+from api.console import assets, forms, pages
 from fatfish.core import config
 from fatfish.core.settings.fields import Section, setting
 from tests.support.settings import ADMIN_TOKEN
@@ -42,7 +40,7 @@ def test_a_stranger_gets_a_styled_door_that_tells_nothing_of_her(world, stranger
     assert f"'sha256-{digest}'" in door.headers["Content-Security-Policy"]
     assert "/static/" not in door.text
     assert "秘密的名字" not in door.text
-    assert stranger.get("/static/shell.js").status_code == 401
+    assert stranger.get(f"{assets.prefix()}/shell.js").status_code == 401
 
 
 def test_a_page_shows_a_stranger_the_door_and_returns_there_after_login(world):
@@ -158,7 +156,7 @@ def test_a_failed_model_test_names_the_cause_and_is_no_outage(world, model, stat
 
 
 def test_no_module_can_turn_text_into_markup():
-    modules = list(Path(console.__file__).parent.rglob("*.js"))
+    modules = list(assets.FOLDER.rglob("*.js"))
     sinks = r"innerHTML|outerHTML|insertAdjacentHTML|setHTML|document\.write|DOMParser|\beval\("
 
     assert modules

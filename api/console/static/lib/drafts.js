@@ -12,7 +12,7 @@ export function draft(name) {
 /** Keep an input's text. Returns a function that empties both. */
 export function keepDraft(input, name) {
   const kept = draft(name);
-  input.value = kept.read() ?? input.value;
+  input.value ||= kept.read() ?? "";
   input.addEventListener("input", () => kept.write(input.value));
   return () => {
     input.value = "";

@@ -64,7 +64,8 @@ export function startComposer(onSent) {
     onSent(line);
   });
 
-  form.text.value = message.text;
+  if (form.text.value) change({ text: form.text.value }); // typed before this module came
+  else form.text.value = message.text;
   showImages();
   if (hasKeyboard) form.text.focus();
 }
