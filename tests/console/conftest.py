@@ -1,6 +1,7 @@
 """Real Chromium against real processes. One instance serves a whole module."""
 
 import shutil
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -42,7 +43,7 @@ def visit(chromium):
     context = chromium.new_context(reduced_motion="reduce", timezone_id="America/Lima")
     faults = []
 
-    def follow_link(instance):
+    def follow_link(instance, address=""):
         def check(request):
             if not request.url.startswith((f"{instance.url}/", "data:", "blob:")):
                 faults.append(request.url)
@@ -51,7 +52,10 @@ def visit(chromium):
         page.on("request", check)
         page.on("pageerror", lambda error: faults.append(error.stack))
         page.on("console", lambda said: "Security Policy" in said.text and faults.append(said.text))
-        page.goto(login.link(Env.read(instance.environ)))
+        link = login.link(Env.read(instance.environ))
+        if address:
+            context.request.get(link, max_redirects=0)
+        page.goto(f"{instance.url}/home/{address}" if address else link)
         return page
 
     yield follow_link
@@ -61,9 +65,4 @@ def visit(chromium):
 
 @pytest.fixture
 def open_page(home, visit):
-    def at(address):
-        page = visit(home.api)
-        page.goto(f"{home.api.url}/home/{address}")
-        return page
-
-    return at
+    return partial(visit, home.api)

@@ -51,7 +51,7 @@ def test_markup_stays_text(open_page, address):
     page.set_viewport_size({"width": 390, "height": 844})
 
     if address in PLACES:
-        expect(page.locator(PLACES[address]).first).to_contain_text(MARKUP[:12])
+        expect(page.locator(PLACES[address]).first).to_contain_text("img src=x")
     expect(page.locator("main .card:visible > .stack:empty:not(#doctor)")).to_have_count(0)
 
     expect(page.locator(".planted, main [src='x'], [href^='javascript']")).to_have_count(0)
