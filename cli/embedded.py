@@ -4,14 +4,22 @@ import fcntl
 import os
 import shutil
 import socket
+import subprocess
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import IO
 
 from fatfish.core.env import Env, private_folder
 from fatfish.core.errors import CannotStart
+
+SERVER_LOG = "redis/server.log"
+
+
+class AlreadyRunning(CannotStart):
+    pass
 
 
 def lock_home(env: Env) -> IO[str]:
@@ -20,7 +28,7 @@ def lock_home(env: Env) -> IO[str]:
     try:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
-        raise CannotStart(f"She is already running from {env.home}.") from None
+        raise AlreadyRunning(f"She is already running from {env.home}.") from None
     return lock
 
 
@@ -35,7 +43,7 @@ def command(env: Env) -> list[str]:
         "appendfsync": "everysec",
         "save": "",
         "maxmemory-policy": "noeviction",
-        "logfile": env.home / "redis" / "server.log",
+        "logfile": env.home / SERVER_LOG,
         "loglevel": "warning",
     }
     return [binary(), *(word for name, v in options.items() for word in (f"--{name}", str(v)))]
@@ -51,8 +59,43 @@ def stop_leftover(env: Env) -> None:
         time.sleep(0.1)
 
 
+@contextmanager
+def borrowed(env: Env) -> Iterator[None]:
+    """Run the server for the length of one command, unless she is running or uses another."""
+    lock = None
+    if not env.external_redis:
+        with suppress(AlreadyRunning):
+            lock = lock_home(env)
+    if lock is None:
+        yield
+        return
+    with lock:
+        stop_leftover(env)
+        # In a session of its own, so that after Ctrl-C the command can still tidy up.
+        with subprocess.Popen(command(env), start_new_session=True) as server:
+            try:
+                _wait_for(env, server)
+                yield
+            finally:
+                server.terminate()
+
+
+def _wait_for(env: Env, server: "subprocess.Popen[bytes]") -> None:
+    while server.poll() is None:
+        with suppress(OSError), socket.socket(socket.AF_UNIX) as probe:
+            probe.connect(os.fspath(env.redis_socket))
+            probe.sendall(b"PING\r\n")
+            if probe.recv(5) == b"+PONG":
+                return
+        time.sleep(0.02)
+    raise CannotStart(
+        f"The store did not start. Its last words:\n{last_words(env)}\n"
+        f"If its files are damaged, move {env.home / 'redis'} aside and restore a backup."
+    )
+
+
 def last_words(env: Env) -> str:
-    log = env.home / "redis" / "server.log"
+    log = env.home / SERVER_LOG
     return "\n".join(log.read_text(errors="replace").splitlines()[-3:]) if log.exists() else ""
 
 

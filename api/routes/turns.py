@@ -8,7 +8,8 @@ from api.routes.chat import Message
 from api.schema import Done, Moment, Page, Paged, Schema, Scoped
 from fatfish.conversation import aside, traces
 from fatfish.conversation.aside import AsideTurn
-from fatfish.models.usage import Usage
+from fatfish.models import prices
+from fatfish.models.usage import Usage, cost_at
 
 routes = Resource(__name__)
 
@@ -19,6 +20,9 @@ class TurnView(Schema):
     at: Moment
     model: str
     usage: Usage
+    cost: float | None
+    """An estimate, if the model's price is known."""
+    currency: str = prices.CURRENCY
     level: int
     """Above 0, the service rejected the full request and something was left out."""
     notes: dict[str, Any]
@@ -41,7 +45,8 @@ def read_turn(id: str, query: Scoped) -> TurnView:
     """What a turn saw and did. `id` is a message's `turn`."""
     trace, prompt = traces.load(fish(), query.scope, id)
     shown = {name: value for name, value in trace if name in TurnView.model_fields}
-    return TurnView(**shown, prompt=prompt)
+    cost = cost_at(fish(), trace.model, trace.usage, trace.at)
+    return TurnView(**shown, prompt=prompt, cost=cost)
 
 
 @routes.get("/aside")

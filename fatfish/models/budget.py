@@ -1,34 +1,104 @@
 """The daily spending cap: who may still call a model."""
 
-from datetime import timedelta
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import Literal
 
-from fatfish.core import clock
+from fatfish.core import clock, events
 from fatfish.core.fish import Fish
 from fatfish.core.jobs import Waiting
 from fatfish.core.scope import Scope
-from fatfish.models import usage
+from fatfish.core.store import Change
 
+NOTICE = "delivery.budget-notice"
 # Looking again this soon is how work resumes at midnight, or once the cap is raised.
 RECHECK = timedelta(minutes=1)
+KEPT = timedelta(days=2)
 REPLIES = ("chat", "vision")
+SAVING_FROM = 0.8
+
+State = Literal["ok", "saving", "others_spent", "spent"]
+
+
+@dataclass(frozen=True)
+class Budget:
+    """One day's cap, and what the owner and everyone else have used of it."""
+
+    cap: int
+    owner: int
+    others: int
+
+    @property
+    def spent(self) -> int:
+        return self.owner + self.others
+
+    @property
+    def state(self) -> State:
+        if self.spent >= self.cap:
+            return "spent"
+        if self.others >= self.cap / 2:
+            return "others_spent"
+        return "saving" if self.spent >= self.cap * SAVING_FROM else "ok"
+
+    @property
+    def others_wait(self) -> bool:
+        return self.state in ("others_spent", "spent")
 
 
 def allows(cap: int, owner: int, others: int, scope: Scope, purpose: str) -> bool:
     """Given what the owner and everyone else have spent today."""
     spent = (owner + others) / cap
     if scope.is_owner:
-        return purpose in REPLIES or spent < (1 if purpose == "extract" else 0.8)
-    return others < cap / 2 and spent < (1 if purpose in REPLIES else 0.8)
+        return purpose in REPLIES or spent < (1 if purpose == "extract" else SAVING_FROM)
+    is_paused = purpose not in REPLIES and spent >= SAVING_FROM
+    return not (is_paused or Budget(cap, owner, others).others_wait)
+
+
+def today(fish: Fish) -> date:
+    return clock.now().astimezone(fish.settings.zone).date()
+
+
+def key(fish: Fish) -> str:
+    return f"ff:budget:{today(fish)}"
+
+
+def current(fish: Fish) -> Budget:
+    return _budget(fish, *fish.db.hmget(key(fish), "owner", "others"))
 
 
 def has_room(fish: Fish, scope: Scope, purpose: str) -> bool:
     if scope.is_owner and purpose in REPLIES:
         return True
-    owner, others = fish.db.hmget(usage.key(usage.today(fish)), "owner", "others")
-    cap = fish.settings.limits.daily_tokens
-    return allows(cap, int(owner or 0), int(others or 0), scope, purpose)
+    now = current(fish)
+    return allows(now.cap, now.owner, now.others, scope, purpose)
 
 
 def admit(fish: Fish, scope: Scope, purpose: str) -> None:
     if not has_room(fish, scope, purpose):
+        _announce(fish)  # the cap may have been lowered since anything was spent
         raise Waiting("budget", clock.now() + RECHECK)
+
+
+def spend(fish: Fish, change: Change, scope: Scope, weight: int) -> None:
+    """Commits the change, so that counting and learning the total are one round trip."""
+    day = key(fish)
+    change.hincrby(day, "owner" if scope.is_owner else "others", weight)
+    change.expire(day, KEPT)
+    change.hmget(day, "owner", "others")
+    if _budget(fish, *change.commit()[-1]).state != "ok":
+        _announce(fish)
+
+
+def _announce(fish: Fish) -> None:
+    day = key(fish)
+    owner, others, announced = fish.db.hmget(day, "owner", "others", "announced")
+    if (state := _budget(fish, owner, others).state) != announced:
+        with fish.change() as change:
+            change.hset(day, "announced", state)
+            change.expire(day, KEPT)
+            change.owe(NOTICE, "owner")
+            events.emit(change, "state")
+
+
+def _budget(fish: Fish, owner: str | None, others: str | None) -> Budget:
+    return Budget(fish.settings.limits.daily_tokens, int(owner or 0), int(others or 0))

@@ -1,12 +1,15 @@
 """Tokens spent, by day, purpose and model."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from typing import Any, Self
 
 from fatfish.core import clock
 from fatfish.core.fish import Fish
 from fatfish.core.scope import Scope
+from fatfish.models import budget, prices
 
 KEPT = timedelta(days=400)
 
@@ -41,19 +44,54 @@ class Usage:
         return self.cached // 10 + self.uncached + self.output
 
 
+@dataclass(frozen=True)
+class Entry:
+    """One day's requests to one model, for one purpose, at one tariff."""
+
+    day: date
+    purpose: str
+    model: str
+    in_peak_hours: bool
+    requests: int
+    usage: Usage
+
+
 def key(day: date) -> str:
     return f"ff:usage:{day}"
 
 
-def today(fish: Fish) -> date:
-    return clock.now().astimezone(fish.settings.zone).date()
-
-
 def record(fish: Fish, scope: Scope, purpose: str, model: str, usage: Usage) -> None:
-    day = key(today(fish))
-    with fish.change() as change:
-        for name, count in {"requests": 1, **vars(usage)}.items():
-            if count:
-                change.hincrby(day, f"{name} {purpose} {model}", count)
-        change.hincrby(day, "owner" if scope.is_owner else "others", usage.weight)
-        change.expire(day, KEPT)
+    day, change = key(budget.today(fish)), fish.change()
+    tariff = "peak" if prices.in_peak_hours(clock.now()) else "off-peak"
+    for name, count in {"requests": 1, **vars(usage)}.items():
+        if count:
+            change.hincrby(day, f"{name} {purpose} {tariff} {model}", count)
+    change.expire(day, KEPT)
+    budget.spend(fish, change, scope, usage.weight)
+
+
+def entries(fish: Fish, days: Sequence[date]) -> list[Entry]:
+    pipe = fish.db.pipeline(transaction=False)
+    for day in days:
+        pipe.hgetall(key(day))
+    counted: dict[tuple[date, str, str, bool], dict[str, int]] = defaultdict(dict)
+    for day, fields in zip(days, pipe.execute(), strict=True):
+        for field, count in sorted(fields.items()):
+            name, purpose, tariff, model = field.split(" ", 3)
+            counted[day, purpose, model, tariff == "peak"][name] = int(count)
+    return [
+        Entry(*what, counts.pop("requests"), Usage(**counts)) for what, counts in counted.items()
+    ]
+
+
+def cost(fish: Fish, entry: Entry) -> float | None:
+    """In `prices.CURRENCY`, if the model's price is known."""
+    price = prices.of(fish.settings.limits.prices, entry.model, entry.day, entry.in_peak_hours)
+    if price is None:
+        return None
+    return sum(count * getattr(price, name) for name, count in vars(entry.usage).items()) / 1e6
+
+
+def cost_at(fish: Fish, model: str, usage: Usage, at: datetime) -> float | None:
+    day = at.astimezone(prices.BEIJING).date()
+    return cost(fish, Entry(day, "", model, prices.in_peak_hours(at), 1, usage))

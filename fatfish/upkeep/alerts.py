@@ -1,6 +1,9 @@
-"""Telling the owner, once, that a service she depends on is away."""
+"""Telling the owner, once, that something she depends on is away: in chat, by banner, by alert."""
 
+import logging
+from dataclasses import dataclass
 from datetime import datetime, timedelta
+from hashlib import sha256
 
 from fatfish.conversation import inbox
 from fatfish.core import clock, outage
@@ -8,43 +11,107 @@ from fatfish.core.fish import Fish
 from fatfish.core.jobs import Job
 from fatfish.core.outage import Outage
 from fatfish.core.scope import OWNER
+from fatfish.models import budget, chat
 from fatfish.models.chat import MODEL
 from fatfish.outbox import post
+from fatfish.upkeep import push
+from fatfish.upkeep.backup import shelf
+from fatfish.upkeep.faults import Finding, finding
+
+log = logging.getLogger(__name__)
 
 PATIENCE = timedelta(minutes=2)
-MODEL_CAUSES = {
-    "no_key": "还没有填模型密钥。请到控制台的「设置」里填上，或者设好 DEEPSEEK_API_KEY 再启动",
-    "bad_key": "模型服务不认这个密钥。请到控制台的「设置」里换一个",
-    "no_balance": "模型账户的余额用完了，需要充值",
-    "no_model": "模型服务说找不到这个模型。请检查「设置」里的服务地址和模型名",
-    "busy": "模型服务一直说太忙",
-    "down": "连不上模型服务",
-}
-QQ_CAUSES = {
-    "not_connected": "连不上 QQ，请看看 NapCat 是不是还开着",
-    "bad_token": "NapCat 不认这个 HTTP 令牌，请到「设置」里核对",
-    "logged_out": "QQ 掉线了，需要重新登录",
-}
+NEED_THE_OWNER = ("no_key", "bad_key", "no_balance", "bad_token", "logged_out")
+"""Waiting will not mend these, so the alert goes at once."""
+PUSH_AGAIN = timedelta(minutes=5)
+PUSHED_KEPT = timedelta(days=30)
 
 
-def describe(away: Outage) -> str:
-    causes = QQ_CAUSES if away.service == "qq" else MODEL_CAUSES
-    return causes.get(away.cause, away.cause)
+@dataclass(frozen=True)
+class Trouble:
+    service: str
+    cause: str
+    message: str
+    message_en: str
+    since: datetime | None = None
+
+
+def troubles(fish: Fish) -> list[Trouble]:
+    """What the console's banner shows."""
+    found = {away.service: (_words(away), away.since) for away in outage.every(fish)}
+    others = {}
+    if chat.lacks_key(fish):
+        others[MODEL] = finding(MODEL, "fail", "no_key")
+    if (state := budget.current(fish).state) != "ok":
+        others["budget"] = finding("budget", "warn", state)
+    if failure := shelf.failure(fish):
+        others["backup"] = finding("backups", "fail", failure)
+    every = found | {service: (words, None) for service, words in others.items()}
+    return [
+        Trouble(service, words.code, words.whole_zh, words.whole_en, since)
+        for service, (words, since) in every.items()
+    ]
 
 
 def tell(fish: Fish, job: Job) -> datetime | None:
     """The job `delivery.alert`. Its key is the service."""
     away = outage.current(fish, job.key)
-    if away is None or away.service != MODEL:
+    if away is None or away.service not in (MODEL, "qq"):
         return None
-    # Waiting will not bring a key.
+    again = [_tell_in_chat(fish, job, away), _push(fish, away)]
+    return min(filter(None, again), default=None)
+
+
+def tell_of_budget(fish: Fish, job: Job) -> None:
+    """The job `delivery.budget-notice`: once a day, when other people first have to wait."""
+    day, now = budget.key(fish), budget.current(fish)
+    if now.others_wait and not fish.db.hexists(day, "told"):
+        words = finding("budget", "warn", now.state).whole_zh
+        with job.change() as change:
+            change.hset(day, "told", 1)
+            post.tell_owner(fish, change, f"{words}。和你聊天、给你的提醒都照常。")
+
+
+def _words(away: Outage) -> Finding:
+    return finding("bridge" if away.service == "qq" else MODEL, "fail", away.cause)
+
+
+def _tell_in_chat(fish: Fish, job: Job, away: Outage) -> datetime | None:
+    if away.service != MODEL:
+        return None
     if away.cause != "no_key" and (due := away.since + PATIENCE) > clock.now():
         return due
     waiting = [letter.line.chat for letter in inbox.waiting(fish, OWNER) if not letter.is_thought]
-    notice = f"我暂时回不了消息：{describe(away)}。消息都留着，恢复后我会接着回。"
+    notice = f"我暂时回不了消息：{_words(away).whole_zh}。消息都留着，恢复后我会接着回。"
     told = f"ff:outages:told:{away.service}"
     if fish.db.get(told) != away.since.isoformat():
         with job.change() as change:
             change.set(told, away.since.isoformat())
             post.tell_owner(fish, change, notice, waiting[-1] if waiting else None)
     return None
+
+
+def _push(fish: Fish, away: Outage) -> datetime | None:
+    """Each address hears of an outage once. One that could not be reached is tried again."""
+    if away.cause not in NEED_THE_OWNER and (due := away.since + PATIENCE) > clock.now():
+        return due
+    again = None
+    for number, url in enumerate(fish.settings.alerts.urls, 1):
+        told = f"ff:outages:pushed:{away.service}:{sha256(url.encode()).hexdigest()[:16]}"
+        if fish.db.get(told) == away.since.isoformat():
+            continue
+        outcome = push.send(url, f"{fish.settings.self_name}需要你", _words(away).whole_zh)
+        if outcome.fault:
+            log.warning("The alert to address %d failed: %s", number, outcome.fault)
+        if outcome.fault == "not_delivered":
+            again = clock.now() + PUSH_AGAIN
+        elif not outcome.fault:
+            fish.db.set(told, away.since.isoformat(), ex=PUSHED_KEPT)
+    return again
+
+
+def describe(away: Outage) -> str:
+    return _words(away).whole_zh
+
+
+MODEL_CAUSES = {"no_key": "还没有填模型密钥。请到控制台的「设置」里填上"}

@@ -1,6 +1,15 @@
-"""Alerts and housekeeping."""
+"""Alerts, backups and housekeeping."""
 
-from fatfish.upkeep import alerts
+from fatfish.models import budget
+from fatfish.upkeep import alerts, housekeeping
+from fatfish.upkeep.backup import shelf, stale
+from fatfish.upkeep.doctor import parts
 from worker.jobs import job
 
 job("delivery.alert", alerts.tell)
+job(budget.NOTICE, alerts.tell_of_budget)
+job(housekeeping.HOUSEKEEPING, housekeeping.work)
+job(shelf.MAKE, shelf.work)
+job(stale.SETTLE, stale.work)
+for kind in parts.PROBES:
+    job(kind, lambda fish, job: None)

@@ -3,6 +3,12 @@
 from fatfish.core.settings.fields import Addresses, Section, setting
 
 
+class Prices(Section):
+    cached: float = setting(0.0, "命中缓存的输入", "Cached input", ge=0, le=100_000)
+    uncached: float = setting(0.0, "其余输入", "Other input", ge=0, le=100_000)
+    output: float = setting(0.0, "输出", "Output", ge=0, le=100_000)
+
+
 class Limits(Section):
     daily_tokens: int = setting(
         2_000_000,
@@ -17,6 +23,11 @@ class Limits(Section):
         "Turns a minute for each other person: 0 is no limit",
         ge=0,
         le=10_000,
+    )
+    prices: Prices = setting(
+        Prices,
+        "单价：每百万 token 多少元，只用来估算花费；都是 0 就按 DeepSeek 的标价",
+        "Prices: CNY a million tokens, for estimates only; all 0 uses DeepSeek's list prices",
     )
 
 

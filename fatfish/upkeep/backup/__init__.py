@@ -1,0 +1,1 @@
+"""Backups, and what is built on them: restoring, upgrading the format, and clearing."""

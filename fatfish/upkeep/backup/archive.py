@@ -1,0 +1,160 @@
+"""The backup file: a zip of `manifest.json`, `store.jsonl` and `media/`."""
+
+import errno
+import json
+import os
+import re
+import shutil
+import tempfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from importlib.metadata import version
+from pathlib import Path
+from typing import Literal
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
+
+from pydantic import AwareDatetime, Field, ValidationError
+
+from fatfish.core import clock, format
+from fatfish.core.errors import BadInput
+from fatfish.core.fish import SETTINGS_KEY, Fish
+from fatfish.core.record import Data
+from fatfish.upkeep.backup import secrets, snapshot
+from fatfish.upkeep.backup.snapshot import Entry
+
+MANIFEST, STORE, MEDIA = "manifest.json", "store.jsonl", "media/"
+DRAFT = ".fatfish-draft-"
+LONGEST_LINE = 32 << 20
+SPARE_BYTES = 16 << 20
+"""Left free on the disk, for Redis's own file."""
+
+# The media folder may hold other things of the owner's. These are hers.
+_MEDIA_FILE = re.compile(r"(stickers|[0-9-]{10}/(person|group)-[a-z0-9-]+)/\w+\.[a-z]{3,4}")
+
+
+class Manifest(Data):
+    product: Literal["fatfish"]
+    format: int = Field(ge=1)
+    release: str
+    at: AwareDatetime
+    secrets: bool
+
+
+def media_files(folder: Path) -> Iterator[str]:
+    for path in (*folder.glob("stickers/*"), *folder.glob("[0-9]*/*/*")):
+        if _MEDIA_FILE.fullmatch(name := path.relative_to(folder).as_posix()) and path.is_file():
+            yield name
+
+
+def write(fish: Fish, path: Path, *, with_secrets: bool = False) -> None:
+    """A reader finds the whole file or none, and only its user can read it."""
+    manifest = Manifest(
+        product="fatfish",
+        format=format.stored(fish),
+        release=version("fatfish"),
+        at=clock.now(),
+        secrets=with_secrets,
+    )
+    with tempfile.NamedTemporaryFile(prefix=DRAFT, dir=path.parent, delete=False) as draft:
+        try:
+            with ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=3, strict_timestamps=False) as zip:
+                zip.writestr(MANIFEST, manifest.model_dump_json(indent=2))
+                _write_store(fish, zip, path.parent, with_secrets)
+                _write_media(fish, zip, path.parent)
+            os.fsync(draft.fileno())
+            Path(draft.name).replace(path)
+        finally:
+            Path(draft.name).unlink(missing_ok=True)
+
+
+def require_room(folder: Path, size: int) -> None:
+    if shutil.disk_usage(folder).free < size + SPARE_BYTES:
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(folder))
+
+
+def _write_store(fish: Fish, zip: ZipFile, folder: Path, with_secrets: bool) -> None:
+    taken = snapshot.take(fish)
+    settings = taken.settings if with_secrets else secrets.without(taken.settings)
+    with zip.open(STORE, "w", force_zip64=True) as store:
+        first = Entry.string(SETTINGS_KEY, json.dumps(settings, ensure_ascii=False))
+        for block in (f"{first.dump()}\n".encode(), *taken.blocks):
+            require_room(folder, len(block))
+            store.write(block)
+
+
+def _write_media(fish: Fish, zip: ZipFile, folder: Path) -> None:
+    for name in media_files(fish.env.media_dir):
+        with suppress(FileNotFoundError):  # deleted just now
+            require_room(folder, (fish.env.media_dir / name).stat().st_size)
+            zip.write(fish.env.media_dir / name, MEDIA + name, ZIP_STORED)
+
+
+class Archive:
+    """A backup whose every byte has been read and found sound."""
+
+    def __init__(self, zip: ZipFile) -> None:
+        self._zip = zip
+        self.manifest = self._manifest()
+        self.media = self._media()
+        if sum(entry.key == SETTINGS_KEY for entry in self.entries()) != 1:
+            raise BadInput("it is damaged: the settings are missing")
+
+    def entries(self) -> Iterator[Entry]:
+        with self._zip.open(STORE) as store:
+            for number, line in enumerate(iter(lambda: store.readline(LONGEST_LINE), b""), 1):
+                try:
+                    yield Entry.model_validate_json(line)
+                except ValidationError:
+                    raise BadInput(f"it is damaged at line {number} of {STORE}") from None
+
+    def read_media(self, name: str) -> bytes:
+        return self._zip.read(self.media[name])
+
+    def _manifest(self) -> Manifest:
+        try:
+            with self._zip.open(MANIFEST) as file:
+                manifest = Manifest.model_validate_json(file.read(1 << 16))
+        except (KeyError, ValidationError):
+            raise BadInput("it is a zip file, but not one that `fatfish backup` made") from None
+        if manifest.format > format.VERSION:
+            raise BadInput(
+                f"it is in format {manifest.format}, from a newer release, and this one reads "
+                f"format {format.VERSION}. Upgrade Fat Fish first"
+            )
+        if STORE not in self._zip.namelist():
+            raise BadInput(f"it is damaged: {STORE} is missing")
+        return manifest
+
+    def _media(self) -> dict[str, ZipInfo]:
+        found = {}
+        for member in self._zip.infolist():
+            name = member.filename.removeprefix(MEDIA)
+            if member.filename in (MANIFEST, STORE) or _is_plain_folder(member):
+                continue
+            is_ours = name != member.filename and _MEDIA_FILE.fullmatch(name)
+            if not is_ours or member.file_size > LONGEST_LINE:
+                raise BadInput(f"it holds a path that no backup has: {member.filename[:100]!r}")
+            found[name] = member
+            self._zip.read(member)  # which checks its checksum
+        return found
+
+
+def _is_plain_folder(member: ZipInfo) -> bool:
+    """Some programs add these when a backup is unpacked and packed again."""
+    return bool(re.fullmatch(rf"{MEDIA}([\w-]+/)*", member.filename))
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[Archive]:
+    with path.open("rb") as file:
+        try:
+            archive = Archive(ZipFile(file))
+        except BadInput as fault:
+            raise BadInput(f"Cannot restore {path}: {fault}. Nothing was changed.") from None
+        except (BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError):
+            raise BadInput(
+                f"Cannot restore {path}: it is cut off, damaged or not a backup. "
+                "Nothing was changed."
+            ) from None
+        yield archive

@@ -1,0 +1,27 @@
+"""Which keys are her data. One that is not named here is, so a new key is backed up by default."""
+
+OURS = "ff:"
+
+LOCAL = (
+    "ff:backups",
+    "ff:bili:watch",
+    "ff:dsh:answer:",
+    "ff:dsh:contact",
+    "ff:dsh:offer:",
+    "ff:dsh:target",
+    "ff:erase:files",
+    "ff:events",
+    "ff:jobs:counter",
+    "ff:logs",
+    "ff:outages",
+    "ff:outbox:gap:",
+    "ff:pulse",
+    "ff:qq:",
+)
+"""About this installation and its connections: not in a backup, and not touched by a restore."""
+
+VOID = ("ff:jobs:crash", "ff:jobs:fence", "ff:jobs:try", "ff:jobs:waiting:")
+"""About the jobs under way. Not in a backup; a restore removes them, which stops those jobs."""
+
+SEEN = "ff:seen:"
+"""A restore adds to these and removes none: a message that was answered stays answered."""

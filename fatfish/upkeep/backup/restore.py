@@ -1,0 +1,125 @@
+"""Replacing all her data: with a backup's, or with nothing."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from itertools import chain
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from fatfish.channels.bili import stop
+from fatfish.channels.dsh import forgetting as dsh
+from fatfish.channels.qq import status
+from fatfish.core import clock, events, format, media
+from fatfish.core.errors import BadInput, explain
+from fatfish.core.fish import SETTINGS_KEY, Fish
+from fatfish.core.settings import Settings
+from fatfish.core.store import Change
+from fatfish.persona import library
+from fatfish.promises.tasks import Task
+from fatfish.upkeep import erase_files
+from fatfish.upkeep.backup import archive, keys, secrets, shelf, snapshot, stale, upgrade
+from fatfish.upkeep.backup.archive import Archive
+from fatfish.upkeep.backup.snapshot import Entry
+
+KEPT_BY_CLEAR = (SETTINGS_KEY, format.KEY, library.KEY, stop.KEY, "ff:usage:", "ff:budget:")
+
+
+@dataclass(frozen=True)
+class Restored:
+    made_at: datetime
+    earlier: Path | None
+    """The backup of what the store held before."""
+    missed: list[Task]
+
+
+def restore(fish: Fish, source: Archive, *, force: bool = False) -> Restored:
+    """Works whatever state the store is in, since that is when it is needed."""
+    version, has_data = format.stored(fish), shelf.has_data(fish)
+    if has_data and not force:
+        raise BadInput(
+            "She has data already, and nothing was changed. "
+            "With --force it is backed up and then replaced."
+        )
+    settings = _settings(fish, source)
+    earlier = shelf.make(fish, "before-restore") if has_data else None
+    before = set(archive.media_files(fish.env.media_dir))
+    # Files come first, so that no line is ever without its image. Adding one harms nothing.
+    _add_media(fish, source, source.media.keys() - before)
+    entries = chain(_entries(source), [settings, stale.owed()])
+    snapshot.replace(fish, entries, (*keys.LOCAL, keys.SEEN), version)
+    # Catch-up starts afresh: another instance may have answered since the backup.
+    fish.db.hdel(status.KEY, "first_at")
+    format.open_store(fish)
+    missed = stale.settle(fish)
+    _remove_media(fish, before - source.media.keys())
+    _add_media(fish, source, {name for name in before & source.media.keys() if _is_sticker(name)})
+    with fish.change() as change:
+        _announce(change)
+    return Restored(source.manifest.at, earlier, missed)
+
+
+def clear(fish: Fish, *, back_up: bool) -> Path | None:
+    """Everything that was said, learned or promised goes. Returns the backup made first."""
+    earlier = shelf.make(fish, "before-clear") if back_up else None
+    files = {name for name in archive.media_files(fish.env.media_dir) if not _is_sticker(name)}
+    snapshot.replace(fish, (), (*keys.LOCAL, keys.SEEN, *KEPT_BY_CLEAR), format.VERSION)
+    _remove_media(fish, files)
+    with fish.change() as change:
+        change.set(dsh.LAST_ERASURE, clock.now().timestamp())
+        erase_files.owe(change)
+        _announce(change)
+    return earlier
+
+
+def _announce(change: Change) -> None:
+    """Open console pages load everything again."""
+    for kind in ("revised", "tasks", "state"):
+        events.emit(change, kind)
+
+
+def _settings(fish: Fish, source: Archive) -> Entry:
+    found = (entry for entry in _upgraded(source) if entry.key == SETTINGS_KEY)
+    restored = snapshot.settings_tree(next((entry.values[0] for entry in found), None))
+    current = snapshot.settings_tree(fish.db.get(SETTINGS_KEY))
+    try:
+        Settings.model_validate(restored)
+        Settings.model_validate(tree := secrets.carried_over(current, restored))
+    except ValidationError as error:
+        raise BadInput(
+            f"This release cannot read the backup's settings ({explain(error)}). "
+            "Nothing was changed."
+        ) from None
+    return Entry.string(SETTINGS_KEY, json.dumps(tree, ensure_ascii=False))
+
+
+def _upgraded(source: Archive) -> Iterator[Entry]:
+    return upgrade.upgraded(source.entries(), source.manifest.format)
+
+
+def _entries(source: Archive) -> Iterator[Entry]:
+    age = max(clock.now() - source.manifest.at, timedelta(0)) // timedelta(milliseconds=1)
+    for entry in _upgraded(source):
+        is_expired = 0 <= entry.ttl <= age
+        if not (is_expired or entry.key.startswith((SETTINGS_KEY, *keys.LOCAL, *keys.VOID))):
+            entry.ttl -= age if entry.ttl > 0 else 0
+            yield from stale.held(entry)
+
+
+def _add_media(fish: Fish, source: Archive, names: set[str]) -> None:
+    fish.env.media_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+    archive.require_room(fish.env.media_dir, sum(source.media[name].file_size for name in names))
+    for name in names:
+        media.write(fish.env.media_dir / name, source.read_media(name))
+
+
+def _remove_media(fish: Fish, names: set[str]) -> None:
+    for name in names:
+        (fish.env.media_dir / name).unlink(missing_ok=True)
+
+
+def _is_sticker(name: str) -> bool:
+    """The only files that can change under the same name."""
+    return name.startswith("stickers/")

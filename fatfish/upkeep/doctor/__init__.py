@@ -1,0 +1,39 @@
+"""Checking an installation, and saying how to fix what is wrong. It changes none of her data."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+from redis import RedisError
+
+from fatfish.core.fish import Fish
+from fatfish.upkeep.doctor import machine, parts, services, store
+from fatfish.upkeep.faults import Finding
+
+CHECKS = (
+    parts.web,
+    parts.workers_and_beat,
+    parts.stuck,
+    services.model,
+    services.spending,
+    services.embedder,
+    services.bridge,
+    services.bilibili,
+    services.alerts,
+    machine.time_zone,
+    machine.backups,
+)
+
+
+def examine(fish: Fish) -> list[Finding]:
+    """The store comes first: without its settings, nothing else but the disk can be checked."""
+    found: list[Finding] = []
+    try:
+        found += store.server(fish)
+        found.append(readable := store.data(fish))
+        if readable.level == "ok":
+            with ThreadPoolExecutor(len(CHECKS)) as pool:
+                for some in pool.map(lambda check: list(check(fish)), CHECKS):
+                    found += some
+    except RedisError as error:
+        found = [one for one in found if one.check != "redis"]
+        found.insert(0, store.failed(fish, error))
+    return [*found, machine.disk(fish)]

@@ -1,0 +1,38 @@
+"""Two days of use that leave data of every kind."""
+
+import io
+
+from PIL import Image
+
+from tests.support.bridge import OWNER_QQ
+
+FRIEND, GROUP = 30003, 40004
+
+
+def picture(colour="teal", size=(8, 8)):
+    packed = io.BytesIO()
+    Image.new("RGB", size, colour).save(packed, "PNG")
+    return packed.getvalue()
+
+
+def live(world):
+    """From 2026-03-10 14:00 to 00:30 the next night."""
+    world.configure(selfName="小鲸", alerts={"urls": ["json://127.0.0.1:9/secret-path"]})
+    world.qq("我对花生过敏")
+    world.qq('引号"、斜杠/、换行\n和🐟都要原样回来')
+    world.qq("我养了一只猫", user=FRIEND)
+    world.qq("大家好", user=FRIEND, group=GROUP)
+    world.emit(world.bridge.event("路过", OWNER_QQ, GROUP))
+    image = world.api.post("/media", data=picture()).json["id"]
+    world.post("/chat", text="看这张图", images=[image])
+    world.work()
+    assert world.api.put("/stickers/生气", data=picture("red")).status_code == 200
+    world.post("/memories", text="主人的妈妈住在苏州", kind="fact")
+    world.post("/notebook", markdown="## 用户画像\n- 喜欢喝乌龙茶")
+    world.post("/tasks", text="交房租", when="2026年4月1日上午9点")
+    world.post("/tasks", text="吃药", when="每天早上8点")
+    world.wait(minutes=40)
+    world.jump("2026-03-11 00:20")
+    world.tick("background.seal-all")
+    world.wait(minutes=10)
+    return image

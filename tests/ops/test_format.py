@@ -1,0 +1,107 @@
+import pytest
+
+from fatfish.core import format
+from fatfish.core.errors import CannotStart
+from fatfish.core.fish import SETTINGS_KEY
+from fatfish.upkeep.backup import archive, shelf, upgrade
+from tests.ops.life import FRIEND
+from tests.ops.make_fixture import FIXTURES
+
+
+@pytest.mark.parametrize("version", range(1, format.VERSION + 1))
+def test_data_of_every_released_format_still_works(world, model, bridge, bring_back, version):
+    world.jump("2026-03-11 01:00")
+    bring_back(world, FIXTURES / f"format-{version}.zip")
+    world.configure(selfName="改了名字", identity={"ownerQQ": [55555]})
+
+    day = world.get("/diary/2026-03-10")
+    assert day["sealed"] and day["lines"][0]["text"] == "我对花生过敏"
+    [image] = [image for line in day["lines"] for image in line["images"]]
+    assert world.api.get(f"/media/{image}").status_code == 200
+    assert world.get("/turns/" + day["lines"][0]["id"])["reply"] == "收到：我对花生过敏"
+    assert world.get("/chat") and world.get("/outbox") and world.get("/care") and world.get("/mood")
+    assert world.get("/usage")["total"]["requests"] > 0
+    assert world.qq("我妈妈住在哪里", user=55555) == ["收到：我妈妈住在哪里"]
+    assert "苏州" in model.last_prompt and "乌龙茶" in model.last_prompt
+    world.qq("我养了什么", user=FRIEND)
+    assert "一只猫" in model.last_prompt and "苏州" not in model.last_prompt
+    world.tick("background.nightly", "now")
+    world.wait(hours=8)
+    assert "吃药" in bridge.texts(55555)[-1]
+    assert world.get("/state")["setAside"] == 0
+
+
+@pytest.fixture
+def next_release(monkeypatch):
+    """Installs a release whose format calls the key `ff:old` `ff:new`."""
+
+    def rename(entries):
+        for entry in entries:
+            yield entry.model_copy(update={"key": entry.key.replace("ff:old", "ff:new")})
+
+    def install(step=rename):
+        monkeypatch.setitem(upgrade.STEPS, format.VERSION, step)
+        monkeypatch.setattr(format, "VERSION", format.VERSION + 1)
+
+    return install
+
+
+def test_a_newer_release_upgrades_once_after_a_backup(world, fish, bridge, next_release):
+    fish.db.set("ff:old", "kept")
+    world.emit(bridge.event("升级前发的"))
+    next_release()
+
+    upgrade.open_store(fish)
+    upgrade.open_store(fish)
+
+    assert fish.db.mget("ff:old", "ff:new", format.KEY) == [None, "kept", str(format.VERSION)]
+    [backup] = shelf.every(fish)
+    with archive.opened(backup.path) as source:
+        assert (backup.kind, source.manifest.format) == ("before-upgrade", format.VERSION - 1)
+    world.work()
+    assert bridge.texts() == ["收到：升级前发的"]
+
+
+def test_an_upgrade_that_fails_changes_nothing(fish, next_release):
+    def breaks(entries):
+        yield from entries
+        raise ZeroDivisionError
+
+    fish.db.set("ff:old", "x" * 600_000)
+    before = sorted(fish.db.keys())
+    next_release(breaks)
+
+    with pytest.raises(ZeroDivisionError):
+        upgrade.open_store(fish)
+
+    assert sorted(fish.db.keys()) == before and format.stored(fish) == format.VERSION - 1
+
+
+def test_an_older_backup_is_upgraded_as_it_is_restored(
+    fish, other, back_up, bring_back, next_release
+):
+    fish.db.set("ff:old", "kept")
+    path = back_up()
+    next_release()
+
+    bring_back(other, path)
+
+    assert other.fish.db.get("ff:new") == "kept"
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "cause"),
+    [
+        (format.KEY, "99", "format 99"),
+        (format.KEY, "?", "not a format"),
+        (SETTINGS_KEY, '{"llm": {"apiKey": "sk-cut', "cannot be read"),
+        (SETTINGS_KEY, '{"fromTheFuture": 1}', "cannot be read"),
+    ],
+)
+def test_data_that_cannot_be_read_is_reported_and_kept(fish, key, value, cause):
+    fish.db.set(key, value)
+
+    with pytest.raises(CannotStart, match=cause):
+        upgrade.open_store(fish)
+
+    assert fish.db.get(key) == value
