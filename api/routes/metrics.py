@@ -80,4 +80,4 @@ def _samples(her: Fish) -> Iterator[Sample]:
     for newest in shelf.every(her)[:1]:
         yield "last_backup_timestamp_seconds", {}, int(newest.at.timestamp())
     with suppress(ResponseError):  # a hosted server may have no INFO
-        yield "redis_memory_bytes", {}, her.db.info("memory")["used_memory"]
+        yield "redis_memory_bytes", {}, her.db.info("memory").get("used_memory", 0)

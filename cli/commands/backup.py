@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING
 import click
 
 from fatfish.core.env import Env
-from fatfish.core.errors import BadInput, CannotStart
+from fatfish.core.errors import BadInput, CannotStart, Conflict
 
 if TYPE_CHECKING:
     from fatfish.core.fish import Fish
+
+CAUSES = {"maxmemory": "it is out of memory; raise its maxmemory", "MISCONF": "its disk is full"}
 
 
 @click.command()
@@ -71,12 +73,12 @@ def _store(env: Env, failure: str) -> Iterator["Fish"]:
         with embedded.borrowed(env):
             # Nudging is left to the sweep: there may be no worker.
             yield Fish(env, store.connect(env.redis_url), nudge=lambda *_: None)
-    except redis.exceptions.OutOfMemoryError:
-        raise CannotStart(f"{failure}: Redis is out of memory. Raise its maxmemory.") from None
+    except Conflict:
+        raise CannotStart(f"{failure}: the store was being upgraded. Try again.") from None
     except redis.RedisError as error:
         # A pipeline's error starts by quoting the command, which may hold someone's words.
         cause = str(error).rpartition("caused error: ")[2]
-        cause = "its disk is full" if "MISCONF" in cause else cause
+        cause = next((words for sign, words in CAUSES.items() if sign in cause), cause)
         raise CannotStart(f"{failure}: cannot use Redis ({cause}).") from None
     except OSError as error:
         raise CannotStart(f"{failure}: {error.strerror} ({error.filename}).") from None

@@ -16,6 +16,7 @@ def test_data_of_every_released_format_still_works(world, model, bridge, bring_b
 
     day = world.get("/diary/2026-03-10")
     assert day["sealed"] and day["lines"][0]["text"] == "我对花生过敏"
+    assert (day["keywords"], day["digests"][0]["text"]) == (["家常"], "聊了几句家常")
     [image] = [image for line in day["lines"] for image in line["images"]]
     assert world.api.get(f"/media/{image}").status_code == 200
     assert world.get("/turns/" + day["lines"][0]["id"])["reply"] == "收到：我对花生过敏"

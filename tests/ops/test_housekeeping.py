@@ -96,11 +96,12 @@ def test_in_the_end_only_her_journal_diary_and_memories_are_left(world, fish, mo
 
     world.jump(days=401)
     world.work()
+    world.jump(days=401)
     world.tick(HOUSEKEEPING)
 
     hers = ("journal", "scopes", "diary", "notebook", "memory", "memories", "search")
     capped = ("settings", "format", "backups", "events", "care", "mood", "qq:status")
     single = ("jobs:counter", "jobs:due:", "outbox:last:")
     allowed = tuple(f"ff:{name}" for name in (*hers, *capped, *single))
-    assert [key for key in fish.db.keys() if not key.startswith(allowed)] == []
+    assert [key for key in fish.db.scan_iter() if not key.startswith(allowed)] == []
     assert world.api.get(f"/media/{image}").status_code == 404

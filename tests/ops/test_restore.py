@@ -135,12 +135,12 @@ def test_a_restore_that_dies_after_the_swap_is_finished_by_a_worker(
 
 def test_data_is_replaced_only_by_force_and_after_a_backup(world, bridge, back_up, bring_back):
     def recalled():
-        return [memory["text"] for memory in world.get("/recall", q="妈妈住在哪里")["items"]]
+        return [memory["text"] for memory in world.get("/memories", q="妈妈")["items"]]
 
     world.post("/memories", text="主人的妈妈住在苏州")
     world.tick("chat.qq-watch")
     path = back_up()
-    world.post("/memories", text="主人的妈妈现在住在成都")
+    world.post("/memories", text="主人妈妈的猫叫团子")
     world.qq("备份之后说的话")
     image = world.api.post("/media", data=picture()).json["id"]
     assert len(recalled()) == 2

@@ -20,7 +20,7 @@ LOCAL = (
 )
 """About this installation and its connections: not in a backup, and not touched by a restore."""
 
-VOID = ("ff:jobs:crash", "ff:jobs:fence", "ff:jobs:try", "ff:jobs:waiting:")
+VOID = ("ff:import", "ff:jobs:crash", "ff:jobs:fence", "ff:jobs:try", "ff:jobs:waiting:")
 """About the jobs under way. Not in a backup; a restore removes them, which stops those jobs."""
 
 SEEN = "ff:seen:"
