@@ -10,6 +10,7 @@ import { biliLight } from "../parts/bili.js";
 import { showData } from "../parts/data.js";
 import { dshLight } from "../parts/dsh-setup.js";
 import { embedderLight } from "../parts/embedder.js";
+import { showImport } from "../parts/importing.js";
 import { showOutbox } from "../parts/outbox.js";
 import { qqLight } from "../parts/qq-setup.js";
 import { spendView } from "../parts/spend.js";
@@ -76,7 +77,7 @@ const showLog = () =>
     return lines.length ? h("ol.log", lines.map(lineView)) : note(t("什么事都没发生。", "Nothing has happened."));
   });
 
-followTabs({ overview: () => (showOverview(), show($("#spend"), spendView)), outbox: showOutbox, logs: showLog, data: showData });
+followTabs({ overview: () => (showOverview(), show($("#spend"), spendView)), outbox: showOutbox, logs: showLog, data: () => (showData(), showImport()) });
 onClick($("#check"), checkUp);
 onClick($("#reload-log"), showLog);
 pause(10).then(() => poll(10, async () => $("[data-tab=overview]").hidden || showOverview()));
