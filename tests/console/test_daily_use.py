@@ -5,18 +5,9 @@ import io
 from PIL import Image
 from playwright.sync_api import expect
 
+from tests.console.steps import choose_file, press, say
 from tests.support.bridge import OWNER_QQ
 from tests.support.net import Service, eventually
-
-
-def press(within, name):
-    within.get_by_role("button", name=name, exact=True).click()
-
-
-def say(page, text):
-    page.get_by_role("textbox").fill(text)
-    page.keyboard.press("Enter")
-    return page.locator("#lines .assistant", has_text=f"收到：{text}")
 
 
 def test_a_reply_is_awaited_and_then_explains_itself(home, open_page):
@@ -42,8 +33,7 @@ def test_an_image_is_sent_and_shown(home, open_page):
     Image.new("RGB", (40, 30), "teal").save(picture, "PNG")
     page = open_page("chat")
 
-    upload = {"name": "sea.png", "mimeType": "image/png", "buffer": picture.getvalue()}
-    page.locator("input[type=file]").set_input_files(upload)
+    choose_file(page, "发图片", "sea.png", picture.getvalue())
     expect(page.locator("#attached img")).to_be_visible()
     expect(say(page, "看这片海")).to_be_visible()
 

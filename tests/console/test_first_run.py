@@ -2,11 +2,8 @@
 
 from playwright.sync_api import expect
 
+from tests.console.steps import press, say
 from tests.support.bridge import OWNER_QQ, ROUTE_TOKEN
-
-
-def press(page, name):
-    page.get_by_role("button", name=name).click()
 
 
 def test_from_the_login_link_to_her_first_reply(chromium, instance, model, bridge, visit):
@@ -48,9 +45,8 @@ def test_from_the_login_link_to_her_first_reply(chromium, instance, model, bridg
     expect(page.get_by_text("她已经认得你的 QQ 号了")).to_be_visible()
 
     press(page, "去和她说话")
-    page.get_by_role("textbox").fill("你好呀")
-    page.keyboard.press("Enter")
-    expect(page.locator("#lines .assistant").last).to_contain_text("收到：你好呀")
+    page.wait_for_url("**/chat")
+    expect(say(page, "你好呀")).to_be_visible()
 
     saved = instance.get("/config")
     assert (saved["selfName"], saved["persona"]["preset"]) == ("阿鲸", "tsundere")

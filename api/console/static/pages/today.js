@@ -26,7 +26,7 @@ function tide(care) {
     const napAt = nap.length > 0 && hoursOf(nap[nap.length >> 1].at);
     return [
       area(water(1, 9), HEIGHT, "far"),
-      svg("use", { href: "#whale", class: care.asleep && "asleep", x: left, y: y(mean(care.curve, Math.round(hour * 2))) - size * 0.64, width: size, height: size * 0.78 }),
+      svg("use", { href: "#whale", class: care.asleep && "asleep", x: left, y: y(mean(care.curve, Math.round(hour * 2))) - size * 0.68, width: size, height: size * 0.78 }),
       area(water(0, 0), HEIGHT, "near"),
       nap.length > 0 && !care.asleep && svg("text.nap", { x: x(napAt), y: y(34), "text-anchor": "middle" }, "z z Z"),
       [3, 6, 9, 12, 15, 18, 21].map((at) => caption(`${at}:00`, x(at), HEIGHT - 11)),
@@ -52,7 +52,7 @@ function nextView(care) {
       "div.row",
       care.quietUntil
         ? quiet(t("可以说话了", "End the quiet"), "off")
-        : [quiet(t("安静一小时", "Quiet for an hour"), "minutes", 60), quiet(t("三小时", "Three hours"), "minutes", 180), quiet(t("今天都安静", "All of today"), "today")],
+        : [quiet(t("安静一小时", "Quiet for 1 h"), "minutes", 60), quiet(t("三小时", "For 3 h"), "minutes", 180), quiet(t("今天都安静", "All day"), "today")],
     ),
   ];
 }

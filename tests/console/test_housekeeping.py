@@ -1,0 +1,96 @@
+"""What the owner does now and then: presets, fallbacks, care, the diary, and her data."""
+
+from playwright.sync_api import expect
+
+from tests.console.steps import choose_file, press, say
+
+
+def test_a_card_is_previewed_edited_and_chosen(home, open_page):
+    card = {"spec": "chara_card_v2", "data": {"name": "灯塔", "description": "守灯塔的人"}}
+    page = open_page("settings")
+
+    choose_file(page, "导入角色卡", "card.json", card)
+    expect(page.get_by_role("dialog")).to_contain_text("守灯塔的人")
+    press(page, "导入")
+    expect(page.get_by_role("radio", name="灯塔")).to_be_checked()
+    press(page, "编辑")
+    page.get_by_role("dialog").get_by_label("说话方式").fill("句句带海风")
+    press(page.get_by_role("dialog"), "保存")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    press(page, "保存")
+
+    expect(page.locator("#save")).to_be_hidden()
+    assert "句句带海风" in home.api.get("/persona")["text"]
+
+
+def test_a_fallback_keeps_its_key_when_it_is_edited(home, open_page):
+    page = open_page("settings#model")
+    page.locator("[data-tab=model] summary").first.click()
+    press(page, "加一个")
+    row = page.locator("fieldset")
+    row.get_by_label("模型").fill("spare")
+    row.get_by_label("密钥").fill("sk-spare")
+    assert "sk-spare" not in page.evaluate("JSON.stringify(localStorage)")
+    press(page, "保存")
+    expect(page.locator("#save")).to_be_hidden()
+
+    row.get_by_label("模型").fill("spare-2")
+    press(page, "测试模型")
+    expect(page.locator("#toast")).to_contain_text("通了")
+    press(page, "保存")
+
+    expect(page.locator("#save")).to_be_hidden()
+    (fallback,) = home.api.get("/config")["llm"]["fallbacks"]
+    assert (fallback["model"], fallback["apiKey"]) == ("spare-2", "__KEEP__")
+
+
+def test_quiet_is_asked_for_and_a_sentence_is_tried_without_sending(home, open_page):
+    page = open_page("today")
+    press(page, "安静一小时")
+    expect(page.locator("#presence")).to_have_text("安静陪着你")
+    assert home.api.get("/quiet")["quiet"]
+
+    page.get_by_role("link", name="关心").click()
+    page.get_by_label("晚饭").uncheck()
+    page.get_by_label("一句话").fill("别提醒我吃午饭")
+    press(page, "试试")
+
+    expect(page.locator("#try output")).to_contain_text("明说的要求")
+    assert home.api.get("/care")["muted"] == []
+    assert not home.api.get("/config")["care"]["occasions"]["dinner"]
+
+
+def test_the_diary_is_searched_and_a_day_is_cleared(home, open_page):
+    page = open_page("chat")
+    expect(say(page, "今天去了植物园")).to_be_visible()
+    page.get_by_role("link", name="日记").click()
+    expect(page.locator("#day")).to_contain_text("植物园")
+
+    page.get_by_label("搜索日记").fill("植物园")
+    page.get_by_role("link", name="翻到今天").first.click()
+    press(page, "清空这一天")
+    press(page, "彻底删除")
+
+    expect(page.locator("#day")).to_contain_text("这一页还空着")
+
+
+def test_what_was_cleared_comes_back_from_an_export(home, open_page):
+    home.api.post("/memories", text="我对花生过敏")
+    page = open_page("status#data")
+    with page.expect_download() as download:
+        page.locator("#export").get_by_role("link", name="记忆").click()
+    exported = download.value.path().read_bytes() + b"not a row\n"
+
+    press(page, "全部清空")
+    expect(page.get_by_role("dialog")).to_contain_text("1 段记忆")
+    page.get_by_label("确认").fill("清空")
+    press(page.get_by_role("dialog"), "全部清空")
+    expect(page.locator("#backups")).to_contain_text("清空之前")
+    assert home.api.get("/memories")["items"] == []
+
+    choose_file(page, "选一个文件", "memories.jsonl", exported)
+    expect(page.locator("#import")).to_contain_text("有 1 处读不懂")
+    page.reload()
+    press(page, "开始导入")
+    expect(page.locator("#import")).to_contain_text("导入好了")
+    assert [one["text"] for one in home.api.get("/memories")["items"]] == ["我对花生过敏"]
