@@ -1,6 +1,6 @@
 """Each page's time when empty, and with 10,000 memories and a year of diary.
 
-    python -m bench.console.scale
+    python -m bench.console.scale [VIEW…]
 
 "server" replays the page's own requests one after another. "browser" runs from the navigation
 to the last answer, with the modules already cached. Both are medians.
@@ -9,6 +9,7 @@ to the last answer, with the modules already cached. Both are medians.
 import random
 import shutil
 import statistics
+import sys
 import tempfile
 import time
 from datetime import timedelta
@@ -103,7 +104,7 @@ def drag_the_stars(page: Page, instance: Instance) -> list[float]:
     return page.evaluate("gaps.slice(1)")
 
 
-def main() -> None:
+def main(views: list[str]) -> None:
     with (
         tempfile.TemporaryDirectory() as folder,
         FakeModel() as model,
@@ -117,7 +118,7 @@ def main() -> None:
             page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
             page.emulate_media(reduced_motion="reduce")
             page.goto(login.link(Env.read(instance.environ)))
-            empty = {view: measure(page, instance, view) for view in VIEWS.split()}
+            empty = {view: measure(page, instance, view) for view in views}
             fill(instance)
             print(f"{'ms':15}{'server: empty':>14}{'full':>7}{'browser: empty':>23}{'full':>7}")
             for view, before in empty.items():
@@ -134,4 +135,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:] or VIEWS.split())

@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from tests.bili.fake_site import COOKIE, FakeSite
 from tests.console.steps import choose_file, press, say
 
 
@@ -72,6 +73,24 @@ def test_the_diary_is_searched_and_a_day_is_cleared(home, open_page):
     press(page, "彻底删除")
 
     expect(page.locator("#day")).to_contain_text("这一页还空着")
+
+
+def test_a_post_of_hers_waits_for_approval(home, open_page):
+    with FakeSite() as site:
+        bili = {"enabled": True, "cookie": COOKIE, "postEnabled": True, "apiBase": site.url}
+        home.api.post("/config", bili=bili)
+        home.api.post("/tools/fish_say", text="今天的海很蓝", channel="bili")
+        page = open_page("today")
+
+        page.locator(".banner", has_text="等你点头").get_by_role("link").click()
+        press(page, "测试登录")
+        expect(page.locator("#toast")).to_contain_text("登录有效")
+        press(page, "看看再发")
+        press(page, "发出去")
+
+        expect(page.locator("#banners")).to_be_empty()
+        assert home.api.get("/outbox")["items"][0]["text"] == "今天的海很蓝"
+        home.api.post("/config", bili={"enabled": False})
 
 
 def test_what_was_cleared_comes_back_from_an_export(home, open_page):

@@ -5,7 +5,7 @@ import { get } from "./lib/api.js";
 import { $, fill, h } from "./lib/dom.js";
 import { language, t } from "./lib/language.js";
 import { phaseName } from "./parts/rhythm.js";
-import { troubleWords } from "./parts/troubles.js";
+import { biliTrouble, troubleWords } from "./parts/troubles.js";
 
 function prefer(name, value) {
   document.cookie = `fatfish-${name}=${value}; path=/; max-age=31536000; samesite=lax`;
@@ -24,12 +24,14 @@ $("#switch-theme")?.addEventListener("click", () => {
 
 $("#leave")?.addEventListener("submit", () => localStorage.clear());
 
-function warnings(state) {
+function warnings(state, bili) {
   const placeOf = (service) => ({ budget: "status", backup: "status#data" })[service] ?? `settings#${service.split(":")[0]}`;
   return [
     !state.enabled && [t("总开关关着：她不记也不回，提醒照常。", "She is switched off. Reminders still fire."), "settings#identity"],
     !state.ready && [t("后台没有在运行，消息会先存着。", "No worker is running. Messages are kept."), "status"],
     ...state.troubles.map((trouble) => [troubleWords(trouble), placeOf(trouble.service)]),
+    bili.enabled && bili.stopped && [biliTrouble(bili.stopped), "settings#bili"],
+    bili.drafts > 0 && [t("她写了 B 站动态，等你点头才发。", "A Bilibili post of hers waits for your approval."), "settings#bili"],
   ].filter(Boolean);
 }
 
@@ -43,8 +45,8 @@ function showBanners(found) {
 
 async function lookIn() {
   try {
-    const [state, care] = await Promise.all([get("/state"), get("/care")]);
-    showBanners(warnings(state));
+    const [state, care, bili] = await Promise.all([get("/state"), get("/care"), get("/bili/status")]);
+    showBanners(warnings(state, bili));
     fill($("#her-name"), state.name);
     fill($("#presence"), care.quietUntil ? t("安静陪着你", "Keeping quiet") : phaseName(care.phase));
     $(".side").classList.toggle("asleep", care.asleep);

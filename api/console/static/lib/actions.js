@@ -72,10 +72,17 @@ export function whileTyping(input, work) {
 
 export const pause = (seconds) => new Promise((resume) => setTimeout(resume, seconds * 1000));
 
+/** A burst of calls runs `work` once. */
+export function gathered(work) {
+  let timer;
+  return () => (timer ??= setTimeout(() => ((timer = null), work()), 400));
+}
+
 /** Run `work` now and then again, while the tab is in view. The banner tells of an outage. */
 export async function poll(seconds, work) {
   for (;;) {
-    if (!document.hidden) await work().catch(console.warn);
+    if (document.hidden) await new Promise((resume) => document.addEventListener("visibilitychange", resume, { once: true }));
+    await work().catch(console.warn);
     await pause(seconds);
   }
 }

@@ -47,7 +47,11 @@ export async function show(box, render) {
   const content = await render().catch((error) =>
     h("div.row", h("p.problem", error.message), button(t("再试一次", "Try again"), () => show(box, render), "quiet")),
   );
-  if (turns.get(box) === turn) fill(box, content);
+  if (turns.get(box) !== turn) return;
+  const controls = () => [...box.querySelectorAll("a, button, input, select, summary")];
+  const focused = controls().indexOf(document.activeElement);
+  fill(box, content);
+  controls()[focused]?.focus({ preventScroll: true }); // a keyboard keeps its place
 }
 
 /** A paged list from the API, with a button for the next page. */

@@ -1,6 +1,6 @@
 // The conversation, kept up to date by a stream of events.
 
-import { announceChange, button, onClick } from "../lib/actions.js";
+import { announceChange, button, gathered, onClick } from "../lib/actions.js";
 import { get } from "../lib/api.js";
 import { $, fill, h, whale } from "../lib/dom.js";
 import { t } from "../lib/language.js";
@@ -96,8 +96,8 @@ function listen() {
   const on = (kind, handle) => stream.addEventListener(kind, (event) => handle(event.data && JSON.parse(event.data)));
   on("open", catchUp);
   on("message", take);
-  on("revised", () => load());
-  on("state", () => (announceChange(), catchUp()));
+  on("revised", gathered(load));
+  on("state", gathered(() => (announceChange(), catchUp())));
   on("draft", (soFar) => ((draft = soFar), showComing()));
   on("error", () => stream.readyState === EventSource.CLOSED && (setTimeout(listen, 4000), catchUp()));
 }

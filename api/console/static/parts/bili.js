@@ -7,10 +7,11 @@ import { h } from "../lib/dom.js";
 import { dotted, t } from "../lib/language.js";
 import { moment, relative } from "../lib/time.js";
 import { item, labelled, light, note, paged, show } from "../lib/views.js";
+import { biliTrouble } from "./troubles.js";
 
 export function biliLight({ enabled, hasCookie, stopped, account, lastPoll }) {
   if (!enabled) return light(t("没有开启", "Off"));
-  if (stopped) return light(t(stopped.message, stopped.needsCookie ? "Stopped: the login has expired." : "Stopped by the site's risk control."), "bad");
+  if (stopped) return light(biliTrouble(stopped), "bad");
   if (!hasCookie) return light(t("还没填 Cookie", "No cookie yet"), "warn");
   return light(dotted(account || t("已开启", "On"), lastPoll && t(`${relative(lastPoll)}看过`, `checked ${relative(lastPoll)}`)), "good");
 }

@@ -55,7 +55,7 @@ const CONTROLS = {
   number: (field, value) => typed(h("input", { inputmode: field.least >= 0 ? "decimal" : null }), value, blankAsNull(field)),
   text: (field, value) => typed(h("input", { spellcheck: "false", autocomplete: "off", placeholder: field.placeholder }), value, blankAsNull(field)),
   prose: (field, value) => typed(h("textarea"), value),
-  list: (field, value) => typed(h("textarea", { rows: 1 }), Array.isArray(value) ? listed(value) : value, blankAsNull(field)),
+  list: (field, value) => typed(h("textarea", { rows: 1 }), listed(value ?? []), (text) => text.split(/[\n、,，]/).map((item) => item.trim()).filter(Boolean)),
   json: (field, value) => typed(h("textarea", { spellcheck: "false" }), typeof value === "string" ? value : JSON.stringify(value ?? {}), parsedJson),
   secret,
   rows,

@@ -27,7 +27,11 @@ async function edit(id) {
   const done = await ask({
     title: t("写她的性格", "Write a preset"),
     content: views.map((view) => view.element),
-    work: () => put(pathOf(target), valuesOf(views)).catch((error) => Promise.reject((blame(views, error), error))),
+    work: () =>
+      put(pathOf(target), valuesOf(views)).catch((error) => {
+        blame(views, error);
+        throw error; // the dialog stays open
+      }),
   });
   return done && target;
 }

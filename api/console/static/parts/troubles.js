@@ -25,4 +25,7 @@ const qqInEnglish = wording({
 
 export const qqTrouble = (code, message) => t(message, qqInEnglish(code, message));
 
+export const biliTrouble = ({ message, needsCookie }) =>
+  t(message, needsCookie ? "Bilibili is stopped: the login has expired." : "Bilibili is stopped by the site's risk control.");
+
 export const troubleWords = ({ message, messageEn }) => t(message, messageEn || message);
