@@ -22,8 +22,8 @@ def picture(colour="teal", size=(8, 8)):
 
 def live(world):
     """From 2026-03-10 14:00 to 00:30 the next night."""
-    world.configure(selfName="小鲸", alerts={"urls": ["json://127.0.0.1:9/secret-path"]})
-    world.model.script = lambda request: NOTES.get(request["messages"][0]["content"])
+    world.configure(selfName="小鲸")
+    world.model.script = lambda request: NOTES.get(str(request["messages"][0]["content"]))
     world.qq("我对花生过敏")
     world.qq('引号"、斜杠/、换行\n和🐟都要原样回来')
     world.qq("我养了一只猫", user=FRIEND)
