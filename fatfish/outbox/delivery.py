@@ -25,7 +25,7 @@ from fatfish.channels.channel import (
 from fatfish.core import clock, journal, outage
 from fatfish.core.errors import Conflict
 from fatfish.core.fish import Fish
-from fatfish.core.jobs import Job
+from fatfish.core.jobs import LEASE_SECONDS, Job
 from fatfish.core.line import Line
 from fatfish.core.scope import Chat
 from fatfish.core.store import Change
@@ -64,7 +64,8 @@ def deliver(fish: Fish, job: Job) -> datetime | None:
 def next_row(queue: Iterable[Row], now: float) -> Row | None:
     """The row to deal with now, or else the one to wait for.
 
-    A row in trouble holds up only the rest of its own reply; one that is pausing holds up all.
+    A refused row holds up only the rest of its own reply. One that is pausing holds up all, and so
+    does one for the few seconds that it is being settled: it may have to be sent again.
     """
     troubled: dict[str, Row] = {}
     for row in queue:
@@ -73,7 +74,7 @@ def next_row(queue: Iterable[Row], now: float) -> Row | None:
         if row.not_before <= now:
             return row
         troubled[row.reply] = row
-        if not row.attempts:
+        if not row.attempts or row.state == "unknown":
             break
     return min(troubled.values(), key=lambda row: row.not_before, default=None)
 
@@ -129,10 +130,15 @@ def _wait_for_gap(fish: Fish, row: Row, probing: bool) -> float:
 
 def _send(fish: Fish, job: Job, row: Row, now: float) -> None:
     with _holding(job, row) as change:
+        change.require("HGET", row.key(), "text", equals=row.text)
         row.patch(change, state="sending", attempts=row.attempts + 1, tried_at=now)
     # What the platform answered is a fact, so recording it needs no lease.
     change = fish.change()
     change.require("HGET", row.key(), "tried_at", equals=repr(now))
+    if clock.now().timestamp() - now > LEASE_SECONDS:  # frozen: another worker may have sent it
+        with _unchanged(change, row):
+            row.patch(change, state="queued", attempts=row.attempts - 1)
+        raise Conflict
     try:
         platform_id = channel_of(row.chat).send(fish, row.scope, row.chat, row.part)
     except Unreachable as cause:

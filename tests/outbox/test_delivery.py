@@ -3,11 +3,12 @@ from datetime import timedelta
 import pytest
 
 from fatfish.channels.channel import Part
-from fatfish.core import clock, journal
+from fatfish.core import clock, jobs, journal
 from fatfish.core.erasure import Erasure
 from fatfish.core.line import Line
 from fatfish.core.scope import OWNER, qq_chat
-from fatfish.outbox import post
+from fatfish.core.store import Change
+from fatfish.outbox import delivery, post, rows
 from tests.support.bridge import OWNER_QQ
 
 
@@ -96,6 +97,35 @@ def test_the_history_settles_a_send_with_no_answer(world, bridge, say, fault):
     world.wait(seconds=10)
     assert bridge.texts() == ["嗯", "嗯", "好"]
     assert states(world) == ["sent"] * 3
+
+
+def test_a_later_reply_does_not_overtake_one_that_is_being_settled(world, bridge, say):
+    say("嗯")
+    bridge.faults.append("lose_message")
+    say("一")
+    say("二")
+    world.wait(seconds=10)
+
+    assert bridge.texts() == ["嗯", "一", "二"]
+
+
+def test_a_worker_frozen_just_before_a_send_does_not_make_it(world, fish, bridge, say, monkeypatch):
+    say("嗯")
+    commit = Change.commit
+
+    def freeze_once_marked(change):
+        results = commit(change)
+        if "sending" in states(world):
+            monkeypatch.undo()
+            world.jump(seconds=jobs.LEASE_SECONDS + 1)
+            jobs.run(fish, rows.SEND, f"qq:private:{OWNER_QQ}", delivery.deliver)
+            world.wait(seconds=10)
+        return results
+
+    monkeypatch.setattr(Change, "commit", freeze_once_marked)
+    say("一")
+
+    assert bridge.texts() == ["嗯", "一"]
 
 
 @pytest.mark.parametrize(("kind", "copies"), [("reply", 1), ("reminder", 2)])
