@@ -1,5 +1,6 @@
 """Making a Celery task of a job, and keeping one queue from taking all of a worker's threads."""
 
+import logging
 import threading
 from collections.abc import Callable
 
@@ -8,6 +9,8 @@ from redis import RedisError
 from fatfish.core import jobs
 from fatfish.core.errors import TryAgain
 from worker.app import app, fish
+
+log = logging.getLogger(__name__)
 
 SLOTS = {"chat": 256, "delivery": 48, "background": 4}
 """How many jobs of each queue one worker runs at once."""
@@ -45,12 +48,19 @@ def job(kind: str, work: jobs.Work, give_up: jobs.Work | None = None) -> None:
     # Celery makes the first quick retries; after those, the job's due time takes over.
     @app.task(
         name=kind,
-        autoretry_for=(TryAgain, RedisError),
-        throws=(TryAgain, RedisError),
+        autoretry_for=(TryAgain,),
+        throws=(TryAgain,),
         retry_backoff=True,
         retry_jitter=False,
         max_retries=2,
         shared=False,
     )
     def run(key: str) -> None:
-        lane.run(lambda: jobs.run(fish(), kind, key, work, give_up))
+        try:
+            lane.run(lambda: jobs.run(fish(), kind, key, work, give_up))
+        except TryAgain as fault:
+            raise fault from None
+        except RedisError as error:  # a retry would need Redis too; the sweep brings the job back
+            log.warning("Redis failed %s: %s", kind, type(error).__name__)
+        except Exception as error:
+            raise jobs.Crash.of(error) from None

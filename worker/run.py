@@ -7,7 +7,8 @@ from collections.abc import Sequence
 
 from celery import signals
 from celery.beat import EmbeddedService, Scheduler
-from celery.exceptions import SecurityWarning
+from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
+from kombu.transport.virtual import QoS
 
 from fatfish.core import logs
 from worker.app import CLOCK, app, fish
@@ -30,6 +31,9 @@ def worker(queues: Sequence[str], threads: int | None = None, *, with_beat: bool
         signals.worker_shutting_down.connect(lambda **_: clock.service.stop(), weak=False)
     # Small servers often have only root. Celery's worry is pickle, which is never accepted here.
     warnings.filterwarnings("ignore", category=SecurityWarning)
+    warnings.filterwarnings("ignore", category=CPendingDeprecationWarning)
+    # The sweep replaces the nudges in hand. Kombu would dump them to a file when Redis goes.
+    QoS.restore_at_shutdown = False
     instance = app.Worker(
         hostname=f"{'+'.join(queues)}-{os.getpid()}@{socket.gethostname()}",
         queues=[*queues, CLOCK],

@@ -19,6 +19,12 @@ class Progress(Data):
         return sum(step["role"] == "assistant" for step in self.steps)
 
     @property
+    def last_words(self) -> str:
+        """What the model wrote along with its last tool calls."""
+        rounds = [step for step in self.steps if step["role"] == "assistant"]
+        return str(rounds[-1].get("content") or "") if rounds else ""
+
+    @property
     def open_calls(self) -> list[Json]:
         """The calls of the last round that have no result yet."""
         for done, step in enumerate(reversed(self.steps)):

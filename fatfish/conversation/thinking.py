@@ -15,7 +15,7 @@ from fatfish.conversation.scene import Scene
 from fatfish.core import events
 from fatfish.core.errors import BadInput, Conflict
 from fatfish.core.fish import Fish
-from fatfish.core.jobs import Job, Waiting
+from fatfish.core.jobs import Crash, Job, Waiting
 from fatfish.core.quoting import clipped, defused
 from fatfish.core.scope import WEB
 from fatfish.models import chat
@@ -66,6 +66,7 @@ class Thinking:
             if is_sound and (text or self.progress.said):
                 return text
             second_best = text or second_best
+        second_best = second_best or replies.clean(self.progress.last_words, self.progress.said)
         if second_best or self.progress.said or self.scene.may_stay_silent:
             return second_best
         raise NoReply("empty")
@@ -140,8 +141,8 @@ class Thinking:
             change, result = self.job.change(), f"没办成：{error}"
         except (Conflict, Waiting, RedisError):
             raise
-        except Exception:
-            log.exception("The tool %s failed", name)
+        except Exception as error:
+            log.error("The tool %s failed", name, exc_info=Crash.of(error))
             change, result = self.job.change(), "没办成：工具出了故障"
         else:
             progress.said += call.said

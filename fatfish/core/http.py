@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, cast
 from urllib.parse import urlsplit
 
 import requests
@@ -18,7 +18,19 @@ from requests.structures import CaseInsensitiveDict
 CONNECT_SECONDS = 5
 LARGEST_ANSWER = 32 << 20
 
-_adapter = HTTPAdapter(pool_connections=16, pool_maxsize=256)
+
+class _Adapter(HTTPAdapter):
+    def build_connection_pool_key_attributes(
+        self, request: Any, verify: Any, cert: Any = None
+    ) -> Any:
+        """A caller that has pinned the address names the server in `Host`."""
+        host, pool = super().build_connection_pool_key_attributes(request, verify, cert)
+        if host["scheme"] == "https" and (named := request.headers.get("Host")):
+            return host, {**pool, "server_hostname": urlsplit(f"//{named}").hostname}
+        return host, pool
+
+
+_adapter = _Adapter(pool_connections=16, pool_maxsize=256)
 
 
 class Unreachable(Exception):
@@ -64,18 +76,22 @@ def call(
     request.headers = CaseInsensitiveDict({"User-Agent": "fatfish"})
     if token:
         request.headers["Authorization"] = f"Bearer {token}"
+    unsent: Iterator[bytes] = iter(())
     if body is not None:
         # ASCII only: NapCat garbles a character that is split between two packets.
-        request.body = body if isinstance(body, bytes) else json.dumps(body).encode()
+        data = body if isinstance(body, bytes) else json.dumps(body).encode()
+        unsent = iter([data])
+        request.body = cast(Any, unsent)
         request.headers["Content-Type"] = "application/json"
-        request.headers["Content-Length"] = str(len(request.body))
+        request.headers["Content-Length"] = str(len(data))
     request.headers.update(headers or {})
     try:
         request.url, options = _route(url)
         timeout = min(CONNECT_SECONDS, seconds), seconds
         response = _adapter.send(request, stream=True, timeout=timeout, **options)
     except (requests.RequestException, urllib3.exceptions.HTTPError, ValueError) as error:
-        raise (Unreachable if _never_left(error) else NoAnswer)(type(error).__name__) from None
+        never_left = _is_from_connecting(error) and (body is None or any(unsent))
+        raise (Unreachable if never_left else NoAnswer)(type(error).__name__) from None
     try:
         yield Answer(response.status_code, response.headers, _read(response, deadline, largest))
     finally:
@@ -100,8 +116,8 @@ def _route(url: str) -> tuple[str, dict[str, Any]]:
     return str(prepared.url), {"verify": found["verify"], "proxies": proxies}
 
 
-def _never_left(error: Exception) -> bool:
-    # urllib3 wraps what goes wrong while connecting in MaxRetryError, and nothing after that.
+def _is_from_connecting(error: Exception) -> bool:
+    """urllib3 also says so of a TLS or proxy connection that breaks after the request has left."""
     cause = error.args[0] if error.args else None
     return isinstance(error, ValueError) or isinstance(cause, urllib3.exceptions.MaxRetryError)
 

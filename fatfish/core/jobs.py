@@ -8,10 +8,11 @@ twice is harmless. One job never runs in two places, and a worker that lost its 
 import logging
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Self
 
 from redis import RedisError
 
@@ -26,7 +27,7 @@ QUEUES = ("chat", "delivery", "background")
 LEASE_SECONDS = 5
 MOST_CRASHES = 5
 LONGEST_BACKOFF_SECONDS = 300
-FENCES, ASIDE = "ff:jobs:fence", "ff:jobs:aside"
+FENCES, ASIDE, WAITING = "ff:jobs:fence", "ff:jobs:aside", "ff:jobs:waiting:"
 
 # Leases run on the server's clock, so that the workers' clocks need not agree.
 _PRELUDE = f"""
@@ -91,11 +92,22 @@ return found
 
 
 class Waiting(Exception):
-    """The job needs something that is away. It runs at `until`, or sooner if `wake` is called."""
+    """The job needs something that is away. It runs at `until`, or sooner if `wake` is called.
 
-    def __init__(self, on: str, until: datetime) -> None:
+    At `another_at`, one other job that waits on the same thing gets a try.
+    """
+
+    def __init__(self, on: str, until: datetime, another_at: datetime | None = None) -> None:
         super().__init__(on)
-        self.on, self.until = on, until
+        self.on, self.until, self.another_at = on, until, another_at
+
+
+class Crash(Exception):
+    """An error's type and frames, for logs and Flower. Its own words may quote a message."""
+
+    @classmethod
+    def of(cls, error: Exception) -> Self:
+        return cls(type(error).__name__).with_traceback(error.__traceback__)
 
 
 @dataclass(frozen=True)
@@ -137,8 +149,7 @@ def run(fish: Fish, kind: str, key: str, work: Work, give_up: Work | None = None
             work = _set_aside
         again = work(fish, job)
     except Waiting as waiting:
-        fish.db.sadd(f"ff:jobs:waiting:{waiting.on}", job.name)
-        _release(job, waiting.until.timestamp())
+        _wait(job, waiting)
     except Conflict:
         _release(job, _backoff(tries, first=0.02), tries=tries + 1)
     except (TryAgain, RedisError):
@@ -165,12 +176,7 @@ def sweep(fish: Fish, queue: str, most: int, ahead_seconds: float = 0) -> bool:
 
 def wake(fish: Fish, on: str) -> None:
     """Run now every job that is `Waiting` on this."""
-    waiting = f"ff:jobs:waiting:{on}"
-    with fish.change() as change:
-        for name in fish.db.smembers(waiting):
-            kind, _, key = name.partition(" ")
-            change.owe(kind, key)
-            change.srem(waiting, name)
+    _wake(fish, on, fish.db.smembers(WAITING + on), clock.now())
 
 
 def restart(change: Change, kind: str, key: str) -> None:
@@ -199,6 +205,23 @@ def retry(fish: Fish, name: str) -> None:
     with fish.change() as change:
         change.hdel(ASIDE, name)
         change.owe(kind, key)
+
+
+def _wait(job: Job, waiting: Waiting) -> None:
+    fish, key = job.fish, WAITING + waiting.on
+    if waiting.another_at:
+        others = [str(name) for name in fish.db.srandmember(key, 2) if name != job.name]
+        _wake(fish, waiting.on, others[:1], waiting.another_at)
+    fish.db.sadd(key, job.name)
+    _release(job, waiting.until.timestamp())
+
+
+def _wake(fish: Fish, on: str, names: Iterable[str], at: datetime) -> None:
+    with fish.change() as change:
+        for name in names:
+            kind, _, key = name.partition(" ")
+            change.owe(kind, key, at)
+            change.srem(WAITING + on, name)
 
 
 def _set_aside(fish: Fish, job: Job) -> None:

@@ -64,9 +64,12 @@ def report(fish: Fish, service: str, cause: str) -> bool:
 
 
 def fail(fish: Fish, service: str, cause: str) -> NoReturn:
-    """Record a failed call, and make its job the next probe: at once, if it may be a blip."""
+    """Record a failed call, and set up the next probe: at once, if it may be a blip.
+
+    Another job goes first if one is waiting, since the fault may lie in this very request.
+    """
     gap = PROBE_GAP / 10 if report(fish, service, cause) else PROBE_GAP
-    raise jobs.Waiting(service, clock.now() + gap)
+    raise jobs.Waiting(service, clock.now() + gap, another_at=clock.now() + gap * 0.92)
 
 
 def end(fish: Fish, service: str) -> None:
