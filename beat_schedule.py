@@ -8,8 +8,8 @@ from typing import Any
 
 
 def every(seconds: int, task: str, *args: str) -> dict[str, Any]:
-    # An old tick says nothing that the next one will not.
-    return {"task": task, "args": args, "schedule": seconds, "options": {"expires": seconds}}
+    # An old tick says nothing that the next will not. The slack is for hosts whose clocks differ.
+    return {"task": task, "args": args, "schedule": seconds, "options": {"expires": seconds + 30}}
 
 
 def owed(seconds: int, kind: str) -> dict[str, Any]:
