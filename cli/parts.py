@@ -7,10 +7,11 @@ from collections.abc import Callable
 import click
 import redis
 
-from fatfish.core import format, login, logs
+from fatfish.core import login, logs
 from fatfish.core.errors import CannotStart
 from fatfish.core.fish import Fish
 from fatfish.models import chat
+from fatfish.upkeep.backup import upgrade
 from worker.app import fish
 
 PATIENCE_SECONDS = 30
@@ -23,7 +24,7 @@ def wait_for_store() -> Fish:
     deadline = time.monotonic() + PATIENCE_SECONDS
     while True:
         try:
-            format.open_store(fish())
+            upgrade.open_store(fish())
         except redis.BusyLoadingError:
             time.sleep(0.05)
         except redis.RedisError as error:
