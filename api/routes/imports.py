@@ -1,0 +1,140 @@
+"""Importing a file, and the export of memories."""
+
+from typing import Self
+
+from flask import Response, request
+from pydantic import Field
+
+from api.context import fish
+from api.resource import Resource
+from api.schema import Done, Moment, Page, Paged, Schema, Scoped
+from fatfish.core.errors import TooLarge
+from fatfish.core.scope import Scope
+from fatfish.memory import export
+from fatfish.upkeep.importing import files, uploads
+from fatfish.upkeep.importing.report import Report, State
+from fatfish.upkeep.importing.wording import Thing
+
+routes = Resource(__name__)
+
+
+class Label(Schema):
+    code: str
+    zh: str
+    en: str
+
+
+class FormatView(Label):
+    verified: bool
+    """False if the format is known only by the names of its fields."""
+
+
+class CountView(Label):
+    found: int
+    new: int
+    """In a preview, how many would be added. The rest are here already."""
+
+
+class Sample(Schema):
+    code: str
+    text: str
+
+
+class SettingView(Schema):
+    key: str
+    value: str
+
+
+class LeftOut(Label):
+    file: str
+    line: int | None
+    detail: str
+
+
+class ImportView(Schema):
+    id: str
+    name: str
+    at: Moment
+    state: State
+    error: Label | None
+    progress: float
+    formats: list[FormatView]
+    counts: list[CountView]
+    samples: list[Sample]
+    scopes: list[Scope]
+    settings: list[SettingView]
+    problems: list[LeftOut]
+    problem_count: int
+
+    @classmethod
+    def of(cls, report: Report) -> Self:
+        seen, counts = uploads.glimpse(fish(), report.id), report.counts
+        derived = {
+            "counts": [_label(one) | dict(counts[one]) for one in Thing if one in counts],
+            "samples": [
+                {"code": thing, "text": text}
+                for thing, texts in seen.samples.items()
+                for text in texts
+            ],
+            "settings": [{"key": key, "value": value} for key, value in seen.settings.items()],
+            "problems": [
+                _label(one.fault) | one.model_dump(exclude={"fault"}) for one in report.problems
+            ],
+        }
+        own = {name: getattr(report, name) for name in cls.model_fields if name not in derived}
+        return cls.model_validate(own | derived)
+
+
+class Upload(Schema):
+    name: str = Field("", max_length=1000)
+    """The file's name. Some formats keep their date only there."""
+
+
+class Run(Schema):
+    settings: bool = True
+
+
+@routes.post("/imports")
+def upload_import(query: Upload) -> ImportView:
+    """Upload one file or zip as the raw body, and start a preview. Nothing is imported yet."""
+    if (request.content_length or 0) > files.LARGEST:
+        raise TooLarge(uploads.TOO_LARGE)
+    request.max_content_length = 2 * files.LARGEST  # `receive` stops a chunked body in time
+    return ImportView.of(uploads.receive(fish(), query.name, request.stream))
+
+
+@routes.get("/imports")
+def list_imports(query: Paged) -> Page[ImportView]:
+    """The imports of the last hour, newest first."""
+    return Page.cut([ImportView.of(report) for report in uploads.every(fish())], query)
+
+
+@routes.get("/imports/<id>")
+def read_import(id: str) -> ImportView:
+    """An import's progress, its preview once it is `ready`, and its outcome once it is `done`."""
+    return ImportView.of(uploads.fetch(fish(), id))
+
+
+@routes.post("/imports/<id>/run")
+def run_import(id: str, body: Run) -> ImportView:
+    """Import what the preview showed. Safe to repeat with the same file."""
+    return ImportView.of(uploads.start(fish(), id, body.settings))
+
+
+@routes.delete("/imports/<id>")
+def cancel_import(id: str) -> Done:
+    """Stop, and delete the uploaded file. What has been imported stays."""
+    uploads.discard(fish(), uploads.fetch(fish(), id).id)
+    return Done()
+
+
+@routes.get("/memories/export")
+def export_memories(query: Scoped) -> Response:
+    """A scope's memories as JSON Lines, with the archive and each one's history."""
+    response = Response(export.lines(fish(), query.scope), mimetype="application/x-ndjson")
+    response.headers.set("Content-Disposition", "attachment", filename="memories.jsonl")
+    return response
+
+
+def _label(worded: object) -> dict[str, object]:
+    return Label.model_validate(worded).model_dump()

@@ -1,0 +1,192 @@
+"""Data in and out, through the running instance."""
+
+import json
+import os
+import shutil
+import sys
+import time
+from contextlib import suppress
+from http.client import HTTPException
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+
+import click
+
+from cli.client import Client
+from fatfish.core.env import Env
+from fatfish.core.errors import BadInput, CannotStart
+
+EXPORTS = {"memories": "memories.jsonl", "journal": "journal.jsonl", "diary": "diary.zip"}
+POLL_SECONDS = 0.1
+
+
+@click.command("import")
+@click.argument("path", type=click.Path(exists=True, allow_dash=True, path_type=Path))
+@click.option("--yes", "-y", is_flag=True, help="Do not ask after the preview.")
+@click.option("--preview", "--dry-run", is_flag=True, help="Show the preview, and stop.")
+@click.option("--settings/--no-settings", default=True, help="Take over settings too.")
+def import_(path: Path, yes: bool, preview: bool, settings: bool) -> None:
+    """Import a file, a folder or a zip. Its format is recognised, and it is safe to repeat.
+
+    Reads dsh-diary, the whale notebook, memory-sea, wife-memory, dsh-fat-fish, her own exports
+    and character cards.
+
+    \b
+    fatfish import ~/.dsh
+    fatfish import journal.jsonl --yes
+    docker compose exec -T api fatfish import - --yes < dsh.zip
+    """
+    client, (name, content) = Client(Env.read()), _upload_of(path)
+    started = json.load(client.open("POST", f"/imports?{urlencode({'name': name})}", content))
+    route = f"/imports/{started['id']}"
+    try:
+        found = _follow(client, route, "Reading")
+        _show(found, settings)
+        if not any(n["new"] for n in found["counts"] if settings or n["code"] != "settings"):
+            if not found["counts"] and found["problemCount"]:
+                raise BadInput("Nothing in it could be imported.")
+            click.echo("Nothing new to import.")
+        elif not preview and (yes or _agrees(path)):
+            client.post(f"{route}/run", {"settings": settings})
+            done = _follow(client, route, "Importing")
+            added = [f"{count['new']:,} {count['en']}" for count in done["counts"] if count["new"]]
+            click.echo(f"Imported: {', '.join(added) or 'nothing new'}.")
+            if done["problemCount"] > found["problemCount"]:
+                _show_problems(done)
+        else:
+            click.echo("Nothing was imported.")
+    finally:
+        with suppress(BadInput, CannotStart):
+            client.open("DELETE", route)
+
+
+@click.command()
+@click.argument("what", type=click.Choice(list(EXPORTS), case_sensitive=False))
+@click.option(
+    "--scope", default="person:owner", show_default=True, help="Or person:qq:ID, group:ID."
+)
+@click.option(
+    "--output",
+    "-o",
+    type=click.Path(allow_dash=True, path_type=Path),
+    default=".",
+    help="A file, a folder, or - for standard output.  [default: this folder]",
+)
+@click.option("--force", is_flag=True, help="Replace a file that exists.")
+def export(what: str, scope: str, output: Path, force: bool) -> None:
+    """Export memories or the journal as JSON Lines, or the diary as a zip of Markdown pages.
+
+    \b
+    fatfish export memories
+    fatfish export journal --scope group:12345 -o group.jsonl
+    docker compose exec -T api fatfish export diary -o - > diary.zip
+    """
+    target = output / EXPORTS[what] if output.is_dir() else output
+    if str(output) != "-" and target.exists() and not force:
+        raise BadInput(f"{target} exists. Name another file with -o, or add --force.")
+    route = f"/{what}/export?{urlencode({'scope': scope})}"
+    answer = Client(Env.read()).open("GET", route, seconds=600)
+    draft = target.with_name(f".{target.name}.{os.getpid()}")
+    try:
+        if str(output) == "-":
+            return shutil.copyfileobj(answer, sys.stdout.buffer)
+        draft.touch(0o600)
+        with draft.open("wb") as file:
+            shutil.copyfileobj(answer, file)
+        draft.replace(target)
+    except HTTPException:
+        raise CannotStart("The export broke off. Try again.") from None
+    except OSError as error:
+        raise CannotStart(f"Cannot export to {target}: {error.strerror or error}.") from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+    return click.echo(f"Wrote {target} ({target.stat().st_size:,} bytes).")
+
+
+def _upload_of(path: Path) -> tuple[str, bytes]:
+    from fatfish.upkeep.importing.files import LARGEST
+    from fatfish.upkeep.importing.wording import Failure, Refused
+
+    try:
+        if path.is_dir():
+            from fatfish.upkeep.importing.packing import pack
+
+            content, passed_over = pack(path)
+            if passed_over:
+                click.echo(f"Passed over {passed_over:,} files that are in no known format.")
+            return "folder.zip", content
+        if path.is_file() and path.stat().st_size > LARGEST:
+            raise Refused(Failure.TOO_LARGE)
+        with click.open_file(str(path), "rb") as file:
+            if len(content := file.read(LARGEST + 1)) > LARGEST:
+                raise Refused(Failure.TOO_LARGE)
+    except Refused as refusal:
+        raise BadInput(f"{refusal}.") from None
+    except OSError as error:
+        raise BadInput(f"Cannot read {error.filename or path}: {error.strerror}.") from None
+    return click.format_filename(path.name), content
+
+
+def _follow(client: Client, route: str, label: str) -> Any:
+    """A bar on a terminal; elsewhere a line for each tenth."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console, tenths = Console(stderr=True), 0
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task(label, total=1)
+        while (found := client.get(route))["state"] in ("reading", "running"):
+            bar.update(task, completed=found["progress"])
+            if not console.is_terminal and int(found["progress"] * 10) > tenths:
+                tenths = int(found["progress"] * 10)
+                click.echo(f"{label} {found['progress']:.0%}", err=True)
+            time.sleep(POLL_SECONDS)
+    if found["error"]:
+        raise BadInput(f"{found['error']['en']}.")
+    return found
+
+
+def _agrees(path: Path) -> bool:
+    if str(path) == "-":
+        raise BadInput("The file came on standard input, so nobody can be asked. Add --yes.")
+    return click.confirm("Import?")
+
+
+def _show(found: Any, with_settings: bool) -> None:
+    for one in found["formats"]:
+        caution = "" if one["verified"] else " (known only by its field names: check the samples)"
+        click.echo(f"Found {one['en']}{caution}")
+    for count in found["counts"]:
+        if count["code"] == "settings" and not with_settings:
+            continue
+        known = count["found"] - count["new"]
+        click.echo(f"  {count['en']}: {count['new']:,} new, {known:,} here already")
+        for sample in found["samples"]:
+            if sample["code"] == count["code"]:
+                _echo(f"    {sample['text']}")
+        if count["code"] == "settings":
+            for one in found["settings"]:
+                _echo(f"    {one['key']} = {one['value']}")
+    if found["scopes"]:
+        click.echo(f"Into {', '.join(found['scopes'])}")
+    _show_problems(found)
+
+
+def _show_problems(found: Any) -> None:
+    if found["problemCount"]:
+        click.echo(f"Left out ({found['problemCount']:,}):")
+    for one in found["problems"]:
+        place = ":".join(str(part) for part in (one["file"], one["line"]) if part)
+        _echo(f"  {place}: {one['en']}" + (f" ({one['detail']})" if one["detail"] else ""))
+    if more := found["problemCount"] - len(found["problems"]):
+        click.echo(f"  and {more:,} more")
+
+
+def _echo(text: str) -> None:
+    """A file's words must not be able to steer the terminal."""
+    click.echo("".join(char if char.isprintable() else " " for char in text))
+
+
+COMMANDS = [import_, export]

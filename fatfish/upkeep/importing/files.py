@@ -1,0 +1,75 @@
+"""The files in an upload. A zip is read where it lies: nothing is ever unpacked to the disk."""
+
+import mmap
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from pathlib import Path, PurePosixPath
+from typing import IO, Self
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
+
+from fatfish.upkeep.importing.wording import Failure, Refused
+
+LARGEST, MOST_FILES = 200 << 20, 20_000
+NOT_DATA = frozenset({"__MACOSX", "node_modules", "profiles", "sessions", "cache", ".git"})
+"""Folders that are never looked into."""
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    """Its path within the upload, with forward slashes."""
+    size: int
+    open: Callable[[], IO[bytes]]
+
+    @classmethod
+    def on_disk(cls, path: Path, name: str) -> Self:
+        return cls(name, path.stat().st_size, lambda: path.open("rb"))
+
+    @property
+    def base(self) -> str:
+        return self.name.rpartition("/")[2]
+
+
+@contextmanager
+def within(path: Path, name: str) -> Iterator[list[File]]:
+    """The members of a zip, or else the file itself. Raises `Refused` before reading any."""
+    with path.open("rb") as stream:
+        if stream.read(4) not in (b"PK\3\4", b"PK\5\6"):
+            yield [File.on_disk(path, name)]
+            return
+        _limit_entries(stream)
+        try:
+            archive = ZipFile(stream)
+        except (BadZipFile, NotImplementedError, ValueError, OSError):
+            raise Refused(Failure.BAD_ZIP) from None
+        members = [_member(archive, info) for info in archive.infolist()]
+        if sum(member.size for member in members) > LARGEST:
+            raise Refused(Failure.TOO_LARGE)
+        yield [member for member in members if _may_be_data(member)]
+
+
+def _limit_entries(stream: IO[bytes]) -> None:
+    """Before `ZipFile` builds an object for each of what may be millions."""
+    with mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        entries = sum(1 for _ in islice(re.finditer(b"PK\1\2", content), MOST_FILES + 1))
+    if entries > MOST_FILES:
+        raise Refused(Failure.TOO_LARGE)
+
+
+def _member(archive: ZipFile, info: ZipInfo) -> File:
+    name = info.filename.replace("\\", "/")
+    if re.match("/|[A-Za-z]:", name) or ".." in name.split("/"):
+        raise Refused(Failure.UNSAFE_PATH)
+    # Only these two methods stop at the size that the entry declares.
+    if info.flag_bits & 1 or info.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+        raise Refused(Failure.BAD_ZIP)
+    return File(name, info.file_size, partial(archive.open, info))
+
+
+def _may_be_data(file: File) -> bool:
+    is_hidden = file.base.startswith(".")
+    return bool(file.size) and not is_hidden and NOT_DATA.isdisjoint(PurePosixPath(file.name).parts)

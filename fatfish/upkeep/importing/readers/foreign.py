@@ -1,0 +1,123 @@
+"""What the other programs' formats share: talk without ids, and memories with loose fields."""
+
+import re
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from hashlib import blake2b
+from typing import Any, Literal
+
+from fatfish.core import clock, when
+from fatfish.core.ids import new_id
+from fatfish.core.line import OWNER_SPEAKER, Line
+from fatfish.core.scope import OWNER, Chat
+from fatfish.core.settings import Settings
+from fatfish.memory import wording
+from fatfish.memory.record import KINDS, LONGEST_SNIPPET, LONGEST_TEXT, Kind, Memory, Version
+from fatfish.upkeep.importing.items import Remembered, Said
+from fatfish.upkeep.importing.reading import TEXT, Reading
+from fatfish.upkeep.importing.rows import Row, past
+from fatfish.upkeep.importing.wording import Fault, Unreadable
+
+Role = Literal["user", "assistant"]
+
+KIND_OF: dict[str, Kind] = {kind: kind for kind in KINDS} | {
+    "identity": "profile",
+    "decision": "promise",
+    "like": "preference",
+    "dislike": "preference",
+}
+_FIRST_SEEN = "validFrom", "firstSeen", "ts", "at", "createdAt", "date", "updatedAt", "lastSeen"
+_LEANINGS = {"like": "喜欢", "dislike": "不喜欢"}
+_SHOWS_A_LEANING = "喜|爱|讨厌|不|怕|烦|(?i:like|love|hate)"
+
+
+class Talk:
+    """Makes lines in a file's order, and gives each reply the turn of the message before it."""
+
+    def __init__(self) -> None:
+        self._turns: dict[Chat, str] = {}
+
+    def said(self, chat: Chat, role: Role, at: datetime, **fields: Any) -> Said:
+        line_id = new_id()  # rising ids keep the order of lines that share a second
+        if role == "user":
+            self._turns[chat] = line_id
+            fields["speaker"] = OWNER_SPEAKER
+        turn = self._turns.get(chat, "")
+        return Said(Line(id=line_id, at=at, chat=chat, role=role, turn=turn, **fields))
+
+
+def is_the_owners(place: str, settings: Settings) -> bool:
+    """False if a scope or chat names a group or somebody else: its words are kept unverified."""
+    owners, number = settings.identity.owner_qq, re.search(r"(?:^|[:_/])([1-9]\d{4,11})$", place)
+    is_a_stranger = number and owners and number[1] not in owners
+    return not (is_a_stranger or re.search("group|群|bili", place))
+
+
+def token_for(*parts: object) -> str:
+    """The same thing gets the same token each time that it is imported."""
+    return blake2b(" ".join(map(str, parts)).encode(), digest_size=10).hexdigest()[:19]
+
+
+def memories(reading: Reading, rows: Iterable[Row], **defaults: Any) -> Iterator[Remembered]:
+    """No format says what range `importance` has, so the file's largest value decides."""
+    rows = list(rows)
+    top = max(map(_importance, rows), default=0)
+    scale = next((scale for scale in (1, 5, 10, 100) if top <= scale), top)
+    return reading.each(rows, lambda row: [_memory(row, reading.settings, scale, defaults)])
+
+
+def _importance(row: Row) -> float:
+    try:
+        return row.number("importance") or 0
+    except Unreadable:  # listed when its turn comes
+        return 0
+
+
+def _memory(row: Row, settings: Settings, scale: float, defaults: dict[str, Any]) -> Remembered:
+    zone, label = settings.zone, row.word("kind", "tier", "type")
+    if not (text := row.text(*TEXT)):
+        raise Unreadable(Fault.NO_TEXT)
+    if len(text) > LONGEST_TEXT:
+        raise Unreadable(Fault.TOO_LONG)
+    if label in _LEANINGS and not re.search(_SHOWS_A_LEANING, text):
+        text = _LEANINGS[label] + text
+    fields = {"kind": "fact", **defaults}
+    fields["kind"] = KIND_OF.get(label, fields["kind"])
+    fields["pinned"] = row.flag("pinned")
+    fields["confirmed"] = row.flag("confirmed", fields.get("confirmed", True))
+    fields["verified"] = is_the_owners(row.word("scope"), settings)
+    fields["hits"] = int(min(max(row.number("hits") or 1, 1), 10**6))
+    if (importance := row.number("importance")) is not None:
+        fields["importance"] = max(importance, 0) / scale
+    if row.word("subject") not in ("", "user", "owner", "self", "我", "主人", "用户"):
+        fields["subject"] = row.text("subject")[:40]
+    if isinstance(source := row.first("source", "prov"), Row):
+        fields["snippet"] = source.text("snippet")[:LONGEST_SNIPPET]
+    if first := row.moment(zone, *_FIRST_SEEN):
+        last = past(max(first, row.moment(zone, "lastSeen", "updatedAt") or first))
+        text = when.make_absolute(text, first, zone)
+        fields |= _times(fields["kind"], first, min(last, clock.now()))
+    elif fields["kind"] == "emotion":  # or she would ask after it as if it were today's
+        fields["state"] = "faded"
+    elif fields["kind"] == "event":
+        fields["kind"] = "fact"
+    memory = Memory.stated(OWNER, text, token=token_for(wording.canonical(text)), **fields)
+    memory = memory.with_history(_earlier(row, memory))
+    return Remembered(memory, may_correct=bool(first) and memory.state == "active")
+
+
+def _times(kind: Kind, first: datetime, last: datetime) -> dict[str, float]:
+    """What happened or was felt keeps its age. What lasts starts with full energy."""
+    times = {"valid_from": first, "first_seen": first, "last_seen": last}
+    if kind in ("event", "emotion"):
+        times["charged_at"] = last
+    return {name: at.timestamp() for name, at in times.items()}
+
+
+def _earlier(row: Row, memory: Memory) -> Iterator[Version]:
+    history = row.first("history")
+    for entry in history[-20:] if isinstance(history, list) else ():
+        old = Row({"text": entry}) if isinstance(entry, str) else entry
+        if isinstance(old, Row) and (text := old.text(*TEXT)) and text != memory.text:
+            since = memory.valid_from
+            yield Version(text=text[:LONGEST_TEXT], valid_from=since, until=since)

@@ -1,0 +1,147 @@
+"""Reading one file as lines, JSON Lines or JSON. A bad row is noted, and reading goes on."""
+
+import io
+import json
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, TypeVar
+
+from fatfish.core.settings import Settings
+from fatfish.upkeep.importing.files import File
+from fatfish.upkeep.importing.report import Report
+from fatfish.upkeep.importing.rows import Row
+from fatfish.upkeep.importing.wording import Fault, Unreadable
+
+LONGEST_LINE, MOST_LINES = 2 << 20, 2_000_000
+LARGEST_DOCUMENT = 20 << 20
+"""For JSON and Markdown, which are held whole."""
+
+Made = TypeVar("Made")
+
+
+@dataclass
+class Reading:
+    file: File
+    settings: Settings
+    report: Report
+    neighbours: Collection[str]
+    """The base names of all files in the upload, in lower case."""
+    line: int | None = None
+    """Where the item that was last yielded comes from."""
+    bytes_read: int = 0
+
+    def skip(self, fault: Fault, detail: str = "", line: int | None = None) -> None:
+        self.report.leave_out(self.file.name, line or self.line, fault, detail)
+
+    @contextmanager
+    def row(self, line: int | None) -> Iterator[None]:
+        """If this row is `Unreadable`, it is listed and the block ends."""
+        self.line = line
+        try:
+            yield
+        except Unreadable as error:
+            self.skip(error.fault, error.detail, error.line)
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        with self.file.open() as stream:
+            text = io.TextIOWrapper(stream, "utf-8-sig", "surrogateescape")
+            for number, line in enumerate(iter(partial(text.readline, LONGEST_LINE), ""), 1):
+                self.bytes_read = stream.tell()
+                if number > MOST_LINES:
+                    raise Unreadable(Fault.TOO_LONG, line=number)
+                if len(line) == LONGEST_LINE:
+                    self.skip(Fault.TOO_LONG, line=number)
+                    while line and not line.endswith("\n"):
+                        line = text.readline(LONGEST_LINE)
+                elif re.search("[\udc80-\udcff]", line):
+                    self.skip(Fault.NOT_UTF8, line=number)
+                else:
+                    yield number, line.rstrip("\n").lstrip("\ufeff")
+
+    def records(self) -> Iterator[Row]:
+        """The rows of JSON Lines."""
+        for number, line in self.lines():
+            if line := line.strip():
+                with self.row(number):
+                    if not isinstance(row := _parsed(line, number, Row), Row):
+                        raise Unreadable(Fault.NOT_UNDERSTOOD)
+                    row.line = number
+                    yield row
+
+    def each(self, rows: Iterable[Row], make: Callable[[Row], Iterable[Made]]) -> Iterator[Made]:
+        for row in rows:
+            with self.row(row.line):
+                yield from make(row)
+
+    def whole(self, largest: int = LARGEST_DOCUMENT) -> bytes:
+        if self.file.size > largest:
+            raise Unreadable(Fault.TOO_LONG)
+        with self.file.open() as stream:
+            return stream.read(largest)
+
+    def document(self) -> Any:
+        """The file as JSON. Each object in it is a `Row` that knows its line."""
+        try:
+            text = self.whole().decode("utf-8-sig")
+        except UnicodeDecodeError:
+            raise Unreadable(Fault.NOT_UTF8) from None
+        starts = _object_lines(text)
+
+        def placed(fields: dict[str, Any]) -> Row:
+            row = Row(fields)
+            row.line = next(starts)
+            return row
+
+        return _parsed(text, None, placed)
+
+    def as_object(self) -> Row:
+        if not isinstance(found := self.document(), Row):
+            raise Unreadable(Fault.NOT_UNDERSTOOD)
+        return found
+
+    def rows_in(self, value: Any, name: str = "") -> Iterator[Row]:
+        """The entries of a list, or of an object by id. A bare string is a row's text."""
+        if isinstance(value, Row) and value.first(*TEXT):
+            yield value
+        elif isinstance(value, Row):
+            for key, inner in value.items():
+                if isinstance(inner, Row | list):
+                    yield from self.rows_in(inner, key)
+            if value and not any(isinstance(inner, Row | list) for inner in value.values()):
+                self.skip(Fault.NO_TEXT, name, value.line)
+        elif isinstance(value, list):
+            for index, entry in enumerate(value):
+                if isinstance(entry, Row | str):
+                    yield Row({"text": entry}) if isinstance(entry, str) else entry
+                else:
+                    self.report.leave_out(
+                        self.file.name, None, Fault.NOT_UNDERSTOOD, f"{name}[{index}]"
+                    )
+        elif value is not None:
+            self.report.leave_out(self.file.name, None, Fault.NOT_UNDERSTOOD, name)
+
+
+TEXT = "text", "content", "summary", "fact", "title", "value", "message", "note", "what"
+"""Where a format that is known only by some of its field names may keep its words."""
+
+
+def _parsed(text: str, line: int | None, as_row: Callable[[dict[str, Any]], Row]) -> Any:
+    try:
+        return json.loads(text, object_hook=as_row, strict=False)
+    except (ValueError, RecursionError) as error:
+        raise Unreadable(Fault.NOT_JSON, line=line or getattr(error, "lineno", None)) from None
+
+
+def _object_lines(text: str) -> Iterator[int]:
+    """The line that each object starts on, in the order that they end, as `json` builds them."""
+    line, opened = 1, []
+    for token in re.finditer(r'"(?:[^"\\]++|\\.)*+"|[{}\n]', text):
+        if token[0] == "{":
+            opened.append(line)
+        elif token[0] == "}":
+            yield opened.pop()
+        else:
+            line += token[0].count("\n")

@@ -1,0 +1,73 @@
+"""What an import found. A `Report` holds nobody's words, so it may be kept in Redis."""
+
+from datetime import datetime
+from typing import Literal
+
+from fatfish.core.record import Data
+from fatfish.core.scope import Scope
+from fatfish.upkeep.importing.rows import tidy
+from fatfish.upkeep.importing.wording import Failure, Fault, Format, Thing
+
+MOST_PROBLEMS, MOST_SAMPLES = 200, 3
+SAMPLE_CHARS, NAME_CHARS = 120, 200
+
+State = Literal["reading", "ready", "running", "done", "failed"]
+
+
+class Count(Data):
+    found: int = 0
+    new: int = 0
+
+
+class Problem(Data):
+    file: str
+    line: int | None = None
+    fault: Fault
+    detail: str = ""
+
+
+class Report(Data):
+    id: str
+    name: str
+    at: datetime
+    state: State = "reading"
+    error: Failure | None = None
+    progress: float = 0
+    with_settings: bool = True
+    formats: list[Format] = []
+    counts: dict[Thing, Count] = {}
+    scopes: list[Scope] = []
+    problems: list[Problem] = []
+    problem_count: int = 0
+
+    def leave_out(self, file: str, line: int | None, fault: Fault, detail: str = "") -> None:
+        self.problem_count += 1
+        if len(self.problems) < MOST_PROBLEMS:
+            file, detail = tidy(file[-NAME_CHARS:]), tidy(detail[:NAME_CHARS])
+            self.problems.append(Problem(file=file, line=line, fault=fault, detail=detail))
+
+
+class Glimpse(Data):
+    """The part of a preview that quotes the upload. It lies beside it, and goes with it."""
+
+    samples: dict[Thing, list[str]] = {}
+    settings: dict[str, str] = {}
+
+
+class Tally:
+    """Counts what the writers are given. Unless it is `for_real`, they write nothing."""
+
+    def __init__(self, report: Report, for_real: bool) -> None:
+        self.report, self.for_real, self.glimpse = report, for_real, Glimpse()
+
+    def count(self, thing: Thing, scope: Scope, is_new: bool, sample: str = "") -> None:
+        if thing not in self.report.counts:
+            self.report.counts[thing] = Count()
+        count = self.report.counts[thing]
+        count.found += 1
+        count.new += is_new
+        if scope not in self.report.scopes:
+            self.report.scopes.append(scope)
+        if is_new and sample and count.new <= MOST_SAMPLES:
+            shown = " ".join(sample[:SAMPLE_CHARS].split())
+            self.glimpse.samples.setdefault(thing, []).append(shown)
