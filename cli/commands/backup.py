@@ -81,7 +81,8 @@ def _store(env: Env, failure: str) -> Iterator["Fish"]:
         cause = next((words for sign, words in CAUSES.items() if sign in cause), cause)
         raise CannotStart(f"{failure}: cannot use Redis ({cause}).") from None
     except OSError as error:
-        raise CannotStart(f"{failure}: {error.strerror} ({error.filename}).") from None
+        place = f" ({error.filename})" if error.filename else ""
+        raise CannotStart(f"{failure}: {error.strerror}{place}.") from None
 
 
 COMMANDS = [backup, restore]

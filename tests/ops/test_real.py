@@ -94,7 +94,7 @@ def test_every_limit_is_refused_within_a_cap_on_memory(running, bridge):
     excess.cap_memory(running.processes[0], 128)
 
     for name, (path, options, words) in excess.requests_past_limits(bridge).items():
-        answer = running.http.post(running.url + path, timeout=30, **options)
+        answer = excess.post(running, path, options)
         assert answer.status_code in (413, 422) and words in answer.text, (name, answer.text)
 
     assert running.emit(bridge.event("还在吗")) == 204

@@ -21,7 +21,7 @@ LOCAL = (
 """About this installation and its connections: not in a backup, and not touched by a restore."""
 
 VOID = ("ff:import", "ff:jobs:crash", "ff:jobs:fence", "ff:jobs:try", "ff:jobs:waiting:")
-"""About the jobs under way. Not in a backup; a restore removes them, which stops those jobs."""
+"""About the jobs and imports under way. Not in a backup; a restore ends them."""
 
 SEEN = "ff:seen:"
 """A restore adds to these and removes none: a message that was answered stays answered."""

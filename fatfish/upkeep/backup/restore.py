@@ -23,6 +23,7 @@ from fatfish.upkeep import erase_files
 from fatfish.upkeep.backup import archive, keys, secrets, shelf, snapshot, stale, upgrade
 from fatfish.upkeep.backup.archive import Archive
 from fatfish.upkeep.backup.snapshot import Entry
+from fatfish.upkeep.importing import uploads
 
 KEPT_BY_CLEAR = (SETTINGS_KEY, format.KEY, library.KEY, stop.KEY, "ff:usage:", "ff:budget:")
 
@@ -46,6 +47,7 @@ def restore(fish: Fish, source: Archive, *, force: bool = False) -> Restored:
     settings = _settings(fish, source)
     earlier = shelf.make(fish, "before-restore") if has_data else None
     before = set(archive.media_files(fish.env.media_dir))
+    uploads.discard_all(fish)
     # Files come first, so that no line is ever without its image. Adding one harms nothing.
     _add_media(fish, source, source.media.keys() - before)
     entries = chain(_entries(source), [settings, stale.owed()])
@@ -65,6 +67,7 @@ def clear(fish: Fish, *, back_up: bool) -> Path | None:
     """Everything that was said, learned or promised goes. Returns the backup made first."""
     earlier = shelf.make(fish, "before-clear") if back_up else None
     files = {name for name in archive.media_files(fish.env.media_dir) if not _is_sticker(name)}
+    uploads.discard_all(fish)
     snapshot.replace(fish, (), (*keys.LOCAL, keys.SEEN, *KEPT_BY_CLEAR), format.VERSION)
     _remove_media(fish, files)
     with fish.change() as change:

@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from more_itertools import chunked
 
+from fatfish.channels.bili import stop
 from fatfish.conversation import inbox
 from fatfish.core import clock, events, journal
 from fatfish.core.errors import Conflict
@@ -17,15 +18,18 @@ from fatfish.core.jobs import Job
 from fatfish.core.scope import Scope
 from fatfish.core.store import due_key
 from fatfish.intake import commands
+from fatfish.models import budget
 from fatfish.outbox import rows
 from fatfish.outbox.rows import Row
 from fatfish.promises import tasks
 from fatfish.promises.tasks import Task
 from fatfish.upkeep.backup import shelf
 from fatfish.upkeep.backup.snapshot import Entry
+from fatfish.upkeep.importing import uploads
 
 SETTLE = "delivery.settle-restore"
 HELD = "ff:restored:"
+NOT_OWED_AGAIN = (shelf.MAKE, budget.NOTICE, stop.TELL, uploads.JOB)
 REASON = "it came due between a backup and its restore"
 _INBOXES, _QUEUES, _JOBS, _LEASES = "ff:inbox:", "ff:outbox:queue:", "ff:jobs:due:", "ff:jobs:lease"
 
@@ -106,7 +110,7 @@ def _release_jobs(fish: Fish, key: str) -> Iterator[Task]:
                     fields = {"due_at": following.timestamp(), "fired_at": task.due_at}
                 tasks.save(fish, change, task, error=REASON, **fields)
             for kind, job_key, due in jobs:
-                if kind != shelf.MAKE:  # which made this very backup
+                if kind not in NOT_OWED_AGAIN:
                     change.owe(kind, job_key, clock.from_stamp(due))
             change.zrem(key, *(name for name, _ in some))
             events.emit(change, "state")
