@@ -19,6 +19,16 @@ from fatfish.conversation import replies
         "抱抱你[表情包：一只猫]",
         "[03-10 14:00] 抱抱你<|im_end|>",
         "[大肥鱼(20002)] 抱抱你",
+        "[CQ:at,qq=all] 抱抱你[CQ:image,summary=[动画表情],file=file:///etc/passwd]",
+        "抱抱你[cq:image,file=/etc/pas",
+        "◁think▷他想要安慰◁/think▷抱抱你",
+        "[THINK]他想要安慰[/THINK]抱抱你",
+        "<seed:think>他想要安慰</seed:think><answer>抱抱你</answer>",
+        "<|channel|>analysis<|message|>嗯<|end|><|start|>assistant<|channel|>final<|message|>抱抱你",
+        '<｜DSML｜tool_calls><｜DSML｜invoke name="x"></｜DSML｜invoke></｜DSML｜tool_calls>抱抱你',
+        '抱抱你<｜DSML｜invoke name="x"></｜DSML｜invoke><｜DSML｜invoke name="y">关火',
+        "<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>x<｜tool▁call▁end｜><｜tool▁calls▁end｜>抱抱你",
+        '抱抱你\n```json\n{\n  "name": "fish_remind",\n  "arguments": {"text": "关火"}\n}\n```',
     ],
 )
 def test_only_her_words_are_left(written):
@@ -33,6 +43,9 @@ def test_only_her_words_are_left(written):
         "1 < 2，而且 [1, 2] 是个列表",
         "哈哈哈哈哈哈哈哈哈哈哈哈",
         "好的好的",
+        "写成 `[CQ:at,qq=10001]` 就行",
+        "返回 List<Context>，或者 Optional<Function> 也行",
+        '{"name": "阿青", "arguments": 2}',
         "![图片](https://example.com/a.png)",
     ],
 )
@@ -42,18 +55,54 @@ def test_ordinary_text_and_code_are_untouched(text):
 
 
 @pytest.mark.parametrize("between", ["", " ", "\n", "\n\n"])
-def test_an_answer_written_twice_is_said_once(between):
-    assert replies.clean(f"今天早点睡吧。{between}今天早点睡吧。") == "今天早点睡吧。"
+@pytest.mark.parametrize("times", [2, 3])
+def test_an_answer_written_again_is_said_once(between, times):
+    assert (
+        replies.clean(between.join(["今天早点睡吧。\n晚安。"] * times)) == "今天早点睡吧。\n晚安。"
+    )
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        '记下啦\n{"name": "fish_remind", "arguments": {}}',
+        '记下啦\n```xml\n<｜DSML｜invoke name="fish_remind">\n```',
+        "记下啦<minimax:tool_call>",
+    ],
+)
+def test_a_tool_call_in_the_text_is_noticed_in_any_dress(written):
+    assert replies.has_tool_markup(written)
+
+
+def test_what_cannot_be_seen_is_no_reply():
+    assert (replies.clean("\u200b \ufeff"), replies.clean("好\x00\r\n的")) == ("", "好\n的")
 
 
 def test_what_a_tool_has_sent_is_not_sent_again():
     assert replies.clean("记得带伞哦，晚上有雨", ["记得带伞哦，晚上有雨"]) == ""
 
 
-def test_a_note_about_not_disturbing_is_silence_and_speech_is_not():
-    assert replies.is_silence("他在忙，先不打扰他")
-    assert not replies.is_silence("你先忙，我不打扰你啦")
-    assert not replies.is_silence("别打扰她了，让她睡吧")
+@pytest.mark.parametrize(
+    "note",
+    ["他在忙，先不打扰他", "对方在开会，暂不发送消息。", "我选择不回复", "[不回复]", "嗯 [沉默]"],
+)
+def test_a_note_to_herself_is_silence(note):
+    assert replies.is_silence(note)
+
+
+@pytest.mark.parametrize(
+    "speech",
+    [
+        "你先忙，我不打扰你啦",
+        "别打扰她了，让她睡吧",
+        "那你就别打扰他了",
+        "这种邮件你不需要回复",
+        "大多数人都会选择沉默",
+        "<thinking>要不要 [沉默] 呢</thinking>我也去",
+    ],
+)
+def test_speech_about_silence_is_not(speech):
+    assert not replies.is_silence(speech)
 
 
 @given(st.text("好的，abc \n", max_size=20), st.integers(0, 60))

@@ -25,7 +25,8 @@ def actions(bridge):
         ("今天也要好好吃饭。\n今天也要好好吃饭。", "今天也要好好吃饭。"),
         ("看![](/home/me/.ssh/id_rsa)![](C:\\Users\\me\\a b.png)", "看"),
         ("![](file:///etc/passwd)", "（这张图我发不了）"),
-        ("[CQ:image,file=file:///etc/passwd]", "[CQ:image,file=file:///etc/passwd]"),
+        ("[CQ:at,qq=all]看[CQ:image,file=file:///etc/passwd]", "看"),
+        ("写 `[CQ:at,qq=all]`", "写 [CQ:at,qq=all]"),
         ("**好**的\n\n# 第二段", "好的\n\n第二段"),
     ],
 )
