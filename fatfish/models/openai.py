@@ -14,9 +14,24 @@ from fatfish.models.usage import Usage
 
 Json = dict[str, Any]
 Cause = Literal["no_key", "bad_key", "no_balance", "no_model", "busy", "down"]
+SHORTEST_REAL_KEY = 16  # local servers take a placeholder, such as "ollama"
 
-_NO_MODEL = re.compile(r"model.{0,80}(not exist|not found)|(invalid|unknown|supported.*) model")
-_NO_BALANCE = re.compile(r"insufficient[ _](balance|quota)|balance is insufficient|arrearage|余额")
+# Services disagree on statuses, so their words count too. Taking one bad request for an outage
+# would hold up everyone, and taking an outage for a bad request would set every message aside.
+_NO_MODEL = re.compile(
+    r"model\b[^,;]{0,80}(not[ _]exist|not[ _]found)|model_not_found|模型不存在"
+    r"|(invalid|unknown|unsupported|supported api) model"
+)
+_NO_BALANCE = re.compile(
+    r"insufficient[ _](balance|quota)|balance is (insufficient|too low)|arrearage|余额不足|欠费"
+)
+_NO_TOOLS = re.compile("not support tools|support tool use|requires --(jinja|enable-auto-tool)")
+_BAD_KEY = re.compile(r"api[ _]key (is )?(not valid|invalid)|(invalid|incorrect)[ _]api[ _]key")
+_THIS_REQUEST = re.compile(
+    r"image[ _](input|url)|(decode|load|process|invalid) image|image: unknown format"
+    r"|context[ _](length|size|window)|request too large"
+    r"|content[ _](exists risk|filter|policy)|flagged|data_inspection_failed"
+)
 
 
 class Away(Exception):
@@ -97,16 +112,16 @@ def request(
     url = f"{service.url}/chat/completions"
     try:
         with http.call("POST", url, seconds=seconds, body=body, token=service.key) as answer:
-            if answer.status == 200:
-                streamed = "event-stream" in answer.headers.get("Content-Type", "")
-                whole = _gather(answer.chunks, on_text) if streamed else answer.json()
-                return _completion(service.model, whole)
-            complaint = json.dumps(answer.json(), ensure_ascii=False)[:2000].lower()
+            streamed = "event-stream" in answer.headers.get("Content-Type", "")
+            said = _gather(answer.chunks, on_text) if streamed else answer.json()
+            if answer.status == 200 and not said.get("error"):  # a gateway may fail with a 200
+                return _completion(service, said)
+            complaint = json.dumps(said, ensure_ascii=False)[:2000].lower()
     except (http.Unreachable, http.NoAnswer):
         raise Away("down") from None
     except (ValueError, LookupError, TypeError, AttributeError):  # a 200 that is no completion
         raise Away("down") from None
-    if "tools" in body and re.search("not support tools|tools.*requires --jinja", complaint):
+    if "tools" in body and _NO_TOOLS.search(complaint):
         without = {name: value for name, value in body.items() if not name.startswith("tool")}
         return request(service, without, seconds, on_text)
     raise _sorted(answer.status, complaint, bool(service.key))
@@ -120,19 +135,21 @@ def _with_reasoning(message: Json) -> Json:
 def _sorted(status: int, complaint: str, has_key: bool) -> Exception:
     if status == 402 or _NO_BALANCE.search(complaint):
         return Away("no_balance")
-    if status in (401, 403):
+    if status != 401 and _THIS_REQUEST.search(complaint):
+        return Rejected(f"HTTP {status}")
+    if status in (401, 403) or _BAD_KEY.search(complaint):
         return Away("bad_key" if has_key else "no_key")
     if status in (404, 405) or 300 <= status < 400 or _NO_MODEL.search(complaint):
         return Away("no_model")
-    if status in (400, 413, 415, 422, 451) or "image input is not supported" in complaint:
+    if status in (400, 413, 415, 422, 451):
         return Rejected(f"HTTP {status}")
     return Away("busy" if status == 429 else "down")
 
 
-def _completion(model: str, response: Json) -> Completion:
+def _completion(service: Service, response: Json) -> Completion:
     choice = response["choices"][0]
     message, reason = choice["message"], choice.get("finish_reason")
-    if reason == "content_filter":
+    if reason in ("content_filter", "sensitive"):
         raise Rejected("content filter")
     if reason in ("insufficient_system_resource", "aborted"):
         raise Away("busy")
@@ -144,9 +161,12 @@ def _completion(model: str, response: Json) -> Completion:
         )
         for call in message.get("tool_calls") or ()
     )
+    text = _text(message.get("content"))
+    if len(service.key) >= SHORTEST_REAL_KEY and service.key in text:
+        text = text.replace(service.key, "[secret]")  # some gateways answer with their complaint
     return Completion(
-        model,
-        text=_text(message.get("content")),
+        service.model,
+        text=text,
         reasoning=_text(message.get("reasoning_content") or message.get("reasoning")),
         tool_calls=calls,
         whole=reason in ("stop", "tool_calls"),
@@ -168,6 +188,8 @@ def _gather(chunks: Iterator[bytes], on_text: Callable[[str], None] | None) -> J
     calls: dict[int, Json] = {}
     reason = usage = None
     for event in _events(chunks):
+        if event.get("error"):
+            return event
         usage = event.get("usage") or usage
         for choice in event.get("choices") or ():
             reason, delta = choice.get("finish_reason") or reason, choice.get("delta") or {}

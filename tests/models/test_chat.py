@@ -40,6 +40,17 @@ def test_blank_lines_do_not_extend_the_deadline():
         (400, "This model's maximum context length is 65536 tokens", Rejected),
         (400, "Model Not Exist", "no_model"),
         (404, 'model "x" not found, try pulling it first', "no_model"),
+        (400, "Invalid content type. image_url is only supported by certain models.", Rejected),
+        (400, "Function calling is not supported for this model", Rejected),
+        (404, "No endpoints found that support image input", Rejected),
+        (500, "failed to process inputs: image: unknown format", Rejected),
+        (403, "Your input was flagged by moderation", Rejected),
+        (422, "cannot parse the input: 我的余额还有多少", Rejected),
+        (200, "Content Exists Risk", Rejected),
+        (200, "Insufficient Balance", "no_balance"),
+        (200, "upstream trouble", "down"),
+        (400, "The supported API model names are deepseek-flash, but you passed x", "no_model"),
+        (400, "API key not valid. Please pass a valid API key.", "bad_key"),
         (401, "Authentication Fails", "bad_key"),
         (402, "Insufficient Balance", "no_balance"),
         (429, "slow down", "busy"),
@@ -53,6 +64,23 @@ def test_failures_are_sorted_and_never_quoted(model, status, complaint, outcome)
 
     assert getattr(caught.value, "cause", Rejected) == outcome
     assert complaint not in str(caught.value)
+
+
+def test_an_error_in_the_middle_of_a_stream_is_sorted_too():
+    class Breaking(net.Service):
+        def serve(self, exchange):
+            stream = b'data: {"choices": []}\n\ndata: {"error": {"code": "content_filter"}}\n\n'
+            exchange.answer(stream, content_type="text/event-stream")
+
+    with Breaking() as server, pytest.raises(Rejected):
+        openai.request(service(server), ASK, 5, print)
+
+
+def test_the_key_is_not_passed_on_even_in_an_answer(model):
+    model.script = lambda request: f"bad token: {request['authorization']}"
+
+    answer = openai.request(replace(service(model), key="sk-" + "7" * 32), ASK, 5)
+    assert answer.text == "bad token: Bearer [secret]"
 
 
 def test_a_streamed_answer_equals_a_whole_one(model):
