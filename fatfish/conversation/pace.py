@@ -1,4 +1,9 @@
-"""`limits.turnsPerMinute`: messages that come faster are merged into a later turn."""
+"""How often one person gets a turn. Messages that come faster are merged into a later one.
+
+This also ends a loop with another bot in private. Nothing marks a bot, but it answers every reply
+at once and never writes again unasked. So after a long run of that, each reply takes twice as long
+as the last. A person is always answered, and ends the run by pausing or by writing again.
+"""
 
 from collections.abc import Iterable
 from datetime import datetime, timedelta
@@ -6,28 +11,54 @@ from datetime import datetime, timedelta
 from fatfish.core import clock
 from fatfish.core.fish import Fish
 from fatfish.core.line import OWNER_SPEAKER, Line
-from fatfish.core.store import Change
+from fatfish.core.store import Change, Script
 
 MINUTE = timedelta(minutes=1)
+LONG_RUN = 40
+FIRST_WAIT, MOST_DOUBLINGS = timedelta(seconds=5), 14
+PAUSE = timedelta(minutes=2)
+WRITING_AGAIN = timedelta(seconds=20)
+"""Longer than the bubbles of one reply take."""
+
+_READ = Script("return {redis.call('LINDEX', ARGV[1], ARGV[2]), redis.call('GET', ARGV[3])}")
 
 
 def allowed_at(fish: Fish, lines: list[Line], now: datetime) -> datetime:
     """When the first of these speakers may have another turn."""
-    limit, keys = fish.settings.limits.turns_per_minute, list(_keys(fish, lines))
-    if not limit or len(keys) < len({line.speaker for line in lines}):
+    keys = list(_keys(fish, lines))
+    if len(keys) < len({line.speaker for line in lines}):
         return now
-    oldest = (fish.db.lindex(key, limit - 1) for key in keys)
-    return min((clock.from_stamp(float(at)) + MINUTE if at else now for at in oldest), default=now)
+    return min((_next_turn(fish, key, lines, now) for key in keys), default=now)
 
 
 def count(fish: Fish, change: Change, lines: list[Line], now: datetime) -> None:
-    if limit := fish.settings.limits.turns_per_minute:
-        for key in _keys(fish, lines):
-            change.lpush(key, now.timestamp())
-            change.ltrim(key, 0, limit - 1)
-            change.expire(key, MINUTE)
+    for key in _keys(fish, lines):
+        change.lpush(key, now.timestamp())
+        change.ltrim(key, 0, fish.settings.limits.turns_per_minute - 1)
+        change.expire(key, MINUTE)
+        if _carries_a_run_on(lines):
+            change.incr(f"{key}:run")
+            change.expire(f"{key}:run", PAUSE)
+        else:
+            change.delete(f"{key}:run")
+
+
+def _next_turn(fish: Fish, key: str, lines: list[Line], now: datetime) -> datetime:
+    oldest, run = _READ(fish.db, key, fish.settings.limits.turns_per_minute - 1, f"{key}:run")
+    ready = clock.from_stamp(float(oldest)) + MINUTE if oldest else now
+    if (beyond := int(run or 0) - LONG_RUN) >= 0 and _carries_a_run_on(lines):
+        ready = max(ready, lines[0].at + FIRST_WAIT * 2 ** min(beyond, MOST_DOUBLINGS))
+        fish.db.expire(f"{key}:run", max(ready, now) - now + PAUSE)  # her own wait is no pause
+    return ready
+
+
+def _carries_a_run_on(lines: list[Line]) -> bool:
+    return not lines[0].chat.is_group and lines[-1].at - lines[0].at < WRITING_AGAIN
 
 
 def _keys(fish: Fish, lines: list[Line]) -> Iterable[str]:
+    """One for each speaker whom the limit binds."""
+    if not fish.settings.limits.turns_per_minute:
+        return ()
     owner = {OWNER_SPEAKER, *(f"qq:{number}" for number in fish.settings.identity.owner_qq)}
     return (f"ff:pace:{speaker}" for speaker in {line.speaker for line in lines} - owner)
