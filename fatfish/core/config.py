@@ -112,6 +112,8 @@ def _merged(section: type[Section], old: Tree, patch: Tree) -> Tree:
         field = known.get(key)
         if field and is_secret(field) and value in (KEEP, [KEEP]):
             continue
+        if field and is_secret(field) and KEEP in str(value):
+            raise BadInput(f"{key}: give {KEEP} alone, or the whole new value without it", key)
         if field and (inner := _section(field)) and isinstance(value, dict):
             value = _merged(inner, old.get(key, {}), value)
         elif key == "fallbacks" and isinstance(value, list):

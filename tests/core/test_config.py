@@ -33,6 +33,7 @@ def test_values_are_read_as_people_type_them(world):
     shown = world.post(
         "/config",
         timezone=" asia/tokyo ",
+        limits={"dailyTokens": "3，000，000"},
         llm={"baseUrl": "https://example.com/v1/chat/completions/ "},
         qq={
             "allowedUsers": "\ufeff１２３，456、 789\r\n\r\n123",
@@ -43,6 +44,7 @@ def test_values_are_read_as_people_type_them(world):
 
     assert (shown["timezone"], shown["llm"]["baseUrl"]) == ("Asia/Tokyo", "https://example.com/v1")
     assert shown["qq"]["allowedUsers"] == ["123", "456", "789"]
+    assert shown["limits"]["dailyTokens"] == 3_000_000
     assert (shown["qq"]["groupMode"], shown["qq"]["maxImages"]) == ("all", 2)
 
 
@@ -77,3 +79,18 @@ def test_data_from_a_newer_release_is_refused(fish):
 
     with pytest.raises(CannotStart, match="Upgrade"):
         format.open_store(fish)
+
+
+def test_names_keys_and_addresses_are_read_as_people_paste_them(world, fish):
+    spare = {"model": "m", "baseUrl": "https://a.test/v1/chat/completions", "apiKey": "Bearer sk-1"}
+    world.post("/config", selfAliases="肥鱼 小鱼\u3000鲸鲸，Fat Fish", llm={"fallbacks": [spare]})
+
+    assert fish.settings.self_aliases == ["肥鱼", "小鱼", "鲸鲸", "Fat Fish"]
+    [kept] = fish.settings.llm.fallbacks
+    assert (kept.base_url, kept.api_key) == ("https://a.test/v1", "sk-1")
+
+
+def test_a_new_secret_typed_after_the_placeholder_does_not_spoil_the_old_one(world, fish):
+    response = world.api.post("/config", json={"llm": {"apiKey": "__KEEP__sk-new"}})
+
+    assert response.status_code == 422 and fish.settings.llm.api_key == "sk-key-for-tests"

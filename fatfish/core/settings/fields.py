@@ -20,6 +20,9 @@ from pydantic import (
 )
 from pydantic.alias_generators import to_camel
 
+# "Fat Fish" is one name, and "肥鱼 小鱼" is two.
+_BETWEEN_NAMES = r"[\r\n\t,;，；、]+|(?<=[一-鿿])\s+(?=[一-鿿])"
+
 
 def setting(
     default: Any, zh: str, en: str, *, common: bool = False, secret: bool = False, **limits: Any
@@ -53,7 +56,12 @@ class Section(BaseModel):
         if not isinstance(value, str):
             return value
         if kind in (int, float, bool):
-            return plain(value)
+            text = plain(value)
+            return (
+                text.replace(",", "")
+                if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", text) and kind is int
+                else text
+            )
         if get_origin(kind) is Literal:
             return {option.lower(): option for option in get_args(kind)}.get(
                 plain(value).lower(), value
@@ -94,7 +102,7 @@ def _url(value: str) -> str:
 
 
 def _token(value: str) -> str:
-    value = plain(value)
+    value = plain(value).removeprefix("Bearer ")
     if not re.fullmatch("[ -~]{0,4096}", value):
         raise ValueError("a key is one line of English letters, digits and punctuation")
     return value
@@ -119,7 +127,7 @@ def _zone(value: str) -> str:
 
 
 Words = Annotated[list[str], BeforeValidator(split_words)]
-Names = Annotated[list[str], BeforeValidator(lambda value: split_words(value, r"[\r\n,;，；、]+"))]
+Names = Annotated[list[str], BeforeValidator(lambda value: split_words(value, _BETWEEN_NAMES))]
 Addresses = Annotated[list[str], BeforeValidator(lambda value: split_words(value, r"\s+"))]
 QQNumbers = Annotated[Words, AfterValidator(_qq_numbers)]
 AllowList = Annotated[Words, AfterValidator(_qq_numbers_or_all)]

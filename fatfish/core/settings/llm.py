@@ -7,10 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, JsonValue
 from fatfish.core.settings.fields import Section, Token, Url, setting, split_words
 
 DEEPSEEK = "https://api.deepseek.com"
-
-
-def _service(url: str) -> str:
-    return url.removesuffix("/chat/completions") or DEEPSEEK
+ServiceUrl = Annotated[Url, AfterValidator(lambda url: url.removesuffix("/chat/completions"))]
 
 
 def _fallbacks(value: Any) -> Any:
@@ -22,7 +19,7 @@ def _fallbacks(value: Any) -> Any:
 
 class Fallback(Section):
     model: str = setting(..., "模型", "Model", min_length=1, max_length=200)
-    base_url: Url = setting(
+    base_url: ServiceUrl = setting(
         "", "服务地址：留空就用主模型的地址和密钥", "Address: empty uses the main service and key"
     )
     api_key: Token = setting("", "密钥", "Key", secret=True)
@@ -31,7 +28,7 @@ class Fallback(Section):
 
 class Llm(Section):
     api_key: Token = setting("", "模型密钥", "Model key", common=True, secret=True)
-    base_url: Annotated[Url, AfterValidator(_service)] = setting(
+    base_url: Annotated[ServiceUrl, AfterValidator(lambda url: url or DEEPSEEK)] = setting(
         DEEPSEEK,
         "服务地址：任何兼容 OpenAI 接口的服务都可以",
         "Service address: any OpenAI-compatible service",
