@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from cli.client import Client
 
 
-@click.command()
+@click.command(context_settings={"ignore_unknown_options": True})  # "-5度" is a message
 @click.argument("words", nargs=-1)
 def chat(words: tuple[str, ...]) -> None:
     """Talk to her: once with WORDS, or line by line until Ctrl-D.
@@ -40,23 +40,29 @@ def chat(words: tuple[str, ...]) -> None:
 def _ask(client: "Client", text: str) -> str:
     events = client.events()
     sent = client.post("/chat", {"text": text})
-    turn = sent["id"]
+    turn, sticker, is_over = sent["id"], "", False
     for kind, event in events:
         if kind == "message" and event["id"] == sent["id"]:
             turn = event["turn"] or turn  # it may have been merged with an earlier message
         elif kind == "message" and event["role"] == "assistant" and event["chat"] == "web":
             if event["turn"] == turn or (event["kind"] == "notice" and not event["turn"]):
-                return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", event["text"])
-        elif not kind:
-            _check(client)
+                if event["text"]:
+                    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", sticker + event["text"])
+                sticker += "".join(f"[{extra['text']}] " for extra in event["extras"])
+        elif not kind and not _is_coming(client):
+            if is_over:  # one more round lets a reply that was just written arrive
+                return sticker.strip()
+            is_over = True
     raise CannotStart("She stopped before answering. The message is kept for when she is back.")
 
 
-def _check(client: "Client") -> None:
-    """Do not wait for what only a person can put right."""
-    for trouble in client.get("/state")["troubles"]:
+def _is_coming(client: "Client") -> bool:
+    """Whether a message still waits. Do not wait for what only a person can put right."""
+    state = client.get("/state")
+    for trouble in state["troubles"]:
         if trouble["service"] == "model" and trouble["cause"] != "busy":
             raise BadInput(f"{trouble['message']}。消息留着，恢复后她会回。")
+    return bool(state["waiting"])
 
 
 COMMANDS = [chat]
