@@ -78,8 +78,6 @@ def _pinned(url: Url) -> Url:
         raise Unavailable("the image's host is unknown") from None
     if not all(map(is_public, found)):
         raise Unavailable("the image's address is not public")
-    if url.scheme == "https":  # the certificate ties it to the name
-        return url
     return url._replace(host=f"[{found[0]}]" if ":" in found[0] else found[0])
 
 
