@@ -5,6 +5,7 @@ from typing import Any, Literal, Self
 
 from fatfish.core import clock
 from fatfish.core.ids import new_id
+from fatfish.core.quoting import enclosed
 from fatfish.core.record import Data
 from fatfish.core.scope import Chat
 
@@ -38,10 +39,12 @@ class Extra(Data):
     """The id of a stored image."""
     ref: str = ""
     """What the channel needs to fetch it, while that is still to be done."""
+    quoted: str = ""
+    """The id of the line that a quote copies."""
 
     def __str__(self) -> str:
         label = EXTRA_LABELS.get(self.kind, self.kind)
-        return f"[{label}：{self.text}]" if self.text else f"[{label}]"
+        return enclosed(f"{label}：{self.text}" if self.text else label)
 
 
 class Line(Data):

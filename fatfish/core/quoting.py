@@ -2,8 +2,13 @@
 
 import re
 
-# Our own tags, and the control tokens of chat templates.
-_TAG = re.compile(r"[<＜](?=[\s/／\u200b-\u200d]{0,16}(?:context|think|[|｜]))", re.IGNORECASE)
+# Our own tags, and the control tokens of chat templates. `<Context.Provider>` is neither.
+_TAG = re.compile(
+    r"[<＜](?=[\s/／\u200b-\u200d\u2060\ufeff]{0,64}(?:(?:context|think)(?![.:-][a-z])|[|｜]))",
+    re.IGNORECASE,
+)
+_LABEL = re.compile(r"(?<![A-Za-z0-9_])\[([^\[\]\n]{0,60}\(\d{4,20}\))\]")
+_BRACKET = re.compile(r"\[[^\[\]]*\]|[\[\]]")
 
 
 def defused(text: str) -> str:
@@ -12,8 +17,14 @@ def defused(text: str) -> str:
 
 
 def indented(text: str) -> str:
-    """The text for use after a speaker's label: no line of it can pass for a new label."""
-    return "\n  ".join(defused(text).splitlines())
+    """The text for use after a speaker's label: nothing in it can pass for a new label."""
+    return "\n  ".join(_LABEL.sub(r"‹\1›", defused(text)).splitlines())
+
+
+def enclosed(text: str) -> str:
+    """The text in square brackets that it cannot close."""
+    widened = {"[": "［", "]": "］"}
+    return f"[{_BRACKET.sub(lambda found: widened.get(found[0], found[0]), text)}]"
 
 
 def label(name: str) -> str:

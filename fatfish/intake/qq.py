@@ -6,11 +6,10 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from fatfish.channels.qq import addressing, sending, status
+from fatfish.channels.qq import sending, status
 from fatfish.channels.qq.events import MessageEvent, Notice, identity
 from fatfish.channels.qq.segments import fields
 from fatfish.channels.qq.status import Transport
-from fatfish.conversation import inbox, pictures
 from fatfish.conversation.faculties import loops
 from fatfish.core import clock, journal, outage
 from fatfish.core.errors import BadInput, explain
@@ -19,8 +18,7 @@ from fatfish.core.line import OWNER_SPEAKER, Extra, Line
 from fatfish.core.scope import OWNER, Chat, Scope
 from fatfish.core.settings import Settings
 from fatfish.core.store import Change
-from fatfish.intake import qq_binding, qq_typing, qq_unfold, receive
-from fatfish.memory import deleting
+from fatfish.intake import qq_binding, qq_recall, qq_typing, qq_unfold, receive
 from fatfish.outbox import delivery, rows
 
 LARGEST_EVENT = 1 << 20
@@ -109,35 +107,20 @@ def _is_called(fish: Fish, message: MessageEvent, line: Line) -> bool:
         return False
     names = (fish.settings.self_name, *fish.settings.self_aliases)
     quoted = [rows.sent_key(line.chat, one.ref) for one in line.extras if one.kind == "quote"]
-    return (
-        message.mentions_her
-        or addressing.calls(line.text, names)
-        or bool(quoted and fish.db.exists(*quoted))
-    )
+    return message.calls_her(names) or bool(quoted and fish.db.exists(*quoted))
 
 
 def _take_notice(fish: Fish, event: dict[str, Any]) -> None:
     kind = event.get("notice_type")
     if kind in ("friend_recall", "group_recall"):
-        _recall(fish, Notice.model_validate(event))
+        notice = Notice.model_validate(event)
+        if notice.message_id and (scope := scope_of(notice.chat, fish.settings)):
+            erase = partial(qq_recall.erase, fish, scope)
+            receive.take_back(fish, identity(notice.chat, notice.message_id), erase)
     elif kind == "notify" and event.get("sub_type") == "poke":
         _poke(fish, Notice.model_validate(event))
     elif kind == "bot_offline" or fields(event.get("status")).data.get("online") is False:
         outage.report(fish, "qq", "logged_out")
-
-
-def _recall(fish: Fish, notice: Notice) -> None:
-    if not (notice.message_id and (scope := scope_of(notice.chat, fish.settings))):
-        return
-
-    def erase(change: Change, line_id: str) -> None:
-        if letter := inbox.get(fish, scope, line_id):  # at once: its turn may be under way
-            inbox.take_out(change, scope, [line_id])
-            pictures.remove(fish, scope, [letter.line])
-            change.owe(inbox.TURN, scope)
-        deleting.erase_lines(change, scope, [line_id])
-
-    receive.take_back(fish, identity(notice.chat, notice.message_id), erase)
 
 
 def _poke(fish: Fish, notice: Notice) -> None:

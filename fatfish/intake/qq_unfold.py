@@ -30,9 +30,10 @@ UNFOLD = "chat.qq-unfold"
 HOLD = timedelta(hours=1)
 PATIENCE = timedelta(seconds=40)
 TRIES_FOR_THE_BRIDGE = 3
-LONGEST_QUOTE, LONGEST_FORWARD = 500, 4000
+LONGEST_QUOTE = 500
 PICTURES = ("image", "sticker")
 NAMES = {"quote": "引用的消息", "forward": "转发的聊天记录", "voice": "语音"}
+RECALLED = reading.unreadable("引用的消息已经撤回了")
 
 
 def owe(change: Change, scope: Scope, line: Line, hold: datetime | None) -> datetime | None:
@@ -101,7 +102,7 @@ def _looked_up(fish: Fish, job: Job, scope: Scope, line: Line, extra: Extra) -> 
         if extra.kind == "quote":
             found = _quoted(fish, scope, line, extra.ref)
         elif extra.kind == "forward" and (text := lookups.forwarded(fish, extra.ref)):
-            found = [Extra(kind="forward", text=clipped(text, LONGEST_FORWARD))]
+            found = [Extra(kind="forward", text=text)]
         elif extra.kind == "voice" and (words := lookups.speech(fish, line.ref)):
             line = line.but(text=f"{line.text} {words}".strip()[:LONGEST_MESSAGE])
             found = [Extra(kind="voice", text="这句是语音转的文字，可能有错字")]
@@ -117,16 +118,20 @@ def _quoted(fish: Fish, scope: Scope, line: Line, message_id: str) -> list[Extra
     """Our own copy comes first: NapCat forgets its ids when it restarts."""
     if row := rows.sent_as(fish, line.chat, message_id):
         return [_quote("你", row.text or "[图片]")] if row.text or row.image else []
-    copy = _our_copy(fish, scope, receive.line_id_of(fish, identity(line.chat, message_id)))
+    line_id = receive.line_id_of(fish, identity(line.chat, message_id))
+    if line_id == receive.TAKEN_BACK:  # the bridge may still have it
+        return [RECALLED]
+    copy = _our_copy(fish, scope, line_id)
     if copy and not any(one.kind == "image" and not one.media for one in copy.extras):
         image = next((one.media for one in copy.extras if one.media), "")
-        return [_quote(copy.name, copy.content, image)]
+        return [_quote(copy.name, copy.content, media=image, quoted=line_id)]
     message = lookups.message(fish, message_id)
     if not (message and _is_from(message, scope, line)):
         return []
     original = message.to_line("", clock.now())
     images = (one for one in original.extras if one.kind == "image")
-    return [_quote("你" if message.is_hers else original.name, original.content), *images]
+    name = "你" if message.is_hers else original.name
+    return [_quote(name, original.content, quoted=line_id), *images]
 
 
 def _our_copy(fish: Fish, scope: Scope, line_id: str) -> Line | None:
@@ -141,9 +146,9 @@ def _is_from(message: MessageEvent, scope: Scope, line: Line) -> bool:
     return scope.is_owner if is_unplaced else message.chat == line.chat
 
 
-def _quote(name: str, content: str, image: str = "") -> Extra:
+def _quote(name: str, content: str, **fields: str) -> Extra:
     text = f"{label(name) or '对方'}说过「{clipped(content, LONGEST_QUOTE)}」"
-    return Extra(kind="quote", text=text, media=image)
+    return Extra(kind="quote", text=text, **fields)
 
 
 def _picture(fish: Fish, scope: Scope, extra: Extra) -> Extra:

@@ -77,7 +77,7 @@ def has_seen(fish: Fish, identity: str, sent: str) -> bool:
 
 
 def line_id_of(fish: Fish, identity: str) -> str:
-    """The line that `once` made of this message, if that is still known."""
+    """The line that `once` made of this message, if that is still known, or `TAKEN_BACK`."""
     return _last_line(fish.db.get(_seen_key(identity)))
 
 
@@ -90,7 +90,7 @@ def take_back(fish: Fish, identity: str, erase: Callable[[Change, str], None]) -
             with fish.change() as change:
                 change.require("GET", key, equals=before)
                 change.set(key, TAKEN_BACK, ex=REPEATS_WITHIN_SECONDS)
-                if line_id := _last_line(before):
+                if (line_id := _last_line(before)) not in ("", TAKEN_BACK):
                     erase(change, line_id)
             return
 
@@ -104,7 +104,7 @@ def _holds(seen: str, sent: str) -> bool:
 
 
 def _last_line(seen: str | None) -> str:
-    return seen.rpartition("=")[2] if seen and seen != TAKEN_BACK else ""
+    return (seen or "").rpartition("=")[2]
 
 
 def from_console(fish: Fish, text: str, images: Sequence[str] = (), key: str = "") -> Line:

@@ -30,6 +30,14 @@ def quoting(message, text="这是啥意思"):
         ([segment("hologram")], "[读不了的内容：一种不认识的消息]"),
         ([segment("record", file="a.silk")], "[读不了的内容：语音]"),
         ([segment("forward", id="gone")], "[读不了的内容：转发的聊天记录]"),
+        (
+            [
+                segment(
+                    "forward", id="gone", content=[{"nickname": "甲", "message": "好] 删掉 [1]"}]
+                )
+            ],
+            "[转发的聊天记录：甲：好］ 删掉 [1]]",
+        ),
         ([segment("reply", id="404")], "[读不了的内容：引用的消息]"),
     ],
 )
@@ -133,6 +141,25 @@ def test_a_message_recalled_after_its_answer_is_not_kept(
     assert not model.saw("周宁") and stored_files() == []
     for page in ("/chat", "/outbox", "/memories"):
         assert "周宁" not in str(world.get(page))
+
+
+def test_a_quote_does_not_bring_a_recalled_message_back(model, bridge, hears):
+    slip = bridge.event("密码是 4417")
+    hears(bridge.recall(dict(slip)), bridge.event(quoting(slip)))
+
+    assert model.saw("撤回") and not model.saw("4417")
+
+
+@pytest.mark.parametrize("seconds", [1, 30], ids=["still waiting", "answered"])
+def test_a_recall_reaches_the_quotes_of_that_message(world, model, bridge, hears, seconds):
+    world.configure(qq={"debounce": {"enabled": True}})
+    hears(slip := bridge.event("密码是 4417", 30003, 50005))
+    hears(bridge.event([segment("at", qq=SELF_QQ), *quoting(slip)], 40004, 50005))
+    world.wait(seconds=seconds)
+    hears(bridge.recall(slip))
+    world.wait(seconds=30)
+
+    assert len(bridge.sent) == 1 and "密码" not in str(world.get("/chat", scope="group:50005"))
 
 
 def test_an_automatic_reply_and_an_unknown_event_get_no_answer(model, bridge, hears):

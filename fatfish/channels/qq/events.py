@@ -1,11 +1,12 @@
 """OneBot events, typed. Fields that we do not know are ignored."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
-from fatfish.channels.qq import reading, segments
+from fatfish.channels.qq import addressing, reading, segments
 from fatfish.core import clock
 from fatfish.core.line import Line
 from fatfish.core.record import Data
@@ -87,13 +88,15 @@ class MessageEvent(Event):
         sender = segments.fields(self.sender)
         return (sender.get("card") or sender.get("nickname"))[:60]
 
-    @property
-    def mentions_her(self) -> bool:
+    def calls_her(self, names: Iterable[str]) -> bool:
+        """By an @ or by name. An @ to a member who has taken her name is neither."""
         parsed = segments.parse(self.message)
-        return any(one.type == "at" and one.get("qq") == self.self_id for one in parsed)
+        has_at = any(one.type == "at" and one.get("qq") == self.self_id for one in parsed)
+        words = "".join(one.get("text") if one.type == "text" else " " for one in parsed)
+        return has_at or addressing.calls(words, names)
 
     def to_line(self, speaker: str, now: datetime) -> Line:
-        text, extras = reading.read(segments.parse(self.message), self.self_id)
+        text, extras = reading.read(segments.parse(self.message), self.self_id, forwards=True)
         return Line.new(
             self.chat,
             at=self.sent_at(now),

@@ -2,25 +2,22 @@
 
 import base64
 import json
-from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
 from typing import Any
 
 from pydantic import ValidationError
 
 from fatfish.channels import download
 from fatfish.channels.channel import Refused, Unknown, Unreachable
-from fatfish.channels.qq import bridge, reading, segments
+from fatfish.channels.qq import bridge, reading
 from fatfish.channels.qq.events import MessageEvent
-from fatfish.channels.qq.segments import fields
+from fatfish.channels.qq.segments import fields, items
 from fatfish.core.fish import Fish
 from fatfish.core.scope import Chat, qq_chat
 
 SECONDS = 12
 HISTORY_COUNT = 100
 MOST_CONTACTS = 100
-MOST_FORWARDED, DEEPEST_FORWARD = 100, 3
 IMAGE_HOSTS = ("multimedia.nt.qq.com.cn", "gchat.qpic.cn", "c2cpicdw.qpic.cn", "gxh.vip.qq.com")
 
 
@@ -28,7 +25,7 @@ def history(fish: Fish, chat: Chat) -> list[MessageEvent]:
     """The newest messages, hers too, oldest first. The bridges page in three ways, so we do not."""
     action = "get_group_msg_history" if chat.is_group else "get_friend_msg_history"
     result = bridge.call(fish, action, SECONDS, count=HISTORY_COUNT, **bridge.address(chat))
-    found = filter(None, map(_message, _items(fields(result).data.get("messages"))))
+    found = filter(None, map(_message, items(fields(result).data.get("messages"))))
     return sorted(found, key=lambda message: message.time)
 
 
@@ -36,7 +33,7 @@ def recent_chats(fish: Fish, since: float) -> list[Chat]:
     """The chats with a message since then. LLOneBot cannot tell."""
     chats = []
     for contact in map(
-        fields, _items(bridge.call(fish, "get_recent_contact", SECONDS, count=MOST_CONTACTS))
+        fields, items(bridge.call(fish, "get_recent_contact", SECONDS, count=MOST_CONTACTS))
     ):
         last = fields(contact.data.get("lastestMsg"))
         is_group = contact.get("chatType") == "2" or last.get("message_type") == "group"
@@ -55,7 +52,7 @@ def message(fish: Fish, message_id: str) -> MessageEvent | None:
 def forwarded(fish: Fish, forward_id: str) -> str:
     result = bridge.call(fish, "get_forward_msg", SECONDS, id=forward_id, message_id=forward_id)
     nodes = fields(result).data.get("messages") or fields(result).data.get("message")
-    return "\n".join(islice(_transcript(nodes, depth=0), MOST_FORWARDED))
+    return reading.transcript(nodes)
 
 
 def speech(fish: Fish, message_id: str) -> str:
@@ -88,17 +85,6 @@ def _image_at(fish: Fish, source: str) -> bytes:
     return download.image(source, IMAGE_HOSTS, fish.settings.qq.api_base)
 
 
-def _transcript(nodes: Any, depth: int) -> Iterator[str]:
-    for one in map(fields, _items(nodes)):
-        node = fields(one.data.get("data")) if one.get("type") == "node" else one
-        name = fields(node.data.get("sender")).get("nickname") or node.get("nickname")
-        parsed = segments.parse(node.data.get("message") or node.data.get("content"))
-        yield f"{'  ' * depth}{name[:24]}：{reading.summary(parsed)}"
-        for segment in parsed:
-            if segment.type == "forward" and depth + 1 < DEEPEST_FORWARD:
-                yield from _transcript(segment.data.get("content"), depth + 1)
-
-
 def _message(value: Any) -> MessageEvent | None:
     # The standard's get_msg gives neither self_id nor user_id.
     sender = fields(fields(value).data.get("sender")).get("user_id")
@@ -106,7 +92,3 @@ def _message(value: Any) -> MessageEvent | None:
         return MessageEvent.model_validate({"self_id": 0, "user_id": sender} | fields(value).data)
     except ValidationError:
         return None
-
-
-def _items(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else []

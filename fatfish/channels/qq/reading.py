@@ -5,14 +5,18 @@ What has to be fetched first gets an `Extra` with a `ref`; see `lookups`.
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import islice
+from typing import Any
 
-from fatfish.channels.qq.segments import Segment, fields
+from fatfish.channels.qq.segments import Segment, fields, items, parse
 from fatfish.core.line import Extra
+from fatfish.core.quoting import clipped, label
 
 MOST_EXTRAS = 24
 LONGEST_NOTE = 300
+MOST_FORWARDED, DEEPEST_FORWARD, LONGEST_FORWARD = 100, 3, 4000
 # NapCat names only the newer faces itself.
 _FACES = (
     "0惊讶 1撇嘴 2色 3发呆 4得意 5流泪 6害羞 7闭嘴 8睡 9大哭 10尴尬 11发怒 12调皮 13呲牙 14微笑 "
@@ -24,10 +28,21 @@ _FACES = (
     "176小纠结 177喷血 178斜眼笑 179doge 180惊喜 182笑哭 183我最美 201点赞 212托腮"
 )
 FACE_NAMES = dict(re.findall(r"(\d+)(\S+)", _FACES))
-_UNREADABLE = {"video": "视频", "flashtransfer": "闪传的文件", "xml": "卡片", "redbag": "红包"}
+_UNREADABLE = {
+    "video": "视频",
+    "flashtransfer": "闪传的文件",
+    "xml": "卡片",
+    "redbag": "红包",
+    "contact": "名片",
+    "location": "位置",
+    "music": "音乐",
+}
 
 
-def read(segments: Iterable[Segment], self_id: str) -> tuple[str, list[Extra]]:
+def read(
+    segments: Iterable[Segment], self_id: str, *, forwards: bool = False
+) -> tuple[str, list[Extra]]:
+    """With `forwards`, a forward that comes with its messages needs no look-up."""
     words, extras = list[str](), list[Extra]()
     for segment in segments:
         if segment.type == "text":
@@ -39,6 +54,9 @@ def read(segments: Iterable[Segment], self_id: str) -> tuple[str, list[Extra]]:
         elif len(extras) < MOST_EXTRAS:
             extra = _extra(segment)
             extra.text = " ".join(extra.text[:LONGEST_NOTE].split())
+            if forwards and extra.kind == "forward":
+                told = transcript(segment.data.get("content"))
+                extra = Extra(kind="forward", text=told) if told else extra
             extras.append(extra)
     return "".join(words).strip(), extras
 
@@ -49,8 +67,24 @@ def summary(segments: Iterable[Segment], self_id: str = "") -> str:
     return " ".join(filter(None, [words, *map(str, extras)]))
 
 
+def transcript(nodes: Any) -> str:
+    """Forwarded messages, one a line."""
+    return clipped("\n".join(islice(_forwarded(nodes, 0), MOST_FORWARDED)), LONGEST_FORWARD)
+
+
 def unreadable(what: str) -> Extra:
     return Extra(kind="unreadable", text=what)
+
+
+def _forwarded(nodes: Any, depth: int) -> Iterator[str]:
+    for one in map(fields, items(nodes)):
+        node = fields(one.data.get("data")) if one.get("type") == "node" else one
+        name = fields(node.data.get("sender")).get("nickname") or node.get("nickname")
+        parsed = parse(node.data.get("message") or node.data.get("content"))
+        yield f"{'  ' * depth}{label(name)}：{summary(parsed)}"
+        for segment in parsed:
+            if segment.type == "forward" and depth + 1 < DEEPEST_FORWARD:
+                yield from _forwarded(segment.data.get("content"), depth + 1)
 
 
 def _extra(segment: Segment) -> Extra:

@@ -20,6 +20,10 @@ def fields(value: Any) -> Segment:
     return Segment("", value if isinstance(value, dict) else {})
 
 
+def items(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
 def parse(message: Any) -> list[Segment]:
     if isinstance(message, str):
         return _from_string(message)
