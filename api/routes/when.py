@@ -1,6 +1,9 @@
 """Reading a time from words."""
 
+import re
 from datetime import datetime
+
+from pydantic import field_validator
 
 from api.context import fish
 from api.resource import Resource
@@ -17,6 +20,12 @@ class WhenQuery(Schema):
     text: str
     now: datetime | None = None
     """When it was said. Without an offset, in the `timezone` setting."""
+
+    @field_validator("now", mode="before")
+    @classmethod
+    def _with_its_plus(cls, value: object) -> object:
+        """An unescaped +08:00 reaches a query as a space."""
+        return re.sub(r"(?<=:\d\d) (?=\d\d:\d\d$)", "+", value) if isinstance(value, str) else value
 
 
 class WhenView(Schema):

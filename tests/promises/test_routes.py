@@ -62,3 +62,9 @@ def test_a_person_has_two_hundred_open_tasks_at_most(world):
 
     assert world.api.get(f"/tasks/{made[0]}").status_code == 404
     assert world.post("/tasks", text="多的", when="明天")["state"] == "pending"
+
+
+def test_when_takes_an_offset_whose_plus_was_not_escaped(world):
+    response = world.api.get("/when?text=半小时后&now=2026-03-11T14:20:00+09:00")
+
+    assert response.json["at"] == "2026-03-11T13:50:00+08:00"

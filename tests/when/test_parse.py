@@ -178,6 +178,11 @@ def test_clock_times_follow_summer_time_and_lengths_do_not():
     assert when.parse("24小时后", now, berlin).at.isoformat() == "2026-03-29T13:00:00+02:00"
 
 
+def test_work_days_follow_the_official_calendar():
+    assert when.is_workday(date(2027, 1, 31))  # a Sunday, worked for the Spring Festival
+    assert not when.is_workday(date(2027, 2, 11))
+
+
 def test_a_year_without_an_official_calendar_has_plain_weekdays():
     assert when.is_workday(date(2080, 10, 1))
     assert not when.is_workday(date(2080, 10, 5))
@@ -196,3 +201,56 @@ def test_no_benchmark_phrase_gets_a_wrong_time():
 
     assert len(answers) > 0.95 * len(cases)
     assert [case for case, answer in answers if not answer.startswith(case["expect"])] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "first", "last"),
+    [
+        ("每天8点提醒我吃药直到月底", "04-09", "04-30"),
+        ("每天8点提醒我吃药，到20号为止", "04-09", "04-20"),
+        ("每周五8点提醒我交周报，一直到6月底", "04-10", "06-30"),
+        ("月底之前每天早上8点提醒我", "04-09", "04-30"),
+        ("从明天到周五每天早上8点叫我", "04-09", "04-10"),
+        ("下周二到下周四每天8点", "04-14", "04-16"),
+        ("5月15日到20日每天8点", "05-15", "05-20"),
+        ("每天8点提醒我吃药，持续一周", "04-09", "04-15"),
+        ("every day at 8am until friday", "04-09", "04-10"),
+        ("每天8点提醒我看书直到10点", "04-09", None),
+        ("每天8点提醒我吃三天前买的药", "04-09", None),
+        ("每天8点提醒我跑步，坚持30分钟", "04-09", None),
+    ],
+)
+def test_a_repeat_keeps_the_end_that_was_said(text, first, last):
+    moment = parse(text)
+
+    assert moment.at == at(f"2026-{first} 08:00")
+    assert moment.repeat.last_day == (last and date.fromisoformat(f"2026-{last}"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("每半小时提醒我喝水直到6点", "每天8点直到下个月", "每天8点直到昨天", "每天三次"),
+        *("明天下午4开会", "明天0830", "9 tomorrow evening", "每小时整点"),
+        *("国庆后第一个工作日", "五一假期最后一天", "下个月第二周的周三"),
+    ],
+)
+def test_words_that_were_not_understood_get_a_question_and_no_default(text):
+    with pytest.raises(when.Unclear):
+        parse(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("明天十点心理咨询", "04-09 10:00"),
+        ("每天八点都提醒我", "04-09 08:00"),
+        ("明天提醒我写两点心得", "04-09 09:00"),
+        ("不是三点是四点", "04-08 16:00"),
+        ("3点提醒我提前十分钟出门", "04-08 15:00"),
+        ("提醒我3点开会，提前十分钟", "04-08 14:50"),
+        ("tomorrow at seven thirty", "04-09 07:30"),
+    ],
+)
+def test_the_words_around_an_hour_do_not_move_it(text, expected):
+    assert parse(text).at == at(f"2026-{expected}")

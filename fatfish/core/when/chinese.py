@@ -38,7 +38,8 @@ _NOT_A_DATE = (
     r"(?![线楼门床房厅馆车机位桌院店窗口柜球字码]|电池|出口|选手|病房|教室|会议室|航站|站台)"
 )
 # After a bare number these show that it counts something else: 八点二十个人.
-_COUNTED = r"(?![\d个位块元斤本件次条张片粒颗杯瓶份号月楼路折%人名岁度]|公里|小时)"
+COUNTED = r"(?![\d个位块元斤本件次条张片粒颗杯瓶份号月楼路折%人名岁度]|公里|小时)"
+_AFTER_A_FESTIVAL = r"(?:(?<=节)|(?<=国庆|中秋|端午|元旦|五一|清明|过年))"
 _LUNAR_DAY = r"(?:初[一二三四五六七八九十1-9]|廿[一二三四五六七八九])"
 
 
@@ -140,6 +141,7 @@ _WRITTEN: list[Rule] = [
 _REPEATS: list[Rule] = [
     (rf"每(隔|过)? ?({LENGTH})", lambda gap, text: every(length(text), skipping=gap == "隔")),
     (r"每隔?个?(?:小时|钟头)", every(Length(seconds=HOUR))),
+    (r"(?:每|下一?)?个?整点", {"doubt": Reason.NO_HOUR, "weak": True}),
     (r"每分钟", every(Length(seconds=MINUTE))),
     (r"每秒钟?", every(Length(seconds=1))),
     (r"每天早中?晚", {"every": (1, "day"), "loose": True}),
@@ -211,7 +213,9 @@ _DAYS: list[Rule] = [
     ),
     (r"次日|翌日|隔天|第二天", {"doubt": Reason.NO_DAY}),
     (r"(?:[那当]天|生日|纪念日)(?=的?(?:[早晚凌]|[上中下]午|.{1,2}点))", {"that_day": True}),
-    (r"(?<=节)之?后(?![\d一两三四五六七八九十])", {"doubt": Reason.NO_DAY}),
+    (rf"{_AFTER_A_FESTIVAL}之?后(?![\d一两三四五六七八九十])", {"doubt": Reason.NO_DAY}),
+    (rf"{_AFTER_A_FESTIVAL}(?:假期|长假)(?=最后|结束|第|[之以]?后)", {"doubt": Reason.NO_DAY}),
+    (rf"(?<=[月的])(?:第{_SMALL}|最后一)周", {"doubt": Reason.NO_DAY}),
     *festivals.RULES,
     (r"[农阴旧]历", {"lunar": True}),
     (r"[公阳]历", {"lunar": False}),
@@ -237,11 +241,12 @@ _DAYS: list[Rule] = [
 _THEN_ASKS = r"(?=$|[,。!]|提醒|[叫喊]我)"
 _MINUTE = (
     rf"(?:半(?!个?小时)|[一三13]刻|{NUMBER} ?分|(?:\d\d|零[一二三四五六七八九1-9]"
-    rf"|[一二三四五六七八九]?十[一二三四五六七八九]?){_COUNTED}|[二三四五六七八九1-9]{_THEN_ASKS})"
+    rf"|[一二三四五六七八九]?十[一二三四五六七八九]?){COUNTED}|[二三四五六七八九1-9]{_THEN_ASKS})"
 )
 _HOUR_FOLLOWS = rf" ?{NUMBER}(?:[点:.时]|{_THEN_ASKS})"
 _EVENT = r"(?:[上下]班|[上下]课|放学|起床|睡觉?|睡醒|出门|到家|回家|吃?[早午晚中]?饭)"
-_NOT_AN_HOUR = r"(?![点儿都也水心]|建议|要求|意见|原因|东西|问题|小事)"
+_NOT_AN_HOUR = r"(?!点|建议|要求|意见|原因|问题|东西|小事|心得|水(?!电))"
+_NOT_A_LITTLE = rf"{_NOT_AN_HOUR}(?![儿都也心])"
 
 _HOURS: list[Rule] = [
     (rf"差 ?({NUMBER}[分刻])钟?到?({NUMBER})点钟?", _clock_before),
@@ -249,11 +254,11 @@ _HOURS: list[Rule] = [
     (rf"{NUMBER}点钟?[多几来](?![喝吃穿带买])", {"doubt": Reason.NO_HOUR}),
     (rf"({NUMBER}) ?(?:[到至~-]{NUMBER})?[点时] ?过?({_MINUTE})钟?(?:({NUMBER})秒)?", clock),
     (
-        rf"(?<![早晚快慢多少好有差这那第吃喝买带大小])一点(?![钟整]){_NOT_AN_HOUR}",
+        rf"(?<![早晚快慢多少好有差这那第吃喝买带大小])一点(?![钟整]){_NOT_A_LITTLE}",
         clock("1") | {"weak": True},
     ),
     (r"一点[钟整]", clock("1")),
-    (rf"(?<!第)(?!一点)({NUMBER})(?:[到至~-]{NUMBER})? ?点{_NOT_AN_HOUR}钟?整?", clock),
+    (rf"(?<!第)(?!一点)({NUMBER})(?:[到至~-]{NUMBER})? ?点{_NOT_AN_HOUR}[儿钟]?整?", clock),
     (
         rf"((?<!\d)\d\d?|(?<=[午晨上晚日号天]){_SMALL}|[二]?十[一二三四五六七八九]?"
         r"|[零两二三五六七八九])时(?![间候代期尚刻])整?",

@@ -15,15 +15,20 @@ EARLIEST, LATEST = date(1901, 1, 1), date(2099, 12, 31)
 HORIZON = timedelta(days=8 * 366)
 
 
-@lru_cache(maxsize=128)
 def is_workday(day: date) -> bool:
     """By China's official calendar with its make-up days; Monday to Friday in a year it lacks."""
-    import chinese_calendar
+    return (day.weekday() < 5) != (day in _swapped_days(day.year))
 
-    try:
-        return bool(chinese_calendar.is_workday(day))
-    except NotImplementedError:
-        return day.weekday() < 5
+
+@lru_cache(maxsize=16)
+def _swapped_days(year: int) -> frozenset[date]:
+    """The weekdays that are off, and the weekend days that are worked."""
+    import holidays
+
+    calendar = holidays.country_holidays("CN", years=year)
+    worked = {day for day in calendar.weekend_workdays if day.year == year}
+    # Until a year's make-up days are announced, its days off are only the library's estimate.
+    return frozenset(worked | {day for day in calendar if day.weekday() < 5} if worked else ())
 
 
 class _Place(NamedTuple):

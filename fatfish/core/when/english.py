@@ -61,6 +61,10 @@ _RULES: list[Rule] = [
     (rf"(?:at )?({_HOUR})(?:[:.](\d\d)(?::(\d\d))?)? ?([ap])\.?m(?![a-z])\.?", _am_pm),
     (rf"(?:at )?(?:a )?(half|quarter) (past|to) ({_HOUR})\b", _part_hour),
     (rf"(?:at )?({_HOUR}) o'?clock", lambda hour: clock(_digits(hour))),
+    (
+        rf"at ({_HOUR}) (ten|fifteen|twenty|thirty|forty|fifty)(?:[ -](five))?\b(?! [ap]\.?m)",
+        lambda hour, tens, five: clock(_digits(hour), str(_NUMBERS[tens] + 5 * bool(five))),
+    ),
     (rf"at ({_HOUR})\b(?![:./-]\d)", lambda hour: clock(_digits(hour))),
     (r"in half an hour|half an hour (?:later|from now)", {"ahead": Length(seconds=HOUR // 2)}),
     (r"in a quarter of an hour", {"ahead": Length(seconds=HOUR // 4)}),

@@ -19,6 +19,7 @@ class Reason(StrEnum):
     VAGUE = "vague"
     NO_DAY = "no_day"
     NO_HOUR = "no_hour"
+    NO_END = "no_end"
     HALF_OF_DAY = "half_of_day"
     SEVERAL = "several"
     PAST = "past"
@@ -34,6 +35,7 @@ _QUESTIONS = {
     Reason.VAGUE: "具体是什么时候呀？给我一个准点的时间吧。",
     Reason.NO_DAY: "具体是哪一天呀？",
     Reason.NO_HOUR: "具体是几点呀？",
+    Reason.NO_END: "重复的提醒只能定到某一天为止，要到哪一天呀？",
     Reason.HALF_OF_DAY: "是早上还是晚上呀？",
     Reason.SEVERAL: "这里有不止一个时间，是哪一个呀？",
     Reason.PAST: "这个时间已经过去了，你是想说什么时候呀？",

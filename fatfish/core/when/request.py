@@ -18,7 +18,7 @@ MAX_REQUESTS = 5
 
 # Checked before anything else, since nearly every message fails it.
 _HINT = re.compile(
-    r"提醒|[叫喊催戳]|通知|告[诉訴]|艾特|[说說]一|[闹鬧][钟鐘]|倒[计計]|remind|wake|ping|alarm"
+    r"提醒|[叫喊催戳]|通知|告[诉訴]|艾特|[说說]一|[闹鬧][钟鐘]|[计計][时時]|call|remind|wake|ping|alarm"
     r"|timer",
     re.I,
 )
@@ -40,7 +40,8 @@ _NOT_ASKING = re.compile(
     r"|是否|谁|哪(?!怕)|每次"
     r"|谢谢|多谢|感谢|多亏|幸好|幸亏|已经|刚才|刚刚|本来|居然|竟然|总是|老是|一直|经常|[让叫要]你"
     r"|说[过好了]|不是|答应"
-    rf"|{_SOMEONE}(?:[都会就还又也要在再来刚]|□)*$|{_SOMEONE}(?:[跟和对]我)?说"
+    rf"|{_SOMEONE}(?:[都会就还又也要在再来刚 □]|will|would|'ll)*$"
+    rf"|{_SOMEONE}(?:[跟和对]我)?说"
     r"|\b(?:don'?t|do not|never|stop|no need|cancel|did(?:n'?t)?|why|when|how|thanks?|said)\b",
     re.ASCII,
 )
@@ -52,11 +53,13 @@ _NOT_PLAIN = re.compile(
 )
 # Looked for after the verb.
 _TAKEN_BACK = re.compile(
-    r"^(?:了(?!解)|过(?![去来]|[一几\d])|的)|^[^看问查认]{0,12}(?:了[吗么嘛没]|了没有)\W*$"
+    r"^(?: of\b|了(?!解)|过(?![去来]|[一几\d])|的)|^[^看问查认]{0,12}(?:了[吗么嘛没]|了没有)\W*$"
     r"|(?:的|那个|这个)(?:提醒|闹钟|事)?(?:取消|删|不用|不要(?!忘)|改)"
-    r"|,(?:算了|不用了|取消)[吧了啦]?(?:,?不用了)?\W*$|是什么意思|怎么说|这句话|这种话|开玩笑|真好"
+    r"|[,?](?:算了|不用了|取消)[吧了啦]?(?:,?不用了)?\W*$|是什么意思|怎么说|这句话|这种话|开玩笑|真好"
     r"|的(?:脚本|程序|代码|功能)"
 )
+# After 叫我 or 催我 these tell of what somebody else did.
+_COMPLAINT = re.compile(r"去[^,]{1,12}了\W*$|[^,]*(?:[真好]烦|烦死|气死|无语)")
 _WILL_YOU = re.compile(r"(?:(?<![开个的晚早例周年约聚待等过一])会|还记得|(?<![就还于])是)")
 _LEAD = (
     r"(?:[ □]|你|请|麻烦|记得|帮忙|帮我|给我|一定|务必|千万|要|再|就|来|也|都|能|可以|准时|到时候?"
@@ -157,7 +160,9 @@ def _is_wanted(verb: re.Match[str], when: Moment | Unclear, bare: str) -> bool:
         return False
     if re.match("告诉|通知|[跟和]", verb[0]):
         return bool(re.search("[点:分秒后]", verb.string[: verb.start()])) and "□" in before
-    return not re.match("[妈爸哥姐弟妹]|[小老阿].[吧就]?\\W*$|主人|宝", bare[verb.end() :])
+    after = bare[verb.end() :]
+    is_a_name = re.match("[妈爸哥姐弟妹]|[小老阿].[吧就]?\\W*$|主人|宝", after)
+    return not (is_a_name or _COMPLAINT.match(after))
 
 
 def _what(text: str, verb: re.Match[str], start: int, end: int) -> str:

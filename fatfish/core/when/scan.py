@@ -1,7 +1,7 @@
 """Finds the mentions of time in a text, in one pass."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -33,6 +33,15 @@ class Mention:
     phrase: Phrase
     words: tuple["Mention", ...] = ()
 
+    @classmethod
+    def of(cls, words: Sequence["Mention"]) -> "Mention":
+        """Words in company are no longer in doubt as a time."""
+        phrase: Phrase = {}
+        for word in words:
+            phrase |= word.phrase
+        trusted = without(phrase, _TRUST) if len(words) > 1 else phrase
+        return cls(words[0].start, words[-1].end, trusted, tuple(words))
+
 
 def fold(text: str) -> str:
     """Half-width, lower case and simplified, with titles blanked: 《明天会更好》 is no date."""
@@ -44,19 +53,16 @@ def blank(pattern: re.Pattern[str], text: str) -> str:
 
 
 def mentions(folded: str) -> list[Mention]:
-    runs: list[tuple[Phrase, list[Mention]]] = []
+    found: list[Mention] = []
     for word in _words(folded):
-        if runs and _continues(folded, runs[-1][1], runs[-1][0], word):
-            phrase, words = runs[-1]
-            runs[-1] = (without(phrase | word.phrase, _TRUST), [*words, word])
-        else:
-            runs.append((word.phrase, [word]))
-    return [Mention(run[0].start, run[-1].end, phrase, tuple(run)) for phrase, run in runs]
+        earlier = found.pop().words if found and _continues(folded, found[-1], word) else ()
+        found.append(Mention.of([*earlier, word]))
+    return found
 
 
-def _continues(text: str, run: list[Mention], phrase: Phrase, word: Mention) -> bool:
-    gap = text[run[-1].end : word.start]
-    if len(run) > 12 or not (_GLUE.fullmatch(gap) or (gap == "," and "onward" in phrase)):
+def _continues(text: str, run: Mention, word: Mention) -> bool:
+    gap, phrase = text[run.end : word.start], run.phrase
+    if len(run.words) > 12 or not (_GLUE.fullmatch(gap) or (gap == "," and "onward" in phrase)):
         return False
     # A bare length is how long something takes (每天30分钟), not part of when.
     if any("ahead" in part and "weak" in part for part in (phrase, word.phrase)):

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from itertools import pairwise
 
+from fatfish.core.when import ending
+from fatfish.core.when.chinese import COUNTED
 from fatfish.core.when.hours import PERIODS
 from fatfish.core.when.phrase import (
     DAY_SLOTS,
@@ -25,10 +27,11 @@ MAX_CHARS = 2000
 
 _ME = r"(?:我们?|俺|咱们?|人家)"
 ASKING = re.compile(
-    rf"(?:提醒|叫醒|叫|喊|催催?|通知|告诉|艾特|戳)(?:一?下|一声)?{_ME}(?:一下(?!午)|一声)?"
+    rf"(?:提醒|叫醒|叫|喊|催催?|通知|告诉|艾特|戳|call)(?:一?下|一声)?{_ME}(?:一下(?!午)|一声)?"
     rf"|(?:跟|和){_ME}说一[声下]|把{_ME}[叫喊](?:醒|起来|起床)|提醒一下|(?<=记得)提醒|^提醒(?=:)"
     r"|(?<=[点后分半\d])提醒(?![你他她了过的,。]|$)"
     r"|(?:[定订设]置?|添加|加|来)一?[个下]?(?=.{0,20}?(?:闹钟|提醒(?!我)|倒计时))"
+    r"|(?:^|(?<=[帮给]我))倒?计时(?=.{1,5}(?:分钟|秒))"
     r"|\b(?:remind|wake|ping) me(?: up)?\b|\bset (?:an? )?(?:reminder|alarm|timer)\b",
     re.ASCII,
 )
@@ -43,6 +46,10 @@ _EXCEPT = re.compile(r"除了|除外|\bexcept\b")
 _TIMER = re.compile(r"的?(?:闹钟|提醒|倒?计时|定时)| timer")
 # A number that runs into the phrase but was not understood would change its meaning.
 _UNREAD = re.compile(r"(?:\d[-/.点]?|[二三四五六七八九十百]|[每隔半闰]|[\d个]月)$")
+# So would one where the hour belongs (明天下午4开会, 每天三次): the usual hour is not meant then.
+_UNREAD_HOUR_AFTER = re.compile(rf" ?的?(?:\d{{1,4}}(?![a-z#]){COUNTED}|[两三四五2-5]次)")
+_UNREAD_HOUR_BEFORE = re.compile(r"(?:^| )\d\d? $")
+_REJECTED_BEFORE, _REJECTED_AFTER = re.compile("(?:不是|不要|别)$"), re.compile("不行|不对")
 _PRECISE = frozenset({"clock", "ahead", "instant"})
 _SCHEDULE = DAY_SLOTS | {"every", "onward", "lasting_days"}
 
@@ -71,7 +78,9 @@ def moment_for(
     text: str, found: list[Mention], verb: re.Match[str] | None, now: datetime
 ) -> Moment:
     """The time that goes with `verb` (提醒我), or with the whole text. `now` is local."""
+    found, endings = ending.split(text, found)
     found = [m for m in found if "weak" not in m.phrase or _stands_as_time(text, m, verb)]
+    found = [m for m in found if not _is_rejected(text, m, found)]
     if not found:
         raise Unclear(Reason.NO_TIME)
     _refuse_intricate_repeat(text, found)
@@ -86,8 +95,7 @@ def moment_for(
 
     if _may_mean_tonight(phrase, context) and not _ends_clause(text, found[index - 1]):
         raise Unclear(Reason.NO_DAY)
-    if _UNREAD.search(text, max(used[0].start - 4, 0), used[0].start):
-        raise Unclear(Reason.VAGUE)
+    _refuse_unread_number(text, used, context | phrase)
     try:
         at, repeat = resolve(context | phrase, text, now, [m.phrase for m in also])
     except Unclear:
@@ -98,7 +106,31 @@ def moment_for(
     spans = [_span(mention) for mention in used]
     if also:
         spans.append((used[0].end, also[-1].end))
+    for end in endings:
+        is_an_earlier_requests = verb and end.end < verb.start() and ASKING.search(text, 0, end.end)
+        if repeat and not is_an_earlier_requests:
+            repeat = end.bound(repeat, now)
+            spans += [(end.start, end.end)] if repeat.last_day else []
     return Moment(at.astimezone(now.tzinfo), repeat, tuple(sorted(spans)))
+
+
+def _is_rejected(text: str, mention: Mention, found: list[Mention]) -> bool:
+    """The 三点 of 不是三点是四点. One that names a day stays, since it may have to lend it."""
+    later = [other for other in found if other.start > mention.start]
+    is_replaced = "clock" in mention.phrase and any("clock" in other.phrase for other in later)
+    return (is_replaced and HOUR_SLOTS.issuperset(mention.phrase)) and bool(
+        _REJECTED_BEFORE.search(text, max(mention.start - 2, 0), mention.start)
+        or _REJECTED_AFTER.match(text, mention.end)
+    )
+
+
+def _refuse_unread_number(text: str, used: list[Mention], phrase: Phrase) -> None:
+    before = text[max(used[0].start - 4, 0) : used[0].start]
+    if _UNREAD.search(before):
+        raise Unclear(Reason.VAGUE)
+    after = any(_UNREAD_HOUR_AFTER.match(text, mention.end) for mention in used)
+    if not has(phrase, _PRECISE) and (after or _UNREAD_HOUR_BEFORE.search(before)):
+        raise Unclear(Reason.NO_HOUR)
 
 
 def _refuse_intricate_repeat(text: str, found: list[Mention]) -> None:
@@ -191,7 +223,10 @@ def _lists_times(text: str, left: Mention, right: Mention) -> bool:
 
 
 def _describes_something(text: str, mention: Mention) -> bool:
-    """In 明天提醒我买3点的票, three o'clock belongs to the ticket."""
+    """Words of the deed: 明天提醒我买3点的票, 3点提醒我提前十分钟出门."""
+    if set(mention.phrase) == {"shift"}:
+        clause = CLAUSE_END.split(text[: mention.start])[-1]
+        return bool(ASKING.search(clause)) and not _ends_clause(text, mention)
     return text.startswith("的", mention.end) and not _TIMER.match(text, mention.end)
 
 
