@@ -31,13 +31,14 @@ class Outcome:
 
 def hear(fish: Fish, change: Change, scope: Scope, line: Line) -> None:
     timed = [
-        (number, request.what, request.when)
+        (number, _text(request), request.when)
         for number, request in enumerate(_requests(fish, scope, line))
         if isinstance(request.when, when.Moment)
     ]
     room = tasks.room(fish, scope, actions.asker_of(scope, line)) if timed else 0
-    for number, what, moment in timed[:room]:
-        text = what[: tasks.LONGEST_TEXT] or wording.BARE_CALL
+    for number, text, moment in timed[:room]:
+        if _asked_before(fish, scope, line, text, moment):
+            continue
         # The message is stored whatever happens; `outcomes` finds the refusal again.
         with suppress(BadInput):
             actions.create(fish, change, scope, line, text, moment, token=_token(line, number))
@@ -99,6 +100,21 @@ def _requests(fish: Fish, scope: Scope, line: Line) -> list[when.Request]:
     return when.find_requests(line.text, line.at, settings.zone, names)
 
 
+def _text(request: when.Request) -> str:
+    return request.what[: tasks.LONGEST_TEXT] or wording.BARE_CALL
+
+
+def _asked_before(
+    fish: Fish, scope: Scope, line: Line, text: str, moment: when.Moment
+) -> Task | None:
+    """People repeat a request that she is slow to answer, and it must ring once."""
+    for task in tasks.open_for(fish, scope, actions.asker_of(scope, line)):
+        is_same = (task.text, task.due, task.repeat) == (text, moment.at, moment.repeat)
+        if is_same and task.state == "pending" and task.created_at < line.at.timestamp():
+            return task
+    return None
+
+
 def _token(line: Line, number: int) -> str:
     return f"{line.id}{number}"
 
@@ -106,7 +122,8 @@ def _token(line: Line, number: int) -> str:
 def _outcome(fish: Fish, scope: Scope, line: Line, number: int, request: when.Request) -> Outcome:
     if isinstance(request.when, when.Unclear):
         return Outcome(line, problem=request.when.question)
-    if task := Task.load(fish.db, f"{scope}:{_token(line, number)}"):
+    own = Task.load(fish.db, f"{scope}:{_token(line, number)}")
+    if task := own or _asked_before(fish, scope, line, _text(request), request.when):
         return Outcome(line, task)
     try:
         actions.check_pace(scope, request.when)

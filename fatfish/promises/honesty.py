@@ -17,6 +17,10 @@ _PROMISES_TO_REMIND = re.compile(
     r"|[设定订]置?[好上]了?(?:提醒|闹钟)"
 )
 _AGREES = re.compile(r"(?<!没)记[下住好上]|没问题|包在我|交给我|[设定订]置?好")
+_CALLS_IT_OFF = re.compile(
+    r"(?:不[用要必]|别|取消|删).{0,12}(?:提醒|闹钟|叫我)|(?:提醒|闹钟).{0,3}(?:取消|删|不[用要])"
+)
+_SAYS_IT_IS_OFF = re.compile(r"(?<![没不])(?:取消|删)[掉好除]?[了啦]|已经?(?:帮你)?(?:取消|删)")
 
 
 def corrected(fish: Fish, scope: Scope, lines: list[Line], before: Line | None, reply: str) -> str:
@@ -25,6 +29,8 @@ def corrected(fish: Fish, scope: Scope, lines: list[Line], before: Line | None, 
     `before` is the person's last message ahead of these.
     """
     heard = hearing.outcomes(fish, scope, lines)
+    if not heard and _SAYS_IT_IS_OFF.search(reply) and _is_still_on(fish, scope, lines):
+        return f"{reply}\n{wording.NOT_CANCELLED}"
     promised = bool(_PROMISES_TO_REMIND.search(reply)) or (
         bool(_AGREES.search(reply)) and _supplies_the_time(fish, scope, before, lines[-1])
     )
@@ -47,6 +53,15 @@ def corrected(fish: Fish, scope: Scope, lines: list[Line], before: Line | None, 
     if promised and not (stored or problems or _is_about(held, lines[-1], fish)):
         added.append(wording.NOT_STORED)
     return "\n".join(filter(None, [reply, *added]))
+
+
+def _is_still_on(fish: Fish, scope: Scope, lines: list[Line]) -> bool:
+    """Whether the person called a reminder off, and no tool has touched one."""
+    asking = next((line for line in lines if _CALLS_IT_OFF.search(line.text)), None)
+    if asking is None or not (held := tasks.open_for(fish, scope, actions.asker_of(scope, asking))):
+        return False
+    closed = tasks.listed(fish, scope, "closed", tasks.RECENTLY_CLOSED)
+    return all(task.turn != lines[0].id for task in (*held, *closed))
 
 
 def _supplies_the_time(fish: Fish, scope: Scope, before: Line | None, line: Line) -> bool:

@@ -18,6 +18,7 @@ Shelf = Literal["all", "open", "closed"]
 FIRE = "delivery.remind"
 MOST_OPEN = 200
 LONGEST_TEXT = 500
+RECENTLY_CLOSED = 20
 CLOSED_KEPT = timedelta(days=30)
 
 # One index orders a scope's tasks: topics with no time (below zero), then open tasks by due

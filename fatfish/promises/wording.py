@@ -8,6 +8,7 @@ from fatfish.promises.tasks import Task
 
 BARE_CALL = "叫你一声"
 NOT_STORED = "等等，这条提醒我其实还没记上。把时间和事情再说一遍好吗？比如“明早8点提醒我带伞”。"
+NOT_CANCELLED = "等等，我其实还没取消掉任何提醒。再告诉我一次是哪一条好吗？"
 
 _STATES = {
     "pending": "",

@@ -253,3 +253,32 @@ def test_a_topic_with_a_time_comes_up_then(world):
     world.wait(hours=6, seconds=1)
 
     assert "接着聊「面试」" in world.bridge.texts()[-1]
+
+
+def test_asking_twice_rings_once(world):
+    for _ in range(2):
+        [reply] = world.qq("明早8点提醒我带伞")
+        assert "08:00" in reply
+        world.wait(minutes=1)
+    world.wait(days=1)
+
+    assert sum("到点啦" in text for text in world.bridge.texts()) == 1
+
+
+def test_a_repeat_stops_on_its_last_day(world):
+    [reply] = world.qq("每天8点提醒我吃药，直到周四")
+    world.wait(days=5)
+
+    assert "到3月12日" in reply
+    assert sum("到点啦" in text for text in world.bridge.texts()) == 2
+
+
+@pytest.mark.parametrize("uses_the_tool", [True, False])
+def test_she_says_it_is_cancelled_only_if_it_is(world, uses_the_tool):
+    token = world.post("/tasks", text="关火", when="半小时后")["id"].rpartition(":")[2]
+    cancel = [calls("fish_tasks", action="cancel", id=token)] * uses_the_tool
+    world.model.answers.extend([*cancel, "好，取消啦"])
+
+    [reply] = world.qq("不用提醒我关火了")
+
+    assert ("还没取消" in reply) != uses_the_tool

@@ -14,7 +14,6 @@ from fatfish.promises import actions, hearing, tasks, wording
 from fatfish.promises.tasks import Kind, Task
 
 MOST_LISTED = 40
-RECENTLY_CLOSED = 20
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, max_length=tasks.LONGEST_TEXT)]
 
@@ -133,7 +132,7 @@ def _report(call: Call, task: Task) -> str:
 def _listing(call: Call) -> str:
     """Open tasks, and the last ones fired, which may yet be snoozed."""
     held = tasks.open_for(call.fish, call.scope, _asker(call))
-    closed = tasks.listed(call.fish, call.scope, "closed", RECENTLY_CLOSED)
+    closed = tasks.listed(call.fish, call.scope, "closed", tasks.RECENTLY_CLOSED)
     fired = [task for task in closed if task.asker == _asker(call) and task.state == "sent"]
     lines = [_report(call, task) for task in (*held[:MOST_LISTED], *fired[:3])]
     if len(held) > MOST_LISTED:
