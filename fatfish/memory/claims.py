@@ -24,6 +24,7 @@ INFERRED_CONFIDENCE, INFERRED_IMPORTANCE = 0.6, 0.7
 _SPEAKS_OF_CHANGE = (
     r"[不没改换错辞戒搬]|其实|已经|现在|分手|(?i:\b(?:not|no|now|quit|moved|actually)\b)"
 )
+_NOT_SO_NOW = "以前|曾经|小时候|差点|想|打算"
 
 
 class Claim(Data):
@@ -124,6 +125,8 @@ class Material:
             return None
         if _is_asked(quote, sentence) or _flips(text, sentence) or self._is_outdated(text, line):
             return None
+        if _is_misread(f"{claim.about} {text}", sentence):
+            return None
         # The date may come from the message's own time, and a correction may reuse the old words.
         undated = wording.undated(text)
         is_change = replaced and re.search(_SPEAKS_OF_CHANGE, sentence)
@@ -213,6 +216,16 @@ def _miscounts(text: str, message: str) -> bool:
     is_spelled = re.search("[零一二两三四五六七八九十百千万半]", message)
     invented = wording.numbers(text) - wording.numbers(message)
     return bool(invented) and (not is_spelled or bool(wording.numbers(wording.undated(message))))
+
+
+def _is_misread(text: str, sentence: str) -> bool:
+    """Whether it was said of a relative, or as past or only wished for, and `text` drops that."""
+    clause = max(wording.clauses(sentence), key=lambda one: wording.coverage(text, one))
+    about = wording.bare(clause)
+    if "我" not in about and wording.relatives(about[:3]) and about[0] not in "和跟与陪带给被帮":
+        return not wording.relatives(text)
+    hedged = re.match(f"(?:{_NOT_SO_NOW})(?!着|到|起)", about)
+    return bool(hedged) and not re.search(f"{_NOT_SO_NOW}|[过要]|计划|希望", text)
 
 
 def _flips(text: str, sentence: str) -> bool:

@@ -33,8 +33,9 @@ class Run(Data):
     rejected: int = 0
 
 
-def request(change: Change, scope: Scope) -> None:
-    change.hset(_key(scope), "requested", 1)
+def request(change: Change, scope: Scope, *, at_once: bool = False) -> None:
+    """`at_once`: even if the last run was under `GAP` ago."""
+    change.hincrby(_key(scope), "urgent" if at_once else "requested")
     change.owe(store.CONSOLIDATE, scope)
 
 
@@ -52,22 +53,25 @@ def consolidate_all(fish: Fish, job: Job) -> None:
     """The job `background.consolidate-all`."""
     with job.change() as change:
         for scope in store.scopes(fish):
-            request(change, scope)
+            request(change, scope, at_once=True)
 
 
 def consolidate(fish: Fish, job: Job) -> datetime | None:
     """The job `background.consolidate`. Its key is a scope."""
     scope, now = Scope(job.key), clock.now()
     state, size = fish.db.hgetall(_key(scope)), fish.db.zcard(store.key(scope, "active"))
+    owed = {name: int(state.get(name, 0)) for name in ("urgent", "requested", "extractions")}
     is_due = (
-        "requested" in state
-        or int(state.get("extractions", 0)) >= EVERY_EXTRACTIONS
+        owed["urgent"]
+        or owed["requested"]
+        or owed["extractions"] >= EVERY_EXTRACTIONS
         or int(state.get("size", 0)) <= CROWDED < size
     )
     is_on = fish.settings.enabled and fish.settings.memory.enabled
     if not (is_due and is_on) or chat.lacks_key(fish):
         return None
-    if (allowed := clock.from_stamp(float(state.get("at", 0))) + GAP) > now:
+    allowed = clock.from_stamp(float(state.get("at", 0))) + GAP
+    if allowed > now and not owed["urgent"]:
         return allowed
     budget.admit(fish, scope, "consolidate")
     table, seeds = _table(fish, scope)
@@ -79,7 +83,8 @@ def consolidate(fish: Fish, job: Job) -> datetime | None:
         )
         if seeds and run.outcome != "failed":
             change.zrem(store.key(scope, "changed"), *seeds)
-        change.delete(_key(scope))
+        for name, count in owed.items():  # what was asked for meanwhile is still owed
+            change.hincrby(_key(scope), name, -count)
         left = size - run.merged - run.superseded - run.folded
         change.hset(_key(scope), mapping={"size": left, "at": now.timestamp() if run.shown else 0})
         change.lpush(_log(scope), run.dump())

@@ -14,7 +14,7 @@ from fatfish.core.ids import new_id
 from fatfish.core.record import Data
 from fatfish.core.scope import Scope
 from fatfish.core.store import Change
-from fatfish.memory import revising, store, wording
+from fatfish.memory import echoes, revising, store, wording
 from fatfish.memory.record import Memory, Version
 
 ERASE = "delivery.erase"
@@ -33,6 +33,8 @@ class Order(Data):
     answered: set[str] = set()
     """Her lines in these turns go."""
     texts: set[str] = set()
+    facts: list[echoes.Fact] = []
+    """A line that says one of these in other words goes too."""
     memory_ids: set[str] = set()
     """Deleted already. What they superseded goes with them."""
     speakers: set[str] = set()
@@ -131,6 +133,9 @@ def _include(order: Order, memory: Memory) -> None:
         order.line_ids.update(version.stored_lines.split())
         if len(version.text) >= SHORTEST_TEXT:
             order.texts.add(version.text)
+        order.texts.update(echoes.codes(version.text))
+        if (fact := echoes.Fact.of(version.text)) and fact not in order.facts:
+            order.facts.append(fact)
         # The same fact as the person put it, or as she would say it back to them.
         is_the_fact = wording.coverage(version.text, version.snippet, things=True) > 0.5
         parts = wording.bare(version.text), wording.bare(version.snippet if is_the_fact else "")

@@ -59,7 +59,7 @@ def extract_all(fish: Fish, job: Job) -> None:
     """The job `background.extract-all`: do not wait for quiet, and retry what was given up on."""
     with job.change() as change:
         for scope in journal.scopes(fish):
-            change.hset(_key(scope), "urgent", 1)
+            change.hincrby(_key(scope), "urgent")
             change.owe(EXTRACT, scope)
 
 
@@ -67,16 +67,17 @@ def extract(fish: Fish, job: Job) -> datetime | None:
     """The job `background.extract`: one batch of a scope's journal."""
     scope, rules, now = Scope(job.key), fish.settings.memory, clock.now()
     state, revision = fish.db.hgetall(_key(scope)), journal.revision(fish, scope)
-    is_urgent = "urgent" in state
-    if not (fish.settings.enabled and rules.enabled and (rules.auto_ingest or is_urgent)):
+    # A count, so that a request made while this run waits for the model is not taken as served.
+    urgent = int(state.get("urgent", 0))
+    if not (fish.settings.enabled and rules.enabled and (rules.auto_ingest or urgent)):
         return None
     if fish.db.exists(deleting.key(scope)):
         return now + AFTER_ERASING
-    parked = fish.db.lindex(_parked(scope), 0) if is_urgent else None
+    parked = fish.db.lindex(_parked(scope), 0) if urgent else None
     start, stop = map(int, parked.split()) if parked else (int(state.get("cursor", 0)), 0)
     lines, end, is_full = _batch(fish, scope, start, stop - start if parked else MOST_LINES)
     said = [line for line in lines if line.role == "user"]
-    if said and not (is_urgent or is_full):
+    if said and not (urgent or is_full):
         last_run = clock.from_stamp(float(state.get("at", 0)))
         # A bridge's clock may be ahead of ours, and must not put this off for ever.
         if (
@@ -96,11 +97,11 @@ def extract(fish: Fish, job: Job) -> datetime | None:
                 raise TryAgain(f"extraction: {error}") from None
             health.fail(change, scope, "extract")
             change.rpush(_parked(scope), f"{start} {end}")
-            change.hdel(_key(scope), "urgent")
+            change.hincrby(_key(scope), "urgent", -urgent)
         else:
             learn(fish, change, scope, findings)
             if not (parked or is_full):
-                change.hdel(_key(scope), "urgent")
+                change.hincrby(_key(scope), "urgent", -urgent)
         if parked:
             change.lpop(_parked(scope))
         else:

@@ -37,20 +37,24 @@ class Proposal(Data):
     """The turns that asked. They hold the words too."""
     tokens: list[str] = []
     words: str = ""
-    """What to look for in the journal, when it was said but never became a memory."""
+    """What to look for in the journal too: the name or the phrase that was asked about."""
 
 
 def propose(fish: Fish, change: Change, scope: Scope, line: Line, query: str) -> str:
     memories = _matching(fish, scope, line.speaker, query)
     earlier = _open(fish, scope, line)
     proposal = Proposal(turns={_turn(line), *(earlier.turns if earlier else ())})
+    words = wording.bare(query)
+    is_named = all(words.casefold() in one.text.casefold() for one in memories[:MOST_SHOWN])
+    if said := _own_lines(fish, scope, line, words) if is_named else []:
+        proposal.words = words
     if memories:
         proposal.tokens = [memory.token for memory in memories[:MOST_SHOWN]]
         numbered = enumerate(memories[:MOST_SHOWN], 1)
         preview = "\n".join(f"{number}. {phrasing.sentence(one)}" for number, one in numbered)
-        preview = f"要忘掉的是这些吗？\n{preview}\n相关的聊天记录会一起删掉，删了就找不回来。"
-    elif said := _own_lines(fish, scope, line, wording.bare(query)):
-        proposal.words = wording.bare(query)
+        talk = f"相关的聊天记录（有 {len(said)} 条提到了它）" if said else "相关的聊天记录"
+        preview = f"要忘掉的是这些吗？\n{preview}\n{talk}会一起删掉，删了就找不回来。"
+    elif said:
         preview = f"这件事我没单独记过，不过有 {len(said)} 条聊天记录提到了。删了就找不回来。"
     else:
         return "我没记着这件事，聊天记录里也没找到。"
@@ -75,10 +79,11 @@ def confirm(
         raise BadInput("清单里没有这个编号")
     tokens = {proposal.tokens[number - 1] for number in numbers} or set(proposal.tokens)
     order = Order.new(turns={*proposal.turns, _turn(line)}, after=_turn(line))
-    if proposal.words and scope.is_group:
-        order.line_ids = set(_own_lines(fish, scope, line, proposal.words))
-    elif proposal.words:
-        order.texts = {proposal.words}
+    words = proposal.words if tokens == set(proposal.tokens) else ""
+    if words and scope.is_group:
+        order.line_ids = set(_own_lines(fish, scope, line, words))
+    elif words:
+        order.texts = {words}
     deleting.delete(change, scope, store.load(fish, scope, tokens), order)
     change.delete(_key(scope, line.speaker))
     return DONE + (COPIES if scope.is_owner else COPIES_FOR_OTHERS)
@@ -125,5 +130,7 @@ def _own_lines(fish: Fish, scope: Scope, asking: Line, words: str) -> list[str]:
     return [
         line.id
         for line in journal.between(fish, scope)
-        if line.speaker == asking.speaker and words.casefold() in line.content.casefold()
+        if line.speaker == asking.speaker
+        and line.id != asking.id
+        and words.casefold() in line.content.casefold()
     ]

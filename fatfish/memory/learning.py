@@ -35,6 +35,11 @@ class Lesson:
             return self._keep(revising.superseded(new, by=known))  # a guess against their word
         return self._reconcile(known, new) if known else self._keep(new)
 
+    def token_of(self, memory: Memory) -> str:
+        """That of the stored one which says the same, if there is one."""
+        known = self._marked(memory)
+        return known.token if known else ""
+
     def save(self, change: Change) -> None:
         for token, memory in self._changed.items():
             before = self._stored.get(token)
@@ -104,5 +109,7 @@ def overhear(fish: Fish, change: Change, scope: Scope, line: Line) -> None:
         if one.asked or settings.memory.auto_ingest:
             text = when.make_absolute(one.text, line.at, settings.zone)
             fields: dict[str, Any] = {"kind": one.kind, "importance": one.importance}
-            lesson.learn(Memory.stated(scope, text, line=line, snippet=one.text, **fields))
+            fields |= {"snippet": one.text, "label": statements.detail(text)}
+            new, denied = Memory.stated(scope, text, line=line, **fields), statements.opposite(text)
+            lesson.learn(new, replaces=lesson.token_of(new.but(text=denied)) if denied else "")
     lesson.save(change)

@@ -17,29 +17,38 @@ LASTING = 0.9
 LONGEST_SENTENCE = 200
 MOST_STATEMENTS = 5
 
-_WORTH_A_LOOK = r"记[住下好着一]|叫|名字|过敏|住|搬|定居|生日|(?i:remember|my name|allergic)"
+_WORTH_A_LOOK = r"[记記][住下好着一]|叫|名字|过敏|住|搬|定居|生日|(?i:remember|my name|allergic)"
 _UNREAL = (
     r"如果|假如|假设|(?<![主只重需])要是|万一|假装|就当|开玩笑|骗你|逗你|才怪|梦[到见]|扮演"
     r"|翻译[:：成一]"
-    r"|(?i:\b(?:if|suppose|pretend|kidding)\b)"
+    r"|(?i:\b(?:if|suppose|pretend|kidding|lol|jk)\b)"
 )
-_ASKING = r"[?？](?![A-Za-z0-9])|[吗么没]$|什么|啥|谁|哪|几[月号岁点]|多少|怎么|是不是|有没有"
+_ASKING = (
+    r"[?？](?![A-Za-z0-9])|[吗么没]$|什么|啥|谁|哪|几[月号岁点]|多[少久长难]|怎么|是不是|有没有"
+)
 _TAKING_BACK = (
     r"(?<![别要能会])忘掉|(?:^|[你请，,。])忘[记了]|把.{1,30}[忘删][掉记了]|删[掉除]|别记|不[要用]记"
     r"|(?i:(?:^|please )/?forget\b)"
 )
 _HEARSAY = r"[“「『\"]|[说问讲道][:：，,]|比如|例如|台词"
+_PLEASE = "(?:[请請]|麻烦|你要|你|一定要|[帮幫]我|给我)"
+_NOTE = "(?>[记記]住|记下来?|记一下|记好|记着)"
 _KEEP = (
-    r"(?:请|麻烦|你要|你|一定要|帮我|给我){0,3}(?>记住|记下来?|记一下|记好|记着)"
+    # A bare 记住了 answers her, and 记住单词的方法 only speaks of remembering.
+    rf"(?:{_PLEASE}{{1,3}}|(?!记..?了(?![，,:：]我)|[^我]*(?:[方办]法|技巧|诀窍|容易))){_NOTE}"
     r"(?:(?:[了啊哦哈]|这个|这件事|一件事)(?=[，,:：]))?"
     r"[，,:：\s]*+(?![了啦啊哦吧的]|.*[好太很真]难)(.{3,})"
+    rf"|(我.{{2,}})[，, ]{_PLEASE}{{0,3}}{_NOTE}[哦啊呀哈]?"
     r"|(?i:(?:please )?remember(?: that|:) )(.{3,})"
 )
+_POINTS_ELSEWHERE = "提醒我|[叫喊]我起|这[个些件句点种]|刚才|上面|[我你]所?说[过的]"
 _KIN = "妈妈?|爸爸?|老婆|老公|[男女]朋友|对象|前任|前[男女]友|儿子|女儿|奶奶|爷爷|外婆|外公"
-_NOT_A_NAME = "我你他她它您了的个过着得不来去起醒吃喝做点车卖人好啥声上下到一这那别先再就也都滴餐"
-_SURNAMES = "王李张刘陈杨黄赵吴周徐孙朱胡郭何林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘蔡蒋杜苏魏沈"
+_NOT_A_NAME = (
+    "我你他她它您了的个过着得不来去起醒吃喝做点车卖人好啥声上下到一这那别先再就也都滴餐破停"
+)
+SURNAMES = "王李张刘陈杨黄赵吴周徐孙朱胡郭何林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘蔡蒋杜苏魏沈"
 _NAME = (
-    rf" ?([^\W\d_a-zA-Z{_NOT_A_NAME}]{{2,4}}|[{_SURNAMES}][^\W\d_a-zA-Z我你他她了来去]{{1,2}}"
+    rf" ?([^\W\d_a-zA-Z{_NOT_A_NAME}]{{2,4}}|[{SURNAMES}][^\W\d_a-zA-Z我你他她了来去]{{1,2}}"
     r"|[A-Za-z]{2,20}(?: [A-Za-z]{2,20})?)"
 )
 _CITIES = (
@@ -49,15 +58,23 @@ _CITIES = (
     "|保定|桂林|大理|绵阳|宜昌|东京|大阪|首尔|新加坡|伦敦|巴黎|柏林|纽约|旧金山|洛杉矶|悉尼|墨尔本|多伦多|温哥华"
 )
 _HOME = (
-    rf"(?P<who>{_KIN})?(?:现在|目前|已经|最近|刚|还|一直)*(?:住在?|搬家?[到去来]|定居在?)了?"
+    rf"(?P<who>{_KIN})?(?:现在|目前|已经|最近|刚|还|一直|终于|上周|上个?月|[今昨][天年])*"
+    rf"(?:住在?|搬家?[到去来]|定居在?)了?"
     rf"(?P<place>(?:{_CITIES})市?(?:\w{{2,3}}区)?|\w{{2,3}}(?<![城超夜闹])[市县省])了?"
 )
 _FIGURES = r"[\d年一二三四五六七八九十正冬腊闰初廿]{1,8}"
 _BIRTHDAY = rf"(?P<who>{_KIN})?的?生日[是在:：]?(?:农历|阴历)?{_FIGURES}月{_FIGURES}[日号]?"
 _ALLERGY = (
-    r"对(?!上[班学课]|工作|学习|加班|早起|社交|数学|爱情|浪漫)"
+    r"(?:对|(?=青霉素|头孢|花生|海鲜|芒果|酒精|花粉|牛奶|鸡蛋|坚果|[猫狗]毛|尘螨))"
+    r"(?!上[班学课]|工作|学习|加班|早起|社交|数学|爱情|浪漫)"
     r"(?P<what>[^\W你他她这那]{1,12}?)(?:并?不再?|没有?|有点|严重|也)?过敏了?"
 )
+# A person has one of each at a time.
+_DETAIL = (
+    r"我的?(\w{0,6}?(?:手机号|电话|车位|车牌|工号|学号|门牌|密码|暗号|地址|邮箱|血型|身高|体重|鞋码))"
+    r"(?:号码?)?(?:现在)?(?:是|[改换][成为到]).+"
+)
+_STANCE = r"^我(?:现在|已经|其实)*(不?)再?(喜欢|爱?[吃喝]|爱|怕|想|会|能)(.+?)了?$"
 
 
 @dataclass(frozen=True)
@@ -89,16 +106,18 @@ def caught(message: str, names: Sequence[str] = ()) -> list[Statement]:
     if asks_to_forget(message) or "```" in message:
         return []
     found: list[Statement] = []
-    for sentence in map(wording.clean, sentences(message)):
+    for number, sentence in enumerate(map(wording.clean, sentences(message))):
         sentence = sentence.rstrip("。！!~～ ")
         for name in names:
             sentence = sentence.removeprefix("@").removeprefix(name).lstrip("，,:： ")
         if len(sentence) > LONGEST_SENTENCE:
             continue
         if kept := re.fullmatch(_KEEP, sentence):
-            found += _asked_to_keep(kept[1] or kept[2])
+            found += _asked_to_keep(kept[kept.lastindex or 0])
         elif not (is_unreal(message) or re.search(_HEARSAY, sentence)):
-            found += _plain(sentence)
+            # A message that opens with 搬到成都了 leaves out the 我.
+            opens_with_a_move = not number and re.match("(?:终于|已经|刚)?搬家?到", sentence)
+            found += _plain("我" * bool(opens_with_a_move) + sentence)
     return found[:MOST_STATEMENTS]
 
 
@@ -115,6 +134,18 @@ def topic(text: str) -> str:
     return ""
 
 
+def detail(text: str) -> str:
+    """The topic of 我的车位是B2. Only what is said gets one: an imported list may hold many."""
+    found = re.fullmatch(_DETAIL, text)
+    return f"detail:{found[1].replace('的', '')}" if found else ""
+
+
+def opposite(text: str) -> str:
+    """我喜欢榴莲 for 我不喜欢榴莲了, and the other way round. Else empty."""
+    found = re.match(_STANCE, text)
+    return f"我{'' if found[1] else '不'}{found[2]}{found[3]}" if found else ""
+
+
 @cache
 def _topics() -> dict[str, re.Pattern[str]]:
     patterns = {
@@ -127,7 +158,7 @@ def _topics() -> dict[str, re.Pattern[str]]:
 
 
 def _asked_to_keep(text: str) -> list[Statement]:
-    if re.search(_ASKING, text) or re.search("提醒我|[叫喊]我起|这[个些件句点]|刚才|上面", text):
+    if re.search(_ASKING, text) or re.search(_POINTS_ELSEWHERE, text):
         return []
     plain = list(_plain(text))
     if len(plain) == len(wording.clauses(text)):

@@ -5,6 +5,7 @@ import unicodedata
 from contextlib import suppress
 from datetime import date
 from functools import cache
+from itertools import groupby
 
 _ISO_DAY = r"\d{4}-\d\d-\d\d"
 _SPEAKER = r"^(?:我(?!们)|本人|主人|用户|对方)的?"
@@ -58,6 +59,22 @@ def content(text: str, *, things: bool = False) -> set[str]:
     least = Role.TOPIC if things else Role.COMMON
     words = (word for phrase in phrases(bare(text)) for word in phrase)
     return {word.sense or word.text for word in words if word.role >= least}
+
+
+def spelled(text: str) -> list[str]:
+    """The words that name things, as they are written, so that they can be looked for."""
+    from fatfish.search.terms import phrases
+    from fatfish.search.vocabulary import Role
+
+    found, loose = set(), (Role.COMMON, Role.TOPIC)
+    for phrase in phrases(bare(text)):
+        # What the vocabulary lacks comes a character at a time, and 活检 is not 生活 and 检查.
+        for is_loose, run in groupby(phrase, lambda w: len(w.text) == 1 and w.role in loose):
+            words = list(run)
+            for some in [words] if is_loose else [[word] for word in words]:
+                if max(word.role for word in some) > Role.COMMON:
+                    found.add("".join(word.text for word in some))
+    return sorted(found)
 
 
 def coverage(part: str, whole: str, *, things: bool = False) -> float:

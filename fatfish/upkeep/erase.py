@@ -17,7 +17,7 @@ from fatfish.core.fish import Fish
 from fatfish.core.jobs import Job
 from fatfish.core.line import CONVERSATION, Line
 from fatfish.core.scope import Scope
-from fatfish.memory import deleting
+from fatfish.memory import deleting, echoes
 from fatfish.memory.deleting import Order
 from fatfish.outbox import post
 from fatfish.upkeep import erase_files
@@ -84,13 +84,18 @@ def _erase(fish: Fish, job: Job, order: Order) -> None:
 def _widen(order: Order, scope: Scope, lines: Iterable[Line]) -> bool:
     """Add to the order those of `lines` that must go. Returns whether there are any."""
     erasure, found, hers = _erasure(order, scope), list[Line](), list[Line]()
+    questions = dict[str, str]()
     for line in lines:
         is_the_answer = line.role == "assistant" and order.after and line.turn == order.after
         if is_the_answer and line.kind not in CONVERSATION:  # fixed words, which hold nothing
             continue
         is_cleared = order.everything and line.at <= order.at
         is_anothers = line.role == "user" and order.speakers and line.speaker not in order.speakers
-        holds_it = not is_anothers and (line.turn in order.turns or erasure.holds(line.content))
+        asked = questions.pop(line.turn, "") if line.role == "assistant" else ""
+        if line.role == "user" and order.facts:
+            questions[line.turn or line.id] = line.text
+        says_it = erasure.holds(line.content) or echoes.repeats(line, asked, order.facts)
+        holds_it = not is_anothers and (line.turn in order.turns or says_it)
         if is_cleared or holds_it or line.id in erasure.line_ids:
             found.append(line)
             if line.role == "user" and order.replies:

@@ -31,7 +31,7 @@ def run(fish: Fish, job: Job) -> None:
         with job.change() as change:
             star_map.owe(change, scope)
             if fish.db.exists(store.key(scope, "changed")):
-                consolidation.request(change, scope)
+                consolidation.request(change, scope, at_once=job.key == "now")
     sync.request(fish)
     with job.change() as change:
         tuning.propose(fish, change)

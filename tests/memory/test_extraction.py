@@ -2,11 +2,13 @@ import re
 
 import pytest
 
+from fatfish.core import jobs, journal
 from fatfish.core.line import Line
 from fatfish.core.scope import OWNER, WEB
 from fatfish.memory import prompts, store
 from fatfish.memory.claims import Answer, Material
 from fatfish.memory.record import Memory
+from worker.jobs import WORK
 
 
 def item(message, quote, text=None, **fields):
@@ -267,3 +269,41 @@ def test_the_prompts_own_example_passes_every_check(fish):
     findings = Material(OWNER, lines, known, fish.settings.zone).findings
 
     assert len(list(findings(Answer.model_validate_json(answer)))) == 3
+
+
+def test_a_run_by_hand_asked_for_during_another_is_not_lost(world, fish, mind):
+    def ask_meanwhile(material):
+        with fish.change() as change:
+            journal.append(change, OWNER, Line.new(WEB, text="哦"))
+            change.owe("background.extract-all", "now")
+        jobs.run(fish, "background.extract-all", "now", *WORK["background.extract-all"])
+        return {"items": []}
+
+    mind.will_answer(prompts.EXTRACT, ask_meanwhile)
+    world.qq("嗯")
+    world.post("/jobs/extract")
+    world.work()
+
+    assert len(mind.asked()) == 2
+
+
+@pytest.mark.parametrize(
+    ("message", "text", "is_kept"),
+    [
+        ("我朋友住在上海", "我住在上海", False),
+        ("我同事对海鲜过敏", "我对海鲜过敏", False),
+        ("我以前住在苏州", "我住在苏州", False),
+        ("我想搬到杭州", "我住在杭州", False),
+        ("我不太喜欢吃榴莲", "我喜欢吃榴莲", False),
+        ("我一点都不喜欢吃榴莲", "我喜欢吃榴莲", False),
+        ("我朋友住在上海", "我的朋友住在上海", True),
+        ("我和妈妈住在上海", "我住在上海", True),
+        ("我想学吉他", "我打算学吉他", True),
+    ],
+)
+def test_a_claim_keeps_whose_it_is_and_whether_it_is_so(world, mind, message, text, is_kept):
+    mind.will_extract(item(1, message, text))
+    world.qq(message)
+    world.wait(minutes=11)
+
+    assert mind.texts() == [text] * is_kept

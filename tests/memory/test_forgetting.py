@@ -160,3 +160,59 @@ def test_clearing_a_scope_leaves_the_others(world, fish, mind):
     world.work()
 
     assert (mind.holders("花生"), mind.texts()) == ([], ["我对芒果过敏"])
+
+
+def test_a_delete_takes_the_fact_in_other_words_and_leaves_its_neighbours(world, mind):
+    safe, allergy, biopsy = mind.add_all("我的保险箱密码是739184", "我对花生过敏", "我要做活检")
+    talk = {
+        "那串数字是多少来着": "739184，别再忘啦",
+        "我对什么过敏": "花生呀",
+        "我妈也是花生过敏": "那要小心",
+        "花生多少钱一斤": "十块",
+        "最近怎么样": "生活不错，作业也检查完了",
+    }
+    for question, answer in talk.items():
+        world.model.answers.append(answer)
+        world.qq(question)
+    for memory in (safe, allergy, biopsy):
+        mind.delete(memory)
+
+    left = {line["text"] for line in world.get("/chat")["items"]}
+    assert left == {*talk, *talk.values()} - {"739184，别再忘啦", "花生呀"}
+    assert mind.holders("739184") == []
+
+
+def test_forgetting_a_name_takes_every_line_with_it_and_says_how_many(world, mind):
+    world.qq("我前任叫周宁")
+    world.qq("今天在街上碰到周宁了")
+
+    assert "2 条提到" in world.qq("/forget 周宁")[0]
+    world.qq("/forget 确认")
+    world.wait(seconds=30)
+
+    assert mind.holders("周宁") == []
+
+
+def test_what_she_kept_from_an_earlier_message_is_confirmed_and_goes_with_it(world, mind):
+    world.qq("我银行卡尾号是8842，开户行在城西")
+    world.model.answers.extend([calls("fish_remember", text="银行卡尾号8842"), "好"])
+    world.qq("把这个记下来")
+    [memory] = mind.all()
+    assert (memory["confirmed"], memory["halfLifeDays"]) == (True, None)
+
+    mind.delete(memory)
+
+    assert mind.holders("8842") == []
+
+
+def test_a_delete_takes_the_reminders_that_hold_it_and_no_other(world, mind):
+    world.qq("十秒后提醒我下周做胃镜")
+    world.qq("明早8点提醒我下周做胃镜")
+    world.qq("明早9点提醒我带伞")
+    world.wait(minutes=1)
+
+    mind.delete(mind.add("我下周做胃镜"))
+
+    assert mind.holders("胃镜") == []
+    world.wait(days=1)
+    assert [text for text in world.bridge.texts()[4:] if "到点啦" in text] == ["⏰ 到点啦：带伞"]

@@ -96,3 +96,29 @@ def test_without_auto_ingest_she_keeps_only_what_she_is_asked_to(world, mind):
     world.wait(minutes=20)
 
     assert (mind.texts(), mind.asked()) == (["我的工号是8848"], [])
+
+
+@pytest.mark.parametrize(
+    ("first", "then", "now"),
+    [
+        ("记住我喜欢吃榴莲", "记住，我不喜欢吃榴莲了", "我不喜欢吃榴莲了"),
+        ("记住我不吃香菜", "我现在吃香菜，你记住哦", "我现在吃香菜"),
+        ("记住我的车位是B2", "记住我的车位换到C7了", "我的车位换到C7了"),
+        ("我住苏州", "搬到成都了", "我住在成都"),
+    ],
+)
+def test_a_statement_that_takes_back_an_earlier_one_corrects_it(world, mind, first, then, now):
+    world.model.failure = 503
+    world.qq(first)
+    world.jump(minutes=1)
+    world.qq(then)
+
+    assert [(one["text"], len(one["history"])) for one in mind.all()] == [(now, 1)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["记住了，下次不会了", "记住一个人需要多久", "记住单词的方法", "记住我说的话", "我叫破喉咙"],
+)
+def test_talk_about_remembering_is_no_memory(text):
+    assert statements.caught(text) == []

@@ -197,3 +197,13 @@ def test_on_the_star_map_near_means_similar(world, mind):
     for text, place in stars.items():
         nearest = min(stars.keys() - {text}, key=lambda other: math.dist(place, stars[other]))
         assert nearest[:4] == text[:4]
+
+
+@pytest.mark.parametrize("job", ["consolidate", "nightly"])
+def test_a_run_by_hand_does_not_wait_for_the_gap(world, mind, job):
+    for runs, drink in enumerate(("拿铁", "绿茶"), 1):
+        mind.add_all(f"我喜欢喝{drink}", f"我很喜欢喝{drink}")
+        world.post(f"/jobs/{job}")
+        world.work()
+
+        assert len(mind.asked(prompts.CONSOLIDATE)) == runs

@@ -2,9 +2,11 @@
 
 from pydantic import Field
 
+from fatfish.conversation import inbox
 from fatfish.conversation.tools import Arguments, Call, Tool
-from fatfish.core import clock, when
+from fatfish.core import clock, journal, when
 from fatfish.core.errors import BadInput
+from fatfish.core.line import Line
 from fatfish.core.settings import Settings
 from fatfish.memory import (
     consolidation,
@@ -20,10 +22,10 @@ from fatfish.memory import (
 )
 from fatfish.memory.claims import INFERRED_CONFIDENCE, INFERRED_IMPORTANCE, OUTRIGHT
 from fatfish.memory.learning import Lesson
-from fatfish.memory.record import LONGEST_TEXT, Kind, Memory
+from fatfish.memory.record import LONGEST_TEXT, Kind, Memory, joined
 from fatfish.memory.statements import LASTING
 
-MOST_ALIKE = 5
+MOST_ALIKE, LOOKS_BACK = 5, 6
 
 
 class Remember(Arguments):
@@ -49,7 +51,8 @@ def _remember(call: Call, given: Remember) -> str:
     fish, line = call.fish, call.line
     if not (text := wording.clean(given.text)):
         raise BadInput("text: 不能是空的", "text")
-    is_said = not line.text or wording.coverage(text, line.text, things=True) >= OUTRIGHT
+    source = _source(call, text)
+    is_said = source is not None
     new = Memory.stated(
         call.scope,
         when.make_absolute(text, line.at, fish.settings.zone),
@@ -60,6 +63,8 @@ def _remember(call: Call, given: Remember) -> str:
         confirmed=is_said,
         confidence=1 if is_said else INFERRED_CONFIDENCE,
     )
+    if source and source.id != line.id:
+        new.stored_lines = joined(source.id, line.id)
     alike = (one.memory for one in recall.deliberate(fish, call.scope, new.text, MOST_ALIKE))
     lesson = Lesson(fish, call.scope)
     repeats, replaces = revising.repeated_among(new, alike), _token(call, given.replaces)
@@ -68,6 +73,20 @@ def _remember(call: Call, given: Remember) -> str:
     if memory.state != "active":
         raise BadInput("已经记着一个更新或更可靠的说法，没有改")
     return f"记下了：{_line(call, memory)}"
+
+
+def _source(call: Call, text: str) -> Line | None:
+    """The message that says it. After 把这个记下来 that is an earlier one."""
+    line = call.line
+    if not line.text:
+        return line
+    waiting = (letter.line for letter in inbox.waiting(call.fish, call.scope))
+    for one in reversed([*journal.latest(call.fish, call.scope, LOOKS_BACK), *waiting, line]):
+        is_theirs = (one.role, one.speaker, one.verified) == ("user", line.speaker, line.verified)
+        is_borne_out = wording.coverage(text, one.text, things=True) >= OUTRIGHT
+        if is_theirs and one.kind == "chat" and is_borne_out:
+            return one
+    return None
 
 
 def _token(call: Call, named: str) -> str:
