@@ -17,13 +17,13 @@ CLOCK = (
     f"(?:{_NUMBER}点(?:半|{_NUMBER}分?)?|[0-9]{{1,2}}:[0-9]{{2}})"
 )
 _LENGTH = f"(?:{_NUMBER}个?半?|半个?)(?:小时|钟头|分钟|天)"
-_ENGAGED = (
+ENGAGED = (
     "开(?:个|一[上下]午的?)?会|会要?开到|有个?会(?!儿)|会议|上课|有课|考试|面试|开车"
     "|加班|(?<![帮急连])忙"
     "|健身|看电影|午睡|午休|手术"
 )
-_RIGHT_NOW = f"我?(?:正?在|先?去|要去)(?:{_ENGAGED}).{{0,2}}|(?:{_ENGAGED})(?:中|去|着?呢)了?"
-_OVER = "(?:开完会|散会|会开完|下课|[考忙面]完|加完班|不忙|有空|下班)[了啦]"
+_RIGHT_NOW = f"我?(?:正?在|先?去|要去)(?:{ENGAGED}).{{0,2}}|(?:{ENGAGED})(?:中|去|着?呢)了?"
+_OVER = "(?:开完会|散会|会开完|下课|[考忙面]完|加完班|不忙|有空|下班)[了啦](?![叫喊提再就])"
 _NOT_THEIRS = f"{OTHERS}|你|[昨前明后][天晚早]|周|星期|刚才|[不没别]|取消|完"
 _HABITS = {
     Event.WAKE: "起|醒",
@@ -101,7 +101,7 @@ def busy(speech: Speech, now: datetime) -> tuple[datetime, datetime] | None:
     for index, clause in enumerate(clauses):
         if re.search(f"^我?(?:终于|刚|总算)?{_OVER}", clause):
             return now, now
-        if not re.search(_ENGAGED, clause) or re.search(_NOT_THEIRS, clause):
+        if not re.search(ENGAGED, clause) or re.search(_NOT_THEIRS, clause):
             continue
         start = now
         if begins := re.search(f"(?<![到至0-9十午上晚-])({CLOCK})(?![之以]?前|才|结束|半)", clause):

@@ -3,8 +3,10 @@
 import re
 from dataclasses import dataclass, field
 
+from fatfish.care.spans import CLOCK, ENGAGED
 from fatfish.care.speech import OTHERS, PARTICLES, Speech
 from fatfish.care.state import Kind
+from fatfish.memory.statements import SURNAMES
 
 _DONT = (
     "(?:别|不要|不用|不必|不许|不准|不需要|无需|请勿|甭|停止|取消|关掉|关闭|不想让?你"
@@ -39,7 +41,7 @@ _STYLES = {
     (
         "emoji",
         "不要用表情和颜文字",
-    ): f"(?:{_DONT}{_AGAIN}|少)[用发加带](?:那么多)?(?:表情包?|emoji|颜文字)",
+    ): f"(?:{_DONT}{_AGAIN}|少)[用发加带](?:那么多|一?点)?(?:表情包?|emoji|颜文字)",
     ("emoji", "多用一点表情"): "多[用发加]一?点?(?:表情包?|emoji|颜文字)",
     (
         "questions",
@@ -75,6 +77,16 @@ _PEACE = (
     f"(?:一?[点些下]|一?会儿?|.{{1,5}}(?:小时|分钟|天)|到.{{1,8}})?{_PLEASE}$"
 )
 _FOR_A_WHILE = "[今明][天晚]|现在|暂时|先|一?会儿?|小时|分钟|前|[这两三几0-9]天|这周|这个?星期"
+_FOR_GOOD = "(?<![点半])(?:以后|今后)|永远|再也|从.{1,3}(?:起|开始)"
+_AT_TIMES = f"{_OFTEN}|[上下]午|周末|期间|时间|[班课会]时?[别不]|{CLOCK}[之以]?后"
+_ON_CONDITION = "(?:的时候|的话|[不没][回理]你?),?你?就?[别不]|^(?:如果|要是)"
+_A_PASSING_REASON = f"今[天晚]|现在|[上下]午|{ENGAGED}|我[去先]|睡|小时|分钟|这[两几]天"
+_TAKEN_BACK = f"(?:我?开个?玩笑|[骗逗]你玩?|才怪|说着玩)的?{PARTICLES}?"
+_A_NAME = (
+    "(?:主人|宝[贝宝]|亲爱的|老[公婆板大师]|[哥姐]{2}|大[哥姐叔佬]|笨蛋|傻瓜|先生|小姐|同学|全名|大名"
+    "|[小老阿](?![心来是去])\\w|\\w(?:[总哥姐]|老师)|[a-z]{2,12}"
+    f"|[{SURNAMES}]\\w\\w??(?=吧|就[好行]))"
+)
 _PARTS_OF_DAY = {
     "早上|早晨|一大早": {Kind.MORNING, Kind.BEFORE_WORK},
     "中午|午休": {Kind.LUNCH},
@@ -118,21 +130,26 @@ def _named(table: dict[str, set[Kind]], clause: str) -> set[Kind]:
     return {kind for words, kinds in table.items() if re.search(words, clause) for kind in kinds}
 
 
-def _read_leave_me(clause: str, asked: Wishes) -> None:
-    if re.search(_FOR_A_WHILE, clause.replace("以前", "")):
+def _read_leave_me(clause: str, message: str, asked: Wishes) -> None:
+    """A stop lasts until it is lifted, so a sign of a shorter meaning wins over it."""
+    for_good = re.search(_FOR_GOOD, message)
+    if re.search(_FOR_A_WHILE, re.sub(f"以前|{_FOR_GOOD}", "", clause)):
         asked.quiet = clause
     elif kinds := _named(_PARTS_OF_DAY, clause):
         asked.mute |= kinds
-    elif re.search(f"{_OFTEN}|的时候|[上下]午|周末|期间|时间|[班课会]时?[别不]", clause):
+    elif re.search(_AT_TIMES, clause) or re.search(_ON_CONDITION, message):
         asked.fewer = True
-    elif re.search("以后|永远|再也|主动", clause) or not re.search("打扰|[吵烦]我", clause):
+    elif re.search("[吵烦]我", clause) and not for_good:
+        return  # annoyance, to be read in its context
+    elif for_good or "再" in clause:
         asked.stop = True
-    elif "打扰" in clause:
-        asked.stop, asked.quiet = (True, "") if "再" in clause else (False, clause)
-    # What is left is 别烦我: annoyance, to be read in its context.
+    elif re.search(_A_PASSING_REASON, message) or re.search("(?<!主动)打扰", clause):
+        asked.quiet = message
+    else:
+        asked.stop = True
 
 
-def _read_contact(clause: str, asked: Wishes) -> None:
+def _read_contact(clause: str, message: str, asked: Wishes) -> None:
     topics = _named(_TOPICS, clause)
     reminder = "(?:[吃午晚]饭|[上下]班|睡[觉前]|起床|生日)的?提醒"
     if topics and _meant(f"{_DONT}{_AGAIN}(?:主动)?(?:{_PROMPT}|[早晚]安|{reminder})", clause):
@@ -141,7 +158,7 @@ def _read_contact(clause: str, asked: Wishes) -> None:
     elif topics and _meant(f"{_AS_BEFORE}{_PROMPT}", clause):
         asked.unmute |= topics
     elif _meant(_LEAVE_ME, clause):
-        _read_leave_me(clause, asked)
+        _read_leave_me(clause, message, asked)
     elif re.search(_PEACE, clause):
         asked.quiet = clause
     elif _meant(_FEWER, clause):
@@ -152,10 +169,22 @@ def _read_contact(clause: str, asked: Wishes) -> None:
         asked.resume = True
 
 
+def _read_address(clause: str, asked: Wishes) -> None:
+    """Each name is an aspect of its own, so that 别叫我宝贝 leaves 叫我老王 standing."""
+    calls = f"(?:{_DONT}{_AGAIN}|就|直接|改)?(?:叫|喊|称呼)我({_A_NAME})了?"
+    if found := re.fullmatch(f"{_POLITE}{calls}{_PLEASE}", clause):
+        verb = "不要叫我" if re.search(_DONT, clause[: found.start(1)]) else "叫我"
+        asked.styles[f"address:{found[1]}"] = f"{verb}“{found[1]}”"
+
+
 def wishes_in(speech: Speech, muted: set[Kind]) -> Wishes:
     asked = Wishes()
-    for clause in (clause.text for clause in speech.clauses):
-        _read_contact(clause, asked)
+    clauses = [clause.text for clause in speech.clauses]
+    if any(re.fullmatch(_TAKEN_BACK, clause) for clause in clauses[1:]):
+        return asked
+    for clause in clauses:
+        _read_contact(clause, speech.text, asked)
+        _read_address(clause, asked)
         for (aspect, wish), words in _STYLES.items():
             if re.fullmatch(f"{_POLITE}{_TALKING}(?:{words}){_PLEASE}", clause):
                 asked.styles[aspect] = wish

@@ -278,3 +278,39 @@ def test_any_words_leave_the_allowance_in_range(text):
     heard = scene.answers(text)
 
     assert scene.allowance in ((0,) if heard.wishes.stop else (5, 6))
+
+
+@each(
+    "我要开会了，别找我|今天很忙，不要主动找我|别找我，两小时|我睡了别找我|十点以后别找我"
+    "|如果我不回你，就别再找我了|我忙的时候，别找我|别再主动找我，开玩笑的"
+    "|前任发消息来，别再主动找我了"
+)
+def test_a_passing_wish_for_peace_does_not_stop_her_for_good(text):
+    scene = Scene()
+    scene.says(text, "10:00")
+
+    assert scene.allowance > 0
+
+
+@each("从今天起别再主动找我|从现在开始别找我|我很忙，以后别主动找我|今天好累，别再主动找我")
+def test_a_stop_holds_whatever_reason_comes_with_it(text):
+    scene = Scene()
+    scene.says(text, "10:00")
+
+    assert scene.allowance == 0
+
+
+@pytest.mark.parametrize(
+    ("said", "styles"),
+    [
+        (["别叫我主人"], ["不要叫我“主人”"]),
+        (["叫我林晓吧", "不要再叫我宝贝了"], ["叫我“林晓”", "不要叫我“宝贝”"]),
+        (["别叫我老王", "还是叫我老王吧"], ["叫我“老王”"]),
+        (["别叫我去开会", "你为什么叫我主人", "他叫我老王", "叫我小心"], []),
+    ],
+)
+def test_how_to_be_called_is_kept_as_a_style(world, said, styles):
+    for text in said:
+        world.qq(text)
+
+    assert sorted(world.get("/care")["styles"]) == sorted(styles)
