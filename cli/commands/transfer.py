@@ -106,7 +106,7 @@ def export(what: str, scope: str, output: Path, force: bool) -> None:
 
 
 def _upload_of(path: Path) -> tuple[str, bytes]:
-    from fatfish.upkeep.importing.files import LARGEST
+    from fatfish.upkeep.importing.files import DAMAGE, LARGEST
     from fatfish.upkeep.importing.wording import Failure, Refused
 
     try:
@@ -115,7 +115,8 @@ def _upload_of(path: Path) -> tuple[str, bytes]:
 
             content, passed_over = pack(path)
             if passed_over:
-                click.echo(f"Passed over {passed_over:,} files that are in no known format.")
+                some = ", ".join(passed_over[:5]) + (", …" if passed_over[5:] else "")
+                _echo(f"Passed over {len(passed_over):,} in no known format: {some}")
             return "folder.zip", content
         if path.is_file() and path.stat().st_size > LARGEST:
             raise Refused(Failure.TOO_LARGE)
@@ -124,6 +125,8 @@ def _upload_of(path: Path) -> tuple[str, bytes]:
                 raise Refused(Failure.TOO_LARGE)
     except Refused as refusal:
         raise BadInput(f"{refusal}.") from None
+    except DAMAGE:
+        raise BadInput(f"{Failure.BAD_ZIP.en}.") from None
     except OSError as error:
         raise BadInput(f"Cannot read {error.filename or path}: {error.strerror}.") from None
     return click.format_filename(path.name), content

@@ -23,7 +23,7 @@ def test_of_a_folder_only_the_known_files_are_uploaded(tmp_path):
     content, passed_over = pack(written(tmp_path / ".dsh", EVERYTHING | others))
 
     assert set(zipfile.ZipFile(BytesIO(content)).namelist()) == {f".dsh/{n}" for n in EVERYTHING}
-    assert passed_over == 2
+    assert passed_over == [".dsh/credentials.json", ".dsh/other-plugin/config.json"]
 
 
 def test_the_commands_preview_ask_import_and_export(running, tmp_path):

@@ -64,9 +64,10 @@ def test_the_whale_notebook_gives_notes_and_summaries_dated_in_utc(world, bring)
 
 
 def test_a_notebook_without_zones_is_all_fixed_notes(world, bring):
-    bring("# 记忆\n> 说明\n主人怕黑\n* 爱喝冰美式\n", "whale-loli-v2.md")
+    bring("# 记忆\r> 说明\r主人怕黑\r* 爱喝冰美式\r#1 号球衣\r", "whale-loli-v2.md")
 
-    assert "- 主人怕黑\n- 爱喝冰美式" in world.get("/notebook")["fixedMarkdown"]
+    notes = [note for one in world.get("/notebook")["fixed"] for note in one["notes"]]
+    assert notes == ["主人怕黑", "爱喝冰美式", "#1 号球衣"]
 
 
 def test_memory_sea_keeps_kinds_dates_and_half_lives(world, bring):
@@ -136,6 +137,22 @@ def test_a_repeat_goes_on_from_its_next_time(world, bring, repeat, due, followin
     bring(as_json([{"text": "浇花", "dueAt": due, "repeat": repeat}]), "tasks.json")
 
     assert world.get("/tasks")["items"][0]["dueAt"].startswith(following)
+
+
+def test_a_task_is_the_same_however_its_time_is_written(bring):
+    bring(as_json([{"text": "交房租", "dueAt": "2026-03-11T09:00:00+08:00"}]), "tasks.json")
+    again = as_json([{"text": "交房租", "dueAt": "2026-03-11T01:00:00Z"}])
+
+    assert bring.preview(again, "tasks.json").new == {}
+
+
+def test_a_wrapper_is_not_taken_for_a_memory_and_a_superseded_one_stays_so(world, bring):
+    rows = [{"text": "会弹吉他"}, {"text": "在学日语", "status": "superseded"}]
+
+    bring({"fat-fish/memory/s2.json": as_json({"title": "会话二", "items": rows})})
+
+    assert set(memories(world)) == {"会弹吉他"}
+    assert memories(world, state="archived")["在学日语"]["state"] == "superseded"
 
 
 @pytest.mark.parametrize("dated", [{"ts": MARCH_1}, {}])

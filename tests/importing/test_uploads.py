@@ -66,6 +66,12 @@ def test_only_a_finished_preview_can_be_run_and_only_once(world, bring):
     assert [world.api.post(route).status_code for _ in range(2)] == [200, 409]
 
 
+def test_two_imports_do_not_run_at_once(world, bring):
+    routes = [f"/imports/{bring.preview(DIARY)['id']}/run" for _ in range(2)]
+
+    assert [world.api.post(route).status_code for route in routes] == [200, 422]
+
+
 def bomb():
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:

@@ -2,6 +2,7 @@
 
 import mmap
 import re
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -14,6 +15,8 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 from fatfish.upkeep.importing.wording import Failure, Refused
 
 LARGEST, MOST_FILES = 200 << 20, 20_000
+DAMAGE = BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError
+"""What reading a member of a damaged zip raises."""
 NOT_DATA = frozenset({"__MACOSX", "node_modules", "profiles", "sessions", "cache", ".git"})
 """Folders that are never looked into."""
 

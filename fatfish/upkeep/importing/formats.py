@@ -49,8 +49,8 @@ READERS = (
     Reader(Format.OURS, ours.journal, keys="scope chat role at"),
     Reader(Format.DSH_DIARY, dsh_diary.talk, r"\d{8}\.jsonl", "role ts sessionid|role ts turn"),
     Reader(Format.DSH_FAT_FISH, dsh_fat_fish.chats, r"live-chat\.jsonl", "user assistant at"),
-    Reader(Format.DSH_DIARY, dsh_diary.page, heading=r"##\s*原始对话"),
     Reader(Format.OURS, ours.page, heading=r"# \d{4}-\d\d-\d\d 周"),
+    Reader(Format.DSH_DIARY, dsh_diary.page, heading=r"##\s*原始对话"),
     Reader(Format.DSH_DIARY, dsh_diary.digests, r"\d{8}\.digest\.md", heading=r"## \[\d\d:\d\d–"),
     Reader(Format.DSH_DIARY, dsh_diary.keywords, r"diary/keywords\.json", r"\d{8}"),
     Reader(
@@ -88,7 +88,7 @@ def recognise(file: File, is_alone: bool) -> Reader | None:
         if head.startswith(PNG_SIGNATURE):
             picture = head + stream.read(LARGEST_PICTURE)
             return CARD if is_alone or re.search(b"tEXt(?i:chara|ccv3)\0", picture) else None
-    text = head.decode("utf-8-sig", "replace")
+    text = head.decode("utf-8-sig", "replace").replace("\r", "\n")
     named = next((one for one in READERS if _is_named(one, file, is_alone=False)), None)
     if file.base.lower().endswith(".md") or not re.search(r'^[ \t]*[\[{]\s*["{]', text, re.M):
         by_content = (one for one in READERS if _has_heading(one, text))

@@ -16,13 +16,15 @@ MAY_BE_KNOWN = r"(?i)\.(jsonl?|md|png)$"
 OUR_ZIPS = r"(?i)\.charx$|^diary.*\.zip$"
 
 
-def pack(folder: Path) -> tuple[bytes, int]:
-    """A zip, and how many files were passed over."""
-    packed, size, passed_over = io.BytesIO(), 0, 0
+def pack(folder: Path) -> tuple[bytes, list[str]]:
+    """A zip, and the files that might have been known but were not."""
+    packed, size, passed_over = io.BytesIO(), 0, []
     with ZipFile(packed, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         for file in _walk(folder.resolve()):
-            if not (re.search(MAY_BE_KNOWN, file.name) and formats.recognise(file, is_alone=False)):
-                passed_over += 1
+            if not re.search(MAY_BE_KNOWN, file.name):
+                continue
+            if not formats.recognise(file, is_alone=False):
+                passed_over.append(file.name)
                 continue
             if (size := size + file.size) > files.LARGEST:
                 raise Refused(Failure.TOO_LARGE)

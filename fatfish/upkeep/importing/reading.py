@@ -64,7 +64,7 @@ class Reading:
     def records(self) -> Iterator[Row]:
         """The rows of JSON Lines."""
         for number, line in self.lines():
-            if line := line.strip():
+            if line := line.strip().removesuffix(","):
                 with self.row(number):
                     if not isinstance(row := _parsed(line, number, Row), Row):
                         raise Unreadable(Fault.NOT_UNDERSTOOD)
@@ -104,7 +104,7 @@ class Reading:
 
     def rows_in(self, value: Any, name: str = "") -> Iterator[Row]:
         """The entries of a list, or of an object by id. A bare string is a row's text."""
-        if isinstance(value, Row) and value.first(*TEXT):
+        if isinstance(value, Row) and value.first(*TEXT) and not _holds_rows(value):
             yield value
         elif isinstance(value, Row):
             for key, inner in value.items():
@@ -126,6 +126,12 @@ class Reading:
 
 TEXT = "text", "content", "summary", "fact", "title", "value", "message", "note", "what"
 """Where a format that is known only by some of its field names may keep its words."""
+
+
+def _holds_rows(row: Row) -> bool:
+    """A wrapper may have a title or a summary of its own."""
+    lists = (inner for key, inner in row.items() if isinstance(inner, list) and key != "history")
+    return any(isinstance(one, Row) and one.first(*TEXT) for inner in lists for one in inner)
 
 
 def _parsed(text: str, line: int | None, as_row: Callable[[dict[str, Any]], Row]) -> Any:

@@ -5,9 +5,7 @@ that what it had written is there already.
 """
 
 import time
-import zlib
 from datetime import datetime
-from zipfile import BadZipFile
 
 from fatfish.core import clock, journal
 from fatfish.core.fish import Fish
@@ -25,12 +23,14 @@ from fatfish.upkeep.importing.wording import Failure, Fault, Refused, Unreadable
 SHOW_EVERY_SECONDS = 0.25
 FILES_SHARE = 0.85
 """Of the progress. The rest is for the diary's pages."""
-DAMAGE = BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError
+MOST_TRIES = 10
 
 
 def work(fish: Fish, job: Job) -> datetime | None:
     report = uploads.find(fish, job.key)
     if report and report.state in ("reading", "running"):
+        if job.tries >= MOST_TRIES:  # Redis may be full, and the upload must not wait for ever
+            return give_up(fish, job)
         report = Report(**report.model_dump(include={"id", "name", "at", "state", "with_settings"}))
         try:
             _Pass(fish, job, report).go()
@@ -101,7 +101,7 @@ class _Pass:
                     chosen.append((reader, file))
                 else:
                     self._report.leave_out(file.name, None, Fault.UNKNOWN_FILE)
-            except DAMAGE:
+            except files.DAMAGE:
                 raise Refused(Failure.BAD_ZIP) from None
         if not chosen:
             raise Refused(Failure.UNRECOGNISED)
@@ -120,7 +120,7 @@ class _Pass:
             self._report.leave_out(reading.file.name, error.line, error.fault, error.detail)
         except RecursionError:
             self._report.leave_out(reading.file.name, None, Fault.NOT_UNDERSTOOD)
-        except DAMAGE:
+        except files.DAMAGE:
             self._report.leave_out(reading.file.name, None, Fault.DAMAGED)
 
     def _take(self, item: Item, reading: Reading) -> None:

@@ -13,7 +13,7 @@ from typing import IO
 
 from fatfish.core import clock, jobs
 from fatfish.core.env import private_folder
-from fatfish.core.errors import Conflict, NotFound, TooLarge
+from fatfish.core.errors import BadInput, Conflict, NotFound, TooLarge
 from fatfish.core.fish import Fish
 from fatfish.core.ids import new_id
 from fatfish.core.store import Change
@@ -54,6 +54,8 @@ def start(fish: Fish, import_id: str, with_settings: bool) -> Report:
     report = fetch(fish, import_id)
     if report.state != "ready":
         raise Conflict
+    if any(other.state == "running" for other in every(fish)):  # each would miss the other's rows
+        raise BadInput("another import is running; wait for it to finish", "id")
     with fish.change() as change:
         change.require("HGET", KEY, import_id, equals=report.dump())
         report.state, report.progress, report.with_settings = "running", 0, with_settings

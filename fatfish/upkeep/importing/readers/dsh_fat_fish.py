@@ -1,7 +1,7 @@
 """The older dsh-fat-fish plugin, known only by the names that its README mentions."""
 
 from collections.abc import Iterator
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Any
 
 from fatfish.channels.dsh.presence import chat_of
@@ -9,6 +9,7 @@ from fatfish.core import clock, config, when
 from fatfish.core.line import OWNER_SPEAKER
 from fatfish.core.scope import OWNER, WEB
 from fatfish.core.settings import Settings
+from fatfish.memory import wording
 from fatfish.promises.tasks import LONGEST_TEXT, Task
 from fatfish.upkeep.importing.items import NewSettings, Remembered, Said
 from fatfish.upkeep.importing.readers import foreign
@@ -94,9 +95,10 @@ def _task(row: Row, settings: Settings) -> Task:
         raise Unreadable(Fault.BAD_TIME, DUE[0])
     if (due or made + TOPIC_LASTS) <= now:
         raise Unreadable(Fault.OVERDUE)
+    timing = due and f"{due.astimezone(settings.zone):{'%H%M' if repeat else '%Y%m%d%H%M'}}"
     return Task.new(
         OWNER,
-        foreign.token_for(text, f"{due.astimezone(settings.zone):%H%M}" if repeat and due else due),
+        foreign.token_for(wording.canonical(text), timing, repeat and repeat.spoken()),
         kind="followup" if is_followup else "reminder",
         text=text,
         chat=WEB,
@@ -111,7 +113,7 @@ def _repeat(row: Row, settings: Settings) -> when.Repeat | None:
     names = "repeat", "recurrence", "every", "cron"
     if not row.first(*names) or (word := row.word(*names)) in ("none", "once"):
         return None
-    at: datetime | None = row.moment(settings.zone, *DUE)
+    at = row.moment(settings.zone, *DUE)
     phrases = [word]
     if at:
         at = at.astimezone(settings.zone)

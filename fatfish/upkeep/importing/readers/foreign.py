@@ -27,6 +27,7 @@ KIND_OF: dict[str, Kind] = {kind: kind for kind in KINDS} | {
     "dislike": "preference",
 }
 _FIRST_SEEN = "validFrom", "firstSeen", "ts", "at", "createdAt", "date", "updatedAt", "lastSeen"
+_WITHDRAWN = "superseded", "retracted", "deleted", "forgotten"
 _LEANINGS = {"like": "喜欢", "dislike": "不喜欢"}
 _SHOWS_A_LEANING = "喜|爱|讨厌|不|怕|烦|(?i:like|love|hate)"
 
@@ -85,7 +86,9 @@ def _memory(row: Row, settings: Settings, scale: float, defaults: dict[str, Any]
     fields["kind"] = KIND_OF.get(label, fields["kind"])
     fields["pinned"] = row.flag("pinned")
     fields["confirmed"] = row.flag("confirmed", fields.get("confirmed", True))
-    fields["verified"] = is_the_owners(row.word("scope"), settings)
+    fields["verified"] = row.flag("verified", True) and is_the_owners(row.word("scope"), settings)
+    if row.first("supersededBy") or row.word("state", "status") in _WITHDRAWN:
+        fields["state"] = "superseded"
     fields["hits"] = int(min(max(row.number("hits") or 1, 1), 10**6))
     if (importance := row.number("importance")) is not None:
         fields["importance"] = max(importance, 0) / scale
@@ -98,7 +101,7 @@ def _memory(row: Row, settings: Settings, scale: float, defaults: dict[str, Any]
         text = when.make_absolute(text, first, zone)
         fields |= _times(fields["kind"], first, min(last, clock.now()))
     elif fields["kind"] == "emotion":  # or she would ask after it as if it were today's
-        fields["state"] = "faded"
+        fields.setdefault("state", "faded")
     elif fields["kind"] == "event":
         fields["kind"] = "fact"
     memory = Memory.stated(OWNER, text, token=token_for(wording.canonical(text)), **fields)

@@ -51,7 +51,7 @@ def memories(reading: Reading) -> Iterator[Remembered]:
 def journal(reading: Reading) -> Iterator[Said]:
     def said(row: Row) -> Iterator[Said]:
         at = row.said_at(reading.settings.zone, "at")
-        found = _checked(_ExportedLine, row | {"at": at.isoformat()})
+        found = _checked(_ExportedLine, row | {"at": at.isoformat(), "role": row.word("role")})
         yield Said(Line(**{name: getattr(found, name) for name in Line.model_fields}), found.scope)
 
     return reading.each(reading.records(), said)

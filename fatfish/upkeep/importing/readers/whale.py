@@ -26,8 +26,8 @@ def notebook(reading: Reading) -> Iterator[Item]:
             continue
         if zone.startswith((ROLLING, DETAIL)):
             turns.append(text)
-        elif text.level != 1:
-            notes.append(text.raw)
+        elif text.level != 1 or any(notes):  # the first heading is the file's title
+            notes.append(text.raw.rstrip())
     yield from _summaries(reading, turns)
     with reading.row(None):
         yield Notes(fixed.parse("\n".join(notes)))
