@@ -50,7 +50,8 @@ class Plan:
     seconds: float = 240
     rounds: int = 5
     """How many times each fault comes."""
-    longest_outage: float = 10
+    outage: float = 10
+    """The longest that a part stays away, in seconds."""
 
 
 class Havoc:
@@ -189,7 +190,7 @@ def run(plan, cluster, *, fenced=True):
         ]
         for n, fault in enumerate(faults):
             at = plan.seconds * (n + rng.random()) / len(faults)
-            seconds = rng.uniform(0.1, 1) * plan.longest_outage
+            seconds = rng.uniform(0.1, 1) * plan.outage
             running.append(pool.submit(havoc.strike, at, fault, random.Random(at), seconds))
         for one in running:
             one.result()

@@ -2,12 +2,13 @@
 
     uv run python -m bench.soak [--minutes 30] [--rate 2]
 
-It ends with what grew in the store over the second half, in bytes a turn.
+It ends with what a turn costs Redis, and with what grew there over the second half.
 """
 
 import argparse
 import itertools
 import time
+from collections import Counter
 
 import psutil
 
@@ -15,6 +16,7 @@ from bench.keys import census
 from bench.load import staged, start_fatfish
 from fatfish.core import store
 from fatfish.core.env import Env
+from fatfish.core.scope import OWNER
 from tests.support.bridge import OWNER_QQ
 
 PEOPLE = [OWNER_QQ, *range(40001, 40020)]
@@ -44,20 +46,35 @@ def report(stage, db, minute, turns):
     return families
 
 
+def redis_work(db):
+    info = db.info()
+    return Counter(
+        {
+            "round trips": info["total_reads_processed"],
+            "commands, those in scripts too": info["total_commands_processed"],
+            "bytes in and out": info["total_net_input_bytes"] + info["total_net_output_bytes"],
+            "ms of CPU": 1000 * (info["used_cpu_sys"] + info["used_cpu_user"]),
+        }
+    )
+
+
 def soak(stage, minutes, rate):
     db = store.connect(Env.read(stage.instance.environ).redis_url)
     began, turns, samples = time.monotonic(), itertools.count(1), []
+    work = Counter()
     for sample in range(1, SAMPLES + 1):
-        minute = minutes * sample / SAMPLES
+        minute, work_before = minutes * sample / SAMPLES, redis_work(db)
         while time.monotonic() < began + minute * 60:
             turn = next(turns)
             person = PEOPLE[turn % len(PEOPLE)]
             stage.ask(person)
             if not turn % TURNS_A_REMINDER:
-                scope = "owner" if person == OWNER_QQ else f"person:qq:{person}"
+                scope = OWNER if person == OWNER_QQ else f"person:qq:{person}"
                 stage.instance.post("/tasks", text="关火", when="30秒后", scope=scope)
             time.sleep(max(0, began + turn / rate - time.monotonic()))
+        work += redis_work(db) - work_before
         samples.append((turn, report(stage, db, minute, turn)))
+    print("Redis, a turn:", ", ".join(f"{total / turn:.1f} {name}" for name, total in work.items()))
     (halfway, before), (end, after) = samples[SAMPLES // 2 - 1], samples[-1]
     for name, family in sorted(after.items()):
         if family.entries > before[name].entries:

@@ -31,7 +31,6 @@ def worker(queues: Sequence[str], threads: int | None = None, *, with_beat: bool
         signals.worker_shutting_down.connect(lambda **_: clock.service.stop(), weak=False)
     # Small servers often have only root. Celery's worry is pickle, which is never accepted here.
     warnings.filterwarnings("ignore", category=SecurityWarning)
-    warnings.filterwarnings("ignore", category=CPendingDeprecationWarning)
     # The sweep replaces the nudges in hand. Kombu would dump them to a file when Redis goes.
     QoS.restore_at_shutdown = False
     instance = app.Worker(
@@ -44,6 +43,8 @@ def worker(queues: Sequence[str], threads: int | None = None, *, with_beat: bool
         quiet=True,
         redirect_stdouts=False,
     )
+    # Making the worker has turned these on, and each lost connection would print one.
+    warnings.filterwarnings("ignore", category=CPendingDeprecationWarning)
     instance.start()
 
 

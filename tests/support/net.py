@@ -72,15 +72,15 @@ class _Server(ThreadingHTTPServer):
 class Service:
     """A fake that answers in `serve(exchange)`, and can go down and come back on one port."""
 
-    port = 0
+    host, port = "127.0.0.1", 0
     _server = None
 
     @property
     def url(self):
-        return f"http://127.0.0.1:{self.port}"
+        return f"http://{self.host}:{self.port}"
 
     def up(self):
-        self._server = server = _Server(("127.0.0.1", self.port), Exchange)
+        self._server = server = _Server((self.host, self.port), Exchange)
         server.owner, server.connections, self.port = self, set(), server.server_port
         threading.Thread(target=server.serve_forever, args=[0.005], daemon=True).start()
         return self
