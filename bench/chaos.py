@@ -37,6 +37,7 @@ fatfish(["worker"])
 """
 POSTERS = 8
 PATIENCE_SECONDS = 120
+LONGEST_FREEZE_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -75,16 +76,20 @@ class Havoc:
         self._kill("redis", seconds)
 
     def freeze_worker(self, rng, seconds):
-        """At the worst moment, if one comes: the model is about to ask it for a tool."""
-        asking, frozen, name = SimpleQueue(), threading.Event(), None
-        self.model.before_tool = lambda port: (asking.put(port), frozen.wait(5))
+        """At the worst time, if it can: from just before a tool call until its reminder is sent."""
+        asking, frozen, name, reminder = SimpleQueue(), threading.Event(), None, ""
+        self.model.before_tool = lambda *call: (asking.put(call), frozen.wait(5))
         with suppress(Empty):
-            name = self._worker_at(asking.get(timeout=10))
+            port, reminder = asking.get(timeout=5 + seconds)
+            name = self._worker_at(port)
         name = name or rng.choice(self._named("worker"))
         with self._busy[name]:
             self.cluster.parts[name].send_signal(signal.SIGSTOP)
             frozen.set()
-            time.sleep(jobs.LEASE_SECONDS + 3 + seconds)
+            time.sleep(jobs.LEASE_SECONDS + seconds)
+            until = time.monotonic() + LONGEST_FREEZE_SECONDS
+            while reminder not in str(self.bridge.transcript()) and time.monotonic() < until:
+                time.sleep(0.5)
             self.cluster.parts[name].send_signal(signal.SIGCONT)
 
     def flush_queues(self, rng, seconds):

@@ -39,7 +39,7 @@ class Message:
 
 def script(rng, messages, chats, reminders, seconds):
     asking = set(rng.sample(range(messages), reminders))
-    longest = max(3, int(seconds / 6))
+    longest = max(3, int(seconds / 10))
     return [
         Message(seconds * n / messages, rng.randrange(chats), n, rng.randint(2, longest))
         if n in asking
@@ -64,14 +64,14 @@ class Model(FakeModel):
     def __init__(self):
         super().__init__()
         self.crossed = []
-        self.before_tool = lambda client_port: None
+        self.before_tool = lambda client_port, reminder: None
 
     def serve(self, exchange):
         request = exchange.json()
         if len(chats := {chat for chat, _ in tickets(str(request), "问答约")}) > 1:
             self.crossed.append(sorted(chats))
-        if request["model"] == "chat" and _errands(request):
-            self.before_tool(exchange.client_address[1])
+        if request["model"] == "chat" and (errands := _errands(request)):
+            self.before_tool(exchange.client_address[1], f"约{errands[0][1]}")
         time.sleep(random.uniform(0.05, 0.6))
         super().serve(exchange)
         self.requests.clear()

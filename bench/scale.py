@@ -1,6 +1,6 @@
 """Workers in network namespaces of their own, as if on other machines. Linux only.
 
-    unshare -rn uv run --offline python -m bench.scale [--slots 8] [--delay 2]
+    unshare -rn uv run --offline python -m bench.scale [--slots 4] [--delay 5]
 
 Each has its own data folder, and shares only Redis and the media folder with the rest.
 """
@@ -88,7 +88,7 @@ def rate(stage, workers, options):
     stage.model.delay = 0.3
     stage.side_by_side(chats, turns=1)  # a worker's first turn loads what turns need
     stage.model.delay = options.delay
-    return stage.side_by_side(3 * chats, turns=4)
+    return stage.side_by_side(3 * chats, turns=3)
 
 
 def converse(stage):
@@ -160,8 +160,8 @@ def measure(stage, options):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--slots", type=int, default=8, help="threads of each chat worker")
-    parser.add_argument("--delay", type=float, default=2, help="the model's, in seconds")
+    parser.add_argument("--slots", type=int, default=4, help="threads of each chat worker")
+    parser.add_argument("--delay", type=float, default=5, help="the model's, in seconds")
     options = parser.parse_args()
     if subprocess.check_output(["ip", "-o", "address"]):
         sys.exit("This makes network devices, so run it inside `unshare -rn`.")
