@@ -67,14 +67,15 @@ class Model(FakeModel):
         self.before_tool = lambda client_port, reminder: None
 
     def serve(self, exchange):
-        request = exchange.json()
+        if not (request := exchange.json()):  # its sender was killed after the headers
+            return exchange.hang_up()
         if len(chats := {chat for chat, _ in tickets(str(request), "问答约")}) > 1:
             self.crossed.append(sorted(chats))
         if request["model"] == "chat" and (errands := _errands(request)):
             self.before_tool(exchange.client_address[1], f"约{errands[0][1]}")
         time.sleep(random.uniform(0.05, 0.6))
         super().serve(exchange)
-        self.requests.clear()
+        return self.requests.clear()
 
     def _answer(self, request):
         if request["model"] != "chat":
@@ -104,6 +105,9 @@ class Bridge(FakeBridge):
             if is_group(message.chat):
                 return self.mention(message.text, member, peer)
             return self.event(message.text, peer)
+
+    def serve(self, exchange):
+        return super().serve(exchange) if exchange.body else exchange.hang_up()
 
     def act(self, *args):
         time.sleep(random.uniform(0, 0.03))
