@@ -17,6 +17,9 @@ def every(folder=None):
     return sets | {
         "facts": facts(),
         "reworded": facts(kinds="~"),
+        "everyday": facts("everyday"),
+        "small talk": unrelated("."),
+        "long talk": unrelated("+"),
         "one fact": single_facts(),
         "relatives": relatives(),
         "outings": outings(),
@@ -26,23 +29,33 @@ def every(folder=None):
 
 def _query(line, relevant):
     *context, text = line[2:].split(" / ")
-    kind = {">": "direct", "~": "reworded", "!": "none"}[line[0]]
+    kind = {">": "direct", "~": "reworded", "!": "none"}.get(line[0], "unrelated")
     return {"text": text, "context": context, "kind": kind, "relevant": relevant}
 
 
-def facts(kinds=">!"):
+def _lines(name):
+    return (Path(__file__).parent / f"data/recall-{name}.txt").read_text("utf-8").splitlines()
+
+
+def facts(name="facts", kinds=">!"):
     """A few dozen short facts about one person, as extraction writes them."""
     cases = []
-    for line in (Path(__file__).parent / "data/recall-facts.txt").read_text("utf-8").splitlines():
+    for line in _lines(name):
         if line.startswith("= "):
             memories, queries = [], []
             cases.append({"id": line[2:], "memories": memories, "queries": queries})
-        elif line.startswith(("> ", "~ ", "! ")):
+        elif line.startswith(("> ", "~ ", "! ", ". ", "+ ")):
             if line[0] in kinds:
                 queries.append(_query(line, [memories[-1]["id"]] if line[0] != "!" else []))
         elif line and not line.startswith("#"):
             memories.append({"id": str(len(memories)), "text": line, "at": AT})
     return cases
+
+
+def unrelated(kind):
+    """Talk of one kind that should find nothing, against each everyday store."""
+    queries = [_query(line, []) for line in _lines("everyday") if line.startswith(f"{kind} ")]
+    return [case | {"queries": queries} for case in facts("everyday")]
 
 
 def single_facts(seed=0):

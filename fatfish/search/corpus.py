@@ -74,6 +74,6 @@ class Corpus:
 
     def everything(self, db: Db) -> list[Document]:
         """Oldest first."""
-        stored = db.hscan_iter(f"{self}:documents", count=200)
+        stored = db.hscan_iter(f"{self}:documents", count=1000)
         documents = {id: Document.load(id, each) for id, each in stored}
         return sorted(documents.values(), key=lambda each: (each.at, each.order))

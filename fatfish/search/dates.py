@@ -19,6 +19,7 @@ _ENGLISH = re.compile(
     r"(?:\.? (\d\d?)(?:st|nd|rd|th)?\b)?(?:,? ?((?:19|20)\d\d)\b)?",
     re.IGNORECASE | re.ASCII,
 )
+_MAY_HOLD_ONE = re.compile("[0-9A-Za-z月号日岁楼点斤]")  # far quicker than the three above
 
 DATE = r"(?:19|20)\d\d年|(?:1[0-2]|0?[1-9])月(?:[0-3]?\d(?!\d)[日号]?|份)?"
 
@@ -38,6 +39,8 @@ def _english(found: re.Match[str]) -> str:
 
 
 def respell(text: str) -> str:
+    if not _MAY_HOLD_ONE.search(text):
+        return text
     text = _NUMERIC.sub(r"\1年\2月\3日", _NUMERAL.sub(_count, text))
     return _ENGLISH.sub(_english, text)
 

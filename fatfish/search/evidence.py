@@ -10,7 +10,7 @@ from fatfish.search.matching import Matching
 from fatfish.search.matrix import Vector
 from fatfish.search.postings import Floats, Ints, hashed
 from fatfish.search.query import Query
-from fatfish.search.terms import ABOUT_A_RELATION, TELLS_AN_ATTRIBUTE
+from fatfish.search.terms import ABOUT_A_RELATION, ABOUT_THE_SPEAKER, TELLS_AN_ATTRIBUTE
 from fatfish.search.vocabulary import Role
 
 Mask = NDArray[np.bool_]
@@ -84,6 +84,17 @@ def _beside(index: Index, rows: Ints, steps: Ints) -> tuple[Ints, Mask]:
     return others, together & (abs(here["at"] - there["at"]) < _SITTING_SECONDS)
 
 
+def _not_the_subject(index: Index, query: Query, rows: Ints) -> Mask:
+    """My blood type does not answer for my mother's, and nothing answers for a stranger."""
+    if not query.subject:
+        return np.zeros(len(rows), np.bool_)
+    terms = hashed([ABOUT_THE_SPEAKER, *query.subject])
+    held = index.postings.holds(terms, rows)
+    is_stranger = not index.postings.counts(terms[1:]).any()
+    lacking: Mask = (held[0] | is_stranger) & ~held[1:].any(0)
+    return lacking
+
+
 def _word_signs(index: Index, matching: Matching, query: Query, rows: Ints) -> dict[str, Floats]:
     facts, roles, rarity = index.facts[rows], matching.roles, matching.rarity
     message, exchange = matching.message, matching.exchange
@@ -117,6 +128,8 @@ def _word_signs(index: Index, matching: Matching, query: Query, rows: Ints) -> d
         return total
 
     missing, unknown = rarity[:, None] * (1 - met), (matching.known < 0.4) * 1.0
+    in_subject = [not need.ways.keys().isdisjoint(query.subject) for need in query.needs]
+    names_someone = (roles == Role.PERSON) | in_subject
     return {
         "always": every,
         "words": (exchange @ worth)
@@ -137,13 +150,14 @@ def _word_signs(index: Index, matching: Matching, query: Query, rows: Ints) -> d
         * (of(Role.PERSON, met) == 0)
         * (of(Role.PERSON, missing) > 0)
         * every,
+        "not the subject": _not_the_subject(index, query, rows) * ~facts["spoken"] * every,
         "missing person": of(Role.PERSON, missing),
         "missing attribute": of(Role.ATTRIBUTE, missing),
         "only the person": every
         * (tells_an_attribute | (bool(query.answer_kind) & ~gives_the_kind))
-        * (of(Role.PERSON, met) > 0)
+        * ((message * names_someone) @ met > 0)
         * (of(Role.ATTRIBUTE, missing) > 0)
-        * ((message * (roles != Role.PERSON)) @ met < 0.3),
+        * ((message * ~names_someone) @ met < 0.3),
         "unknown": every * ((message * rarity) @ (1 - matching.known) / wanted),
         "unknown name": of(Role.NAME, unknown),
         "missing number": of(Role.NUMBER, missing),

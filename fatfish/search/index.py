@@ -63,14 +63,17 @@ class Index:
         fresh = []
         for document in documents:
             row = self.rows.get(document.id)
-            same = (document.fingerprint, document.at.timestamp())
-            if row is not None and self._facts[["fingerprint", "at"]][row].item() == same:
+            if row is not None and self._is_unchanged(row, document):
                 self._facts["faded"][row] = document.faded
             else:
                 self.remove(document.id)
                 fresh.append(document)
         if fresh:
             self._append(fresh)
+
+    def _is_unchanged(self, row: int, document: Document) -> bool:
+        held = self._facts[["fingerprint", "at"]][row].item()
+        return bool(held == (document.fingerprint, document.at.timestamp()))
 
     def _append(self, documents: Sequence[Document]) -> None:
         first = len(self.ids)

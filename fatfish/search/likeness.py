@@ -1,5 +1,7 @@
 """How alike two stored sentences are."""
 
+from itertools import pairwise
+
 from fatfish.search.query import WEIGHT
 from fatfish.search.terms import is_unspaced, phrases
 from fatfish.search.vocabulary import Role, Word
@@ -37,6 +39,19 @@ def repeats(one: list[Word], other: list[Word]) -> bool:
         elif _is_decisive(word):
             return False
     return matched == len(short)
+
+
+def keeps_to(text: str, old: str, new: str) -> bool:
+    """Whether `text` has wording of `old` that `new` gave up: 苏州, when 住苏州 became 住成都."""
+    return not _wording(text).isdisjoint(_wording(old) - _wording(new))
+
+
+def _wording(text: str) -> set[str]:
+    """Its words, with pairs in place of single characters that are no word of ours."""
+    words = gist(text)
+    pairs = {first.text[-1] + second.text[0] for first, second in pairwise(words)}
+    whole = (word for word in words if word.sense or len(word.text) > 1 or not is_unspaced(word))
+    return {word.text for word in whole} | {pair for pair in pairs if not pair.isascii()}
 
 
 def likeness(one: list[Word], other: list[Word]) -> float:

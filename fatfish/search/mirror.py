@@ -101,7 +101,7 @@ class Mirror:
 
         self.index = None
         index = Index(fish.settings.zone)
-        for batch in chunked(corpus.everything(fish.db), 12):
+        for batch in chunked(corpus.everything(fish.db), 50):
             index.put(batch)
             time.sleep(0)  # hands the interpreter to any turn that is waiting for it
         if self.space:

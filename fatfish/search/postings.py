@@ -6,6 +6,7 @@ amortised O(log n), and a search reads O(log n) arrays.
 """
 
 from collections.abc import Collection, Iterable, Sequence
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,7 +33,7 @@ class Postings:
 
     def add(self, first_row: int, documents: Sequence[Collection[str]]) -> None:
         rows = np.arange(first_row, first_row + len(documents))
-        run = hashed(term for terms in documents for term in terms)
+        run = hashed(chain.from_iterable(documents))
         run |= rows.repeat([len(terms) for terms in documents])
         run.sort()
         while self._runs and len(self._runs[-1]) < 4 * len(run):

@@ -4,10 +4,18 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from itertools import takewhile
+from operator import add
 
 from fatfish.search import answers, dates
-from fatfish.search.terms import content_words, is_unspaced, phrases
-from fatfish.search.vocabulary import Role, Word
+from fatfish.search.terms import (
+    SPEAKER_WORDS,
+    content_words,
+    is_unspaced,
+    phrases,
+    relation_told_of,
+)
+from fatfish.search.vocabulary import Role, Word, vocabulary
 
 CONTEXT_LINES = 6
 _MESSAGE_CHARS = 400
@@ -83,6 +91,8 @@ class Query:
     """It asks for something that anyone has, such as a birthday, and means the speaker's."""
     about_her: bool
     answer_kind: str
+    subject: tuple[str, ...]
+    """If it asks about someone else, such as 我妈 or 李思源: the terms that stand for them."""
 
     @property
     def is_small_talk(self) -> bool:
@@ -110,10 +120,10 @@ def parse(text: str, context: Sequence[str], today: date) -> Query:
     asks, text, asides = _question(whole)
     context += asides
     message = list(phrases(text))
-    for role, weight, ways in _wanted(message, today):
+    for role, weight, ways in _wanted(message, today, MATCH["lone character"]):
         needs.setdefault(tuple(ways), Need(role, ways)).in_message = weight
-    for line in context:
-        for role, weight, ways in _wanted(list(phrases(line)), today):
+    for line in context:  # over several lines, some lone character would match by chance
+        for role, weight, ways in _wanted(list(phrases(line)), today, MATCH["character"]):
             needs.setdefault(tuple(ways), Need(role, ways)).in_context += weight
     earlier = [need for need in needs.values() if need.in_context]
     continues = bool(earlier) and (
@@ -131,6 +141,7 @@ def parse(text: str, context: Sequence[str], today: date) -> Query:
         about_self=general and first_person,
         about_her=general and not first_person and bool(_SECOND_PERSON.search(text)),
         answer_kind=answers.wanted(text),
+        subject=_subject(message, today) if asks and not continues else (),
     )
 
 
@@ -150,13 +161,38 @@ def _question(text: str) -> tuple[bool, str, list[str]]:
     return False, text, []  # as in 我买了花生酥。配什么好？ the topic is not in the question
 
 
+def _subject(message: list[list[Word]], today: date) -> tuple[str, ...]:
+    words = [word for phrase in message for word in phrase if is_unspaced(word)]
+    start = next((at for at, word in enumerate(words) if word.role > Role.ASKING), len(words))
+    if any(word.text in SPEAKER_WORDS for word in words[start:]):  # 我妈给我起的小名是什么
+        return ()
+    if name := _name([word for word in words[start:] if word.role is not Role.PERSON][:3]):
+        return name
+    relation = relation_told_of(message)
+    return tuple(_ways(relation, today)) if relation else ()
+
+
+def _name(opening: list[Word]) -> tuple[str, ...]:
+    """The ways to write the name that these words start with, if they do."""
+    letters = [word.text for word in takewhile(_is_loose, opening)]
+    surnames = vocabulary().surnames
+    if len(letters) >= 2 and letters[0] in "小老阿" and letters[1] in surnames:
+        return (letters[1],)
+    if len(letters) >= 2 and letters[0] in surnames and opening[0].role is Role.TOPIC:
+        return *map(add, letters, letters[1:]), f"小{letters[0]}", f"老{letters[0]}"
+    return ()
+
+
 def _asks(word: Word) -> bool:
     if word.role is Role.ATTRIBUTE:
         return bool(_ASKING_ATTRIBUTE.search(word.text))
     return word.role is Role.ASKING
 
 
-def _wanted(line: list[list[Word]], today: date) -> Iterator[tuple[Role, float, dict[str, float]]]:
+def _wanted(
+    line: list[list[Word]], today: date, lone_match: float
+) -> Iterator[tuple[Role, float, dict[str, float]]]:
+    """`lone_match` is the worth of an unknown character that stands between known words."""
     for phrase in line:
         for place, word in enumerate(phrase):
             if word.role <= Role.ASKING:
@@ -168,7 +204,8 @@ def _wanted(line: list[list[Word]], today: date) -> Iterator[tuple[Role, float, 
                 pairs |= {word.text + each.text[0]: _is_loose(each) for each in after}
                 alone = word.sense or not any(pairs.values())
                 weight *= _LONE_CHARACTER if alone else _CHARACTER
-                ways[word.text] = MATCH["lone character" if alone else "character"]
+                match = lone_match if alone else MATCH["character"]
+                ways[word.text] = MATCH["lone character"] if word.sense else match
                 for pair, loose in pairs.items():
                     ways[pair] = 1.0 if loose else MATCH["pair with a known word"]
             yield word.role, weight, ways

@@ -84,8 +84,8 @@ def weigh(weights: dict[str, float], signs: dict[str, Floats]) -> Floats:
 
 def relevance(query: Query, signs: dict[str, Floats], scores: Floats) -> Floats:
     """The best candidate's is the gate's confidence, and the others' fall with their scores."""
-    wrong_person = query.is_direct * np.maximum(signs["wrong person"], signs["someone else"])
-    trust = 1 - _WRONG_PERSON * wrong_person
+    doubts = [signs["wrong person"], signs["someone else"], signs["not the subject"]]
+    trust = 1 - _WRONG_PERSON * query.is_direct * np.max(doubts, 0)
     top = (scores * trust).argmax()
     by_words = weigh(ANSWERS if query.is_direct else TOUCHES, signs)
     odds = np.exp(np.maximum(by_words, weigh(REWORDS, signs))[top].clip(-30, 30))

@@ -186,9 +186,8 @@ def _packed(fish: Fish, used: Space, documents: Sequence[Document]) -> dict[str,
     except embeddings.Failed as failure:
         if failure.cause not in ("refused", "malformed"):
             raise
-        embeddings.embed(
-            settings, ["你好"], seconds=calibration.SECONDS
-        )  # or the service is broken
+        # This raises if the fault is the service's and not a text's.
+        embeddings.embed(settings, ["你好"], seconds=calibration.SECONDS)
         if len(documents) == 1:
             return {}
         half = len(documents) // 2

@@ -10,13 +10,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from functools import lru_cache
 from itertools import chain, islice
-from operator import add
+from operator import add, attrgetter
 
 from fatfish.search import answers, dates
 from fatfish.search.document import MAX_CHARS
 from fatfish.search.vocabulary import Role, Word, stem, vocabulary
 
-ABOUT_A_RELATION, TELLS_AN_ATTRIBUTE = "~relation", "~attribute"
+ABOUT_A_RELATION, ABOUT_THE_SPEAKER, TELLS_AN_ATTRIBUTE = "~relation", "~speaker", "~attribute"
+SPEAKER_WORDS = ("我", "主人", "用户")
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003134f"
 _TOKEN = re.compile(
@@ -27,11 +28,13 @@ _SPEAKER = re.compile(r"([^\s:：,，。]{1,20}(?: [A-Z]\w{1,20})?): ")
 _SUBJECT_WORDS = 6
 _IN_COMPANY = frozenset([*"和跟与给陪带被在从帮", "with", "and", "for", "to", "from"])
 _INVISIBLE = re.compile("[\ufeff\u200b-\u200d]")
+_TEXT = attrgetter("text")
 
 
 def phrases(text: str) -> Iterator[list[Word]]:
     """The words of `text`. Chinese words that touch each other come in one list."""
-    text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text[:MAX_CHARS]))
+    # A comma is the one character of most Chinese lines that would need the slow way through NFKC.
+    text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text[:MAX_CHARS]).replace("，", ","))
     opens_sentence = True
     for token in _TOKEN.finditer(dates.respell(text)):
         match token.lastgroup:
@@ -48,11 +51,10 @@ def phrases(text: str) -> Iterator[list[Word]]:
 
 def _cut(run: str) -> list[Word]:
     """At each place, the longest word that we know."""
-    known, longest = vocabulary().words, vocabulary().longest
-    words, start = [], 0
+    starting, words, start = vocabulary().starting, [], 0
     while start < len(run):
-        for length in range(longest.get(run[start : start + 2], 1), 0, -1):
-            if word := known.get(run[start : start + length]):
+        for word in starting.get(run[start : start + 2], ()):
+            if run.startswith(word.text, start):
                 break
         else:
             word = _character(run[start])
@@ -63,7 +65,7 @@ def _cut(run: str) -> list[Word]:
 
 @lru_cache(maxsize=4096)
 def _character(text: str) -> Word:
-    return Word(text, Role.TOPIC)
+    return vocabulary().words.get(text) or Word(text, Role.TOPIC)
 
 
 def _spaced_word(written: str, opens_sentence: bool) -> Word:
@@ -92,22 +94,27 @@ def text_terms(text: str) -> set[str]:
 def _terms(text: Iterable[list[Word]]) -> set[str]:
     terms: set[str] = set()
     for phrase in text:
-        if unspaced := is_unspaced(phrase[0]):
-            run = "".join([word.text for word in phrase])
+        if is_unspaced(phrase[0]):
+            run = "".join(map(_TEXT, phrase))
             terms.update(map(add, run, run[1:]))
-        for written, role, sense, kinds in phrase:
-            if role <= Role.ASKING:
-                continue
-            terms.add(written)
-            if sense:
-                terms.update([sense, *(f"<{kind}" for kind in kinds)])
-            if role is Role.ATTRIBUTE:
-                terms.add(TELLS_AN_ATTRIBUTE)
-            if role is Role.DATE:
-                terms.add(dates.month_of(written) or written)
-            elif unspaced and role is not Role.PERSON:
-                terms.update(written)
+        terms.update(*map(_word_terms, phrase))
     return terms
+
+
+@lru_cache(maxsize=4096)
+def _word_terms(word: Word) -> tuple[str, ...]:
+    if word.role <= Role.ASKING:
+        return ()
+    terms = [word.text]
+    if word.sense:
+        terms += [word.sense, *(f"<{kind}" for kind in word.kinds)]
+    if word.role is Role.ATTRIBUTE:
+        terms.append(TELLS_AN_ATTRIBUTE)
+    if word.role is Role.DATE:
+        terms.append(dates.month_of(word.text) or word.text)
+    elif is_unspaced(word) and word.role is not Role.PERSON:
+        terms += word.text
+    return tuple(terms)
 
 
 def speaker(text: str) -> str:
@@ -116,21 +123,27 @@ def speaker(text: str) -> str:
     return found[1] if found else ""
 
 
-def _is_about_a_relation(text: list[list[Word]]) -> bool:
-    """我妈住在苏州 is; 我和妈妈住在苏州 is about the speaker."""
-    opening = islice(chain.from_iterable(text), _SUBJECT_WORDS)
-    for word in opening:
-        if word.text in _IN_COMPANY or word.role in (Role.PERSON, Role.ATTRIBUTE):
-            return word.role is Role.PERSON
-    return False
+def relation_told_of(text: list[list[Word]]) -> Word | None:
+    """我妈住在苏州 tells of 妈; 我和妈妈住在苏州 is about the speaker."""
+    for word in islice(chain.from_iterable(text), _SUBJECT_WORDS):
+        if word.role is Role.PERSON:
+            return word
+        if word.role is Role.ATTRIBUTE or word.text in _IN_COMPANY:
+            break
+    return None
 
 
 def document_terms(text: str, cues: Sequence[str], day: date) -> set[str]:
     parsed = list(phrases(text))
     terms = _terms(chain(parsed, phrases("\n".join(cues))) if cues else parsed)
-    terms.update(answers.given(text), (f"@{spelled}" for spelled in dates.spellings(day)))
-    if name := speaker(text):
-        terms.update(f":{term}" for term in text_terms(name))
-    if _is_about_a_relation(parsed):
+    terms.update(answers.given(text), _source_terms(speaker(text), day))
+    if relation_told_of(parsed):
         terms.add(ABOUT_A_RELATION)
+    elif text.startswith(SPEAKER_WORDS):
+        terms.add(ABOUT_THE_SPEAKER)
     return terms
+
+
+@lru_cache(maxsize=64)
+def _source_terms(name: str, day: date) -> tuple[str, ...]:
+    return *(f":{term}" for term in text_terms(name)), *(f"@{one}" for one in dates.spellings(day))

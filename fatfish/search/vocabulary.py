@@ -36,7 +36,8 @@ class Word(NamedTuple):
 @dataclass(frozen=True)
 class Vocabulary:
     words: dict[str, Word]
-    longest: dict[str, int]  # by a word's first two characters
+    starting: dict[str, list[Word]]  # by their first two characters, longest first
+    surnames: frozenset[str]
 
 
 _stemmer = Stemmer("english", 0)
@@ -89,8 +90,9 @@ def vocabulary() -> Vocabulary:
         for sense in (sense_of([text]) for text in particulars):
             kinds[sense] = (*kinds.get(sense, ()), kind)
 
-    longest: dict[str, int] = {}
-    for text, word in words.items():
-        words[text] = word._replace(kinds=kinds.get(word.sense, ()))
-        longest[text[:2]] = max(len(text), longest.get(text[:2], 0))
-    return Vocabulary(words, longest)
+    starting: dict[str, list[Word]] = {}
+    for text in sorted(words, key=len, reverse=True):
+        words[text] = words[text]._replace(kinds=kinds.get(words[text].sense, ()))
+        if len(text) > 1:
+            starting.setdefault(text[:2], []).append(words[text])
+    return Vocabulary(words, starting, frozenset("".join(_lines("surnames"))))

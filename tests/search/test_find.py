@@ -211,3 +211,15 @@ def test_any_text_can_be_filed_and_asked(text):
 
     assert all(need.ways for need in query.needs)
     assert "" not in text_terms(text)
+
+
+def test_my_own_facts_do_not_answer_for_a_relative_or_a_stranger(shelf):
+    mine, intern = "我支持的球队是阿森纳", "我带的实习生叫孟子昂，毕业于南华大学"
+    shelf.put(mine, intern, "我的血型是AB型", "同事邱莹的老家在遵义")
+
+    assert shelf.recalls("我妈是什么血型") == []
+    assert shelf.recalls("李思源哪个学校毕业的") == []
+    assert mine not in shelf.recalls("孟子昂支持哪个球队")
+    assert shelf.recalls("孟子昂哪个学校毕业的") == [intern]
+    assert shelf.recalls("小邱老家在哪") == ["同事邱莹的老家在遵义"]
+    assert shelf.recalls("我支持哪个球队") == [mine]
