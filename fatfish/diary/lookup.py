@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from fatfish.core import journal
@@ -12,9 +12,9 @@ from fatfish.core.line import Line
 from fatfish.core.scope import Chat, Scope
 from fatfish.core.settings import Settings
 from fatfish.core.store import Script
-from fatfish.diary import days, digests, following, transcript
+from fatfish.diary import corrections, days, digests, following, transcript
 from fatfish.diary.shelf import corpus, day_of, key, today
-from fatfish.memory import store
+from fatfish.memory.record import Memory
 from fatfish.search.find import Hit, find
 
 SNIPPET_CHARS = 160
@@ -35,11 +35,14 @@ class Found:
     """Empty for a digest."""
     text: str
     line_ids: tuple[str, ...]
+    outdated: bool = False
+    """It says something that was corrected later."""
 
     def spoken(self, settings: Settings) -> str:
         day = day_of(self.at, settings.zone)
         when = f"{day} {days.weekday(day)} {transcript.clock_time(self.at, settings)}"
-        return f"{when} {self.who or '摘要'}：{self.text}"
+        warning = "（其中有后来更正过的事）" if self.outdated else ""
+        return f"{when} {self.who or '摘要'}{warning}：{self.text}"
 
 
 def search(fish: Fish, scope: Scope, query: str, most: int) -> list[Found]:
@@ -48,29 +51,38 @@ def search(fish: Fish, scope: Scope, query: str, most: int) -> list[Found]:
         with suppress(Conflict, TryAgain), fish.change() as change:  # then a job is on it
             following.catch_up(fish, change, scope)
     hits = find(fish, corpus(scope), query, limit=most, include_faded=True, deliberate=True)
-    return sorted(_loaded(fish, scope, hits, query), key=lambda one: one.at, reverse=True)
+    found, _ = _loaded(fish, scope, hits, query)
+    return sorted(found, key=lambda one: one.at, reverse=True)
 
 
 def recall(
-    fish: Fish, scope: Scope, text: str, history: Sequence[Line], shown: str, told: Collection[str]
+    fish: Fish,
+    scope: Scope,
+    text: str,
+    history: Sequence[Line],
+    shown: str,
+    memory_ids: Collection[str],
 ) -> list[Found]:
     """What `text` calls to mind, best first, that the prompt does not hold yet.
 
-    `shown` is the prompt's slow context, and `told` the lines that recalled memories stand for.
+    `shown` is the prompt's slow context, and `memory_ids` the memories that this turn recalled.
     """
     context = [line.text for line in history[-6:]]
     before = history[0].at if history else None
     if before and not _has_older(fish, scope, before):
         return []  # without loading an index or asking the embedder
     hits = find(fish, corpus(scope), text, context, limit=6, before=before, patient=False)
-    if not (found := _loaded(fish, scope, hits, text)):
+    found, lines = _loaded(fish, scope, hits, text)
+    if not found:
         return []
-    skip = {*told, *(line.id for line in history)}
-    skip |= store.outdated(fish, scope, [line_id for one in found for line_id in one.line_ids])
-    skip |= _already_shown(fish, scope, found, shown)
+    memories = Memory.load_many(fish.db, memory_ids)
+    skip = {line.id for line in history} | _already_shown(fish, scope, lines, shown)
+    skip.update(*(memory.line_ids for memory in memories))
     kept = []
     for one in found:
-        if skip.isdisjoint(one.line_ids) and one.text not in shown and one.text != text:
+        is_wrong = one.outdated or corrections.retells(one.text, one.at.timestamp(), memories)
+        is_new = skip.isdisjoint(one.line_ids) and one.text not in shown and one.text != text
+        if is_new and not is_wrong:
             kept.append(one)
             skip.update(one.line_ids)
     return kept[:MOST_RECALLED]
@@ -81,23 +93,24 @@ def _has_older(fish: Fish, scope: Scope, moment: datetime) -> bool:
     return bool(_COUNT_BEFORE(fish.db, *times, f"({moment.timestamp()}"))
 
 
-def _already_shown(fish: Fish, scope: Scope, found: list[Found], shown: str) -> set[str]:
-    """The lines behind these finds that the prompt tells, verbatim or in a digest."""
-    lines = journal.get(fish, scope, {line_id for one in found for line_id in one.line_ids})
+def _already_shown(fish: Fish, scope: Scope, lines: list[Line], shown: str) -> set[str]:
+    """Those of `lines` that the prompt tells, verbatim or in a digest."""
     quoted = {
         line.id
         for line in lines
         if line.role == "user" and f"：{transcript.one_line(line.content[:30], 30)}" in shown
     }
     day = today(fish)
-    if all(day_of(one.at, fish.settings.zone) != day for one in found):
+    if all(day_of(line.at, fish.settings.zone) != day for line in lines):
         return quoted
     written = digests.of_day(fish, scope, day)
     return quoted | digests.covered(one for one in written if one.text in shown)
 
 
-def _loaded(fish: Fish, scope: Scope, hits: list[Hit], query: str) -> list[Found]:
-    """The hits that are worth saying and still exist, in order."""
+def _loaded(
+    fish: Fish, scope: Scope, hits: list[Hit], query: str
+) -> tuple[list[Found], list[Line]]:
+    """The hits that are worth saying and still exist, in order; and the lines behind them."""
     settings = fish.settings
     ids = [hit.id for hit in hits if hit.relevance >= settings.memory.mention_score]
     found = {
@@ -115,7 +128,11 @@ def _loaded(fish: Fish, scope: Scope, hits: list[Hit], query: str) -> list[Found
         found[digests.PREFIX + one.id] = Found(
             one.id, one.start, one.chat, "", one.text, one.line_ids
         )
-    return [found[each] for each in ids if each in found]
+    behind = {line_id for one in found.values() for line_id in one.line_ids}
+    lines = journal.get(fish, scope, behind)
+    wrong = corrections.outdated(fish, scope, behind, lines)
+    ordered = (found[each] for each in ids if each in found)
+    return [replace(one, outdated=not wrong.isdisjoint(one.line_ids)) for one in ordered], lines
 
 
 def _snippet(text: str, query: str) -> str:

@@ -81,6 +81,5 @@ def sheets(page: Page, settings: Settings) -> list[str]:
         rows += [
             f"  {text[at : at + SHEET_CHARS]}" for at in range(SHEET_CHARS, len(text), SHEET_CHARS)
         ]
-    return ["\n".join(some) for some in constrained_batches(rows, SHEET_CHARS, strict=False)] or [
-        ""
-    ]
+    batches = constrained_batches(rows, SHEET_CHARS, strict=False)
+    return ["\n".join(some) for some in batches] or [""]

@@ -76,7 +76,8 @@ def missing(fish: Fish) -> list[Missing]:
 
 def work(fish: Fish, job: Job) -> datetime | None:
     """Write the notes of the newest day that is due, and come back for the next."""
-    scope, now, unnoted = Scope(job.key), clock.now(), key(Scope(job.key), "unnoted")
+    scope, now = Scope(job.key), clock.now()
+    unnoted = key(scope, "unnoted")
     if not fish.settings.diary.enabled:
         return None
     with job.change() as change:

@@ -3,6 +3,8 @@ import re
 from collections import Counter
 from itertools import pairwise
 
+import pytest
+
 from fatfish.core.scope import Chat
 from tests.support.model import calls
 
@@ -152,3 +154,24 @@ def test_a_line_that_the_service_refuses_is_not_retold_on_every_turn(world, scri
     world.model.requests.clear()
     world.chat("吃啥好")
     assert len(world.model.chats) == 1
+
+
+@pytest.mark.parametrize("lines_before", [0, 4])
+def test_a_corrected_fact_stays_out_of_her_replies_and_lines_that_it_never_cited(
+    world, scribe, lines_before
+):
+    scribe.retell()
+    world.configure(notebook={"turnLimit": 1})
+    scribe.said(*["嗯"] * lines_before)  # after four, her reply starts the next digest
+    world.chat("我住在苏州")
+    scribe.said("嗯", "好", "行", "哦", "跟你说过我住在苏州，这边老下雨")
+    scribe.beat("2026-03-12 10:00")
+    (memory,) = world.get("/memories")["items"]
+    world.api.patch(f"/memories/{memory['id']}", json={"text": "我住在成都"})
+
+    world.chat("我住在哪里")
+
+    assert "成都" in world.model.last_prompt
+    assert "住在苏州" not in world.model.last_prompt
+    found = world.post("/tools/diary", query="苏州")["text"]
+    assert "我（其中有后来更正过的事）：收到：我住在苏州" in found

@@ -61,8 +61,8 @@ def _recalled(fish: Fish, scene: Scene) -> list[str]:
     room = RECALL_CHARS - len(RECALLED) - sum(len(memory["text"]) for memory in memories)
     if places <= 0:
         return []
-    told = {line_id for memory in memories for line_id in memory["lines"]}
-    found = lookup.recall(fish, scene.scope, scene.text, scene.history, scene.shown, told)
+    ids = [memory["id"] for memory in memories]
+    found = lookup.recall(fish, scene.scope, scene.text, scene.history, scene.shown, ids)
     rows = []
     for one in found[:places]:
         row = f"- {one.spoken(settings)}"

@@ -28,10 +28,8 @@ class Notebook:
 def read(fish: Fish, scope: Scope, preset: str) -> Notebook:
     """As the owner sees it. The fixed zone is whole, whatever its size, since it is saved back."""
     settings, limits = fish.settings, fish.settings.notebook
-    taken, notes = (
-        turns.last(fish, scope, preset, limits.turn_limit),
-        fixed.read(fish, scope, preset),
-    )
+    taken = turns.last(fish, scope, preset, limits.turn_limit)
+    notes = fixed.read(fish, scope, preset)
     briefs = briefs_for(fish, scope, taken)
     rolling = [rolling_line(turn, briefs, settings) for turn in taken]
     detail = [in_full(turn, settings, limits.max_chars) for turn in detailed(taken, settings)]
