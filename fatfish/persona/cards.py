@@ -19,6 +19,18 @@ CARD_BYTES = 5_000_000
 PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 SPECS = ("chara_card_v2", "chara_card_v3")
 
+# A card with no `spec` is told from other JSON with a name by these.
+_V1_FIELDS = frozenset({"personality", "scenario", "first_mes", "mes_example"})
+# So that an error names what the owner can find in the card.
+_MADE_FROM = {
+    "background": "description, with the constant entries of character_book",
+    "character": "personality",
+    "speakingStyle": "system_prompt, with post_history_instructions",
+    "examples": "first_mes, with mes_example",
+    "relation": "scenario",
+    "lore": "character_book",
+}
+
 
 class _Lenient(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True, defer_build=True)
@@ -75,7 +87,8 @@ def read_card(data: bytes) -> Card:
     except ValidationError as error:
         first = error.errors()[0]
         field = ".".join(map(str, first["loc"]))
-        raise BadInput(f"this card cannot be used: {field}: {first['msg']}", field) from None
+        source = _MADE_FROM.get(field.partition(".")[0], field)
+        raise BadInput(f"this card cannot be used: {source}: {first['msg']}", field) from None
     if not (preset.background or preset.character or preset.speaking_style or preset.examples):
         raise BadInput("this card is empty: it has no description, personality or example")
     return Card(preset, [name for name in ("alternate_greetings", "assets") if getattr(card, name)])
@@ -142,6 +155,9 @@ def _fields(source: bytes) -> Any:
     fields = card.get("data") if "spec" in card else card
     if not isinstance(fields, dict) or not str(fields.get("name") or "").strip():
         raise BadInput("this JSON is not a card: it has no character name", "name")
+    if "spec" not in card and _V1_FIELDS.isdisjoint(fields):
+        known = ", ".join(sorted(_V1_FIELDS))
+        raise BadInput(f"this JSON is not a card: it has no spec, and none of {known}", "spec")
     return fields
 
 

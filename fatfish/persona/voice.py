@@ -27,7 +27,7 @@ WARMTH = {
     2: "友好，偶尔开个玩笑，关心点到为止。",
     3: "熟络自然，会打趣，也会主动关心。",
     4: "亲近，会撒娇，明显偏心。",
-    5: "亲密无间，想念和在乎都直接说。",
+    5: "亲密无间，想念和在乎都让对方知道。",
 }
 
 STRANGERS = {
@@ -114,7 +114,7 @@ def _with_owner(preset: Preset, persona: Persona) -> dict[str, str]:
             f"正在和你说话的是{{{{user}}}}本人。{relation}\n{_address(persona)}{WARMTH[persona.intimacy]}"
         ),
         "{{user}}定的底线": persona.boundaries,
-        "你一直记得": persona.fixed_memories,
+        "你一直记得（{{user}}写下的）": persona.fixed_memories,
         "{{user}}还交代过": persona.extra,
     }
 

@@ -85,7 +85,7 @@ NOT_CARDS = {
     "one object": b"[]",
     "no character name": b'{"temperature": 1}',
     "its spec": card("lorebook_v3"),
-    "is empty": b'{"name": "left-pad", "version": "1.0.0"}',
+    "is empty": b'{"name": "Lan", "personality": ""}',
     "personality": card(personality=["慢"]),
     "at most 12000 characters": card(description="长" * 12_001),
 }
@@ -111,3 +111,13 @@ def test_a_damaged_card_is_read_or_refused_and_never_crashes(form, place, damage
         assert read_card(data[:at] + damage + data[at + 2 :]).preset.title
     except BadInput as refusal:
         assert str(refusal)
+
+
+def test_other_json_with_a_name_and_a_description_is_not_a_card():
+    with pytest.raises(BadInput, match="not a card: it has no spec"):
+        read_card(b'{"name": "left-pad", "description": "pads a string"}')
+
+
+def test_a_text_that_is_too_long_is_named_as_the_card_names_it():
+    with pytest.raises(BadInput, match=r"scenario: .* at most 12000"):
+        read_card(json.dumps({"name": "阿岚", "scenario": "字" * 12_001}).encode())
