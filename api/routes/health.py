@@ -9,9 +9,8 @@ from api.context import fish
 from api.resource import Resource
 from api.schema import Done, Moment, Page, Paged, Schema
 from fatfish.conversation import aside, inbox
-from fatfish.core import clock, jobs, logs, outage, pulse
+from fatfish.core import clock, jobs, logs, pulse
 from fatfish.core.scope import OWNER
-from fatfish.models import chat
 from fatfish.outbox import rows
 from fatfish.upkeep import alerts
 
@@ -23,6 +22,7 @@ class Trouble(Schema):
     service: str
     cause: str
     message: str
+    message_en: str
     since: Moment | None
 
 
@@ -67,22 +67,13 @@ def ready() -> Done:
 def state() -> State:
     """How she is doing."""
     her = fish()
-    troubles = {
-        away.service: Trouble(**away.model_dump(), message=alerts.describe(away))
-        for away in outage.every(her)
-    }
-    if chat.lacks_key(her):
-        message = alerts.MODEL_CAUSES["no_key"]
-        troubles[chat.MODEL] = Trouble(
-            service=chat.MODEL, cause="no_key", message=message, since=None
-        )
     return State(
         version=VERSION,
         now=clock.now(),
         enabled=her.settings.enabled,
         name=her.settings.self_name,
         ready=pulse.is_alive(her),
-        troubles=list(troubles.values()),
+        troubles=[Trouble.model_validate(one) for one in alerts.troubles(her)],
         waiting=her.db.hlen(inbox.key(OWNER)),
         queues=jobs.backlog(her),
         unsent=her.db.zcard(rows.TROUBLE),

@@ -14,6 +14,7 @@ KINDS = {
     "nightly": "background.nightly",
     "seal": "background.seal-all",
     "bili-poll": "background.bili-poll",
+    "housekeeping": "background.housekeeping",
 }
 routes = Resource(__name__)
 
@@ -29,7 +30,7 @@ class JobName(Schema):
 
 @routes.post("/jobs/<name>")
 def run_job(name: str) -> Done:
-    """Start one of: heartbeat, extract, embed, consolidate, nightly, seal, bili-poll."""
+    """Run heartbeat, extract, embed, consolidate, nightly, seal, bili-poll or housekeeping now."""
     if name not in KINDS:
         raise NotFound(f"name: expected one of {', '.join(KINDS)}", "name")
     with fish().change() as change:

@@ -108,10 +108,3 @@ def _push(fish: Fish, away: Outage) -> datetime | None:
         elif not outcome.fault:
             fish.db.set(told, away.since.isoformat(), ex=PUSHED_KEPT)
     return again
-
-
-def describe(away: Outage) -> str:
-    return _words(away).whole_zh
-
-
-MODEL_CAUSES = {"no_key": "还没有填模型密钥。请到控制台的「设置」里填上"}
