@@ -66,7 +66,7 @@ def check_host() -> None:
 def check_origin() -> None:
     """Browsers say where a request comes from, and a page cannot forge that."""
     site, origin = request.headers.get("Sec-Fetch-Site"), request.headers.get("Origin", "")
-    if not (site == "same-origin" if site else urlsplit(origin).netloc == request.host):
+    if not (site == "same-origin" if site else origin.partition("://")[2] == request.host):
         raise Forbidden("a change must come from the console's own pages")
 
 

@@ -1,6 +1,5 @@
 """Talking to her in the terminal."""
 
-import re
 import sys
 from typing import TYPE_CHECKING
 
@@ -8,6 +7,7 @@ import click
 
 from fatfish.core.env import Env
 from fatfish.core.errors import BadInput, CannotStart
+from fatfish.core.quoting import printable
 
 if TYPE_CHECKING:
     from cli.client import Client
@@ -47,7 +47,7 @@ def _ask(client: "Client", text: str) -> str:
         elif kind == "message" and event["role"] == "assistant" and event["chat"] == "web":
             if event["turn"] == turn or (event["kind"] == "notice" and not event["turn"]):
                 if event["text"]:
-                    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", sticker + event["text"])
+                    return printable(sticker + event["text"])
                 sticker += "".join(f"[{extra['text']}] " for extra in event["extras"])
         elif not kind and not _is_coming(client):
             if is_over:  # one more round lets a reply that was just written arrive

@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 
 from fatfish.core import clock
 from fatfish.core.fish import Fish
-from fatfish.core.line import OWNER_SPEAKER, Line
+from fatfish.core.line import Line
 from fatfish.core.store import Change, Script
 
 MINUTE = timedelta(minutes=1)
@@ -60,5 +60,5 @@ def _keys(fish: Fish, lines: list[Line]) -> Iterable[str]:
     """One for each speaker whom the limit binds."""
     if not fish.settings.limits.turns_per_minute:
         return ()
-    owner = {OWNER_SPEAKER, *(f"qq:{number}" for number in fish.settings.identity.owner_qq)}
-    return (f"ff:pace:{speaker}" for speaker in {line.speaker for line in lines} - owner)
+    speakers = {line.speaker for line in lines}
+    return (f"ff:pace:{speaker}" for speaker in speakers if not fish.settings.is_owner(speaker))

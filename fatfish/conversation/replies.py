@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from fatfish.core.quoting import printable
 from fatfish.core.settings.fields import plain
 
 SILENCE = "[沉默]"
@@ -57,7 +58,6 @@ _ASIDE = re.compile(
     r"|(?:\A|[我，,。])(?:还是|先|决定)?(?:选择|保持)(?:沉默|不回[复应]?)\W*\Z"
     r"|(?:不是|没有?)在?(?:[跟和对]我说|叫我).{0,12}不(?:回|接|插)|(?:无需|不需要)我?(?:回复|回应)"
 )
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 LONGEST_ASIDE = 80
 
 
@@ -66,7 +66,7 @@ def clean(text: str, already_sent: Iterable[str] = ()) -> str:
     text = _IMITATION.sub(_only_code, _visible(text))
     for sent in already_sent:
         text = text.replace(sent, "") if len(sent) > 4 or text.strip() == sent else text
-    text = _SILENCE.sub("", _CONTROL.sub("", text))
+    text = _SILENCE.sub("", printable(text))
     return _once(text.strip()) if plain(text) else ""
 
 

@@ -37,7 +37,7 @@ class Window(Data):
     """Where the journal ended when this was made."""
     standing: str = ""
     made_for: str = ""
-    """What it depends on. It is stale once that changes."""
+    """Its `basis`."""
 
 
 @dataclass(frozen=True)
@@ -63,8 +63,7 @@ def open_for(fish: Fish, scene: Scene, head: str, most_lines: int = MOST_LINES) 
     # DSH keeps its own history; its sessions reach other prompts through the diary.
     history = {at: line for at, line in read.items() if line.chat.channel != "dsh"}
     today = since_last_night(history, scene.now, settings.zone)
-    day = scene.now.astimezone(settings.zone).date()
-    made_for = f"{revision} {day} {fish.settings_version} {zlib.crc32(head.encode())}"
+    made_for = basis(fish, scene, head, revision)
     size = len(window.standing) + sum(cost(line, budget) for line in today.values())
     is_full = size > budget * (1 - CONTEXT_SHARE) or end - window.start >= MOST_LINES
     must_cut = is_full or len(today) > most_lines
@@ -87,6 +86,12 @@ def open_for(fish: Fish, scene: Scene, head: str, most_lines: int = MOST_LINES) 
         window = Window(id=new_id(), start=start, end=end, standing=standing, made_for=made_for)
     scene.history, scene.shown = list(history.values()), window.standing
     return View(window, history, end, revision, is_new)
+
+
+def basis(fish: Fish, scene: Scene, head: str, revision: str | None) -> str:
+    """What the slow context depends on. It is stale once this changes."""
+    day = scene.now.astimezone(fish.settings.zone).date()
+    return f"{revision} {day} {fish.settings_version} {zlib.crc32(head.encode())}"
 
 
 def save(change: Change, scope: Scope, view: View) -> None:

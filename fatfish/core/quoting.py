@@ -7,8 +7,14 @@ _TAG = re.compile(
     r"[<＜](?=[\s/／\u200b-\u200d\u2060\ufeff]{0,64}(?:(?:context|think)(?![.:-][a-z])|[|｜]))",
     re.IGNORECASE,
 )
+_CONTROL = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _LABEL = re.compile(r"(?<![A-Za-z0-9_])\[([^\[\]\n]{0,60}\(\d{4,20}\))\]")
 _BRACKET = re.compile(r"\[[^\[\]]*\]|[\[\]]")
+
+
+def printable(text: str) -> str:
+    """Without control characters and colour codes, but for tabs and new lines."""
+    return _CONTROL.sub("", text)
 
 
 def defused(text: str) -> str:

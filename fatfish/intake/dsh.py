@@ -5,13 +5,11 @@ from functools import partial
 from fatfish.channels.dsh import forgetting
 from fatfish.channels.dsh.turns import ToolCall, Turn
 from fatfish.conversation import direct
-from fatfish.conversation.faculties import FACULTIES
 from fatfish.core.errors import BadInput
 from fatfish.core.fish import Fish
 from fatfish.core.line import OWNER_SPEAKER, Line
 from fatfish.core.quoting import defused
 from fatfish.core.scope import OWNER
-from fatfish.core.store import Change
 from fatfish.intake import receive
 from fatfish.memory import sources
 
@@ -38,7 +36,9 @@ def owners_turn(turn: Turn, lines: list[Line]) -> str:
 def hear(fish: Fish, lines: list[Line]) -> None:
     """As on arrival elsewhere: once for each line, and before any tool acts for it."""
     for line in lines:
-        receive.once(fish, f"dsh:heard:{line.id}", partial(_heard, fish, line))
+        receive.once(
+            fish, f"dsh:heard:{line.id}", partial(receive.hear, fish, scope=OWNER, line=line)
+        )
 
 
 def use_tool(fish: Fish, call: ToolCall) -> str:
@@ -53,8 +53,3 @@ def use_tool(fish: Fish, call: ToolCall) -> str:
     if made.off_record:
         forgetting.put_off_record(fish, turn)
     return defused(made.reply)
-
-
-def _heard(fish: Fish, line: Line, change: Change) -> None:
-    for faculty in FACULTIES:
-        faculty.heard(fish, change, OWNER, line)

@@ -1,6 +1,5 @@
 """What DSH's model is told before a turn. Making it changes nothing and takes no lease."""
 
-import zlib
 from typing import Any
 
 from pydantic import Field
@@ -54,9 +53,8 @@ def for_turn(fish: Fish, turn: Turn) -> Brief:
 def _for_owner(fish: Fish, scene: Scene, last: Memo, owners_turn: str) -> Brief:
     """The system text stays as it was while it can: a change costs a long session its cache."""
     settings, head = fish.settings, prompt.head_for(fish, OWNER)
-    budget, day = settings.llm.context_chars, scene.now.astimezone(settings.zone).date()
-    revision = journal.revision(fish, OWNER)
-    made_for = f"{revision} {day} {fish.settings_version} {zlib.crc32(head.encode())}"
+    budget = settings.llm.context_chars
+    made_for = window.basis(fish, scene, head, journal.revision(fish, OWNER))
     recent, end = journal.read(fish, OWNER, 0, RECENT_LINES, newest=True)
     scene.history = [line for line in recent.values() if line.chat == scene.chat]
     unheard = [line for at, line in recent.items() if at >= last.cursor and line.chat != scene.chat]

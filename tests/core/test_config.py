@@ -77,12 +77,15 @@ def test_reset_keeps_secrets_with_their_addresses_identity_and_allow_lists(world
 def test_data_from_a_newer_release_is_refused(fish):
     fish.db.set(format.KEY, format.VERSION + 1)
 
-    with pytest.raises(CannotStart, match="Upgrade"):
+    with pytest.raises(CannotStart, match="Nothing was changed"):
         format.open_store(fish)
 
 
 def test_names_keys_and_addresses_are_read_as_people_paste_them(world, fish):
     spare = {"model": "m", "baseUrl": "https://a.test/v1/chat/completions", "apiKey": "Bearer sk-1"}
+    world.post("/config", selfName="\x1b[32m小\r\n鲸\x1b[0m\x00")
+    assert fish.settings.self_name == "小 鲸"
+
     world.post("/config", selfAliases="肥鱼 小鱼\u3000鲸鲸，Fat Fish", llm={"fallbacks": [spare]})
 
     assert fish.settings.self_aliases == ["肥鱼", "小鱼", "鲸鲸", "Fat Fish"]

@@ -31,7 +31,7 @@ class Loops(Faculty):
 def rests_from(fish: Fish, scope: Scope, speaker: str) -> bool:
     """Whether to let this member's message pass. The first yes starts the rest."""
     turns = int(fish.db.get(_key(scope, speaker)) or 0)
-    if turns < TURNS_ALONE or speaker.removeprefix("qq:") in fish.settings.identity.owner_qq:
+    if turns < TURNS_ALONE or fish.settings.is_owner(speaker):
         return False
     others = journal.chatter(fish, scope, clock.now() - BREAK, 5)
     if turns < TURNS_IN_COMPANY and any(line.speaker != speaker for line in others):

@@ -6,13 +6,14 @@ from zoneinfo import ZoneInfo
 
 from pydantic import model_validator
 
+from fatfish.core.line import OWNER_SPEAKER
 from fatfish.core.scope import Chat, qq_chat
 from fatfish.core.settings.bili import Bili
 from fatfish.core.settings.care import Care, Mood, Schedule
 from fatfish.core.settings.diary import Diary, Journal, Notebook
 from fatfish.core.settings.dsh import Desktop, Outbound
 from fatfish.core.settings.embeddings import Embeddings
-from fatfish.core.settings.fields import Names, Section, ZoneName, plain, setting
+from fatfish.core.settings.fields import Name, Names, Section, ZoneName, plain, setting
 from fatfish.core.settings.limits import Alerts, Limits
 from fatfish.core.settings.llm import Llm
 from fatfish.core.settings.memory import Memory
@@ -27,10 +28,10 @@ class Settings(Section):
         "Master switch: off, nothing is stored or answered; reminders still fire",
         common=True,
     )
-    self_name: str = setting(
+    self_name: Name = setting(
         "大肥鱼", "她的名字", "Her name", common=True, min_length=1, max_length=40
     )
-    owner_name: str = setting(
+    owner_name: Name = setting(
         "主人", "她怎么叫你", "What she calls you", common=True, min_length=1, max_length=40
     )
     self_aliases: Names = setting(
@@ -68,6 +69,10 @@ class Settings(Section):
         if not (self.qq.enabled and self.identity.owner_qq):
             return None
         return qq_chat(plain(self.qq.proactive_recipient) or self.identity.owner_qq[0])
+
+    def is_owner(self, speaker: str) -> bool:
+        """Whether a line's speaker is the owner, in any scope."""
+        return speaker in (OWNER_SPEAKER, *(f"qq:{number}" for number in self.identity.owner_qq))
 
     @model_validator(mode="after")
     def _speaks_first_only_to_the_owner(self) -> Self:

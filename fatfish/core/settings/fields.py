@@ -20,6 +20,8 @@ from pydantic import (
 )
 from pydantic.alias_generators import to_camel
 
+from fatfish.core.quoting import printable
+
 # "Fat Fish" is one name, and "肥鱼 小鱼" is two.
 _BETWEEN_NAMES = r"[\r\n\t,;，；、]+|(?<=[一-鿿])\s+(?=[一-鿿])"
 
@@ -66,7 +68,7 @@ class Section(BaseModel):
             return {option.lower(): option for option in get_args(kind)}.get(
                 plain(value).lower(), value
             )
-        return value.lstrip("\ufeff").replace("\r\n", "\n").strip()
+        return printable("\n".join(value.lstrip("\ufeff").splitlines())).strip()
 
 
 def split_words(value: Any, separators: str = r"[\s,;，；、]+") -> Any:
@@ -126,6 +128,7 @@ def _zone(value: str) -> str:
     return name
 
 
+Name = Annotated[str, AfterValidator(lambda name: " ".join(name.split()))]
 Words = Annotated[list[str], BeforeValidator(split_words)]
 Names = Annotated[list[str], BeforeValidator(lambda value: split_words(value, _BETWEEN_NAMES))]
 Addresses = Annotated[list[str], BeforeValidator(lambda value: split_words(value, r"\s+"))]
