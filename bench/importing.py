@@ -59,7 +59,7 @@ def measure(root, lines):
                 return time.monotonic() - began, cpu() - used, said
 
             seconds, used, said = imported()
-            assert f"Imported: {lines:,} messages" in said.stdout, said.stdout
+            assert f"Imported messages: {lines:,}" in said.stdout, said.stdout
             again, _, repeated = imported()
             assert "Nothing new" in repeated.stdout, repeated.stdout
             for job in ("seal", "extract"):

@@ -50,8 +50,8 @@ def import_(path: Path, yes: bool, preview: bool, settings: bool) -> None:
         elif not preview and (yes or _agrees(path)):
             client.post(f"{route}/run", {"settings": settings})
             done = _follow(client, route, "Importing")
-            added = [f"{count['new']:,} {count['en']}" for count in done["counts"] if count["new"]]
-            click.echo(f"Imported: {', '.join(added) or 'nothing new'}.")
+            added = [f"{count['en']}: {count['new']:,}" for count in done["counts"] if count["new"]]
+            click.echo(f"Imported {'; '.join(added) or 'nothing new'}.")
             if done["problemCount"] > found["problemCount"]:
                 _show_problems(done)
         else:
@@ -165,7 +165,7 @@ def _show(found: Any, with_settings: bool) -> None:
         if count["code"] == "settings" and not with_settings:
             continue
         known = count["found"] - count["new"]
-        click.echo(f"  {count['en']}: {count['new']:,} new, {known:,} here already")
+        click.echo(f"  {count['en']}: {count['new']:,} new, {known:,} known or repeated")
         for sample in found["samples"]:
             if sample["code"] == count["code"]:
                 _echo(f"    {sample['text']}")

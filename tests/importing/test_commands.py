@@ -34,7 +34,7 @@ def test_the_commands_preview_ask_import_and_export(running, tmp_path):
     assert "messages: 7 new" in declined and "20260302.jsonl:2: not valid JSON" in declined
     assert running.get("/diary")["items"] == []
 
-    assert "Imported: 7 messages" in running.run("import", folder, input="y\n").stdout
+    assert "Imported messages: 7" in running.run("import", folder, input="y\n").stdout
     assert not [path for path in (running.home / "media").rglob("*") if path.is_file()]
 
     assert running.run("export", "journal", cwd=tmp_path).returncode == 0
