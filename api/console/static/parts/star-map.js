@@ -1,11 +1,11 @@
 // Moving about the star map. A gesture only moves the last picture; the stars are painted anew
-// when it pauses, so ten thousand move as smoothly as ten.
+// when it pauses, so that a full sky moves as smoothly as an empty one.
 
 import { button, iconButton, pause } from "../lib/actions.js";
 import { get } from "../lib/api.js";
 import { scale } from "../lib/chart.js";
 import { $, fill } from "../lib/dom.js";
-import { number, t } from "../lib/language.js";
+import { dotted, number, t } from "../lib/language.js";
 import { KINDS } from "./fading.js";
 import { scope } from "./scopes.js";
 import { paintStars } from "./star-paint.js";
@@ -119,12 +119,12 @@ export function starMap(sky, onOpen) {
   new ResizeObserver(paint).observe(sky);
 
   return async function load() {
-    const { items, pending } = await get("/memories/map", { scope });
+    const [{ items, pending }, { total }] = await Promise.all([get("/memories/map", { scope }), get("/memories", { scope, limit: 1 })]);
     const colours = Object.fromEntries(legend.map((toggle) => [toggle.dataset.kind, getComputedStyle(toggle).getPropertyValue("--star").trim()]));
     const [across, down] = ["x", "y"].map((axis) => spread(items.map((star) => star[axis])));
     stars = items.map((star) => ({ ...star, x: across(star.x), y: down(star.y), colour: colours[star.kind] }));
     stars.sort((a, b) => b.energy + b.importance - a.energy - a.importance);
-    fill($("#sky-caption"), captionFor(stars.length, pending));
+    fill($("#sky-caption"), captionFor(stars.length, total, pending));
     paint();
     if (pending) pause(2).then(() => sky.hidden || load());
   };
@@ -136,8 +136,12 @@ function spread(values) {
   return scale(least, most, 0, 1);
 }
 
-function captionFor(count, pending) {
+function captionFor(count, total, pending) {
   if (pending) return t(`正在给 ${number(pending)} 颗新星找位置…`, `Placing ${number(pending)} new stars…`);
   if (!count) return t("天还空着。她每记住一件事，这里就亮一颗星。", "The sky is empty. Each thing she remembers lights a star.");
-  return t(`${number(count)} 颗星 · 离得近的意思相近，越亮记得越清楚`, `${number(count)} stars · near means similar, bright means fresh`);
+  const stars =
+    count < total
+      ? t(`${number(total)} 段记忆里最要紧、最新的 ${count} 颗`, `The ${count} weightiest and latest of ${number(total)}`)
+      : t(`${count} 颗星`, `${count} stars`);
+  return dotted(stars, t("离得近的意思相近，越亮记得越清楚", "near means similar, bright means fresh"));
 }

@@ -1,6 +1,5 @@
 // Painting the star map: near means similar, bright means fresh.
 
-const MOST_JOINED = 300;
 const LABEL_CHARS = 14;
 const glows = new Map();
 
@@ -38,7 +37,7 @@ function join(pen, stars, longest) {
   pen.stroke();
 }
 
-/** Name the brightest stars, wherever a name covers no other name and no bright star. */
+/** Name the brightest stars, wherever a name covers no other name and no star. */
 function label(pen, stars, width, height) {
   const taken = [];
   const isFree = ({ x, y, long }) =>
@@ -64,12 +63,11 @@ function label(pen, stars, width, height) {
 export function paintStars(pen, stars, width, height) {
   const room = Math.sqrt((width * height) / (stars.length || 1));
   const size = Math.max(7, Math.min(46, room * 0.75));
-  const brightest = stars.slice(0, MOST_JOINED);
-  join(pen, brightest, Math.min(room * 1.1, 130));
+  join(pen, stars, Math.min(room * 1.1, 130));
   for (const star of stars) {
     const across = size * (0.45 + 0.3 * star.energy + 0.35 * star.importance);
     pen.globalAlpha = 0.2 + 0.8 * star.energy;
     pen.drawImage(glow(star.colour), star.left - across / 2, star.top - across / 2, across, across);
   }
-  label(pen, brightest, width, height);
+  label(pen, stars, width, height);
 }

@@ -28,4 +28,4 @@ export const qqTrouble = (code, message) => t(message, qqInEnglish(code, message
 export const biliTrouble = ({ message, needsCookie }) =>
   t(message, needsCookie ? "Bilibili is stopped: the login has expired." : "Bilibili is stopped by the site's risk control.");
 
-export const troubleWords = ({ message, messageEn }) => t(message, messageEn || message);
+export const troubleWords = ({ service, cause, message, messageEn }) => (service === "model" ? modelTrouble(cause) : t(message, messageEn));
