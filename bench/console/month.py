@@ -139,6 +139,7 @@ def live(world: World, now: datetime) -> None:
         world.post("/tasks", text=text, when=when)
     world.post("/tasks", text="胶片洗出来了没有", kind="followup")
     world.tick("background.nightly", "now")
+    world.post("/backups")
     world.wait(seconds=(now - clock.now()).total_seconds())
 
 

@@ -3,12 +3,11 @@
     python -m bench.console.scale [VIEW…]
 
 "server" replays the page's own requests one after another. "browser" runs from the navigation
-to the last answer, with the modules already cached. Both are medians.
+to the last answer, with the modules already cached. Each is the best of its rounds.
 """
 
 import random
 import shutil
-import statistics
 import sys
 import tempfile
 import time
@@ -31,8 +30,8 @@ from tests.support.net import eventually
 from tests.support.settings import aimed_at
 
 VIEWS = "chat today memory memory#stars memory#upkeep diary notebook promises care settings status"
-MEMORIES, DAYS, LINES_A_DAY, ROUNDS = 10_000, 365, 40, 7
-LAST_ANSWER = """Math.max(...performance.getEntriesByType("resource").map((r) => r.responseEnd))"""
+MEMORIES, DAYS, LINES_A_DAY, ROUNDS = 10_000, 365, 40, 15
+ANSWERED = "performance.getEntries().filter((one) => one.responseEnd).map((one) => one.toJSON())"
 COUNT_FRAMES = """() => {
     let last = performance.now();
     window.gaps = [];
@@ -70,32 +69,37 @@ def fill(instance: Instance) -> None:
     eventually(is_settled, 900)
 
 
-def measure(page: Page, instance: Instance, view: str) -> tuple[float, float]:
-    asked, browser, server = set(), [], []
-
-    def note(request) -> None:
-        if request.resource_type in ("document", "fetch"):
-            asked.add(request.url)
-
-    page.on("request", note)
-    for _ in range(3):
-        page.goto("about:blank")
-        page.goto(f"{instance.url}/home/{view}")
-        page.wait_for_timeout(1500)
-        browser.append(page.evaluate(LAST_ANSWER))
-    page.remove_listener("request", note)
+def load(page: Page, instance: Instance, view: str) -> tuple[float, set[str]]:
+    """Milliseconds to the page's last answer, and what it asked for."""
     page.goto("about:blank")
-    for _ in range(ROUNDS):
-        started = time.perf_counter()
-        for url in asked:
-            instance.http.get(url).raise_for_status()
-        server.append((time.perf_counter() - started) * 1000)
-    return statistics.median(server), statistics.median(browser)
+    page.goto(f"{instance.url}/home/{view}")
+    page.wait_for_timeout(1500)
+    entries = page.evaluate(ANSWERED)
+    asked = {one["name"] for one in entries if one["initiatorType"] in ("navigation", "fetch")}
+    return max(one["responseEnd"] for one in entries), asked
+
+
+def replay(instance: Instance, asked: set[str]) -> float:
+    started = time.perf_counter()
+    for url in asked:
+        instance.http.get(url).raise_for_status()
+    return (time.perf_counter() - started) * 1000
+
+
+def compare(page: Page, instances: list[Instance], view: str) -> str:
+    """The two take turns, so that a busy machine slows both alike."""
+    loads = [[load(page, one, view) for one in instances] for _ in range(2)]
+    page.goto("about:blank")
+    pairs = [(one, asked) for one, (_, asked) in zip(instances, loads[-1], strict=True)]
+    server = [[replay(*pair) for pair in pairs] for _ in range(ROUNDS)]
+    browser = [[took for took, _ in both] for both in loads]
+    best = (map(min, zip(*rounds, strict=True)) for rounds in (server, browser))
+    return "".join(f"{empty:15.0f}{full:7.0f}{full / empty:6.1f}x" for empty, full in best)
 
 
 def drag_the_stars(page: Page, instance: Instance) -> list[float]:
     page.goto(f"{instance.url}/home/memory#stars")
-    page.get_by_text("10,000").wait_for()
+    page.get_by_text("最要紧").wait_for(timeout=120_000)
     page.wait_for_timeout(1000)
     page.mouse.move(500, 450)
     page.mouse.down()
@@ -111,27 +115,24 @@ def main(views: list[str]) -> None:
         FakeBridge() as bridge,
         sync_playwright() as playwright,
     ):
-        instance = Instance(Path(folder) / "home")
+        instances = [Instance(Path(folder) / name) for name in ("empty", "full")]
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.emulate_media(reduced_motion="reduce")
         try:
-            instance.up()
-            instance.post("/config", **aimed_at(model, bridge), memory={"autoIngest": False})
-            page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-            page.emulate_media(reduced_motion="reduce")
-            page.goto(login.link(Env.read(instance.environ)))
-            empty = {view: measure(page, instance, view) for view in views}
-            fill(instance)
-            print(f"{'ms':15}{'server: empty':>14}{'full':>7}{'browser: empty':>23}{'full':>7}")
-            for view, before in empty.items():
-                after = measure(page, instance, view)
-                cells = (
-                    f"{a:14.0f}{b:7.0f}{b / a:7.1f}x" for a, b in zip(before, after, strict=True)
-                )
-                print(f"{view:15}", *cells, flush=True)
-            gaps = sorted(drag_the_stars(page, instance))
+            for one in instances:
+                one.up()
+                one.post("/config", **aimed_at(model, bridge), memory={"autoIngest": False})
+                page.goto(login.link(Env.read(one.environ)))
+            fill(instances[1])
+            print(f"{'ms':15}{'server: empty':>15}{'full':>7}{'browser: empty':>22}{'full':>7}")
+            for view in views:
+                print(f"{view:15}{compare(page, instances, view)}", flush=True)
+            gaps = sorted(drag_the_stars(page, instances[1]))
             median, slow = gaps[len(gaps) // 2], gaps[len(gaps) * 95 // 100]
             print(f"star map, frames while dragging: median {median:.1f} ms, p95 {slow:.1f} ms")
         finally:
-            instance.kill()
+            for one in instances:
+                one.kill()
 
 
 if __name__ == "__main__":

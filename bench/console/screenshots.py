@@ -55,7 +55,7 @@ def main() -> None:
                 page = context.new_page()
                 page.on("pageerror", lambda error, name=name: print(name, error))
                 page.goto(urljoin(given.link, f"/home/{address}"))
-                page.wait_for_timeout(1200)
+                page.wait_for_timeout(2000)
                 if target:
                     page.click(target)
                     page.wait_for_timeout(700)

@@ -18,20 +18,32 @@ $("#switch-language").addEventListener("click", () => {
 
 $("#switch-theme")?.addEventListener("click", () => {
   const { dataset } = document.documentElement;
-  const isDark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  const isDark = dataset.theme
+    ? dataset.theme === "dark"
+    : matchMedia("(prefers-color-scheme: dark)").matches;
   prefer("theme", (dataset.theme = isDark ? "light" : "dark"));
 });
 
 $("#leave")?.addEventListener("submit", () => localStorage.clear());
 
 function warnings(state, bili) {
-  const placeOf = (service) => ({ budget: "status", backup: "status#data" })[service] ?? `settings#${service.split(":")[0]}`;
+  const placeOf = (service) =>
+    ({ budget: "status", backup: "status#data" })[service] ?? `settings#${service.split(":")[0]}`;
   return [
-    !state.enabled && [t("总开关关着：她不记也不回，提醒照常。", "She is switched off. Reminders still fire."), "settings#identity"],
-    !state.ready && [t("后台没有在运行，消息会先存着。", "No worker is running. Messages are kept."), "status"],
+    !state.enabled && [
+      t("总开关关着：她不记也不回，提醒照常。", "She is switched off. Reminders still fire."),
+      "settings#identity",
+    ],
+    !state.ready && [
+      t("后台没有在运行，消息会先存着。", "No worker is running. Messages are kept."),
+      "status",
+    ],
     ...state.troubles.map((trouble) => [troubleWords(trouble), placeOf(trouble.service)]),
     bili.enabled && bili.stopped && [biliTrouble(bili.stopped), "settings#bili"],
-    bili.drafts > 0 && [t("她写了 B 站动态，等你点头才发。", "A Bilibili post of hers waits for your approval."), "settings#bili"],
+    bili.drafts > 0 && [
+      t("她写了 B 站动态，等你点头才发。", "A Bilibili post of hers waits for your approval."),
+      "settings#bili",
+    ],
   ].filter(Boolean);
 }
 
@@ -39,16 +51,24 @@ let shown = "[]";
 
 function showBanners(found) {
   if (shown === (shown = JSON.stringify(found))) return; // or a screen reader would say them again
-  const banner = ([words, place]) => h("p.banner", words, place && h("a", { href: `/home/${place}` }, t("去看看", "Look")));
+  const banner = ([words, place]) =>
+    h("p.banner", words, place && h("a", { href: `/home/${place}` }, t("去看看", "Look")));
   fill($("#banners"), found.map(banner));
 }
 
 async function lookIn() {
   try {
-    const [state, care, bili] = await Promise.all([get("/state"), get("/care"), get("/bili/status")]);
+    const [state, care, bili] = await Promise.all([
+      get("/state"),
+      get("/care"),
+      get("/bili/status"),
+    ]);
     showBanners(warnings(state, bili));
     fill($("#her-name"), state.name);
-    fill($("#presence"), care.quietUntil ? t("安静陪着你", "Keeping quiet") : phaseName(care.phase));
+    fill(
+      $("#presence"),
+      care.quietUntil ? t("安静陪着你", "Keeping quiet") : phaseName(care.phase),
+    );
     $(".side").classList.toggle("asleep", care.asleep);
     $(".menu [href$=status]").classList.toggle("attention", state.unsent + state.setAside > 0);
   } catch (error) {

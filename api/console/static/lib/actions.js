@@ -34,7 +34,8 @@ export function onClick(control, work) {
   return control;
 }
 
-export const button = (label, work, look = "") => onClick(h("button", { type: "button", class: look }, label), work);
+export const button = (label, work, look = "") =>
+  onClick(h("button", { type: "button", class: look }, label), work);
 
 export function iconButton(name, title, work) {
   return Object.assign(button(icon(name), work, "quiet round"), { title, ariaLabel: title });
@@ -81,7 +82,10 @@ export function gathered(work) {
 /** Run `work` now and then again, while the tab is in view. The banner tells of an outage. */
 export async function poll(seconds, work) {
   for (;;) {
-    if (document.hidden) await new Promise((resume) => document.addEventListener("visibilitychange", resume, { once: true }));
+    if (document.hidden)
+      await new Promise((resume) =>
+        document.addEventListener("visibilitychange", resume, { once: true }),
+      );
     await work().catch(console.warn);
     await pause(seconds);
   }

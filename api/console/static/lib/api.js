@@ -4,17 +4,26 @@ import { explain } from "./faults.js";
 
 export function address(path, query = {}) {
   const given = Object.entries(query).filter(([, value]) => value != null && value !== "");
-  return given.length ? `${path}${path.includes("?") ? "&" : "?"}${new URLSearchParams(given)}` : path;
+  return given.length
+    ? `${path}${path.includes("?") ? "&" : "?"}${new URLSearchParams(given)}`
+    : path;
 }
 
 function failure(problem, status) {
-  return Object.assign(new Error(explain(problem)), { field: problem.field, said: problem.message, status });
+  return Object.assign(new Error(explain(problem)), {
+    field: problem.field,
+    said: problem.message,
+    status,
+  });
 }
 
 async function call(method, path, body) {
   const isFile = body instanceof Blob;
   const type = isFile ? "application/octet-stream" : "application/json";
-  const options = body && { headers: { "Content-Type": type }, body: isFile ? body : JSON.stringify(body) };
+  const options = body && {
+    headers: { "Content-Type": type },
+    body: isFile ? body : JSON.stringify(body),
+  };
   const response = await fetch(path, { method, ...options }).catch(() => {
     throw failure({ code: "offline" });
   });

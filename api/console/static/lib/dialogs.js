@@ -8,7 +8,12 @@ import { t } from "./language.js";
 export function openDialog(title, look = "") {
   const body = h("div.stack");
   const close = iconButton("close", t("关闭", "Close"), () => dialog.close());
-  const dialog = h("dialog", { class: look, "aria-label": title, closedby: look ? "any" : null }, h("header", h("h2", title), close), body);
+  const dialog = h(
+    "dialog",
+    { class: look, "aria-label": title, closedby: look ? "any" : null },
+    h("header", h("h2", title), close),
+    body,
+  );
   dialog.addEventListener("close", () => dialog.remove());
   document.body.append(dialog);
   dialog.showModal();
@@ -32,5 +37,7 @@ export function ask({ title, content, verb = t("保存", "Save"), danger = false
     }),
   );
   (form.querySelector("input, textarea") ?? cancel).focus();
-  return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue === "done")));
+  return new Promise((resolve) =>
+    dialog.addEventListener("close", () => resolve(dialog.returnValue === "done")),
+  );
 }

@@ -34,6 +34,7 @@ export function fill(element, ...children) {
   return element;
 }
 
-const drawing = (kind, id) => svg(`svg.${kind}`, { "aria-hidden": true }, svg("use", { href: `#${id}` }));
+const drawing = (kind, id) =>
+  svg(`svg.${kind}`, { "aria-hidden": true }, svg("use", { href: `#${id}` }));
 export const icon = (name) => drawing("icon", `i-${name}`);
 export const whale = () => drawing("whale", "whale");

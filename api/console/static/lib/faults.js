@@ -3,12 +3,24 @@
 import { t } from "./language.js";
 
 const BY_CODE = {
-  offline: t("连不上她了。看看网络，或者 fatfish 是不是还开着。", "She cannot be reached. Check the network, and that fatfish is running."),
+  offline: t(
+    "连不上她了。看看网络，或者 fatfish 是不是还开着。",
+    "She cannot be reached. Check the network, and that fatfish is running.",
+  ),
   store_away: t("Redis 没有回应，稍后再试。", "Redis is not answering. Try again shortly."),
-  store_full: t("Redis 的内存满了，什么都没有写入。", "Redis is out of memory. Nothing was stored."),
+  store_full: t(
+    "Redis 的内存满了，什么都没有写入。",
+    "Redis is out of memory. Nothing was stored.",
+  ),
   disk_full: t("磁盘满了，什么都没有写入。", "The disk is full. Nothing was stored."),
-  conflict: t("它刚在别处被改过，这次没有写入。刷新后再试。", "It has just changed elsewhere, so nothing was written. Reload and try again."),
-  internal: t("出了点故障，详情在「状态」的日志里。", "Something went wrong. The log under Status has more."),
+  conflict: t(
+    "它刚在别处被改过，这次没有写入。刷新后再试。",
+    "It has just changed elsewhere, so nothing was written. Reload and try again.",
+  ),
+  internal: t(
+    "出了点故障，详情在「状态」的日志里。",
+    "Something went wrong. The log under Status has more.",
+  ),
 };
 
 const IN_CHINESE = [
@@ -54,7 +66,9 @@ const IN_CHINESE = [
 export function explain({ code, message = "", field }) {
   if (code in BY_CODE) return BY_CODE[code];
   // Several faults come as "a: why; b: why", and `field` is the first of them.
-  const why = message.startsWith(`${field}: `) ? message.slice(field.length + 2).split(/; [\w.]+: /)[0] : message;
+  const why = message.startsWith(`${field}: `)
+    ? message.slice(field.length + 2).split(/; [\w.]+: /)[0]
+    : message;
   const [pattern, chinese] = IN_CHINESE.find(([pattern]) => pattern.test(why)) ?? [];
   return pattern ? t(why.match(pattern)[0].replace(pattern, chinese), why) : why;
 }

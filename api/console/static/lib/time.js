@@ -6,7 +6,8 @@ export const DAY_MS = 86_400_000;
 
 function formatter(options, locale = language, timeZone = document.body.dataset.zone) {
   let format;
-  return (at) => (format ??= new Intl.DateTimeFormat(locale, { timeZone, ...options })).format(new Date(at));
+  return (at) =>
+    (format ??= new Intl.DateTimeFormat(locale, { timeZone, ...options })).format(new Date(at));
 }
 
 /** The day of a moment, as YYYY-MM-DD. */
@@ -31,8 +32,18 @@ export const moment = (at) => `${dayName(dayOf(at))} ${clock(at)}`;
 
 export function relative(at) {
   const seconds = (new Date(at) - Date.now()) / 1000;
-  const units = { year: 31_536_000, month: 2_592_000, day: 86_400, hour: 3600, minute: 60, second: 1 };
-  const [unit, size] = Object.entries(units).find(([, size]) => Math.abs(seconds) >= size) ?? ["second", 1];
+  const units = {
+    year: 31_536_000,
+    month: 2_592_000,
+    day: 86_400,
+    hour: 3600,
+    minute: 60,
+    second: 1,
+  };
+  const [unit, size] = Object.entries(units).find(([, size]) => Math.abs(seconds) >= size) ?? [
+    "second",
+    1,
+  ];
   if (unit === "second" && seconds <= 0) return t("刚刚", "just now");
   return new Intl.RelativeTimeFormat(language).format(Math.round(seconds / size), unit);
 }

@@ -20,12 +20,23 @@ let stream;
 let arrivedMeanwhile = [];
 
 function lineView(line) {
-  const hasTrace = line.role === "assistant" && line.turn && ["chat", "proactive"].includes(line.kind) && !line.chat.startsWith("dsh");
-  return messageView(line, hasTrace && button(t("为什么这么说？", "Why this?"), () => openWhy(line.turn), "quiet"));
+  const hasTrace =
+    line.role === "assistant" &&
+    line.turn &&
+    ["chat", "proactive"].includes(line.kind) &&
+    !line.chat.startsWith("dsh");
+  return messageView(
+    line,
+    hasTrace && button(t("为什么这么说？", "Why this?"), () => openWhy(line.turn), "quiet"),
+  );
 }
 
 function greeting() {
-  const openers = [t("你好呀，你是谁？", "Hello! Who are you?"), t("记住，我不吃香菜", "Remember that I hate coriander"), t("10分钟后提醒我喝水", "Remind me to drink water in 10 minutes")];
+  const openers = [
+    t("你好呀，你是谁？", "Hello! Who are you?"),
+    t("记住，我不吃香菜", "Remember that I hate coriander"),
+    t("10分钟后提醒我喝水", "Remind me to drink water in 10 minutes"),
+  ];
   const offer = (text) =>
     button(text, () => {
       const input = $("#composer textarea");
@@ -34,15 +45,34 @@ function greeting() {
       input.focus();
     });
   const { her } = document.body.dataset;
-  return h("li.greeting", whale(), h("h2", t(`${her}浮上来了`, `${her} has surfaced`)), h("p.note", t("随便说点什么吧。", "Say anything you like.")), h("div.row", openers.map(offer)));
+  return h(
+    "li.greeting",
+    whale(),
+    h("h2", t(`${her}浮上来了`, `${her} has surfaced`)),
+    h("p.note", t("随便说点什么吧。", "Say anything you like.")),
+    h("div.row", openers.map(offer)),
+  );
 }
 
 function showComing() {
   const isAwaited = [...lines.values()].some((line) => line.waiting);
   if (!isAwaited) draft = null;
-  const held = h("p.note", t("消息存好了，模型一恢复她就回你。", "Your message is kept. She answers as soon as a model does."));
-  const words = draft ? herWords(draft.text) : isModelAway ? held : h("span.dots", h("i"), h("i"), h("i"));
-  fill($("#coming"), isAwaited && h("li.message.assistant", whale(), h("div", h("div.bubble", words))));
+  const held = h(
+    "p.note",
+    t(
+      "消息存好了，模型一恢复她就回你。",
+      "Your message is kept. She answers as soon as a model does.",
+    ),
+  );
+  const words = draft
+    ? herWords(draft.text)
+    : isModelAway
+      ? held
+      : h("span.dots", h("i"), h("i"), h("i"));
+  fill(
+    $("#coming"),
+    isAwaited && h("li.message.assistant", whale(), h("div", h("div.bubble", words))),
+  );
 }
 
 /** Only what changed is touched, so a selection survives and a screen reader hears only news. */
@@ -67,9 +97,14 @@ function render() {
 
 async function load(offset = 0) {
   const news = (arrivedMeanwhile = []);
-  const page = await get("/chat", { offset, limit: offset ? PAGE : Math.min(Math.max(PAGE, lines.size), LARGEST_PAGE) });
+  const page = await get("/chat", {
+    offset,
+    limit: offset ? PAGE : Math.min(Math.max(PAGE, lines.size), LARGEST_PAGE),
+  });
   if (news !== arrivedMeanwhile) return;
-  lines = new Map([...page.items, ...(offset ? lines.values() : news)].map((line) => [line.id, line]));
+  lines = new Map(
+    [...page.items, ...(offset ? lines.values() : news)].map((line) => [line.id, line]),
+  );
   $("#earlier").hidden = page.next == null;
   render();
 }
@@ -93,13 +128,20 @@ function listen() {
   stream?.close();
   if (document.hidden) return;
   stream = new EventSource("/chat/events");
-  const on = (kind, handle) => stream.addEventListener(kind, (event) => handle(event.data && JSON.parse(event.data)));
+  const on = (kind, handle) =>
+    stream.addEventListener(kind, (event) => handle(event.data && JSON.parse(event.data)));
   on("open", catchUp);
   on("message", take);
   on("revised", gathered(load));
-  on("state", gathered(() => (announceChange(), catchUp())));
+  on(
+    "state",
+    gathered(() => (announceChange(), catchUp())),
+  );
   on("draft", (soFar) => ((draft = soFar), showComing()));
-  on("error", () => stream.readyState === EventSource.CLOSED && (setTimeout(listen, 4000), catchUp()));
+  on(
+    "error",
+    () => stream.readyState === EventSource.CLOSED && (setTimeout(listen, 4000), catchUp()),
+  );
 }
 
 onClick($("#earlier"), () => load([...lines.values()].filter((line) => !line.waiting).length));

@@ -19,8 +19,15 @@ let chosen;
 const showMonth = (month) =>
   show($("#calendar"), async () => {
     const { items } = await get("/diary", { scope, month });
-    const listedDays = month === today().slice(0, 7) ? (await get("/diary", { scope, limit: 12 })).items : items;
-    const entry = ({ date, keywords }) => h("a", { href: `#${date}`, "aria-current": date === chosen && "date" }, h("b", monthDay(date)), h("span", listed(keywords) || "…"));
+    const listedDays =
+      month === today().slice(0, 7) ? (await get("/diary", { scope, limit: 12 })).items : items;
+    const entry = ({ date, keywords }) =>
+      h(
+        "a",
+        { href: `#${date}`, "aria-current": date === chosen && "date" },
+        h("b", monthDay(date)),
+        h("span", listed(keywords) || "…"),
+      );
     fill($("#contents"), listedDays.map(entry));
     return calendar(month, new Map(items.map((page) => [page.date, page])), chosen, showMonth);
   });
@@ -32,12 +39,26 @@ async function latestDay() {
 }
 
 function transcript(lines) {
-  const picture = (id) => h("img", { src: `/media/${encodeURIComponent(id)}`, alt: "", loading: "lazy", onerror: (event) => event.target.remove() });
-  const lineView = (line) => h("li", { class: line.role }, h("time", clock(line.at)), h("p.written", h("b", line.who), line.text, line.images.map(picture)));
+  const picture = (id) =>
+    h("img", {
+      src: `/media/${encodeURIComponent(id)}`,
+      alt: "",
+      loading: "lazy",
+      onerror: (event) => event.target.remove(),
+    });
+  const lineView = (line) =>
+    h(
+      "li",
+      { class: line.role },
+      h("time", clock(line.at)),
+      h("p.written", h("b", line.who), line.text, line.images.map(picture)),
+    );
   const list = h("ol.transcript");
   const more = button(t("接着看", "Read on"), extend, "more");
   function extend() {
-    list.append(...lines.slice(list.children.length, list.children.length + LINES_AT_ONCE).map(lineView));
+    list.append(
+      ...lines.slice(list.children.length, list.children.length + LINES_AT_ONCE).map(lineView),
+    );
     more.hidden = list.children.length === lines.length;
   }
   extend();
@@ -47,7 +68,13 @@ function transcript(lines) {
 async function clearDay({ date, messages }) {
   const done = await ask({
     title: t(`清空${dateName(date)}？`, `Clear ${dateName(date)}?`),
-    content: h("p", t(`这一天的 ${messages} 条消息、图片、摘要，以及从中记下的事都会彻底删除，找不回来。已有的备份里还会有。`, `This day's ${messages} messages, its images, its digests and what was learned from it are deleted for good. Existing backups still hold them.`)),
+    content: h(
+      "p",
+      t(
+        `这一天的 ${messages} 条消息、图片、摘要，以及从中记下的事都会彻底删除，找不回来。已有的备份里还会有。`,
+        `This day's ${messages} messages, its images, its digests and what was learned from it are deleted for good. Existing backups still hold them.`,
+      ),
+    ),
     verb: t("彻底删除", "Delete for good"),
     danger: true,
     work: () => remove(`/diary/${date}`, { scope }),
@@ -64,19 +91,48 @@ function download({ date, markdown }) {
 }
 
 function dayView(day) {
-  if (!day.lines.length && !day.digests.length) return empty(t("这一页还空着。聊上几句，她就会写下来。", "This page is blank. Talk a little, and she will write."));
-  const state = !day.sealed ? t("还在写", "Still open") : day.notes === "failed" && t("心情和关键词还没写成，会再试", "Its notes are still to come");
-  const about = dotted(dateRest(day.date), day.start && `${clock(day.start)}–${clock(day.end)}`, t(`${day.messages} 条消息`, `${day.messages} messages`), state);
+  if (!day.lines.length && !day.digests.length)
+    return empty(
+      t(
+        "这一页还空着。聊上几句，她就会写下来。",
+        "This page is blank. Talk a little, and she will write.",
+      ),
+    );
+  const state = !day.sealed
+    ? t("还在写", "Still open")
+    : day.notes === "failed" && t("心情和关键词还没写成，会再试", "Its notes are still to come");
+  const about = dotted(
+    dateRest(day.date),
+    day.start && `${clock(day.start)}–${clock(day.end)}`,
+    t(`${day.messages} 条消息`, `${day.messages} messages`),
+    state,
+  );
   return [
     h("div", h("h2.date", dateName(day.date)), note(about)),
-    day.keywords.length > 0 && h("div.row", day.keywords.map((word) => tag(word, "sea"))),
+    day.keywords.length > 0 &&
+      h(
+        "div.row",
+        day.keywords.map((word) => tag(word, "sea")),
+      ),
     day.feelings && h("p.feelings.written", day.feelings),
-    day.digests.length > 0 && [h("h3", t("这一天", "The day")), h("ol.transcript", day.digests.map((digest) => h("li", h("time", clock(digest.start)), h("p.written", digest.text))))],
+    day.digests.length > 0 && [
+      h("h3", t("这一天", "The day")),
+      h(
+        "ol.transcript",
+        day.digests.map((digest) =>
+          h("li", h("time", clock(digest.start)), h("p.written", digest.text)),
+        ),
+      ),
+    ],
     day.lines.length > 0 && [h("h3", t("原话", "In your own words")), transcript(day.lines)],
     h(
       "footer.row",
       button(t("下载这一页", "Download this page"), () => download(day), "quiet"),
-      h("a.button.quiet", { href: address("/diary/export", { scope }) }, t("导出整本", "Export all")),
+      h(
+        "a.button.quiet",
+        { href: address("/diary/export", { scope }) },
+        t("导出整本", "Export all"),
+      ),
       h("span.grow"),
       button(t("清空这一天", "Clear this day"), () => clearDay(day), "quiet danger"),
     ),
@@ -89,7 +145,8 @@ function openDay() {
   return show($("#day"), async () => {
     chosen = /^#\d{4}-\d\d-\d\d$/.test(location.hash) ? location.hash.slice(1) : await latestDay();
     showMonth(chosen.slice(0, 7));
-    const blank = (error) => (error.status === 404 ? { lines: [], digests: [] } : Promise.reject(error));
+    const blank = (error) =>
+      error.status === 404 ? { lines: [], digests: [] } : Promise.reject(error);
     return dayView(await get(`/diary/${chosen}`, { scope }).catch(blank));
   });
 }
@@ -99,8 +156,24 @@ function find() {
   $("#found").hidden = !q;
   $("#day").hidden = Boolean(q);
   const hit = ({ date, at, kind, who, text }) =>
-    item(text, dotted(moment(at), kind === "digest" ? t("摘要", "Digest") : who), h("a.button.quiet", { href: `#${date}`, onclick: () => date === chosen && openDay() }, t(`翻到${dayName(date)}`, "Open")));
-  if (q) show($("#found"), () => paged("/diary/search", { scope, q }, hit, empty(t("日记里没找到。", "Nothing in the diary matches."))));
+    item(
+      text,
+      dotted(moment(at), kind === "digest" ? t("摘要", "Digest") : who),
+      h(
+        "a.button.quiet",
+        { href: `#${date}`, onclick: () => date === chosen && openDay() },
+        t(`翻到${dayName(date)}`, "Open"),
+      ),
+    );
+  if (q)
+    show($("#found"), () =>
+      paged(
+        "/diary/search",
+        { scope, q },
+        hit,
+        empty(t("日记里没找到。", "Nothing in the diary matches.")),
+      ),
+    );
 }
 
 whileTyping(search, find);

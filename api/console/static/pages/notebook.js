@@ -27,29 +27,67 @@ const draftOf = () => draft(`notebook:${scope}:${book.preset}`);
 
 function fixedView() {
   const written = book.fixed.filter((part) => part.notes.length);
-  if (!written.length) return empty(t("还是空白的。跟她说「记到笔记本上」，或者自己写。", "Still blank. Ask her to note something, or write it yourself."));
-  return written.map((part) => h("section.notes", h("h3", t(part.title, titleInEnglish(part.section, part.title))), h("ul", part.notes.map((text) => h("li.written", text)))));
+  if (!written.length)
+    return empty(
+      t(
+        "还是空白的。跟她说「记到笔记本上」，或者自己写。",
+        "Still blank. Ask her to note something, or write it yourself.",
+      ),
+    );
+  return written.map((part) =>
+    h(
+      "section.notes",
+      h("h3", t(part.title, titleInEnglish(part.section, part.title))),
+      h(
+        "ul",
+        part.notes.map((text) => h("li.written", text)),
+      ),
+    ),
+  );
 }
 
 function editor() {
   const kept = draftOf();
-  let { markdown, version } = kept.read() ?? { markdown: book.fixedMarkdown, version: book.version };
-  const text = h("textarea.markdown", { "aria-label": "Markdown", spellcheck: "false", oninput: () => kept.write({ markdown: text.value, version }) }, markdown);
+  let { markdown, version } = kept.read() ?? {
+    markdown: book.fixedMarkdown,
+    version: book.version,
+  };
+  const text = h(
+    "textarea.markdown",
+    {
+      "aria-label": "Markdown",
+      spellcheck: "false",
+      oninput: () => kept.write({ markdown: text.value, version }),
+    },
+    markdown,
+  );
   const close = () => (kept.clear(), load(book.preset));
   const form = h(
     "form.stack",
-    note(t("用 Markdown 写：标题是分区，下面一行一条。", "Markdown: a heading for each section, and a line for each note.")),
+    note(
+      t(
+        "用 Markdown 写：标题是分区，下面一行一条。",
+        "Markdown: a heading for each section, and a line for each note.",
+      ),
+    ),
     text,
     h("p.problem", { role: "alert" }),
     h("div.row", h("button.primary", t("保存", "Save")), button(t("不改了", "Discard"), close)),
   );
   $("#edit").hidden = true;
   return onSubmit(form, async () => {
-    await put("/notebook", { scope, preset: book.preset, markdown: text.value, version }).catch(async (error) => {
-      if (error.status !== 409) throw error;
-      ({ version } = await get("/notebook", { scope, preset: book.preset }));
-      throw new Error(t("你编辑的时候她也写了几笔。再点一次保存，就以你的为准。", "She wrote in it while you were editing. Save again to replace her changes."));
-    });
+    await put("/notebook", { scope, preset: book.preset, markdown: text.value, version }).catch(
+      async (error) => {
+        if (error.status !== 409) throw error;
+        ({ version } = await get("/notebook", { scope, preset: book.preset }));
+        throw new Error(
+          t(
+            "你编辑的时候她也写了几笔。再点一次保存，就以你的为准。",
+            "She wrote in it while you were editing. Save again to replace her changes.",
+          ),
+        );
+      },
+    );
     toast(t("保存好了", "Saved"));
     await close();
   });
@@ -65,15 +103,27 @@ function rollingView() {
   if (!turns.length) return note(t("还没聊过。", "You have not talked yet."));
   return [
     h("ol.turns", turns.slice(0, SHOWN_TURNS)),
-    turns.length > SHOWN_TURNS && folded(t(`更早的 ${turns.length - SHOWN_TURNS} 轮`, `${turns.length - SHOWN_TURNS} earlier turns`), h("ol.turns", turns.slice(SHOWN_TURNS))),
-    book.detail.length > 0 && folded(t(`最近 ${book.detail.length} 轮的全文`, `The last ${book.detail.length} in full`), book.detail.map((turn) => h("pre", turn))),
+    turns.length > SHOWN_TURNS &&
+      folded(
+        t(`更早的 ${turns.length - SHOWN_TURNS} 轮`, `${turns.length - SHOWN_TURNS} earlier turns`),
+        h("ol.turns", turns.slice(SHOWN_TURNS)),
+      ),
+    book.detail.length > 0 &&
+      folded(
+        t(`最近 ${book.detail.length} 轮的全文`, `The last ${book.detail.length} in full`),
+        book.detail.map((turn) => h("pre", turn)),
+      ),
   ];
 }
 
 const load = (preset) =>
   show($("#fixed"), async () => {
     book = await get("/notebook", { scope, preset });
-    const days = book.archive.toReversed().map(({ date }) => h("a.tag.sea", { href: `${address("/home/diary", { scope })}#${date}` }, dayName(date)));
+    const days = book.archive
+      .toReversed()
+      .map(({ date }) =>
+        h("a.tag.sea", { href: `${address("/home/diary", { scope })}#${date}` }, dayName(date)),
+      );
     fill($("#rolling"), rollingView());
     fill($("#archive"), days.length ? h("div.row", days) : note(t("还没有。", "None yet.")));
     $("#edit").hidden = false;
@@ -84,4 +134,10 @@ $("#edit").addEventListener("click", () => $("textarea", fill($("#fixed"), edito
 offerScopes();
 const [presets] = await Promise.all([get("/presets"), load()]);
 const options = presets.items.map((preset) => [preset.id, presetWords(preset)[0]]);
-fill($("#preset"), select(options, book.preset, { "aria-label": t("哪种性格的", "Whose notebook"), onchange: (event) => load(event.target.value) }));
+fill(
+  $("#preset"),
+  select(options, book.preset, {
+    "aria-label": t("哪种性格的", "Whose notebook"),
+    onchange: (event) => load(event.target.value),
+  }),
+);

@@ -23,8 +23,14 @@ const form = $("#new");
 function readAloud(output, phrase, ...inputs) {
   async function read(isStale = () => false) {
     const text = phrase().trim();
-    const understood = ({ at, repeat }) => h("span.fine", dotted(`${dayName(dayOf(at))} ${weekday(dayOf(at))} ${clock(at)}`, relative(at), repeat));
-    const answer = text && (await get("/when", { text }).then(understood, (error) => h("span.note", error.message)));
+    const understood = ({ at, repeat }) =>
+      h(
+        "span.fine",
+        dotted(`${dayName(dayOf(at))} ${weekday(dayOf(at))} ${clock(at)}`, relative(at), repeat),
+      );
+    const answer =
+      text &&
+      (await get("/when", { text }).then(understood, (error) => h("span.note", error.message)));
     if (!isStale()) fill(output, answer);
   }
   for (const input of inputs) whileTyping(input, read);
@@ -33,7 +39,10 @@ function readAloud(output, phrase, ...inputs) {
 
 function edit(task, path) {
   const text = h("input", { value: task.text, required: true });
-  const when = h("input", { placeholder: task.dueAt && t(`不填就还是${moment(task.dueAt)}`, `Empty keeps ${moment(task.dueAt)}`) });
+  const when = h("input", {
+    placeholder:
+      task.dueAt && t(`不填就还是${moment(task.dueAt)}`, `Empty keeps ${moment(task.dueAt)}`),
+  });
   const output = h("output");
   readAloud(output, () => when.value, when);
   return ask({
@@ -44,56 +53,125 @@ function edit(task, path) {
 }
 
 function drop(task, verb, consequence, work) {
-  return ask({ title: `${verb}${t("？", "?")}`, content: [h("blockquote.written", task.text), h("p", consequence)], verb, danger: true, work });
+  return ask({
+    title: `${verb}${t("？", "?")}`,
+    content: [h("blockquote.written", task.text), h("p", consequence)],
+    verb,
+    danger: true,
+    work,
+  });
 }
 
 function actions(task) {
   const path = `/tasks/${encodeURIComponent(task.id)}`;
-  const action = (label, work, look = "") => button(label, () => work().then(refresh), `quiet ${look}`);
-  const cancelled = task.repeat ? t("以后每一次都不再提醒。", "None of its repeats will fire.") : t("她不会再提这件事。", "She will not bring it up.");
-  const isNear = [task.firedAt, task.dueAt].some((at) => Math.abs(Date.parse(at) - Date.now()) < DAY_MS / 2);
-  const snooze = task.kind === "reminder" && isNear && action(t("推迟 10 分钟", "Snooze 10 min"), () => post(`${path}/snooze`, { minutes: 10 }));
+  const action = (label, work, look = "") =>
+    button(label, () => work().then(refresh), `quiet ${look}`);
+  const cancelled = task.repeat
+    ? t("以后每一次都不再提醒。", "None of its repeats will fire.")
+    : t("她不会再提这件事。", "She will not bring it up.");
+  const isNear = [task.firedAt, task.dueAt].some(
+    (at) => Math.abs(Date.parse(at) - Date.now()) < DAY_MS / 2,
+  );
+  const snooze =
+    task.kind === "reminder" &&
+    isNear &&
+    action(t("推迟 10 分钟", "Snooze 10 min"), () => post(`${path}/snooze`, { minutes: 10 }));
   if (["sent", "done", "cancelled"].includes(task.state)) {
-    const erase = () => drop(task, t("删掉这条记录", "Delete this"), t("删了就找不回来。", "This cannot be undone."), () => remove(path));
-    return [task.state === "sent" && snooze, action(t("再约", "Again"), () => edit(task, path)), action(t("删除", "Delete"), erase, "danger")];
+    const erase = () =>
+      drop(
+        task,
+        t("删掉这条记录", "Delete this"),
+        t("删了就找不回来。", "This cannot be undone."),
+        () => remove(path),
+      );
+    return [
+      task.state === "sent" && snooze,
+      action(t("再约", "Again"), () => edit(task, path)),
+      action(t("删除", "Delete"), erase, "danger"),
+    ];
   }
   return [
-    (task.state === "failed" || task.error) && action(t("重发", "Retry"), () => post(`${path}/retry`)),
+    (task.state === "failed" || task.error) &&
+      action(t("重发", "Retry"), () => post(`${path}/retry`)),
     action(t("完成", "Done"), () => post(`${path}/done`)),
     snooze,
     action(t("修改", "Edit"), () => edit(task, path)),
-    action(t("取消", "Cancel"), () => drop(task, t("取消约定", "Cancel it"), cancelled, () => post(`${path}/cancel`)), "danger"),
+    action(
+      t("取消", "Cancel"),
+      () => drop(task, t("取消约定", "Cancel it"), cancelled, () => post(`${path}/cancel`)),
+      "danger",
+    ),
   ];
 }
 
 function taskView(task) {
   const at = task.state === "sent" ? (task.firedAt ?? task.dueAt) : task.dueAt;
-  const about = dotted(task.state === "pending" && at && relative(at), task.repeat, task.kind === "followup" && t("接着聊", "Follow-up"), task.chat.includes("group") && dotted(placeName(task.chat), task.askerName), task.error);
+  const about = dotted(
+    task.state === "pending" && at && relative(at),
+    task.repeat,
+    task.kind === "followup" && t("接着聊", "Follow-up"),
+    task.chat.includes("group") && dotted(placeName(task.chat), task.askerName),
+    task.error,
+  );
   return h(
     "li.task",
     { class: task.state },
-    h("time", at ? [h("small", dayName(dayOf(at))), h("b", clock(at))] : h("small", t("下次聊天", "Next chat"))),
-    h("div.grow", h("p.written", task.text, " ", task.state in STATES && tag(...STATES[task.state])), note(about)),
+    h(
+      "time",
+      at
+        ? [h("small", dayName(dayOf(at))), h("b", clock(at))]
+        : h("small", t("下次聊天", "Next chat")),
+    ),
+    h(
+      "div.grow",
+      h("p.written", task.text, " ", task.state in STATES && tag(...STATES[task.state])),
+      note(about),
+    ),
     h("div.row", actions(task)),
   );
 }
 
 function refresh() {
-  const shelf = (name, limit, nothing) => show($(`#${name}`), () => paged("/tasks", { scope, show: name, limit }, taskView, nothing));
+  const shelf = (name, limit, nothing) =>
+    show($(`#${name}`), () => paged("/tasks", { scope, show: name, limit }, taskView, nothing));
   return Promise.all([
-    shelf("open", 200, empty(t("没有等着的事。聊天时说「半小时后提醒我关火」也行。", "Nothing is waiting. You can also just ask her in chat."))),
+    shelf(
+      "open",
+      200,
+      empty(
+        t(
+          "没有等着的事。聊天时说「半小时后提醒我关火」也行。",
+          "Nothing is waiting. You can also just ask her in chat.",
+        ),
+      ),
+    ),
     shelf("closed", 8, note(t("还没有。", "None yet."))),
   ]);
 }
 
 const clearDrafts = [keepDraft(form.text, "promise:text"), keepDraft(form.when, "promise:when")];
-readAloud($("output", form), () => form.when.value || (form.kind.value === "reminder" ? form.text.value : ""), form.text, form.when, form.kind);
+readAloud(
+  $("output", form),
+  () => form.when.value || (form.kind.value === "reminder" ? form.text.value : ""),
+  form.text,
+  form.when,
+  form.kind,
+);
 onSubmit(form, async () => {
   fill($("output", form));
-  const task = await post("/tasks", { scope, kind: form.kind.value, text: form.text.value, when: form.when.value.trim() || null });
+  const task = await post("/tasks", {
+    scope,
+    kind: form.kind.value,
+    text: form.text.value,
+    when: form.when.value.trim() || null,
+  });
   for (const clear of clearDrafts) clear();
   form.when.dispatchEvent(new Event("input"));
-  toast(task.dueAt ? t(`说定了，${moment(task.dueAt)}`, `Promised for ${moment(task.dueAt)}`) : t("说定了", "Promised"));
+  toast(
+    task.dueAt
+      ? t(`说定了，${moment(task.dueAt)}`, `Promised for ${moment(task.dueAt)}`)
+      : t("说定了", "Promised"),
+  );
   await refresh();
 });
 

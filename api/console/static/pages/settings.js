@@ -34,7 +34,11 @@ const OWN_CONTROLS = { "persona.preset": { control: presetPicker(true), kind: "r
 const kept = draft("settings");
 const { items: described } = await get("/console/forms/settings");
 const sections = [
-  { key: "", label: t("基本", "Basics"), fields: described.filter((field) => field.kind !== "group") },
+  {
+    key: "",
+    label: t("基本", "Basics"),
+    fields: described.filter((field) => field.kind !== "group"),
+  },
   ...described.filter((field) => field.kind === "group"),
 ].map((section) => ({ ...section, box: h("div.stack") }));
 let views = [];
@@ -44,7 +48,14 @@ const changesIn = (key) => nested(valuesOf(changed()))[key] ?? {};
 
 /** Keys are left out of a draft: the browser's storage is no place for them. */
 function withoutSecrets(view) {
-  const blanked = (row) => ({ ...row, ...Object.fromEntries(view.fields.filter((inner) => inner.secret && row[inner.key] !== "__KEEP__").map((inner) => [inner.key, ""])) });
+  const blanked = (row) => ({
+    ...row,
+    ...Object.fromEntries(
+      view.fields
+        .filter((inner) => inner.secret && row[inner.key] !== "__KEEP__")
+        .map((inner) => [inner.key, ""]),
+    ),
+  });
   return [view.name, view.fields.length ? view.read().map(blanked) : view.read()];
 }
 
@@ -52,12 +63,21 @@ function noteChanges() {
   const now = changed();
   for (const view of views) view.element.classList.toggle("changed", now.includes(view));
   kept.write(Object.fromEntries(now.filter((view) => !view.secret).map(withoutSecrets)));
-  fill($("#changes"), t(`改了 ${now.length} 项，还没保存`, `${now.length} unsaved change${now.length > 1 ? "s" : ""}`));
+  fill(
+    $("#changes"),
+    t(
+      `改了 ${now.length} 项，还没保存`,
+      `${now.length} unsaved change${now.length > 1 ? "s" : ""}`,
+    ),
+  );
   $("#save").hidden = !now.length;
 }
 
 function withHeadings(some) {
-  return some.map((view, at) => [view.group !== (some[at - 1]?.group ?? "") && h("h3", view.group), view.element]);
+  return some.map((view, at) => [
+    view.group !== (some[at - 1]?.group ?? "") && h("h3", view.group),
+    view.element,
+  ]);
 }
 
 function showForm(settings) {
@@ -65,19 +85,30 @@ function showForm(settings) {
   function viewOf(plain) {
     const field = { ...plain, ...OWN_CONTROLS[plain.name] };
     const stored = fieldView(field, valueAt(settings, field.name));
-    return { ...(field.name in drafted ? fieldView(field, drafted[field.name]) : stored), saved: JSON.stringify(stored.read()) };
+    return {
+      ...(field.name in drafted ? fieldView(field, drafted[field.name]) : stored),
+      saved: JSON.stringify(stored.read()),
+    };
   }
   views = sections.flatMap(({ key, fields, box }) => {
-    const own = flatten(fields, key && `${key}.`).map(viewOf).sort((a, b) => Boolean(a.group) - Boolean(b.group));
+    const own = flatten(fields, key && `${key}.`)
+      .map(viewOf)
+      .sort((a, b) => Boolean(a.group) - Boolean(b.group));
     const isWorthFolding = own.filter((view) => !view.common).length > 2 && own.length > 4;
     const isShown = (view) => view.common || !isWorthFolding;
     const rest = own.filter((view) => !isShown(view));
-    const fold = rest.length > 0 && folded(t(`更多设置（${rest.length}）`, `More settings (${rest.length})`), withHeadings(rest));
-    if (fold) fold.open = Boolean($("details[open]", box)) || rest.some((view) => view.name in drafted);
+    const fold =
+      rest.length > 0 &&
+      folded(t(`更多设置（${rest.length}）`, `More settings (${rest.length})`), withHeadings(rest));
+    if (fold)
+      fold.open = Boolean($("details[open]", box)) || rest.some((view) => view.name in drafted);
     fill(box, withHeadings(own.filter(isShown)), fold);
     return own;
   });
-  suggest(views.find((view) => view.name === "timezone"), Intl.supportedValuesOf("timeZone"));
+  suggest(
+    views.find((view) => view.name === "timezone"),
+    Intl.supportedValuesOf("timeZone"),
+  );
   noteChanges();
 }
 
@@ -99,7 +130,12 @@ async function save() {
   toast(t("保存好了", "Saved"));
 }
 
-const card = (title, help, ...content) => h("section.card", h("header", h("div", h("h2", title), help && h("p", help))), h("div.stack", content));
+const card = (title, help, ...content) =>
+  h(
+    "section.card",
+    h("header", h("div", h("h2", title), help && h("p", help))),
+    h("div.stack", content),
+  );
 
 function lateCard(title, load) {
   const box = h("div.stack");
@@ -110,14 +146,22 @@ function lateCard(title, load) {
 const resetAll = () =>
   ask({
     title: t("恢复默认设置？", "Go back to the defaults?"),
-    content: h("p", t("性格、作息、各种开关都会回到默认。密钥、你的 QQ 号和允许名单会保留；记忆和日记不受影响。", "Persona, routine and every switch go back to their defaults. Keys, your QQ number and the allow lists stay, as do memories and the diary.")),
+    content: h(
+      "p",
+      t(
+        "性格、作息、各种开关都会回到默认。密钥、你的 QQ 号和允许名单会保留；记忆和日记不受影响。",
+        "Persona, routine and every switch go back to their defaults. Keys, your QQ number and the allow lists stay, as do memories and the diary.",
+      ),
+    ),
     verb: t("恢复默认", "Reset"),
     danger: true,
     work: async () => adopt(await post("/config", { reset: true })),
   });
 
 async function testAlerts() {
-  const { ok, items, reason } = await post("/alerts/test", { urls: changesIn("alerts").urls?.split(/\s+/).filter(Boolean) });
+  const { ok, items, reason } = await post("/alerts/test", {
+    urls: changesIn("alerts").urls?.split(/\s+/).filter(Boolean),
+  });
   const failed = items.find((one) => !one.ok);
   if (!ok) throw new Error(dotted(failed?.service, reasonWords(failed?.reason ?? reason)));
   toast(t("发出去了，看看收到没有", "Sent. See whether it arrived"));
@@ -125,29 +169,57 @@ async function testAlerts() {
 
 // What a section or a tab offers besides its fields. A tab's is loaded when it is first opened.
 const SECTION_TOOLS = {
-  llm: () => button(t("测试模型", "Test the model"), () => testModel(changesIn("llm")).then(toast, (error) => blame(views, error))),
+  llm: () =>
+    button(t("测试模型", "Test the model"), () =>
+      testModel(changesIn("llm")).then(toast, (error) => blame(views, error)),
+    ),
   qq: () => testQQ(save),
   alerts: () => button(t("发一条测试通知", "Send a test alert"), testAlerts),
 };
 const TAB_CARDS = {
-  memory: (panel) => panel.append(lateCard(t("索引", "The index"), (box) => showEmbedder(box, save))),
+  memory: (panel) =>
+    panel.append(lateCard(t("索引", "The index"), (box) => showEmbedder(box, save))),
   qq(panel) {
-    panel.firstChild.after(lateCard(t("接上 NapCat", "Connect NapCat"), (box) => show(box, () => qqSetup(() => get("/config").then(showForm)))));
+    panel.firstChild.after(
+      lateCard(t("接上 NapCat", "Connect NapCat"), (box) =>
+        show(box, () => qqSetup(() => get("/config").then(showForm))),
+      ),
+    );
     panel.append(lateCard(t("表情包", "Stickers"), showStickers));
   },
-  dsh: (panel) => panel.prepend(lateCard(t("装进 DSH", "Install into DSH"), (box) => show(box, dshSetup))),
-  bili: (panel) => panel.append(lateCard(t("在 B 站", "On Bilibili"), (box) => showBili(box, () => changesIn("bili").cookie))),
+  dsh: (panel) =>
+    panel.prepend(lateCard(t("装进 DSH", "Install into DSH"), (box) => show(box, dshSetup))),
+  bili: (panel) =>
+    panel.append(
+      lateCard(t("在 B 站", "On Bilibili"), (box) => showBili(box, () => changesIn("bili").cookie)),
+    ),
   other: (panel) =>
     panel.append(
-      card(t("重新开始", "Starting over"), "", h("div.row", h("a.button", { href: "/home/welcome" }, t("再走一遍初次见面", "Run the first-run guide")), button(t("恢复默认设置", "Reset the settings"), resetAll, "danger"))),
+      card(
+        t("重新开始", "Starting over"),
+        "",
+        h(
+          "div.row",
+          h(
+            "a.button",
+            { href: "/home/welcome" },
+            t("再走一遍初次见面", "Run the first-run guide"),
+          ),
+          button(t("恢复默认设置", "Reset the settings"), resetAll, "danger"),
+        ),
+      ),
     ),
 };
 
 const placed = Object.values(TABS).flatMap(([, ...keys]) => keys);
 const openers = {};
 for (const [name, [label, ...keys]] of Object.entries(TABS)) {
-  const own = keys.length ? keys.map((key) => sections.find((section) => section.key === key)) : sections.filter((section) => !placed.includes(section.key));
-  const cards = own.map(({ key, label, help, box }) => card(label, help, box, key in SECTION_TOOLS && h("div", SECTION_TOOLS[key]())));
+  const own = keys.length
+    ? keys.map((key) => sections.find((section) => section.key === key))
+    : sections.filter((section) => !placed.includes(section.key));
+  const cards = own.map(({ key, label, help, box }) =>
+    card(label, help, box, key in SECTION_TOOLS && h("div", SECTION_TOOLS[key]())),
+  );
   const panel = h("div.panel", { "data-tab": name, hidden: true }, cards);
   $(".tabs").append(h("a", { href: `#${name}` }, label));
   $("#panels").append(panel);

@@ -17,24 +17,55 @@ import { spendView } from "../parts/spend.js";
 import { troubleWords } from "../parts/troubles.js";
 
 const LEVELS = { ok: "good", warn: "warn", fail: "bad" };
-const queueName = wording({ chat: t("聊天", "Chat"), delivery: t("发送", "Delivery"), background: t("后台", "Background") });
+const queueName = wording({
+  chat: t("聊天", "Chat"),
+  delivery: t("发送", "Delivery"),
+  background: t("后台", "Background"),
+});
 
 function qqActivity({ enabled, lastEvent, lastSend, lastFailure, lastFailureReason }) {
-  return enabled && dotted(
-    lastEvent && t(`收到：${relative(lastEvent)}`, `heard ${relative(lastEvent)}`),
-    lastSend && t(`发出：${relative(lastSend)}`, `sent ${relative(lastSend)}`),
-    lastFailure && t(`上次失败：${relative(lastFailure)}（${lastFailureReason}）`, `last failure ${relative(lastFailure)} (${lastFailureReason})`),
+  return (
+    enabled &&
+    dotted(
+      lastEvent && t(`收到：${relative(lastEvent)}`, `heard ${relative(lastEvent)}`),
+      lastSend && t(`发出：${relative(lastSend)}`, `sent ${relative(lastSend)}`),
+      lastFailure &&
+        t(
+          `上次失败：${relative(lastFailure)}（${lastFailureReason}）`,
+          `last failure ${relative(lastFailure)} (${lastFailureReason})`,
+        ),
+    )
   );
 }
 
 async function connections(state) {
-  const [settings, qq, dsh, bili, embedder] = await Promise.all(["/config", "/qq/status", "/dsh/status", "/bili/status", "/embeddings"].map((path) => get(path)));
+  const [settings, qq, dsh, bili, embedder] = await Promise.all(
+    ["/config", "/qq/status", "/dsh/status", "/bili/status", "/embeddings"].map((path) =>
+      get(path),
+    ),
+  );
   const away = state.troubles.find((trouble) => trouble.service.startsWith("model"));
-  const row = (name, tab, lamp, more) => h("li", tab ? h("a", { href: `/home/settings#${tab}` }, name) : h("span", name), h("div.grow", lamp, note(more)));
+  const row = (name, tab, lamp, more) =>
+    h(
+      "li",
+      tab ? h("a", { href: `/home/settings#${tab}` }, name) : h("span", name),
+      h("div.grow", lamp, note(more)),
+    );
   return h(
     "ul.items.connections",
-    row(t("她自己", "Herself"), "", state.ready ? light(t("一切正常", "Running"), "good") : light(t("worker 或 beat 没有在运行", "Worker or beat is down"), "bad"), `Fat Fish ${state.version}`),
-    row(t("模型", "Model"), "model", away ? light(troubleWords(away), "bad") : light(settings.llm.model, "good")),
+    row(
+      t("她自己", "Herself"),
+      "",
+      state.ready
+        ? light(t("一切正常", "Running"), "good")
+        : light(t("worker 或 beat 没有在运行", "Worker or beat is down"), "bad"),
+      `Fat Fish ${state.version}`,
+    ),
+    row(
+      t("模型", "Model"),
+      "model",
+      away ? light(troubleWords(away), "bad") : light(settings.llm.model, "good"),
+    ),
     row("QQ", "qq", qqLight(qq), qqActivity(qq)),
     row("DSH", "dsh", dshLight(dsh)),
     row(t("B 站", "Bilibili"), "bili", biliLight(bili)),
@@ -46,8 +77,11 @@ async function queues(state) {
   const flower = await get("/flower");
   const stuck = state.unsent + state.setAside;
   return [
-    figures(...Object.entries(state.queues).map(([name, count]) => [queueName(name), number(count)])),
-    stuck > 0 && h("a.callout", { href: "#outbox" }, t(`有 ${stuck} 条需要你看一眼`, `${stuck} need a look`)),
+    figures(
+      ...Object.entries(state.queues).map(([name, count]) => [queueName(name), number(count)]),
+    ),
+    stuck > 0 &&
+      h("a.callout", { href: "#outbox" }, t(`有 ${stuck} 条需要你看一眼`, `${stuck} need a look`)),
     note(
       t("想看每个 worker 在做什么：运行 ", "To watch each worker, run "),
       h("code", flower.command),
@@ -60,24 +94,43 @@ async function queues(state) {
 
 function showOverview() {
   const state = get("/state");
-  return Promise.all([show($("#connections"), () => state.then(connections)), show($("#queues"), () => state.then(queues))]);
+  return Promise.all([
+    show($("#connections"), () => state.then(connections)),
+    show($("#queues"), () => state.then(queues)),
+  ]);
 }
 
 async function checkUp() {
   const { items: findings } = await get("/doctor");
-  const findingView = (finding) => item(light(reasonWords(finding), LEVELS[finding.level]), t(finding.fixZh, finding.fixEn));
+  const findingView = (finding) =>
+    item(light(reasonWords(finding), LEVELS[finding.level]), t(finding.fixZh, finding.fixEn));
   const needsCare = (finding) => ["warn", "fail"].includes(finding.level);
-  fill($("#doctor"), items([...findings.filter(needsCare), ...findings.filter((one) => !needsCare(one))].map(findingView)));
+  fill(
+    $("#doctor"),
+    items(
+      [...findings.filter(needsCare), ...findings.filter((one) => !needsCare(one))].map(
+        findingView,
+      ),
+    ),
+  );
 }
 
 const showLog = () =>
   show($("#log"), async () => {
     const lines = (await get("/logs", { limit: 300 })).items;
-    const lineView = ({ at, level, message }) => h("li", { class: level.toLowerCase() }, h("time", moment(at)), h("span.written", message));
-    return lines.length ? h("ol.log", lines.map(lineView)) : note(t("什么事都没发生。", "Nothing has happened."));
+    const lineView = ({ at, level, message }) =>
+      h("li", { class: level.toLowerCase() }, h("time", moment(at)), h("span.written", message));
+    return lines.length
+      ? h("ol.log", lines.map(lineView))
+      : note(t("什么事都没发生。", "Nothing has happened."));
   });
 
-followTabs({ overview: () => (showOverview(), show($("#spend"), spendView)), outbox: showOutbox, logs: showLog, data: () => (showData(), showImport()) });
+followTabs({
+  overview: () => (showOverview(), show($("#spend"), spendView)),
+  outbox: showOutbox,
+  logs: showLog,
+  data: () => (showData(), showImport()),
+});
 onClick($("#check"), checkUp);
 onClick($("#reload-log"), showLog);
 pause(10).then(() => poll(10, async () => $("[data-tab=overview]").hidden || showOverview()));

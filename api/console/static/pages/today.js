@@ -17,42 +17,80 @@ let days = 7;
 
 /** The water stands as high as her energy, and she floats at the present hour. */
 function tide(care) {
-  return chart(HEIGHT, t(`一天的精力曲线，现在是 ${care.energy}`, `Energy through the day, now ${care.energy}`), (width) => {
-    const [x, y] = [scale(0, 24, 0, width), scale(0, 100, HEIGHT - 32, 58)];
-    const water = (shift, rise) => care.curve.map((_, at) => [x(at / 2), y(mean(care.curve, at + shift)) - rise]);
-    const [size, hour] = [width < 500 ? 72 : 96, hoursOf(clock(Date.now()))];
-    const left = Math.max(0, Math.min(width - size, x(hour) - size * 0.42));
-    const nap = care.curve.filter((point) => point.asleep);
-    const napAt = nap.length > 0 && hoursOf(nap[nap.length >> 1].at);
-    return [
-      area(water(1, 9), HEIGHT, "far"),
-      svg("use", { href: "#whale", class: care.asleep && "asleep", x: left, y: y(mean(care.curve, Math.round(hour * 2))) - size * 0.68, width: size, height: size * 0.78 }),
-      area(water(0, 0), HEIGHT, "near"),
-      nap.length > 0 && !care.asleep && svg("text.nap", { x: x(napAt), y: y(34), "text-anchor": "middle" }, "z z Z"),
-      [3, 6, 9, 12, 15, 18, 21].map((at) => caption(`${at}:00`, x(at), HEIGHT - 11)),
-    ];
-  });
+  return chart(
+    HEIGHT,
+    t(`一天的精力曲线，现在是 ${care.energy}`, `Energy through the day, now ${care.energy}`),
+    (width) => {
+      const [x, y] = [scale(0, 24, 0, width), scale(0, 100, HEIGHT - 32, 58)];
+      const water = (shift, rise) =>
+        care.curve.map((_, at) => [x(at / 2), y(mean(care.curve, at + shift)) - rise]);
+      const [size, hour] = [width < 500 ? 72 : 96, hoursOf(clock(Date.now()))];
+      const left = Math.max(0, Math.min(width - size, x(hour) - size * 0.42));
+      const nap = care.curve.filter((point) => point.asleep);
+      const napAt = nap.length > 0 && hoursOf(nap[nap.length >> 1].at);
+      return [
+        area(water(1, 9), HEIGHT, "far"),
+        svg("use", {
+          href: "#whale",
+          class: care.asleep && "asleep",
+          x: left,
+          y: y(mean(care.curve, Math.round(hour * 2))) - size * 0.68,
+          width: size,
+          height: size * 0.78,
+        }),
+        area(water(0, 0), HEIGHT, "near"),
+        nap.length > 0 &&
+          !care.asleep &&
+          svg("text.nap", { x: x(napAt), y: y(34), "text-anchor": "middle" }, "z z Z"),
+        [3, 6, 9, 12, 15, 18, 21].map((at) => caption(`${at}:00`, x(at), HEIGHT - 11)),
+      ];
+    },
+  );
 }
 
 /** Energy jumps as she wakes; water does not. */
-const mean = (curve, at) => [-1, 0, 1].reduce((sum, step) => sum + curve[(at + step + 48) % 48].energy, 0) / 3;
+const mean = (curve, at) =>
+  [-1, 0, 1].reduce((sum, step) => sum + curve[(at + step + 48) % 48].energy, 0) / 3;
 
 function nextView(care) {
-  const quiet = (label, mode, minutes) => button(label, () => post("/quiet", { mode, minutes }).then(refresh).then(announceChange));
+  const quiet = (label, mode, minutes) =>
+    button(label, () => post("/quiet", { mode, minutes }).then(refresh).then(announceChange));
   return [
-    h("p.next", care.next ? [h("b", moment(care.next.at)), occasionName(care.next.kind)] : t("暂时没有打算好的话", "Nothing is planned for now")),
+    h(
+      "p.next",
+      care.next
+        ? [h("b", moment(care.next.at)), occasionName(care.next.kind)]
+        : t("暂时没有打算好的话", "Nothing is planned for now"),
+    ),
     facts(
       [t("现在为什么不说", "Why not now"), reasonWords(care.whyNot)],
-      [t("今天主动找你", "Spoke first today"), t(`${care.spokenToday} 次，最多 ${care.allowance} 次`, `${care.spokenToday} of at most ${care.allowance}`)],
+      [
+        t("今天主动找你", "Spoke first today"),
+        t(
+          `${care.spokenToday} 次，最多 ${care.allowance} 次`,
+          `${care.spokenToday} of at most ${care.allowance}`,
+        ),
+      ],
       [t("安静到", "Quiet until"), care.quietUntil && moment(care.quietUntil)],
       [t("知道你忙到", "You are busy until"), care.busyUntil && moment(care.busyUntil)],
     ),
-    care.dryRun && h("p.callout", t("现在是演习：她只记录，不会真的来找你。", "This is a dry run: she records, and sends nothing.")),
+    care.dryRun &&
+      h(
+        "p.callout",
+        t(
+          "现在是演习：她只记录，不会真的来找你。",
+          "This is a dry run: she records, and sends nothing.",
+        ),
+      ),
     h(
       "div.row",
       care.quietUntil
         ? quiet(t("可以说话了", "End the quiet"), "off")
-        : [quiet(t("安静一小时", "Quiet for 1 h"), "minutes", 60), quiet(t("三小时", "For 3 h"), "minutes", 180), quiet(t("今天都安静", "All day"), "today")],
+        : [
+            quiet(t("安静一小时", "Quiet for 1 h"), "minutes", 60),
+            quiet(t("三小时", "For 3 h"), "minutes", 180),
+            quiet(t("今天都安静", "All day"), "today"),
+          ],
     ),
   ];
 }
@@ -60,18 +98,49 @@ function nextView(care) {
 function dayPlan(care, tasks) {
   const occasions = care.occasions
     .filter((one) => one.at && one.enabled && !one.muted)
-    .map((one) => ({ at: one.at, what: occasionName(one.kind), why: reasonWords(one.impossible ?? one.reason), over: Boolean(one.reason) }));
-  const promised = tasks.filter((task) => task.dueAt).map((task) => ({ at: task.dueAt, what: task.text, why: t("约好的", "Promised"), promised: true }));
-  const plan = [...occasions, ...promised].filter((one) => dayOf(one.at) === today()).sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
-  const row = (one) => h("li", { class: one.promised ? "promised" : one.over && "over" }, h("time", clock(one.at)), h("span.grow", one.what), h("span.note", one.why));
-  return plan.length ? h("ol.plan", plan.map(row)) : note(t("今天没有安排。", "Nothing is planned today."));
+    .map((one) => ({
+      at: one.at,
+      what: occasionName(one.kind),
+      why: reasonWords(one.impossible ?? one.reason),
+      over: Boolean(one.reason),
+    }));
+  const promised = tasks
+    .filter((task) => task.dueAt)
+    .map((task) => ({
+      at: task.dueAt,
+      what: task.text,
+      why: t("约好的", "Promised"),
+      promised: true,
+    }));
+  const plan = [...occasions, ...promised]
+    .filter((one) => dayOf(one.at) === today())
+    .sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
+  const row = (one) =>
+    h(
+      "li",
+      { class: one.promised ? "promised" : one.over && "over" },
+      h("time", clock(one.at)),
+      h("span.grow", one.what),
+      h("span.note", one.why),
+    );
+  return plan.length
+    ? h("ol.plan", plan.map(row))
+    : note(t("今天没有安排。", "Nothing is planned today."));
 }
 
 const refresh = () =>
   show($("#next"), async () => {
-    const [care, tasks] = await Promise.all([get("/care"), get("/tasks", { show: "open", limit: 20 })]);
-    const sleeps = care.sleepStart !== care.sleepEnd && t(`${care.sleepStart} 睡，${care.sleepEnd} 起`, `sleeps ${care.sleepStart}–${care.sleepEnd}`);
-    fill($("#date"), dotted(longDate(today()), care.workday ? t("工作日", "Work day") : t("休息日", "Rest day")));
+    const [care, tasks] = await Promise.all([
+      get("/care"),
+      get("/tasks", { show: "open", limit: 20 }),
+    ]);
+    const sleeps =
+      care.sleepStart !== care.sleepEnd &&
+      t(`${care.sleepStart} 睡，${care.sleepEnd} 起`, `sleeps ${care.sleepStart}–${care.sleepEnd}`);
+    fill(
+      $("#date"),
+      dotted(longDate(today()), care.workday ? t("工作日", "Work day") : t("休息日", "Rest day")),
+    );
     fill($("#phase"), t(`她${phaseName(care.phase)}`, phaseName(care.phase)));
     fill($("#rhythm"), dotted(t(`精力 ${care.energy}`, `Energy ${care.energy}`), sleeps));
     fill($("#energy"), tide(care));
@@ -82,11 +151,15 @@ const refresh = () =>
 const showMood = () => show($("#mood"), async () => moodView(await get("/mood", { days }), days));
 
 const spans = [7, 30].map((span) => {
-  const control = button(t(`${span} 天`, `${span} days`), () => {
-    days = span;
-    for (const other of spans) other.ariaPressed = other === control;
-    return showMood();
-  }, "quiet");
+  const control = button(
+    t(`${span} 天`, `${span} days`),
+    () => {
+      days = span;
+      for (const other of spans) other.ariaPressed = other === control;
+      return showMood();
+    },
+    "quiet",
+  );
   return Object.assign(control, { ariaPressed: span === days });
 });
 fill($("#spans"), spans);

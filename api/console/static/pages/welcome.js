@@ -11,7 +11,9 @@ import { presetPicker } from "../parts/presets.js";
 import { qqSetup } from "../parts/qq-setup.js";
 
 const QUICK_MS = 3000;
-const [described, settings, care, state] = await Promise.all(["/console/forms/settings", "/config", "/care", "/state"].map((path) => get(path)));
+const [described, settings, care, state] = await Promise.all(
+  ["/console/forms/settings", "/config", "/care", "/state"].map((path) => get(path)),
+);
 const fields = Object.fromEntries(flatten(described.items).map((field) => [field.name, field]));
 const forms = [...document.forms];
 
@@ -19,10 +21,16 @@ const view = (name, changes) => fieldView({ ...fields[name], ...changes }, value
 const elements = (views) => views.map((one) => one.element);
 
 function showStep() {
-  const current = Math.max(0, forms.findIndex((form) => `#step-${form.id}` === location.hash));
+  const current = Math.max(
+    0,
+    forms.findIndex((form) => `#step-${form.id}` === location.hash),
+  );
   forms.forEach((form, at) => {
     form.hidden = at !== current;
-    Object.assign($("#trail").children[at], { ariaCurrent: at === current ? "step" : null, className: at < current ? "passed" : "" });
+    Object.assign($("#trail").children[at], {
+      ariaCurrent: at === current ? "step" : null,
+      className: at < current ? "passed" : "",
+    });
   });
   $(current ? "h2" : "input", forms[current]).focus();
 }
@@ -43,43 +51,98 @@ function step(id, views, content, beforeSaving = async (changes) => changes) {
       blame(views, error);
     }
   });
-  for (const control of form.querySelectorAll("[data-move]")) control.addEventListener("click", () => move(form, Number(control.dataset.move)));
+  for (const control of form.querySelectorAll("[data-move]"))
+    control.addEventListener("click", () => move(form, Number(control.dataset.move)));
 }
 
 function modelStep() {
   const [key, ...service] = ["llm.apiKey", "llm.baseUrl", "llm.model"].map((name) => view(name));
-  const isFromEnvironment = !settings.llm.apiKey && !state.troubles.some((trouble) => trouble.cause === "no_key");
+  const isFromEnvironment =
+    !settings.llm.apiKey && !state.troubles.some((trouble) => trouble.cause === "no_key");
   const content = [
     key.element,
-    isFromEnvironment && note(t("已经有能用的密钥了（比如 DEEPSEEK_API_KEY），这里可以留空。", "A key is already at hand, such as DEEPSEEK_API_KEY. You can leave this empty.")),
+    isFromEnvironment &&
+      note(
+        t(
+          "已经有能用的密钥了（比如 DEEPSEEK_API_KEY），这里可以留空。",
+          "A key is already at hand, such as DEEPSEEK_API_KEY. You can leave this empty.",
+        ),
+      ),
     folded(t("用别的模型服务", "Use another service"), elements(service)),
   ];
-  step("model", [key, ...service], content, async (changes) => (toast(await testModel(changes.llm)), changes));
+  step(
+    "model",
+    [key, ...service],
+    content,
+    async (changes) => (toast(await testModel(changes.llm)), changes),
+  );
 }
 
 function herStep() {
-  const views = [view("selfName"), view("ownerName"), view("persona.preset", { control: presetPicker(false), help: "" })];
+  const views = [
+    view("selfName"),
+    view("ownerName"),
+    view("persona.preset", { control: presetPicker(false), help: "" }),
+  ];
   step("her", views, [h("div.pair", elements(views.slice(0, 2))), views[2].element]);
 }
 
 function youStep() {
-  const routine = care.routine.map(({ event, workday }) => view(`care.routine.${event}`, { placeholder: workday.at }));
+  const routine = care.routine.map(({ event, workday }) =>
+    view(`care.routine.${event}`, { placeholder: workday.at }),
+  );
   const zone = view("timezone");
   suggest(zone, Intl.supportedValuesOf("timeZone"));
   const here = Intl.DateTimeFormat().resolvedOptions().timeZone;
-  const useHere = here !== settings.timezone && h("div", button(t(`这台设备在 ${here}，用它`, `Use this device's ${here}`), () => (zone.input.value = here), "quiet"));
+  const useHere =
+    here !== settings.timezone &&
+    h(
+      "div",
+      button(
+        t(`这台设备在 ${here}，用它`, `Use this device's ${here}`),
+        () => (zone.input.value = here),
+        "quiet",
+      ),
+    );
 
   const wasQuick = settings.qq.debounce.shortWaitMs <= QUICK_MS;
-  const [quick, patient] = [wasQuick, !wasQuick].map((checked) => h("input", { type: "radio", name: "pace", checked }));
+  const [quick, patient] = [wasQuick, !wasQuick].map((checked) =>
+    h("input", { type: "radio", name: "pace", checked }),
+  );
   const pace = h(
     "div.choices",
     { role: "radiogroup", "aria-labelledby": "pace" },
-    h("label", quick, h("b", t("回得快", "Quick")), h("span.note", t("你停 3 秒她就回", "She answers after 3 s"))),
-    h("label", patient, h("b", t("有耐心", "Patient")), h("span.note", t("等 15 到 25 秒，听你说完", "She waits 15 to 25 s for you to finish"))),
+    h(
+      "label",
+      quick,
+      h("b", t("回得快", "Quick")),
+      h("span.note", t("你停 3 秒她就回", "She answers after 3 s")),
+    ),
+    h(
+      "label",
+      patient,
+      h("b", t("有耐心", "Patient")),
+      h("span.note", t("等 15 到 25 秒，听你说完", "She waits 15 to 25 s for you to finish")),
+    ),
   );
   const wait = (name) => [name, quick.checked ? QUICK_MS : fields[`qq.debounce.${name}`].default];
-  const withPace = async (changes) => (quick.checked === wasQuick ? changes : { ...changes, qq: { debounce: Object.fromEntries(["shortWaitMs", "longWaitMs"].map(wait)) } });
-  const content = [h("div.routine", elements(routine)), zone.element, useHere, h("div.field", h("span", { id: "pace" }, t("在 QQ 上，她怎么回你", "How she answers on QQ")), pace)];
+  const withPace = async (changes) =>
+    quick.checked === wasQuick
+      ? changes
+      : {
+          ...changes,
+          qq: { debounce: Object.fromEntries(["shortWaitMs", "longWaitMs"].map(wait)) },
+        };
+  const content = [
+    h("div.routine", elements(routine)),
+    zone.element,
+    useHere,
+    h(
+      "div.field",
+      h("span", { id: "pace" }, t("在 QQ 上，她怎么回你", "How she answers on QQ")),
+      pace,
+    ),
+  ];
   step("you", [...routine, zone], content, withPace);
 }
 

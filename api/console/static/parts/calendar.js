@@ -25,14 +25,24 @@ export function calendar(month, pages, chosen, onTurn) {
     const date = `${month}-${String(number).padStart(2, "0")}`;
     const page = pages.get(date);
     if (!page) return h("span", { class: date === today() && "today" }, number);
-    const attributes = { href: `#${date}`, "aria-label": monthDay(date), "aria-current": date === chosen && "date", "data-depth": Math.ceil((3 * page.messages) / most) };
+    const attributes = {
+      href: `#${date}`,
+      "aria-label": monthDay(date),
+      "aria-current": date === chosen && "date",
+      "data-depth": Math.ceil((3 * page.messages) / most),
+    };
     return h("a", { ...attributes, class: date === today() && "today" }, number);
   }
 
   const later = iconButton("right", t("下个月", "Next month"), () => onTurn(shifted(month, 1)));
   later.disabled = month >= today().slice(0, 7);
   return [
-    h("div.turner", iconButton("left", t("上个月", "Previous month"), () => onTurn(shifted(month, -1))), h("h2", monthName(first)), later),
+    h(
+      "div.turner",
+      iconButton("left", t("上个月", "Previous month"), () => onTurn(shifted(month, -1))),
+      h("h2", monthName(first)),
+      later,
+    ),
     h(
       "div.month",
       Array.from({ length: 7 }, (_, at) => h("b", initial(A_MONDAY + at * DAY_MS))),

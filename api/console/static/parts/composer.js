@@ -23,7 +23,11 @@ export function startComposer(onSent) {
   function showImages() {
     const without = (id) => change({ images: message.images.filter((other) => other !== id) });
     const thumbnail = (id) =>
-      h("li", h("img", { src: `/media/${encodeURIComponent(id)}`, alt: "" }), iconButton("close", t("去掉这张图", "Remove this image"), () => without(id)));
+      h(
+        "li",
+        h("img", { src: `/media/${encodeURIComponent(id)}`, alt: "" }),
+        iconButton("close", t("去掉这张图", "Remove this image"), () => without(id)),
+      );
     fill($("#attached"), message.images.map(thumbnail));
   }
 
@@ -37,7 +41,9 @@ export function startComposer(onSent) {
   fill($("#attach"), picker, input);
 
   function attachFrom(event) {
-    const images = [...(event.clipboardData ?? event.dataTransfer).files].filter((file) => file.type.startsWith("image/"));
+    const images = [...(event.clipboardData ?? event.dataTransfer).files].filter((file) =>
+      file.type.startsWith("image/"),
+    );
     if (!images.length) return;
     event.preventDefault();
     busy(picker, () => Promise.all(images.map(attach)));
@@ -60,11 +66,15 @@ export function startComposer(onSent) {
     const line = await post("/chat", sending);
     // Whatever was typed while that was on its way stays.
     form.text.value = form.text.value.replace(sending.text, "");
-    change({ text: form.text.value, images: message.images.filter((id) => !sending.images.includes(id)) });
+    change({
+      text: form.text.value,
+      images: message.images.filter((id) => !sending.images.includes(id)),
+    });
     onSent(line);
   });
 
-  if (form.text.value) change({ text: form.text.value }); // typed before this module came
+  if (form.text.value)
+    change({ text: form.text.value }); // typed before this module came
   else form.text.value = message.text;
   showImages();
   if (hasKeyboard) form.text.focus();

@@ -17,7 +17,8 @@ const kindName = wording({
   "before-upgrade": t("升级之前", "Before an upgrade"),
 });
 
-const size = (bytes) => (bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`);
+const size = (bytes) =>
+  bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
 const destroy = (title, content, verb, work) => ask({ title, content, verb, danger: true, work });
 
 async function backUp(options) {
@@ -27,11 +28,18 @@ async function backUp(options) {
 
 function backupView({ name, kind, at, bytes, mayHoldDeleted }) {
   const path = `/backups/${encodeURIComponent(name)}`;
-  const drop = () => destroy(t("删掉这份备份？", "Delete this backup?"), h("p", name), t("删除", "Delete"), () => remove(path).then(showBackups));
+  const drop = () =>
+    destroy(t("删掉这份备份？", "Delete this backup?"), h("p", name), t("删除", "Delete"), () =>
+      remove(path).then(showBackups),
+    );
   return item(
     [moment(at), " ", mayHoldDeleted && tag(t("可能含已删内容", "May hold deleted text"), "warn")],
     dotted(kindName(kind), size(bytes)),
-    h("div", h("a.button.quiet", { href: path }, t("下载", "Download")), button(t("删除", "Delete"), drop, "quiet danger")),
+    h(
+      "div",
+      h("a.button.quiet", { href: path }, t("下载", "Download")),
+      button(t("删除", "Delete"), drop, "quiet danger"),
+    ),
   );
 }
 
@@ -42,26 +50,52 @@ const showBackups = () =>
     const replace = () =>
       destroy(
         t("用一份新备份替换全部旧备份？", "Replace every backup with a new one?"),
-        h("p", t(`先做一份新的，再删掉现有的 ${backups.length} 份。之后就回不到更早的样子了。`, `A new one is made, then the ${backups.length} there now are deleted. There is no going back past it.`)),
+        h(
+          "p",
+          t(
+            `先做一份新的，再删掉现有的 ${backups.length} 份。之后就回不到更早的样子了。`,
+            `A new one is made, then the ${backups.length} there now are deleted. There is no going back past it.`,
+          ),
+        ),
         t("替换", "Replace"),
         () => backUp({ replace: true }),
       );
     return [
       running
         ? h("p.lamp.working", { role: "status" }, t("正在备份…", "Backing up…"))
-        : h("div.row", button(t("现在备份", "Back up now"), () => backUp({}), "primary"), backups.some((one) => one.mayHoldDeleted) && button(t("替换旧备份", "Replace the old ones"), replace)),
+        : h(
+            "div.row",
+            button(t("现在备份", "Back up now"), () => backUp({}), "primary"),
+            backups.some((one) => one.mayHoldDeleted) &&
+              button(t("替换旧备份", "Replace the old ones"), replace),
+          ),
       h("p.problem", reasonWords(error)),
       items(backups.map(backupView)),
-      note(t("存放在 ", "They are in "), h("code", folder), t("。要恢复，运行 ", ". To restore one, run "), h("code", "fatfish restore FILE")),
+      note(
+        t("存放在 ", "They are in "),
+        h("code", folder),
+        t("。要恢复，运行 ", ". To restore one, run "),
+        h("code", "fatfish restore FILE"),
+      ),
     ];
   });
 
 function exportView(scopes) {
   const links = h("div.row");
-  const whose = select(scopes, null, { "aria-label": t("导出谁的", "Whose"), hidden: scopes.length < 2, onchange: offer });
+  const whose = select(scopes, null, {
+    "aria-label": t("导出谁的", "Whose"),
+    hidden: scopes.length < 2,
+    onchange: offer,
+  });
   function offer() {
-    const link = (path, label) => h("a.button", { href: address(path, { scope: whose.value }) }, label);
-    fill(links, link("/memories/export", t("记忆", "Memories")), link("/journal/export", t("聊天记录", "Journal")), link("/diary/export", t("日记", "Diary")));
+    const link = (path, label) =>
+      h("a.button", { href: address(path, { scope: whose.value }) }, label);
+    fill(
+      links,
+      link("/memories/export", t("记忆", "Memories")),
+      link("/journal/export", t("聊天记录", "Journal")),
+      link("/diary/export", t("日记", "Diary")),
+    );
   }
   offer();
   return h("div.row", whose, links);
@@ -78,27 +112,58 @@ async function clearAll() {
   const backup = h("input", { type: "checkbox", role: "switch", checked: true });
   const word = t("清空", "clear");
   const content = [
-    h("p", t(
-      `${number(scopes)} 个人和群的 ${number(messages)} 条消息、${number(memories)} 段记忆、${number(diaryDays)} 天日记和 ${number(openTasks)} 个没到期的约定都会删掉。设置、性格和表情包保留。`,
-      `This deletes ${number(messages)} messages, ${number(memories)} memories, ${number(diaryDays)} diary days and ${number(openTasks)} open promises, of ${number(scopes)} people and groups. Settings, presets and stickers stay.`,
-    )),
-    labelled(t(`输入「${word}」确认`, `Type “${word}” to confirm`), h("input", { required: true, pattern: `\\s*${word}\\s*`, autocomplete: "off" })),
+    h(
+      "p",
+      t(
+        `${number(scopes)} 个人和群的 ${number(messages)} 条消息、${number(memories)} 段记忆、${number(diaryDays)} 天日记和 ${number(openTasks)} 个没到期的约定都会删掉。设置、性格和表情包保留。`,
+        `This deletes ${number(messages)} messages, ${number(memories)} memories, ${number(diaryDays)} diary days and ${number(openTasks)} open promises, of ${number(scopes)} people and groups. Settings, presets and stickers stay.`,
+      ),
+    ),
+    labelled(
+      t(`输入「${word}」确认`, `Type “${word}” to confirm`),
+      h("input", { required: true, pattern: `\\s*${word}\\s*`, autocomplete: "off" }),
+    ),
     h("label.field.switch", t("先做一份备份", "Back up first"), backup),
   ];
-  return destroy(t("让她忘掉一切？", "Make her forget everything?"), content, t("全部清空", "Clear everything"), () => post("/clear", { confirm: "clear", backup: backup.checked }).then(cleared));
+  return destroy(
+    t("让她忘掉一切？", "Make her forget everything?"),
+    content,
+    t("全部清空", "Clear everything"),
+    () => post("/clear", { confirm: "clear", backup: backup.checked }).then(cleared),
+  );
 }
 
 function clearOne(scopes) {
   const whose = select([["", t("选一个…", "Choose…")], ...scopes], "", { required: true });
   const content = [
     labelled(t("清空哪一个", "Which"), whose),
-    h("p", t("这个人或群的聊天记录、图片、日记、笔记本和记忆都会彻底删除，找不回来。已有的备份里还会有。", "Their journal, images, diary, notebooks and memories are deleted for good. Existing backups still hold them.")),
+    h(
+      "p",
+      t(
+        "这个人或群的聊天记录、图片、日记、笔记本和记忆都会彻底删除，找不回来。已有的备份里还会有。",
+        "Their journal, images, diary, notebooks and memories are deleted for good. Existing backups still hold them.",
+      ),
+    ),
   ];
-  return destroy(t("忘掉一个人或一个群？", "Forget one person or group?"), content, t("彻底删除", "Delete for good"), () => remove("/diary", { scope: whose.value }).then(cleared));
+  return destroy(
+    t("忘掉一个人或一个群？", "Forget one person or group?"),
+    content,
+    t("彻底删除", "Delete for good"),
+    () => remove("/diary", { scope: whose.value }).then(cleared),
+  );
 }
 
 export function showData() {
   const scopes = knownScopes();
-  const clearing = (known) => h("div.row", button(t("清空一个人或群", "Clear one person or group"), () => clearOne(known), "danger"), button(t("全部清空", "Clear everything"), clearAll, "danger"));
-  return Promise.all([showBackups(), show($("#export"), () => scopes.then(exportView)), show($("#clear"), () => scopes.then(clearing))]);
+  const clearing = (known) =>
+    h(
+      "div.row",
+      button(t("清空一个人或群", "Clear one person or group"), () => clearOne(known), "danger"),
+      button(t("全部清空", "Clear everything"), clearAll, "danger"),
+    );
+  return Promise.all([
+    showBackups(),
+    show($("#export"), () => scopes.then(exportView)),
+    show($("#clear"), () => scopes.then(clearing)),
+  ]);
 }

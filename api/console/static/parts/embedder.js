@@ -40,9 +40,17 @@ export function showEmbedder(box, beforeTrying = async () => {}) {
 
   const actions = h(
     "div.row",
-    trial(t("测试", "Test"), "/embeddings/test", (result) => t(`能用，${result.milliseconds} 毫秒`, `It works: ${result.milliseconds} ms`)),
-    trial(t("校准", "Calibrate"), "/embeddings/calibrate", (result) => t(`相似度下限定为 ${result.minScore}`, `The floor is now ${result.minScore}`)),
-    button(t("现在同步", "Sync now"), () => post("/embeddings/sync").then(() => pause(1)).then(refresh)),
+    trial(t("测试", "Test"), "/embeddings/test", (result) =>
+      t(`能用，${result.milliseconds} 毫秒`, `It works: ${result.milliseconds} ms`),
+    ),
+    trial(t("校准", "Calibrate"), "/embeddings/calibrate", (result) =>
+      t(`相似度下限定为 ${result.minScore}`, `The floor is now ${result.minScore}`),
+    ),
+    button(t("现在同步", "Sync now"), () =>
+      post("/embeddings/sync")
+        .then(() => pause(1))
+        .then(refresh),
+    ),
   );
   const report = h("div.stack");
 
@@ -57,9 +65,14 @@ export function showEmbedder(box, beforeTrying = async () => {}) {
       return [
         embedderLight(status),
         note(causeWords(status)),
-        status.state === "syncing" && meter(status.embedded, status.embedded + status.pending, t("进度", "Progress")),
+        status.state === "syncing" &&
+          meter(status.embedded, status.embedded + status.pending, t("进度", "Progress")),
         status.state !== "off" &&
-          facts([t("模型", "Model"), status.model], [t("已建索引", "Indexed"), number(status.embedded)], [t("还在排队", "Pending"), number(status.pending)]),
+          facts(
+            [t("模型", "Model"), status.model],
+            [t("已建索引", "Indexed"), number(status.embedded)],
+            [t("还在排队", "Pending"), number(status.pending)],
+          ),
       ];
     });
 

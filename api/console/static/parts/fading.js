@@ -14,7 +14,8 @@ export const KINDS = {
 
 const DAYS_AHEAD = 180;
 
-export const energyIn = (days, { energy, halfLifeDays }) => (halfLifeDays ? energy * 2 ** (-days / halfLifeDays) : energy);
+export const energyIn = (days, { energy, halfLifeDays }) =>
+  halfLifeDays ? energy * 2 ** (-days / halfLifeDays) : energy;
 
 export function fadingWords(memory) {
   if (!memory.halfLifeDays) return t("不会淡忘", "Never fades");
@@ -25,8 +26,13 @@ export function fadingWords(memory) {
 export function fadingCurve(memory, height, withAxis = false) {
   return chart(height, fadingWords(memory), (width) => {
     const floor = height - (withAxis ? 20 : 1);
-    const [x, y] = [scale(0, DAYS_AHEAD, withAxis ? 5 : 1, width - 1), scale(0, 1, floor, withAxis ? 5 : 1)];
-    const points = Array.from({ length: 31 }, (_, step) => (step / 30) ** 2 * DAYS_AHEAD).map((day) => [x(day), y(energyIn(day, memory))]);
+    const [x, y] = [
+      scale(0, DAYS_AHEAD, withAxis ? 5 : 1, width - 1),
+      scale(0, 1, floor, withAxis ? 5 : 1),
+    ];
+    const points = Array.from({ length: 31 }, (_, step) => (step / 30) ** 2 * DAYS_AHEAD).map(
+      (day) => [x(day), y(energyIn(day, memory))],
+    );
     const axis = withAxis && [
       rule(floor, width),
       dot(points[0]),

@@ -51,19 +51,44 @@ const CONTROLS = {
     const element = h("input", { type: "checkbox", role: "switch", checked: Boolean(value) });
     return { element, read: () => element.checked };
   },
-  choice: (field, value) => typed(select(field.options.map((id) => [id, optionName(field.name, id)])), value),
-  number: (field, value) => typed(h("input", { inputmode: field.least >= 0 ? "decimal" : null }), value, blankAsNull(field)),
-  text: (field, value) => typed(h("input", { spellcheck: "false", autocomplete: "off", placeholder: field.placeholder }), value, blankAsNull(field)),
+  choice: (field, value) =>
+    typed(select(field.options.map((id) => [id, optionName(field.name, id)])), value),
+  number: (field, value) =>
+    typed(
+      h("input", { inputmode: field.least >= 0 ? "decimal" : null }),
+      value,
+      blankAsNull(field),
+    ),
+  text: (field, value) =>
+    typed(
+      h("input", { spellcheck: "false", autocomplete: "off", placeholder: field.placeholder }),
+      value,
+      blankAsNull(field),
+    ),
   prose: (field, value) => typed(h("textarea"), value),
-  list: (field, value) => typed(h("textarea", { rows: 1 }), listed(value ?? []), (text) => text.split(/[\n、,，]/).map((item) => item.trim()).filter(Boolean)),
-  json: (field, value) => typed(h("textarea", { spellcheck: "false" }), typeof value === "string" ? value : JSON.stringify(value ?? {}), parsedJson),
+  list: (field, value) =>
+    typed(h("textarea", { rows: 1 }), listed(value ?? []), (text) =>
+      text
+        .split(/[\n、,，]/)
+        .map((item) => item.trim())
+        .filter(Boolean),
+    ),
+  json: (field, value) =>
+    typed(
+      h("textarea", { spellcheck: "false" }),
+      typeof value === "string" ? value : JSON.stringify(value ?? {}),
+      parsedJson,
+    ),
   secret,
   rows,
 };
 
 function secret(field, value) {
   let isKept = value === KEEP;
-  const input = field.kind === "list" ? h("textarea.grow") : h("input.grow", { type: "password", autocomplete: "new-password" });
+  const input =
+    field.kind === "list"
+      ? h("textarea.grow")
+      : h("input.grow", { type: "password", autocomplete: "new-password" });
   const forget = button(t("清除", "Remove"), () => keep(false), "quiet danger");
   function keep(kept) {
     isKept = kept;
@@ -72,7 +97,11 @@ function secret(field, value) {
     input.dispatchEvent(new Event("input", { bubbles: true }));
   }
   keep(isKept);
-  return { element: h("div.row", input, forget), input, read: () => input.value || (isKept ? KEEP : "") };
+  return {
+    element: h("div.row", input, forget),
+    input,
+    read: () => input.value || (isKept ? KEEP : ""),
+  };
 }
 
 function rows(field, value) {
@@ -81,9 +110,19 @@ function rows(field, value) {
   const add = button(t("加一个", "Add one"), () => (append({}), changed()), "quiet");
   const element = h("div.stack", h("div", add));
   function append(values) {
-    const views = field.fields.map((inner) => fieldView({ ...inner, name: inner.key }, values[inner.key] ?? inner.default));
-    const drop = button(t("去掉这个", "Remove this one"), () => (members.delete(views), box.remove(), changed()), "quiet danger");
-    const box = h("fieldset.stack", views.map((view) => view.element), h("div", drop));
+    const views = field.fields.map((inner) =>
+      fieldView({ ...inner, name: inner.key }, values[inner.key] ?? inner.default),
+    );
+    const drop = button(
+      t("去掉这个", "Remove this one"),
+      () => (members.delete(views), box.remove(), changed()),
+      "quiet danger",
+    );
+    const box = h(
+      "fieldset.stack",
+      views.map((view) => view.element),
+      h("div", drop),
+    );
     members.add(views);
     element.lastChild.before(box);
   }
@@ -91,24 +130,42 @@ function rows(field, value) {
   return { element, input: h("span"), read: () => [...members].map(valuesOf) };
 }
 
-export const valuesOf = (views) => Object.fromEntries(views.map((view) => [view.name, view.read()]));
+export const valuesOf = (views) =>
+  Object.fromEntries(views.map((view) => [view.name, view.read()]));
 
 function hint(field) {
   const isRange = field.least != null && field.most != null && field.most <= 1000;
-  const usual = field.kind === "number" && field.default != null && t(`默认 ${number(field.default)}`, `default ${number(field.default)}`);
-  return dotted(field.help, isRange && t(`${field.least} 到 ${field.most}`, `${field.least} to ${field.most}`), usual);
+  const usual =
+    field.kind === "number" &&
+    field.default != null &&
+    t(`默认 ${number(field.default)}`, `default ${number(field.default)}`);
+  return dotted(
+    field.help,
+    isRange && t(`${field.least} 到 ${field.most}`, `${field.least} to ${field.most}`),
+    usual,
+  );
 }
 
 /** A field may bring a `control` of its own. */
 export function fieldView(field, value) {
-  const { element: control, input = control, read } = (field.control ?? CONTROLS[field.secret ? "secret" : field.kind])(field, value);
+  const {
+    element: control,
+    input = control,
+    read,
+  } = (field.control ?? CONTROLS[field.secret ? "secret" : field.kind])(field, value);
   const id = `field-${++fieldsMade}`;
   const problem = h("span.problem", { id: `${id}-problem`, "aria-live": "polite" });
   input.id = id;
   input.setAttribute("name", field.name);
   input.setAttribute("aria-describedby", problem.id);
   const words = h("div", h("label", { for: id }, field.label), h("span.note", hint(field)));
-  const element = h("div.field", { class: field.kind, oninput: () => complain("") }, words, control, problem);
+  const element = h(
+    "div.field",
+    { class: field.kind, oninput: () => complain("") },
+    words,
+    control,
+    problem,
+  );
   function complain(why) {
     fill(problem, why);
     input.ariaInvalid = why ? "true" : null;
@@ -118,7 +175,10 @@ export function fieldView(field, value) {
 
 /** Put a refusal beside its field and go there. Rethrows one that is about no field here. */
 export function blame(views, error) {
-  const about = (view) => (error.field ? `${error.field}.`.startsWith(`${view.name}.`) : error.said?.startsWith(`${view.name} `));
+  const about = (view) =>
+    error.field
+      ? `${error.field}.`.startsWith(`${view.name}.`)
+      : error.said?.startsWith(`${view.name} `);
   const view = views.find(about);
   if (!view) throw error;
   view.complain(error.message);
@@ -134,7 +194,11 @@ export function blame(views, error) {
 
 /** Suggest values for a text field. */
 export function suggest(view, values) {
-  const list = h("datalist", { id: `${view.input.id}-list` }, values.map((value) => h("option", { value })));
+  const list = h(
+    "datalist",
+    { id: `${view.input.id}-list` },
+    values.map((value) => h("option", { value })),
+  );
   view.input.setAttribute("list", list.id);
   view.element.append(list);
 }

@@ -12,7 +12,10 @@ const pathOf = (job) => `/imports/${encodeURIComponent(job.id)}`;
 let following = null;
 
 async function upload(file) {
-  if (file.size > LARGEST_MB * 2 ** 20) throw new Error(t(`文件太大了，最多 ${LARGEST_MB} MB。`, `The file is over the limit of ${LARGEST_MB} MB.`));
+  if (file.size > LARGEST_MB * 2 ** 20)
+    throw new Error(
+      t(`文件太大了，最多 ${LARGEST_MB} MB。`, `The file is over the limit of ${LARGEST_MB} MB.`),
+    );
   await follow(await post(address("/imports", { name: file.name }), file));
 }
 
@@ -20,7 +23,11 @@ const chooser = (label) => h("div", fileButton(label, null, upload));
 
 const startView = () => [
   chooser(t("选一个文件", "Choose a file")),
-  note(t("文件夹请先压成 zip，或者直接运行 ", "Zip a folder first, or run "), h("code", "fatfish import ~/.dsh"), t("。先给你看预览，确认了才写入。", ". You see a preview before anything is written.")),
+  note(
+    t("文件夹请先压成 zip，或者直接运行 ", "Zip a folder first, or run "),
+    h("code", "fatfish import ~/.dsh"),
+    t("。先给你看预览，确认了才写入。", ". You see a preview before anything is written."),
+  ),
 ];
 
 function cancel(job, label) {
@@ -33,44 +40,101 @@ function cancel(job, label) {
 
 function problemsView({ problems, problemCount }) {
   const place = ({ file, line }) => dotted(file, line && t(`第 ${line} 行`, `line ${line}`));
-  const rows = problems.map((problem) => item(dotted(reasonWords(problem), problem.detail), place(problem)));
-  const rest = problemCount > problems.length && note(t(`只列出前 ${problems.length} 处。`, `The first ${problems.length} are listed.`));
-  return problemCount > 0 && folded(t(`有 ${number(problemCount)} 处读不懂，会跳过`, `${number(problemCount)} not understood, and left out`), items(rows), rest);
+  const rows = problems.map((problem) =>
+    item(dotted(reasonWords(problem), problem.detail), place(problem)),
+  );
+  const rest =
+    problemCount > problems.length &&
+    note(t(`只列出前 ${problems.length} 处。`, `The first ${problems.length} are listed.`));
+  return (
+    problemCount > 0 &&
+    folded(
+      t(
+        `有 ${number(problemCount)} 处读不懂，会跳过`,
+        `${number(problemCount)} not understood, and left out`,
+      ),
+      items(rows),
+      rest,
+    )
+  );
 }
 
 const countsView = ({ counts }, added) =>
-  table(["", t("找到", "Found"), added], counts.map((count) => [reasonWords(count), number(count.found), number(count.new)]));
+  table(
+    ["", t("找到", "Found"), added],
+    counts.map((count) => [reasonWords(count), number(count.found), number(count.new)]),
+  );
 
 function previewView(job) {
   const withSettings = h("input", { type: "checkbox", role: "switch", checked: true });
   const kindOf = (sample) => reasonWords(job.counts.find((count) => count.code === sample.code));
   const isGuess = job.formats.some((format) => !format.verified);
-  const samples = job.samples.length > 0 && folded(t("看几条样例", "Samples"), items(job.samples.map((sample) => item(sample.text, kindOf(sample)))));
+  const samples =
+    job.samples.length > 0 &&
+    folded(
+      t("看几条样例", "Samples"),
+      items(job.samples.map((sample) => item(sample.text, kindOf(sample)))),
+    );
   if (samples) samples.open = isGuess;
   return [
-    facts([t("文件", "File"), job.name], [t("格式", "Format"), listed(job.formats.map(reasonWords))], [t("导入到", "Into"), listed(job.scopes.map(placeName))]),
-    isGuess && h("p.callout", t("这种格式只凭字段名推断，没有用真实数据验证过，请先看看样例。", "This format is known only by its field names. Check the samples first.")),
+    facts(
+      [t("文件", "File"), job.name],
+      [t("格式", "Format"), listed(job.formats.map(reasonWords))],
+      [t("导入到", "Into"), listed(job.scopes.map(placeName))],
+    ),
+    isGuess &&
+      h(
+        "p.callout",
+        t(
+          "这种格式只凭字段名推断，没有用真实数据验证过，请先看看样例。",
+          "This format is known only by its field names. Check the samples first.",
+        ),
+      ),
     countsView(job, t("会新增", "New")),
     samples,
     problemsView(job),
     job.settings.length > 0 && [
       h("label.field.switch", t("设置也一起导入", "Import the settings too"), withSettings),
-      folded(t("会改哪些设置", "Which settings"), items(job.settings.map(({ key, value }) => item(h("code", key), value)))),
+      folded(
+        t("会改哪些设置", "Which settings"),
+        items(job.settings.map(({ key, value }) => item(h("code", key), value))),
+      ),
     ],
-    h("div.row", button(t("开始导入", "Import"), async () => follow(await post(`${pathOf(job)}/run`, { settings: withSettings.checked })), "primary"), cancel(job, t("不导了", "Cancel"))),
+    h(
+      "div.row",
+      button(
+        t("开始导入", "Import"),
+        async () => follow(await post(`${pathOf(job)}/run`, { settings: withSettings.checked })),
+        "primary",
+      ),
+      cancel(job, t("不导了", "Cancel")),
+    ),
   ];
 }
 
 function progressView(job, doing) {
-  return [h("p.working", `${doing} ${job.name} · ${percent(job.progress)}`), meter(job.progress, 1, doing), h("div", cancel(job, t("停下", "Stop")))];
+  return [
+    h("p.working", `${doing} ${job.name} · ${percent(job.progress)}`),
+    meter(job.progress, 1, doing),
+    h("div", cancel(job, t("停下", "Stop"))),
+  ];
 }
 
 const VIEWS = {
   reading: (job) => progressView(job, t("正在读", "Reading")),
   ready: previewView,
   running: (job) => progressView(job, t("正在导入", "Importing")),
-  done: (job) => [light(t(`${job.name} 导入好了`, `${job.name} is imported`), "good"), countsView(job, t("新增", "Added")), problemsView(job), chooser(t("再导入一个", "Import another"))],
-  failed: (job) => [h("p.problem", dotted(job.name, reasonWords(job.error))), problemsView(job), chooser(t("换一个文件", "Choose another file"))],
+  done: (job) => [
+    light(t(`${job.name} 导入好了`, `${job.name} is imported`), "good"),
+    countsView(job, t("新增", "Added")),
+    problemsView(job),
+    chooser(t("再导入一个", "Import another")),
+  ],
+  failed: (job) => [
+    h("p.problem", dotted(job.name, reasonWords(job.error))),
+    problemsView(job),
+    chooser(t("换一个文件", "Choose another file")),
+  ],
 };
 
 async function follow(job) {

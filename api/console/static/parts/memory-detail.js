@@ -11,36 +11,66 @@ import { KINDS, fadingCurve, fadingWords } from "./fading.js";
 import { channelName } from "./message.js";
 import { scope } from "./scopes.js";
 
-const ARCHIVED = { faded: t("淡忘了", "Faded"), superseded: t("被新的取代", "Superseded"), retracted: t("已撤回", "Retracted") };
+const ARCHIVED = {
+  faded: t("淡忘了", "Faded"),
+  superseded: t("被新的取代", "Superseded"),
+  retracted: t("已撤回", "Retracted"),
+};
 
 export const memoryTags = (memory) => [
   h("span.tag.kind", KINDS[memory.kind]),
   memory.pinned && tag(t("钉住", "Pinned"), "sea"),
   memory.state in ARCHIVED && tag(ARCHIVED[memory.state]),
-  !memory.source.verified ? tag(t("来源不明", "Unverified"), "bad") : !memory.confirmed && tag(t("她猜的", "Her guess"), "warn"),
+  !memory.source.verified
+    ? tag(t("来源不明", "Unverified"), "bad")
+    : !memory.confirmed && tag(t("她猜的", "Her guess"), "warn"),
 ];
 
 /** Ask for a memory's text, kind and importance. `save` gets only what was changed. */
 function compose(title, memory, save) {
-  const text = h("textarea", { required: true, placeholder: t("我对花生过敏", "I am allergic to peanuts") }, memory.text);
+  const text = h(
+    "textarea",
+    { required: true, placeholder: t("我对花生过敏", "I am allergic to peanuts") },
+    memory.text,
+  );
   const kind = select(Object.entries(KINDS), memory.kind);
-  const importance = h("input", { type: "range", min: 0, max: 1, step: "any", value: memory.importance });
-  const read = () => ({ text: text.value, kind: kind.value, importance: Number(Number(importance.value).toFixed(2)) });
+  const importance = h("input", {
+    type: "range",
+    min: 0,
+    max: 1,
+    step: "any",
+    value: memory.importance,
+  });
+  const read = () => ({
+    text: text.value,
+    kind: kind.value,
+    importance: Number(Number(importance.value).toFixed(2)),
+  });
   const before = memory.id ? read() : {};
   return ask({
     title,
     content: [
       labelled(t("一句话", "In one sentence"), text),
       labelled(t("种类", "Kind"), kind),
-      labelled(t("有多重要（拉到最右就不会淡忘）", "Importance (at the far right it never fades)"), importance),
+      labelled(
+        t("有多重要（拉到最右就不会淡忘）", "Importance (at the far right it never fades)"),
+        importance,
+      ),
     ],
-    work: () => save(Object.fromEntries(Object.entries(read()).filter(([name, value]) => value !== before[name]))),
+    work: () =>
+      save(
+        Object.fromEntries(
+          Object.entries(read()).filter(([name, value]) => value !== before[name]),
+        ),
+      ),
   });
 }
 
 export function addMemory() {
   const blank = { text: "", kind: "fact", importance: 0.6 };
-  return compose(t("告诉她一件事", "Tell her something"), blank, (values) => post("/memories", { scope, ...values }));
+  return compose(t("告诉她一件事", "Tell her something"), blank, (values) =>
+    post("/memories", { scope, ...values }),
+  );
 }
 
 function confirmDelete(memory, path) {
@@ -49,11 +79,19 @@ function confirmDelete(memory, path) {
     title: t("彻底忘掉这件事？", "Forget this for good?"),
     content: [
       h("blockquote.written", memory.text),
-      h("p", t(
-        `会一起删掉：它的旧版本${cited ? `、它出自的 ${cited} 条消息和她的回复` : ""}、含有这句话的聊天记录，以及由此写成的摘要和笔记。删了就找不回来。`,
-        `With it go its earlier versions${cited ? `, the ${cited} message(s) it came from and her replies` : ""}, any line that holds its text, and the digests and notes built on them. This cannot be undone.`,
-      )),
-      note(t("已有的备份、导出的文件和 DSH 自己的会话记录里还会有。", "Existing backups, exports and DSH's own session log still hold it.")),
+      h(
+        "p",
+        t(
+          `会一起删掉：它的旧版本${cited ? `、它出自的 ${cited} 条消息和她的回复` : ""}、含有这句话的聊天记录，以及由此写成的摘要和笔记。删了就找不回来。`,
+          `With it go its earlier versions${cited ? `, the ${cited} message(s) it came from and her replies` : ""}, any line that holds its text, and the digests and notes built on them. This cannot be undone.`,
+        ),
+      ),
+      note(
+        t(
+          "已有的备份、导出的文件和 DSH 自己的会话记录里还会有。",
+          "Existing backups, exports and DSH's own session log still hold it.",
+        ),
+      ),
     ],
     verb: t("彻底删除", "Delete for good"),
     danger: true,
@@ -63,15 +101,34 @@ function confirmDelete(memory, path) {
 
 function details(memory) {
   const { source, history, halfLifeDays } = memory;
-  const halfLife = halfLifeDays && t(`不再提起的话，每 ${Math.round(halfLifeDays)} 天淡一半`, `unless it comes up, it halves every ${Math.round(halfLifeDays)} days`);
-  const version = (old) => item(old.text, `${dayName(dayOf(old.validFrom))} – ${dayName(dayOf(old.until))}`);
+  const halfLife =
+    halfLifeDays &&
+    t(
+      `不再提起的话，每 ${Math.round(halfLifeDays)} 天淡一半`,
+      `unless it comes up, it halves every ${Math.round(halfLifeDays)} days`,
+    );
+  const version = (old) =>
+    item(old.text, `${dayName(dayOf(old.validFrom))} – ${dayName(dayOf(old.until))}`);
   return [
-    section(t("淡忘曲线", "Fading curve"), fadingCurve(memory, 110, true), note(dotted(fadingWords(memory), halfLife))),
+    section(
+      t("淡忘曲线", "Fading curve"),
+      fadingCurve(memory, 110, true),
+      note(dotted(fadingWords(memory), halfLife)),
+    ),
     section(
       t("怎么知道的", "Source"),
       source.snippet && h("blockquote.written", source.snippet),
       facts(
-        [t("来自", "From"), dotted(source.messageIds.length ? channelName(source.channel) : t("直接写入", "Entered directly"), source.name, memory.name)],
+        [
+          t("来自", "From"),
+          dotted(
+            source.messageIds.length
+              ? channelName(source.channel)
+              : t("直接写入", "Entered directly"),
+            source.name,
+            memory.name,
+          ),
+        ],
         [t("记下于", "Since"), moment(memory.validFrom)],
         [t("最近一次", "Last seen"), relative(memory.lastSeen)],
         [t("想起过", "Recalled"), t(`${memory.hits} 次`, `${memory.hits} times`)],
@@ -79,7 +136,8 @@ function details(memory) {
         [t("把握", "Confidence"), percent(memory.confidence)],
       ),
     ),
-    history.length > 0 && section(t("以前的说法", "Earlier versions"), items(history.toReversed().map(version))),
+    history.length > 0 &&
+      section(t("以前的说法", "Earlier versions"), items(history.toReversed().map(version))),
   ];
 }
 
@@ -106,14 +164,22 @@ export function openMemory(id, onChange) {
     const act = (verb) => async () => changed(await post(`${path}/${verb}`));
     const actions = [
       memory.state !== "active" && button(t("恢复", "Restore"), act("restore"), "primary"),
-      button(t("纠正", "Correct"), () => compose(t("纠正这段记忆", "Correct this memory"), memory, edit)),
+      button(t("纠正", "Correct"), () =>
+        compose(t("纠正这段记忆", "Correct this memory"), memory, edit),
+      ),
       !memory.confirmed && button(t("没错", "Confirm"), () => edit({ confirmed: true })),
-      button(memory.pinned ? t("不钉了", "Unpin") : t("钉住", "Pin"), () => edit({ pinned: !memory.pinned })),
+      button(memory.pinned ? t("不钉了", "Unpin") : t("钉住", "Pin"), () =>
+        edit({ pinned: !memory.pinned }),
+      ),
       memory.history.length > 0 && button(t("撤销修改", "Undo"), act("undo")),
       button(t("删除", "Delete"), () => forget(memory), "danger"),
     ];
     dialog.body.dataset.kind = memory.kind;
-    return [h("section", h("p.sentence.written", memory.text), h("div.row", memoryTags(memory))), h("div.row", actions), details(memory)];
+    return [
+      h("section", h("p.sentence.written", memory.text), h("div.row", memoryTags(memory))),
+      h("div.row", actions),
+      details(memory),
+    ];
   }
 
   return show(dialog.body, async () => view(await get(path)));

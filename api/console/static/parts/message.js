@@ -5,9 +5,18 @@ import { t, wording } from "../lib/language.js";
 import { clock } from "../lib/time.js";
 import { table } from "../lib/views.js";
 
-export const channelName = wording({ web: t("网页", "Web"), qq: "QQ", dsh: "DSH", bili: t("B 站", "Bilibili") });
+export const channelName = wording({
+  web: t("网页", "Web"),
+  qq: "QQ",
+  dsh: "DSH",
+  bili: t("B 站", "Bilibili"),
+});
 
-const KINDS = { proactive: t("她先开口", "She spoke first"), reminder: t("提醒", "Reminder"), notice: t("通知", "Notice") };
+const KINDS = {
+  proactive: t("她先开口", "She spoke first"),
+  reminder: t("提醒", "Reminder"),
+  notice: t("通知", "Notice"),
+};
 const extraName = wording({
   image: t("图片", "Image"),
   sticker: t("表情", "Sticker"),
@@ -25,27 +34,47 @@ function extraView({ kind, text, media }) {
   if (!media) return words;
   const source = `/media/${encodeURIComponent(media)}`;
   // An image is removed in time; its caption stays.
-  const picture = h("img", { src: source, alt: text || extraName(kind), onerror: () => link.replaceWith(words) });
+  const picture = h("img", {
+    src: source,
+    alt: text || extraName(kind),
+    onerror: () => link.replaceWith(words),
+  });
   const link = h("a", { href: source, target: "_blank" }, picture);
   return link;
 }
 
 function inline(text) {
-  const marked = (piece) => (piece[0] === "`" ? h("code", piece.slice(1, -1)) : h("b", piece.slice(2, -2)));
-  return text.split(/(`[^`\n]{1,200}`|\*\*[^*\n]{1,200}\*\*)/).map((piece, at) => (at % 2 ? marked(piece) : piece));
+  const marked = (piece) =>
+    piece[0] === "`" ? h("code", piece.slice(1, -1)) : h("b", piece.slice(2, -2));
+  return text
+    .split(/(`[^`\n]{1,200}`|\*\*[^*\n]{1,200}\*\*)/)
+    .map((piece, at) => (at % 2 ? marked(piece) : piece));
 }
 
 function paragraph(text) {
   const lines = text.split("\n");
-  if (lines.length < 3 || !/^\|[-:| ]+$/.test(lines[1])) return h("p.written", inline(text.replace(/^#{1,6} (.+)/gm, "**$1**")));
-  const [heads, , ...rows] = lines.map((line) => line.replace(/^\||\|$/g, "").split("|").map((cell) => inline(cell.trim())));
+  if (lines.length < 3 || !/^\|[-:| ]+$/.test(lines[1]))
+    return h("p.written", inline(text.replace(/^#{1,6} (.+)/gm, "**$1**")));
+  const [heads, , ...rows] = lines.map((line) =>
+    line
+      .replace(/^\||\|$/g, "")
+      .split("|")
+      .map((cell) => inline(cell.trim())),
+  );
   return table(heads, rows);
 }
 
 /** Her code blocks, tables and emphasis. Links and images stay text, so nothing is ever fetched. */
 export function herWords(text) {
-  const prose = (part) => part.split(/\n{2,}/).map((block) => block.trim()).filter(Boolean).map(paragraph);
-  return text.split(/^```.*$/m).map((part, at) => (at % 2 ? h("pre", part.replace(/^\n|\n$/g, "")) : prose(part)));
+  const prose = (part) =>
+    part
+      .split(/\n{2,}/)
+      .map((block) => block.trim())
+      .filter(Boolean)
+      .map(paragraph);
+  return text
+    .split(/^```.*$/m)
+    .map((part, at) => (at % 2 ? h("pre", part.replace(/^\n|\n$/g, "")) : prose(part)));
 }
 
 export function messageView(line, ...meta) {
@@ -53,7 +82,11 @@ export function messageView(line, ...meta) {
   const channel = line.chat.split(":")[0];
   const words = line.text && (isHers ? herWords(line.text) : h("p.written", line.text));
   const kind = line.text ? line.kind : "picture";
-  const marks = [line.chat.startsWith("qq:group") && line.name, channel !== "web" && channelName(channel), KINDS[kind]];
+  const marks = [
+    line.chat.startsWith("qq:group") && line.name,
+    channel !== "web" && channelName(channel),
+    KINDS[kind],
+  ];
   return h(
     "li.message",
     { class: `${line.role} ${kind}` },
@@ -61,7 +94,12 @@ export function messageView(line, ...meta) {
     h(
       "div",
       h("div.bubble", words, (line.extras ?? []).map(extraView)),
-      h("div.meta", h("time", { datetime: line.at }, clock(line.at)), marks.filter(Boolean).map((mark) => h("span", mark)), meta),
+      h(
+        "div.meta",
+        h("time", { datetime: line.at }, clock(line.at)),
+        marks.filter(Boolean).map((mark) => h("span", mark)),
+        meta,
+      ),
     ),
   );
 }

@@ -10,11 +10,30 @@ const OPTIONS = {
     workmate: t("工作搭子", "Workmate"),
     partner: t("恋人", "Partner"),
   },
-  "qq.groupMode": { mention: t("被叫到才说", "When called"), all: t("想说就说", "Whenever she likes"), off: t("不说话", "Never") },
-  "schedule.proactiveFrequency": { quiet: t("偶尔", "Seldom"), normal: t("适中", "Sometimes"), chatty: t("经常", "Often") },
-  "schedule.proactiveChannel": { auto: t("哪里在线去哪里", "Wherever I am"), qq: t("只在 QQ", "QQ only") },
-  "care.deepRead": { off: t("从不", "Never"), ambiguous: t("拿不准时", "When unsure"), always: t("每次", "Always") },
-  "embeddings.provider": { ollama: "Ollama", openai: t("兼容 OpenAI 的服务", "OpenAI-compatible"), local: t("本机运行", "On this machine") },
+  "qq.groupMode": {
+    mention: t("被叫到才说", "When called"),
+    all: t("想说就说", "Whenever she likes"),
+    off: t("不说话", "Never"),
+  },
+  "schedule.proactiveFrequency": {
+    quiet: t("偶尔", "Seldom"),
+    normal: t("适中", "Sometimes"),
+    chatty: t("经常", "Often"),
+  },
+  "schedule.proactiveChannel": {
+    auto: t("哪里在线去哪里", "Wherever I am"),
+    qq: t("只在 QQ", "QQ only"),
+  },
+  "care.deepRead": {
+    off: t("从不", "Never"),
+    ambiguous: t("拿不准时", "When unsure"),
+    always: t("每次", "Always"),
+  },
+  "embeddings.provider": {
+    ollama: "Ollama",
+    openai: t("兼容 OpenAI 的服务", "OpenAI-compatible"),
+    local: t("本机运行", "On this machine"),
+  },
 };
 
 export const optionName = (setting, value) => OPTIONS[setting]?.[value] ?? value;

@@ -18,7 +18,12 @@ const STATES = {
   failed: [t("没发出去", "Failed"), "bad"],
   dropped: [t("不发了", "Dropped"), ""],
 };
-const kindName = wording({ reply: t("回复", "Reply"), reminder: t("提醒", "Reminder"), proactive: t("她先开口", "She spoke first"), notice: t("通知", "Notice") });
+const kindName = wording({
+  reply: t("回复", "Reply"),
+  reminder: t("提醒", "Reminder"),
+  proactive: t("她先开口", "She spoke first"),
+  notice: t("通知", "Notice"),
+});
 const causeInEnglish = wording({
   rejected: "The model service would not take it: too long, or filtered.",
   empty: "The model gave no answer, several times over.",
@@ -33,31 +38,76 @@ async function changed() {
   await showOutbox();
 }
 
-const retry = (path, body) => button(t("重试", "Retry"), () => post(`${path}/retry`, body).then(changed), "quiet");
+const retry = (path, body) =>
+  button(t("重试", "Retry"), () => post(`${path}/retry`, body).then(changed), "quiet");
 
 function giveUp(path, text, consequence) {
   const verb = t("放弃", "Give up");
   const content = () => [h("blockquote.written", text), h("p", consequence)];
-  return button(verb, async () => (await ask({ title: t("不要这条了？", "Give this up?"), content: content(), verb, danger: true, work: () => remove(path) })) && changed(), "quiet danger");
+  return button(
+    verb,
+    async () =>
+      (await ask({
+        title: t("不要这条了？", "Give this up?"),
+        content: content(),
+        verb,
+        danger: true,
+        work: () => remove(path),
+      })) && changed(),
+    "quiet danger",
+  );
 }
 
 function rowView(row, withActions) {
   const path = `/outbox/${encodeURIComponent(row.id)}`;
   const text = clipped(row.text) || t("[图片]", "[Image]");
   const tries = row.attempts > 1 && t(`试了 ${row.attempts} 次`, `${row.attempts} tries`);
-  const about = dotted(placeName(row.chat), kindName(row.kind), moment(row.createdAt), tries, row.state !== "sent" && row.error);
-  const actions = withActions && [retry(path), giveUp(path, text, t("这条回复里还没发出的部分都不会再发。", "What has not left of this reply never will."))];
+  const about = dotted(
+    placeName(row.chat),
+    kindName(row.kind),
+    moment(row.createdAt),
+    tries,
+    row.state !== "sent" && row.error,
+  );
+  const actions = withActions && [
+    retry(path),
+    giveUp(
+      path,
+      text,
+      t("这条回复里还没发出的部分都不会再发。", "What has not left of this reply never will."),
+    ),
+  ];
   return item(text, about, tag(...STATES[row.state]), actions);
 }
 
 function turnView(turn) {
   const path = `/aside/${encodeURIComponent(turn.id)}`;
   const text = clipped(turn.messages.map((message) => message.text).join("\n"));
-  const about = dotted(placeName(turn.scope), moment(turn.at), t(turn.reason, causeInEnglish(turn.cause, turn.reason)));
-  return item(text, about, tag(t("没能回答", "Unanswered"), "bad"), retry(path), giveUp(path, text, t("这些消息会被丢掉，她不会再回。", "These messages are thrown away, unanswered.")));
+  const about = dotted(
+    placeName(turn.scope),
+    moment(turn.at),
+    t(turn.reason, causeInEnglish(turn.cause, turn.reason)),
+  );
+  return item(
+    text,
+    about,
+    tag(t("没能回答", "Unanswered"), "bad"),
+    retry(path),
+    giveUp(
+      path,
+      text,
+      t("这些消息会被丢掉，她不会再回。", "These messages are thrown away, unanswered."),
+    ),
+  );
 }
 
-const jobView = ({ name, at }) => item(h("code", name), moment(at), tag(t("连续出错五次", "Crashed five times"), "bad"), retry("/jobs/aside", { name }));
+const jobView = ({ name, at }) =>
+  item(
+    h("code", name),
+    moment(at),
+    tag(t("连续出错五次", "Crashed five times"), "bad"),
+    retry("/jobs/aside", { name }),
+  );
 
 async function trouble() {
   const lists = await Promise.all([
@@ -69,6 +119,14 @@ async function trouble() {
 }
 
 export function showOutbox() {
-  const nothing = empty(t("她发到 QQ、DSH 和 B 站的每一条，都会记在这里。", "Whatever she sends to QQ, DSH or Bilibili is listed here."));
-  return Promise.all([show($("#trouble"), trouble), show($("#rows"), () => paged("/outbox", { limit: 20 }, (row) => rowView(row, false), nothing))]);
+  const nothing = empty(
+    t(
+      "她发到 QQ、DSH 和 B 站的每一条，都会记在这里。",
+      "Whatever she sends to QQ, DSH or Bilibili is listed here.",
+    ),
+  );
+  return Promise.all([
+    show($("#trouble"), trouble),
+    show($("#rows"), () => paged("/outbox", { limit: 20 }, (row) => rowView(row, false), nothing)),
+  ]);
 }

@@ -14,16 +14,22 @@ const BUILT_IN_IN_ENGLISH = {
   lifelike: ["Lifelike", "A person first. Short lines, opinions of her own."],
 };
 
-export const presetWords = ({ id, title, summary, builtIn }) => t([title, summary], (builtIn && BUILT_IN_IN_ENGLISH[id]) || [title, summary]);
+export const presetWords = ({ id, title, summary, builtIn }) =>
+  t([title, summary], (builtIn && BUILT_IN_IN_ENGLISH[id]) || [title, summary]);
 
 const pathOf = (id) => `/presets/${encodeURIComponent(id)}`;
 
 /** Edit a preset of one's own, or make a new one from a copy of a built-in one. */
 async function edit(id) {
-  const [{ preset, builtIn }, form] = await Promise.all([get(pathOf(id)), get("/console/forms/preset")]);
+  const [{ preset, builtIn }, form] = await Promise.all([
+    get(pathOf(id)),
+    get("/console/forms/preset"),
+  ]);
   const target = builtIn ? `own-${Date.now().toString(36)}` : id;
   if (builtIn) preset.title = t(`我的${preset.title}`, `My ${preset.title}`);
-  const views = form.items.map((field) => fieldView({ ...field, name: field.key }, preset[field.key]));
+  const views = form.items.map((field) =>
+    fieldView({ ...field, name: field.key }, preset[field.key]),
+  );
   const done = await ask({
     title: t("写她的性格", "Write a preset"),
     content: views.map((view) => view.element),
@@ -41,8 +47,17 @@ async function importCard(file) {
   const done = await ask({
     title: t("导入这张角色卡？", "Import this card?"),
     content: [
-      facts([t("名称", "Title"), preset.title], [t("介绍", "About"), (preset.summary || preset.background || preset.character).slice(0, 200)], [t("世界书", "Lore"), preset.lore.length]),
-      note(unused.length > 0 && t(`用不上的字段：${listed(unused)}`, `Not used: ${listed(unused)}`)),
+      facts(
+        [t("名称", "Title"), preset.title],
+        [
+          t("介绍", "About"),
+          (preset.summary || preset.background || preset.character).slice(0, 200),
+        ],
+        [t("世界书", "Lore"), preset.lore.length],
+      ),
+      note(
+        unused.length > 0 && t(`用不上的字段：${listed(unused)}`, `Not used: ${listed(unused)}`),
+      ),
     ],
     verb: t("导入", "Import"),
     work: () => post("/presets/import", file),
@@ -53,7 +68,13 @@ async function importCard(file) {
 function discard(preset) {
   return ask({
     title: t(`删掉「${preset.title}」？`, `Delete “${preset.title}”?`),
-    content: h("p", t("这份性格设定会被删掉。记忆和日记不受影响。", "The preset goes. Memories and the diary stay.")),
+    content: h(
+      "p",
+      t(
+        "这份性格设定会被删掉。记忆和日记不受影响。",
+        "The preset goes. Memories and the diary stay.",
+      ),
+    ),
     verb: t("删除", "Delete"),
     danger: true,
     work: () => remove(pathOf(preset.id)),
@@ -62,7 +83,10 @@ function discard(preset) {
 
 /** A control for `persona.preset`. */
 export const presetPicker = (withTools) => (field, value) => {
-  const [choices, tools] = [h("div.choices", { role: "radiogroup", "aria-label": field.label }), h("div.row")];
+  const [choices, tools] = [
+    h("div.choices", { role: "radiogroup", "aria-label": field.label }),
+    h("div.row"),
+  ];
   const element = h("div.stack", choices, withTools && tools);
   let presets = [];
 
@@ -75,9 +99,26 @@ export const presetPicker = (withTools) => (field, value) => {
     };
     fill(
       tools,
-      chosen && button(chosen.builtIn ? t("照着它写一个", "Write one from this") : t("编辑", "Edit"), thenReload(() => edit(id)), "quiet"),
-      fileButton(t("导入角色卡", "Import a card"), ".png,.json,.charx", thenReload(importCard), "quiet"),
-      chosen && !chosen.builtIn && !chosen.active && button(t("删除", "Delete"), thenReload(() => discard(chosen)), "quiet danger"),
+      chosen &&
+        button(
+          chosen.builtIn ? t("照着它写一个", "Write one from this") : t("编辑", "Edit"),
+          thenReload(() => edit(id)),
+          "quiet",
+        ),
+      fileButton(
+        t("导入角色卡", "Import a card"),
+        ".png,.json,.charx",
+        thenReload(importCard),
+        "quiet",
+      ),
+      chosen &&
+        !chosen.builtIn &&
+        !chosen.active &&
+        button(
+          t("删除", "Delete"),
+          thenReload(() => discard(chosen)),
+          "quiet danger",
+        ),
     );
     element.dispatchEvent(new Event("input", { bubbles: true }));
   }
@@ -86,7 +127,12 @@ export const presetPicker = (withTools) => (field, value) => {
     presets = (await get("/presets")).items;
     const option = (preset) => {
       const [title, summary] = presetWords(preset);
-      const radio = h("input", { type: "radio", name: "preset", checked: preset.id === id, onchange: () => choose(preset.id) });
+      const radio = h("input", {
+        type: "radio",
+        name: "preset",
+        checked: preset.id === id,
+        onchange: () => choose(preset.id),
+      });
       return h("label", radio, h("b", title), h("span.note", summary));
     };
     fill(choices, presets.map(option));

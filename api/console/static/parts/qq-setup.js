@@ -9,15 +9,23 @@ import { qqTrouble } from "./troubles.js";
 
 const PLACES = {
   same_host: [t("就在这台机器上", "On this machine"), ""],
-  docker: [t("在这台机器的 Docker 里", "In Docker on this machine"), "Start her with FATFISH_HOST=0.0.0.0. On Linux, give the container --add-host=host.docker.internal:host-gateway."],
+  docker: [
+    t("在这台机器的 Docker 里", "In Docker on this machine"),
+    "Start her with FATFISH_HOST=0.0.0.0. On Linux, give the container --add-host=host.docker.internal:host-gateway.",
+  ],
   compose: [t("和她在同一个 compose 里", "In her compose project"), ""],
-  remote: [t("在另一台机器上", "On another machine"), "Start her with FATFISH_HOST=0.0.0.0, and use an address that the other machine can reach."],
+  remote: [
+    t("在另一台机器上", "On another machine"),
+    "Start her with FATFISH_HOST=0.0.0.0, and use an address that the other machine can reach.",
+  ],
 };
 
 export function qqLight(status) {
   if (!status.enabled) return light(t("没有开启", "Off"));
-  if (status.connected && !status.problem) return light(dotted(t("已连接", "Connected"), status.nickname, status.account), "good");
-  if (!status.lastEvent && ["", "not_connected"].includes(status.problem)) return light(t("等 NapCat 连过来…", "Waiting for NapCat…"), "warn");
+  if (status.connected && !status.problem)
+    return light(dotted(t("已连接", "Connected"), status.nickname, status.account), "good");
+  if (!status.lastEvent && ["", "not_connected"].includes(status.problem))
+    return light(t("等 NapCat 连过来…", "Waiting for NapCat…"), "warn");
   return light(qqTrouble(status.problem, status.message), "bad");
 }
 
@@ -32,10 +40,18 @@ export const testQQ = (beforeTrying = async () => {}) =>
 
 function pasteSteps({ token, addresses }) {
   const [socket, events] = [h("div.stack"), h("div")];
-  const place = select(addresses.map((address) => [address.place, PLACES[address.place][0]]), null, { "aria-label": t("NapCat 在哪里", "Where NapCat runs") });
+  const place = select(
+    addresses.map((address) => [address.place, PLACES[address.place][0]]),
+    null,
+    { "aria-label": t("NapCat 在哪里", "Where NapCat runs") },
+  );
   function choose() {
     const address = addresses[place.selectedIndex];
-    fill(socket, copyable(address.socketUrl), note(PLACES[address.place][1] && t(address.note, PLACES[address.place][1])));
+    fill(
+      socket,
+      copyable(address.socketUrl),
+      note(PLACES[address.place][1] && t(address.note, PLACES[address.place][1])),
+    );
     fill(events, copyable(address.eventUrl));
   }
   place.addEventListener("change", choose);
@@ -43,12 +59,34 @@ function pasteSteps({ token, addresses }) {
   return {
     steps: [
       h("li", h("div.row", t("NapCat 运行", "NapCat runs"), place)),
-      h("li", h("p", t("在 NapCat 里点「网络配置 → 新建 → Websocket 客户端」，URL 填：", "In NapCat, add a WebSocket client under Network, with this URL:")), socket),
-      h("li", h("p", t("Token 填下面这个，然后启用并保存：", "Give it this token, then enable and save:")), copyable(token, { secret: true })),
+      h(
+        "li",
+        h(
+          "p",
+          t(
+            "在 NapCat 里点「网络配置 → 新建 → Websocket 客户端」，URL 填：",
+            "In NapCat, add a WebSocket client under Network, with this URL:",
+          ),
+        ),
+        socket,
+      ),
+      h(
+        "li",
+        h(
+          "p",
+          t("Token 填下面这个，然后启用并保存：", "Give it this token, then enable and save:"),
+        ),
+        copyable(token, { secret: true }),
+      ),
     ],
     overHttp: folded(
       t("想用 HTTP 连接？", "Prefer HTTP?"),
-      note(t("新建「HTTP 客户端」，填下面的 URL 和同一个 Token；再新建「HTTP 服务器」，把它的地址和令牌填进设置。", "Add an HTTP client with this URL and the same token. Then add an HTTP server, and put its address and token in Settings.")),
+      note(
+        t(
+          "新建「HTTP 客户端」，填下面的 URL 和同一个 Token；再新建「HTTP 服务器」，把它的地址和令牌填进设置。",
+          "Add an HTTP client with this URL and the same token. Then add an HTTP server, and put its address and token in Settings.",
+        ),
+      ),
       events,
     ),
   };
@@ -59,7 +97,9 @@ export async function qqSetup(onBound = () => {}) {
   const { steps, overHttp } = pasteSteps(await post("/qq/setup"));
   const [lamp, binding] = [h("p.lamp", { role: "status" }), h("div")];
   let wasBound;
-  const getCode = button(t("给我一个口令", "Get a code"), async () => fill(binding, copyable((await post("/qq/bind")).code)));
+  const getCode = button(t("给我一个口令", "Get a code"), async () =>
+    fill(binding, copyable((await post("/qq/bind")).code)),
+  );
 
   poll(2, async () => {
     if (wasBound !== undefined && !lamp.offsetParent) return;
@@ -67,11 +107,26 @@ export async function qqSetup(onBound = () => {}) {
     const now = qqLight(status);
     if (!now.isEqualNode(lamp.firstChild)) fill(lamp, now);
     if (status.ownerBound === wasBound) return;
-    fill(binding, status.ownerBound ? h("p.fine", t("她已经认得你的 QQ 号了。", "She knows your QQ number.")) : getCode);
+    fill(
+      binding,
+      status.ownerBound
+        ? h("p.fine", t("她已经认得你的 QQ 号了。", "She knows your QQ number."))
+        : getCode,
+    );
     if (wasBound === false) onBound();
     wasBound = status.ownerBound;
   });
 
-  const bind = h("li", h("p", t("用你自己的 QQ 私聊她，发一个口令，她就认得你了：", "Send her a code in private from your own QQ, and she will know you:")), binding);
+  const bind = h(
+    "li",
+    h(
+      "p",
+      t(
+        "用你自己的 QQ 私聊她，发一个口令，她就认得你了：",
+        "Send her a code in private from your own QQ, and she will know you:",
+      ),
+    ),
+    binding,
+  );
   return [lamp, h("ol.steps", steps, bind), overHttp];
 }

@@ -19,14 +19,30 @@ export function placeName(place) {
 
 /** Everyone she has talked with or knows of, as pairs of a scope and its name. */
 export async function knownScopes() {
-  const [talked, known] = await Promise.all(["/scopes", "/memories/scopes"].map((path) => get(path, { limit: 1000 })));
-  const nicknames = new Map([{ scope: OWNER }, { scope }, ...known.items, ...talked.items].map((one) => [one.scope, one.name]));
-  return [...nicknames].map(([one, nickname]) => [one, one === OWNER ? t("和你", "With you") : dotted(nickname?.slice(0, 12), placeName(one))]);
+  const [talked, known] = await Promise.all(
+    ["/scopes", "/memories/scopes"].map((path) => get(path, { limit: 1000 })),
+  );
+  const nicknames = new Map(
+    [{ scope: OWNER }, { scope }, ...known.items, ...talked.items].map((one) => [
+      one.scope,
+      one.name,
+    ]),
+  );
+  return [...nicknames].map(([one, nickname]) => [
+    one,
+    one === OWNER ? t("和你", "With you") : dotted(nickname?.slice(0, 12), placeName(one)),
+  ]);
 }
 
 export async function offerScopes() {
   const [picker, scopes] = [$("#scope"), await knownScopes()];
-  fill(picker, scopes.map(([value, name]) => h("option", { value, selected: value === scope }, name)));
+  fill(
+    picker,
+    scopes.map(([value, name]) => h("option", { value, selected: value === scope }, name)),
+  );
   picker.hidden = scopes.length < 2;
-  picker.addEventListener("change", () => (location.search = new URLSearchParams({ scope: picker.value })));
+  picker.addEventListener(
+    "change",
+    () => (location.search = new URLSearchParams({ scope: picker.value })),
+  );
 }

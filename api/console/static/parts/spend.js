@@ -24,7 +24,8 @@ const purposeName = wording({
 
 const tokens = (spend) => spend.cached + spend.uncached + spend.output;
 const sum = (spends, of) => spends.reduce((total, spend) => total + of(spend), 0);
-const costOf = (spends) => (spends.some((spend) => spend.cost != null) ? money(sum(spends, (spend) => spend.cost ?? 0)) : "—");
+const costOf = (spends) =>
+  spends.some((spend) => spend.cost != null) ? money(sum(spends, (spend) => spend.cost ?? 0)) : "—";
 
 function byDay(days) {
   const start = Date.parse(today()) - (DAYS - 1) * DAY_MS;
@@ -33,23 +34,54 @@ function byDay(days) {
     const tall = scale(0, Math.max(...days.map(tokens)), 0, floor - 4);
     function bar(day) {
       const x = ((Date.parse(day.date) - start) / DAY_MS) * step;
-      const part = (look, amount) => svg(`rect.${look}`, { x: x + 1.5, width: step - 3, y: floor - tall(amount), height: tall(amount), rx: 3 });
-      return svg("g", svg("title", dotted(dayName(day.date), `${number(tokens(day))} token`, costOf([day]))), part("cached", tokens(day)), part("paid", tokens(day) - day.cached));
+      const part = (look, amount) =>
+        svg(`rect.${look}`, {
+          x: x + 1.5,
+          width: step - 3,
+          y: floor - tall(amount),
+          height: tall(amount),
+          rx: 3,
+        });
+      return svg(
+        "g",
+        svg("title", dotted(dayName(day.date), `${number(tokens(day))} token`, costOf([day]))),
+        part("cached", tokens(day)),
+        part("paid", tokens(day) - day.cached),
+      );
     }
     const first = new Date(start).toISOString().slice(0, 10);
-    return [rule(floor, width), days.map(bar), caption(dayName(first), 0, HEIGHT - 3, "start"), caption(t("浅色是命中缓存的部分", "Pale is cached"), width / 2, HEIGHT - 3), caption(dayName(today()), width, HEIGHT - 3, "end")];
+    return [
+      rule(floor, width),
+      days.map(bar),
+      caption(dayName(first), 0, HEIGHT - 3, "start"),
+      caption(t("浅色是命中缓存的部分", "Pale is cached"), width / 2, HEIGHT - 3),
+      caption(dayName(today()), width, HEIGHT - 3, "end"),
+    ];
   });
 }
 
 function spendTable(heading, groups) {
-  const row = ([name, spends]) => [name, number(sum(spends, (spend) => spend.requests)), compact(sum(spends, tokens)), costOf(spends)];
+  const row = ([name, spends]) => [
+    name,
+    number(sum(spends, (spend) => spend.requests)),
+    compact(sum(spends, tokens)),
+    costOf(spends),
+  ];
   return table([heading, t("次数", "Requests"), "token", t("花费", "Cost")], groups.map(row));
 }
 
 export async function spendView() {
   const { budget, total, items: days } = await get("/usage", { days: DAYS });
-  const used = t(`今天用了 ${compact(budget.spent)}，上限 ${compact(budget.cap)} token`, `${compact(budget.spent)} of today's ${compact(budget.cap)} tokens`);
-  const purposes = [...Map.groupBy(days.flatMap((day) => day.purposes), (spend) => purposeName(spend.purpose))];
+  const used = t(
+    `今天用了 ${compact(budget.spent)}，上限 ${compact(budget.cap)} token`,
+    `${compact(budget.spent)} of today's ${compact(budget.cap)} tokens`,
+  );
+  const purposes = [
+    ...Map.groupBy(
+      days.flatMap((day) => day.purposes),
+      (spend) => purposeName(spend.purpose),
+    ),
+  ];
   return [
     h("div.budget", { class: budget.state }, note(used), meter(budget.spent, budget.cap, used)),
     days.length === 0
@@ -61,8 +93,17 @@ export async function spendView() {
             [t("缓存命中率", "Cache hit rate"), percent(total.cacheHitRate ?? 0)],
           ),
           byDay(days),
-          spendTable(t("用在哪", "Purpose"), purposes.sort(([, a], [, b]) => sum(b, tokens) - sum(a, tokens))),
-          folded(t("按天看", "Day by day"), spendTable(t("日期", "Day"), days.map((day) => [dayName(day.date), [day]]))),
+          spendTable(
+            t("用在哪", "Purpose"),
+            purposes.sort(([, a], [, b]) => sum(b, tokens) - sum(a, tokens)),
+          ),
+          folded(
+            t("按天看", "Day by day"),
+            spendTable(
+              t("日期", "Day"),
+              days.map((day) => [dayName(day.date), [day]]),
+            ),
+          ),
         ],
   ];
 }

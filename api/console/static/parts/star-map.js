@@ -27,7 +27,10 @@ export function starMap(sky, onOpen) {
       star.left = view.x + view.zoom * (MARGIN.x + star.x * (width - 2 * MARGIN.x));
       star.top = view.y + view.zoom * (MARGIN.top + star.y * (height - MARGIN.top - MARGIN.bottom));
     }
-    inView = stars.filter(({ left, top, kind }) => !hiddenKinds.has(kind) && left > 0 && top > 0 && left < width && top < height);
+    inView = stars.filter(
+      ({ left, top, kind }) =>
+        !hiddenKinds.has(kind) && left > 0 && top > 0 && left < width && top < height,
+    );
     Object.assign(canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
     const pen = canvas.getContext("2d");
     pen.scale(devicePixelRatio, devicePixelRatio);
@@ -41,7 +44,11 @@ export function starMap(sky, onOpen) {
     const zoom = Math.min(60, Math.max(1, view.zoom * factor));
     const within = (offset, span) => Math.min(span / 2, Math.max(span / 2 - span * zoom, offset));
     const grown = zoom / view.zoom;
-    view = { zoom, x: within(x + dx + (view.x - x) * grown, sky.clientWidth), y: within(y + dy + (view.y - y) * grown, sky.clientHeight) };
+    view = {
+      zoom,
+      x: within(x + dx + (view.x - x) * grown, sky.clientWidth),
+      y: within(y + dy + (view.y - y) * grown, sky.clientHeight),
+    };
     const stretch = zoom / painted.zoom;
     canvas.style.transform = `translate(${view.x - painted.x * stretch}px, ${view.y - painted.y * stretch}px) scale(${stretch})`;
     name.hidden = true;
@@ -93,11 +100,27 @@ export function starMap(sky, onOpen) {
     if (other) move(0, 0, gap(to) / gap(from), other);
     else if (travelled > 4) move(to[0] - from[0], to[1] - from[1]);
   });
-  sky.addEventListener("pointerup", (event) => fingers.delete(event.pointerId) && travelled <= 4 && open(starNear(pointOf(event), REACH)));
+  sky.addEventListener(
+    "pointerup",
+    (event) =>
+      fingers.delete(event.pointerId) && travelled <= 4 && open(starNear(pointOf(event), REACH)),
+  );
   sky.addEventListener("pointercancel", (event) => fingers.delete(event.pointerId));
-  sky.addEventListener("wheel", (event) => (event.preventDefault(), move(0, 0, 2 ** (-event.deltaY / 300), pointOf(event))), { passive: false });
+  sky.addEventListener(
+    "wheel",
+    (event) => (event.preventDefault(), move(0, 0, 2 ** (-event.deltaY / 300), pointOf(event))),
+    { passive: false },
+  );
   canvas.addEventListener("keydown", (event) => {
-    const step = { ArrowLeft: [60, 0], ArrowRight: [-60, 0], ArrowUp: [0, 60], ArrowDown: [0, -60], "+": [0, 0, 1.5], "=": [0, 0, 1.5], "-": [0, 0, 1 / 1.5] }[event.key];
+    const step = {
+      ArrowLeft: [60, 0],
+      ArrowRight: [-60, 0],
+      ArrowUp: [0, 60],
+      ArrowDown: [0, -60],
+      "+": [0, 0, 1.5],
+      "=": [0, 0, 1.5],
+      "-": [0, 0, 1 / 1.5],
+    }[event.key];
     if (!step && event.key !== "Enter") return;
     event.preventDefault();
     if (step) move(...step);
@@ -115,14 +138,31 @@ export function starMap(sky, onOpen) {
     return toggle;
   });
   fill($("#legend"), legend);
-  fill($("#zoom"), iconButton("plus", t("放大", "Zoom in"), () => move(0, 0, 1.6)), iconButton("minus", t("缩小", "Zoom out"), () => move(0, 0, 1 / 1.6)));
+  fill(
+    $("#zoom"),
+    iconButton("plus", t("放大", "Zoom in"), () => move(0, 0, 1.6)),
+    iconButton("minus", t("缩小", "Zoom out"), () => move(0, 0, 1 / 1.6)),
+  );
   new ResizeObserver(paint).observe(sky);
 
   return async function load() {
-    const [{ items, pending }, { total }] = await Promise.all([get("/memories/map", { scope }), get("/memories", { scope, limit: 1 })]);
-    const colours = Object.fromEntries(legend.map((toggle) => [toggle.dataset.kind, getComputedStyle(toggle).getPropertyValue("--star").trim()]));
+    const [{ items, pending }, { total }] = await Promise.all([
+      get("/memories/map", { scope }),
+      get("/memories", { scope, limit: 1 }),
+    ]);
+    const colours = Object.fromEntries(
+      legend.map((toggle) => [
+        toggle.dataset.kind,
+        getComputedStyle(toggle).getPropertyValue("--star").trim(),
+      ]),
+    );
     const [across, down] = ["x", "y"].map((axis) => spread(items.map((star) => star[axis])));
-    stars = items.map((star) => ({ ...star, x: across(star.x), y: down(star.y), colour: colours[star.kind] }));
+    stars = items.map((star) => ({
+      ...star,
+      x: across(star.x),
+      y: down(star.y),
+      colour: colours[star.kind],
+    }));
     stars.sort((a, b) => b.energy + b.importance - a.energy - a.importance);
     fill($("#sky-caption"), captionFor(stars.length, total, pending));
     paint();
@@ -132,16 +172,30 @@ export function starMap(sky, onOpen) {
 
 /** Stretch the layout to fill the sky; a lone star stays in the middle. */
 function spread(values) {
-  const [least, most] = [values.reduce((a, b) => Math.min(a, b), 0.45), values.reduce((a, b) => Math.max(a, b), 0.55)];
+  const [least, most] = [
+    values.reduce((a, b) => Math.min(a, b), 0.45),
+    values.reduce((a, b) => Math.max(a, b), 0.55),
+  ];
   return scale(least, most, 0, 1);
 }
 
 function captionFor(count, total, pending) {
-  if (pending) return t(`正在给 ${number(pending)} 颗新星找位置…`, `Placing ${number(pending)} new stars…`);
-  if (!count) return t("天还空着。她每记住一件事，这里就亮一颗星。", "The sky is empty. Each thing she remembers lights a star.");
+  if (pending)
+    return t(`正在给 ${number(pending)} 颗新星找位置…`, `Placing ${number(pending)} new stars…`);
+  if (!count)
+    return t(
+      "天还空着。她每记住一件事，这里就亮一颗星。",
+      "The sky is empty. Each thing she remembers lights a star.",
+    );
   const stars =
     count < total
-      ? t(`${number(total)} 段记忆里最要紧、最新的 ${count} 颗`, `The ${count} weightiest and latest of ${number(total)}`)
+      ? t(
+          `${number(total)} 段记忆里最要紧、最新的 ${count} 颗`,
+          `The ${count} weightiest and latest of ${number(total)}`,
+        )
       : t(`${count} 颗星`, `${count} stars`);
-  return dotted(stars, t("离得近的意思相近，越亮记得越清楚", "near means similar, bright means fresh"));
+  return dotted(
+    stars,
+    t("离得近的意思相近，越亮记得越清楚", "near means similar, bright means fresh"),
+  );
 }

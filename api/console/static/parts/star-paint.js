@@ -7,7 +7,15 @@ function glow(colour) {
   if (!glows.has(colour)) {
     const sprite = new OffscreenCanvas(64, 64).getContext("2d");
     const light = sprite.createRadialGradient(32, 32, 0, 32, 32, 32);
-    for (const [at, tint] of [[0, "#fff"], [0.08, "#fff"], [0.16, colour], [0.27, `${colour}3a`], [0.55, `${colour}12`], [1, `${colour}00`]]) light.addColorStop(at, tint);
+    for (const [at, tint] of [
+      [0, "#fff"],
+      [0.08, "#fff"],
+      [0.16, colour],
+      [0.27, `${colour}3a`],
+      [0.55, `${colour}12`],
+      [1, `${colour}00`],
+    ])
+      light.addColorStop(at, tint);
     sprite.fillStyle = light;
     sprite.fillRect(0, 0, 64, 64);
     glows.set(colour, sprite.canvas);
@@ -41,15 +49,36 @@ function join(pen, stars, longest) {
 function label(pen, stars, width, height) {
   const taken = [];
   const isFree = ({ x, y, long }) =>
-    x > 8 && x + long < width - 8 && y > 56 && y < height - 56 &&
-    !taken.some((other) => Math.abs(other.y - y) < 24 && other.x < x + long + 20 && x < other.x + other.long + 20) &&
-    !stars.some((star) => Math.abs(star.top - y) < 11 && star.left > x - 6 && star.left < x + long + 6);
-  Object.assign(pen, { font: `12px ${getComputedStyle(document.body).fontFamily}`, textBaseline: "middle", lineJoin: "round", fillStyle: "#dcebf7", strokeStyle: "#091a2ed0", lineWidth: 4 });
+    x > 8 &&
+    x + long < width - 8 &&
+    y > 56 &&
+    y < height - 56 &&
+    !taken.some(
+      (other) =>
+        Math.abs(other.y - y) < 24 && other.x < x + long + 20 && x < other.x + other.long + 20,
+    ) &&
+    !stars.some(
+      (star) => Math.abs(star.top - y) < 11 && star.left > x - 6 && star.left < x + long + 6,
+    );
+  Object.assign(pen, {
+    font: `12px ${getComputedStyle(document.body).fontFamily}`,
+    textBaseline: "middle",
+    lineJoin: "round",
+    fillStyle: "#dcebf7",
+    strokeStyle: "#091a2ed0",
+    lineWidth: 4,
+  });
   for (const { left, top, ...star } of stars) {
     const letters = [...star.text];
-    const text = letters.length > LABEL_CHARS ? `${letters.slice(0, LABEL_CHARS - 1).join("")}…` : star.text;
+    const text =
+      letters.length > LABEL_CHARS ? `${letters.slice(0, LABEL_CHARS - 1).join("")}…` : star.text;
     const long = pen.measureText(text).width;
-    const places = [[left + 11, top], [left - long - 11, top], [left - long / 2, top + 17], [left - long / 2, top - 17]];
+    const places = [
+      [left + 11, top],
+      [left - long - 11, top],
+      [left - long / 2, top + 17],
+      [left - long / 2, top - 17],
+    ];
     const place = places.map(([x, y]) => ({ x, y, long })).find(isFree);
     if (!place) continue;
     pen.globalAlpha = 0.45 + 0.5 * star.energy;

@@ -15,18 +15,38 @@ export function showStickers(box) {
     const drop = () =>
       ask({
         title: t(`删掉你上传的「${name}」？`, `Delete your “${name}”?`),
-        content: h("p", builtIn ? t("会换回自带的那张。", "The built-in one comes back.") : t("她以后就发不了这个表情了。", "She will no longer send it.")),
+        content: h(
+          "p",
+          builtIn
+            ? t("会换回自带的那张。", "The built-in one comes back.")
+            : t("她以后就发不了这个表情了。", "She will no longer send it."),
+        ),
         verb: t("删除", "Delete"),
         danger: true,
         work: () => remove(path(name)).then(() => showStickers(box)),
       });
-    const picture = h("img", { src: custom ? `${url}?${Date.now()}` : url, alt: "", loading: "lazy" });
+    const picture = h("img", {
+      src: custom ? `${url}?${Date.now()}` : url,
+      alt: "",
+      loading: "lazy",
+    });
     const replace = fileButton([picture, name], "image/*", (file) => save(name, file), "sticker");
-    return h("li", { title: t("点一下换图", "Click to replace") }, replace, custom && button(t("删除", "Delete"), drop, "quiet danger"));
+    return h(
+      "li",
+      { title: t("点一下换图", "Click to replace") },
+      replace,
+      custom && button(t("删除", "Delete"), drop, "quiet danger"),
+    );
   }
 
-  const name = h("input.grow", { placeholder: t("新表情的名字，比如：震惊", "A name for a new one"), "aria-label": t("表情的名字", "Sticker's name") });
-  const add = (file) => (name.value.trim() ? save(name.value.trim(), file) : toast(t("先给它起个名字", "Name it first"), "bad"));
+  const name = h("input.grow", {
+    placeholder: t("新表情的名字，比如：震惊", "A name for a new one"),
+    "aria-label": t("表情的名字", "Sticker's name"),
+  });
+  const add = (file) =>
+    name.value.trim()
+      ? save(name.value.trim(), file)
+      : toast(t("先给它起个名字", "Name it first"), "bad");
   return show(box, async () => [
     h("ul.stickers", (await get("/stickers")).items.map(stickerView)),
     h("div.row", name, fileButton(t("选图片", "Choose an image"), "image/*", add)),

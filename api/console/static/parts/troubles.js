@@ -4,12 +4,24 @@ import { t, wording } from "../lib/language.js";
 
 export const modelTrouble = wording({
   no_key: t("还没有填模型密钥。", "There is no model key yet."),
-  bad_key: t("模型服务不认这个密钥，看看是不是没复制完整。", "The model service refuses this key. Was all of it copied?"),
+  bad_key: t(
+    "模型服务不认这个密钥，看看是不是没复制完整。",
+    "The model service refuses this key. Was all of it copied?",
+  ),
   no_balance: t("模型账户的余额用完了，需要充值。", "The model account has no balance left."),
-  no_model: t("找不到这个模型，请核对服务地址和模型名。", "No such model. Check the address and the model's name."),
+  no_model: t(
+    "找不到这个模型，请核对服务地址和模型名。",
+    "No such model. Check the address and the model's name.",
+  ),
   busy: t("模型服务太忙了，过一会儿再试。", "The model service is busy. Try again shortly."),
-  down: t("连不上模型服务，请核对地址和网络。", "The model service cannot be reached. Check the address and the network."),
-  rejected: t("模型服务拒绝了请求，请核对模型名和附加字段。", "The service refused the request. Check the model and the extra fields."),
+  down: t(
+    "连不上模型服务，请核对地址和网络。",
+    "The model service cannot be reached. Check the address and the network.",
+  ),
+  rejected: t(
+    "模型服务拒绝了请求，请核对模型名和附加字段。",
+    "The service refused the request. Check the model and the extra fields.",
+  ),
 });
 
 const qqInEnglish = wording({
@@ -26,6 +38,12 @@ const qqInEnglish = wording({
 export const qqTrouble = (code, message) => t(message, qqInEnglish(code, message));
 
 export const biliTrouble = ({ message, needsCookie }) =>
-  t(message, needsCookie ? "Bilibili is stopped: the login has expired." : "Bilibili is stopped by the site's risk control.");
+  t(
+    message,
+    needsCookie
+      ? "Bilibili is stopped: the login has expired."
+      : "Bilibili is stopped by the site's risk control.",
+  );
 
-export const troubleWords = ({ service, cause, message, messageEn }) => (service === "model" ? modelTrouble(cause) : t(message, messageEn));
+export const troubleWords = ({ service, cause, message, messageEn }) =>
+  service === "model" ? modelTrouble(cause) : t(message, messageEn);

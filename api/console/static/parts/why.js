@@ -8,31 +8,64 @@ import { dayName, moment } from "../lib/time.js";
 import { figures, folded, item, items, note, section, show, tag } from "../lib/views.js";
 import { money } from "./money.js";
 
-const roleName = wording({ system: t("设定", "System"), user: t("你", "You"), assistant: t("她", "She"), tool: t("工具", "Tool") });
+const roleName = wording({
+  system: t("设定", "System"),
+  user: t("你", "You"),
+  assistant: t("她", "She"),
+  tool: t("工具", "Tool"),
+});
 
 function memoryView({ id, text, cue, score }) {
   const link = h("a", { href: `/home/memory?${new URLSearchParams({ open: id })}` }, text);
-  const sureness = cue === "hint" ? tag(t("隐约记得", "Vague"), "warn") : tag(t("记得清楚", "Clear"), "sea");
+  const sureness =
+    cue === "hint" ? tag(t("隐约记得", "Vague"), "warn") : tag(t("记得清楚", "Clear"), "sea");
   return item(link, t(`相关度 ${percent(score)}`, `${percent(score)} relevant`), sureness);
 }
 
-const diaryView = ({ date, text }) => item(text, h("a", { href: `/home/diary#${date}` }, dayName(date)));
+const diaryView = ({ date, text }) =>
+  item(text, h("a", { href: `/home/diary#${date}` }, dayName(date)));
 
 function toolViews(steps) {
   const results = steps.filter((step) => step.role === "tool");
   const calls = steps.flatMap((step) => step.tool_calls ?? []);
-  return calls.map((call, at) => h("li", h("div.stack.grow", h("b", call.function.name), h("pre", call.function.arguments), note(results[at]?.content))));
+  return calls.map((call, at) =>
+    h(
+      "li",
+      h(
+        "div.stack.grow",
+        h("b", call.function.name),
+        h("pre", call.function.arguments),
+        note(results[at]?.content),
+      ),
+    ),
+  );
 }
 
 function traceView({ notes, steps, prompt, usage, ...turn }) {
   const input = usage.cached + usage.uncached;
   const tools = toolViews(steps);
-  const sent = prompt.map((part) => section(roleName(part.role), h("pre", part.content || JSON.stringify(part.tool_calls))));
+  const sent = prompt.map((part) =>
+    section(roleName(part.role), h("pre", part.content || JSON.stringify(part.tool_calls))),
+  );
   return [
     h("blockquote.written", turn.reply),
-    turn.level > 0 && h("p.callout", t("模型服务不肯收完整的请求，所以这次少带了一些内容。", "The service refused the full request, so something was left out.")),
-    section(t("她想起了", "She remembered"), items((notes.memory ?? []).map(memoryView), note(t("这一句没有勾起别的记忆。", "This called no memory to mind.")))),
-    notes.diary?.length > 0 && section(t("她翻到的日记", "From the diary"), items(notes.diary.map(diaryView))),
+    turn.level > 0 &&
+      h(
+        "p.callout",
+        t(
+          "模型服务不肯收完整的请求，所以这次少带了一些内容。",
+          "The service refused the full request, so something was left out.",
+        ),
+      ),
+    section(
+      t("她想起了", "She remembered"),
+      items(
+        (notes.memory ?? []).map(memoryView),
+        note(t("这一句没有勾起别的记忆。", "This called no memory to mind.")),
+      ),
+    ),
+    notes.diary?.length > 0 &&
+      section(t("她翻到的日记", "From the diary"), items(notes.diary.map(diaryView))),
     notes.care?.hint && section(t("她留意到", "She noticed"), h("p", notes.care.hint.advice)),
     section(t("她用的工具", "Tools"), items(tools, note(t("没有用工具。", "None.")))),
     section(
@@ -45,7 +78,13 @@ function traceView({ notes, steps, prompt, usage, ...turn }) {
       ),
       note(dotted(turn.model, moment(turn.at))),
     ),
-    folded(t(`她看到的完整提示词（${prompt.length} 段）`, `The whole prompt (${prompt.length} messages)`), sent),
+    folded(
+      t(
+        `她看到的完整提示词（${prompt.length} 段）`,
+        `The whole prompt (${prompt.length} messages)`,
+      ),
+      sent,
+    ),
   ];
 }
 
