@@ -67,6 +67,13 @@ def test_a_backup_under_load_restores_whole_and_sends_nothing(running, second, b
     assert len(bridge.sent) == sent + 1
     refused = second.run("restore", file)
     assert refused.returncode == 1 and "--force" in refused.stderr
+    second.post("/memories", text="主人的妈妈住在苏州")
+    assert second.get("/recall", q="妈妈住在哪里")["items"]
+    assert second.run("restore", file, "--force").returncode == 0  # this time while she runs
+    assert second.get("/recall", q="妈妈住在哪里")["items"] == second.get("/chat")["items"] == []
+    assert second.emit(bridge.event("又回来了")) == 204
+    eventually(lambda: len(bridge.sent) > sent + 1)
+    assert bridge.texts() == ["收到：还在吗", "收到：又回来了"] and len(bridge.sent) == sent + 2
 
 
 def test_a_full_redis_refuses_clearly_and_loses_nothing(running, model, bridge, tmp_path):
