@@ -37,31 +37,49 @@ end
 """
 # Streams are left out: they only tell running processes what has changed.
 _READ = f"""{_STARTS_WITH_ANY}
+local function scanned(command)
+  return function(key, cursor)
+    local page = redis.call(command, key, cursor, 'COUNT', 500)
+    return page[2], page[1] ~= '0' and page[1]
+  end
+end
+local function ranged(command, ...)
+  local options = {{...}}
+  return function(key, start)
+    local values = redis.call(command, key, start, start + 499, unpack(options))
+    return values, #values >= 500 and start + 500
+  end
+end
+-- Each gives a page, and where the next begins. Whole keys would make Lua's heap many times bigger.
 local reads = {{
   string = function(key) return {{redis.call('GET', key)}} end,
-  hash = function(key) return redis.call('HGETALL', key) end,
-  set = function(key) return redis.call('SMEMBERS', key) end,
-  list = function(key) return redis.call('LRANGE', key, 0, -1) end,
-  zset = function(key) return redis.call('ZRANGE', key, 0, -1, 'WITHSCORES') end,
+  hash = scanned('HSCAN'), set = scanned('SSCAN'),
+  list = ranged('LRANGE'), zset = ranged('ZRANGE', 'WITHSCORES'),
 }}
-local found = {{redis.call('GET', '{SETTINGS_KEY}') or '{{}}'}}
-local lines, size = {{}}, 0
+local found, lines, size = {{redis.call('GET', '{SETTINGS_KEY}') or '{{}}'}}, {{}}, 0
 local function flush()
   if size > 0 then found[#found + 1] = table.concat(lines, '\\n') .. '\\n' end
   lines, size = {{}}, 0
 end
+local function write(key, kind, ttl, values)
+  local some, bytes = {{}}, 0
+  for at, value in ipairs(values) do
+    some[#some + 1], bytes = value, bytes + #value
+    if at == #values or (at % 2 == 0 and bytes > 65536) then
+      lines[#lines + 1] = cjson.encode({{key = key, type = kind, ttl = ttl, values = some}})
+      size, some, bytes = size + #lines[#lines], {{}}, 0
+      if size > 1048576 then flush() end
+    end
+  end
+end
 for _, key in ipairs(redis.call('KEYS', '{keys.OURS}*')) do
   local kind = redis.call('TYPE', key).ok
   if reads[kind] and key ~= '{SETTINGS_KEY}' and not starts_with_any(key, ARGV) then
-    local ttl, values, some, bytes = redis.call('PTTL', key), reads[kind](key), {{}}, 0
-    for at, value in ipairs(values) do
-      some[#some + 1], bytes = value, bytes + #value + 8
-      if at == #values or (at % 2 == 0 and bytes > 65536) then
-        lines[#lines + 1] = cjson.encode({{key = key, type = kind, ttl = ttl, values = some}})
-        size, some, bytes = size + bytes + 64, {{}}, 0
-        if size > 1048576 then flush() end
-      end
-    end
+    local ttl, position, values = redis.call('PTTL', key), 0, nil
+    repeat
+      values, position = reads[kind](key, position)
+      write(key, kind, ttl, values)
+    until not position
   end
 end
 flush()
