@@ -15,6 +15,8 @@ import urllib3
 from requests.adapters import HTTPAdapter
 from requests.structures import CaseInsensitiveDict
 
+from fatfish.core import jobs
+
 CONNECT_SECONDS = 5
 LARGEST_ANSWER = 32 << 20
 
@@ -81,7 +83,7 @@ def call(
         # ASCII only: NapCat garbles a character that is split between two packets.
         data = body if isinstance(body, bytes) else json.dumps(body).encode()
         unsent = iter([data])
-        request.body = cast(Any, unsent)
+        request.body = cast(Any, _while_held(unsent))
         request.headers["Content-Type"] = "application/json"
         request.headers["Content-Length"] = str(len(data))
     request.headers.update(headers or {})
@@ -114,6 +116,11 @@ def _route(url: str) -> tuple[str, dict[str, Any]]:
     found = requests.Session().merge_environment_settings(url, {}, None, None, None)
     proxies = {} if is_loopback(url) else found["proxies"]
     return str(prepared.url), {"verify": found["verify"], "proxies": proxies}
+
+
+def _while_held(body: Iterator[bytes]) -> Iterator[bytes]:
+    jobs.ensure_held()
+    yield from body
 
 
 def _is_from_connecting(error: Exception) -> bool:

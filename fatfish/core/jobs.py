@@ -10,6 +10,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Self
@@ -61,11 +62,14 @@ if again ~= '' then redis.call('ZADD', due, 'LT', again, job) end
 return redis.call('ZSCORE', due, job)
 """)
 _RENEW = Script(f"""{_PRELUDE}
+local kept = {{}}
 for at = 1, #ARGV, 2 do
   if redis.call('HGET', FENCES, ARGV[at]) == ARGV[at + 1] then
     redis.call('ZADD', LEASES, now + {LEASE_SECONDS}, ARGV[at])
+    table.insert(kept, tonumber(ARGV[at + 1]))
   end
 end
+return kept
 """)
 _FIND_DUE = Script(f"""{_PRELUDE}
 local queue, clock, ahead, most = ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3]), tonumber(ARGV[4])
@@ -131,16 +135,19 @@ class Job:
 
 
 Work = Callable[[Fish, Job], datetime | None]
+_running: ContextVar[Job | None] = ContextVar("job", default=None)
 
 
 def run(fish: Fish, kind: str, key: str, work: Work, give_up: Work | None = None) -> None:
     """Do the job if it is due and free. After five crashes, `give_up` runs in place of `work`."""
-    claim = _CLAIM(fish.db, due_key(kind), f"{kind} {key}", clock.now().timestamp() + 0.01)
+    now = clock.now().timestamp()
+    claim = _CLAIM(fish.db, due_key(kind), f"{kind} {key}", now + 0.01)
     if not claim:
         return
     fence, crashes, tries, live = claim
     job = Job(fish, kind, key, fence, tries)
-    _keeper.hold(job)
+    _keeper.hold(job, now)
+    running = _running.set(job)
     try:
         fish.adopt(*live)
         if crashes == MOST_CRASHES and give_up:
@@ -161,7 +168,22 @@ def run(fish: Fish, kind: str, key: str, work: Work, give_up: Work | None = None
     else:
         _release(job, again.timestamp() if again else None)
     finally:
+        _running.reset(running)
         _keeper.drop(job)
+
+
+def fenced(fish: Fish) -> Change:
+    """`job.change()` for code that may or may not be running in a job."""
+    return job.change() if (job := _running.get()) else fish.change()
+
+
+def ensure_held() -> None:
+    """Raise `Conflict` if this thread's job has gone to another worker, as after a freeze.
+
+    No fence can stop an outside call, so ask at the last moment. It is free while leases are fresh.
+    """
+    if (job := _running.get()) and not _keeper.still_holds(job):
+        raise Conflict
 
 
 def sweep(fish: Fish, queue: str, most: int, ahead_seconds: float = 0) -> bool:
@@ -245,24 +267,38 @@ class _LeaseKeeper:
     """One thread that renews every lease of this process."""
 
     def __init__(self) -> None:
-        self._held: set[Job] = set()
-        self._started = threading.Lock()
+        self._renewed_at: dict[Job, float] = {}
+        self._lock, self._started = threading.Lock(), threading.Lock()
 
-    def hold(self, job: Job) -> None:
-        self._held.add(job)
+    def hold(self, job: Job, since: float) -> None:
+        self._renewed_at[job] = since
         if self._started.acquire(blocking=False):
-            threading.Thread(target=self._renew, name="leases", daemon=True).start()
+            threading.Thread(target=self._keep, name="leases", daemon=True).start()
 
     def drop(self, job: Job) -> None:
-        self._held.discard(job)
+        with self._lock:
+            self._renewed_at.pop(job, None)
 
-    def _renew(self) -> None:
+    def still_holds(self, job: Job) -> bool:
+        age = clock.now().timestamp() - self._renewed_at.get(job, 0)
+        return age < LEASE_SECONDS or job.fence in self._renew([job])
+
+    def _keep(self) -> None:
         while True:
             time.sleep(LEASE_SECONDS / 5)
-            if held := list(self._held):
+            if held := list(self._renewed_at):
                 with suppress(RedisError):
-                    pairs = (word for job in held for word in (job.name, job.fence))
-                    _RENEW(held[0].fish.db, *pairs)
+                    self._renew(held)
+
+    def _renew(self, held: list[Job]) -> set[int]:
+        """Returns the fences that still stand."""
+        now, pairs = clock.now().timestamp(), (w for job in held for w in (job.name, job.fence))
+        kept = set(_RENEW(held[0].fish.db, *pairs))
+        with self._lock:
+            for job in held:
+                if job.fence in kept and job in self._renewed_at:
+                    self._renewed_at[job] = now
+        return kept
 
 
 _keeper = _LeaseKeeper()

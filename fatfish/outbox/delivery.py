@@ -25,7 +25,7 @@ from fatfish.channels.channel import (
 from fatfish.core import clock, journal, outage
 from fatfish.core.errors import Conflict
 from fatfish.core.fish import Fish
-from fatfish.core.jobs import LEASE_SECONDS, Job
+from fatfish.core.jobs import Job
 from fatfish.core.line import Line
 from fatfish.core.scope import Chat
 from fatfish.core.store import Change
@@ -135,10 +135,6 @@ def _send(fish: Fish, job: Job, row: Row, now: float) -> None:
     # What the platform answered is a fact, so recording it needs no lease.
     change = fish.change()
     change.require("HGET", row.key(), "tried_at", equals=repr(now))
-    if clock.now().timestamp() - now > LEASE_SECONDS:  # frozen: another worker may have sent it
-        with _unchanged(change, row):
-            row.patch(change, state="queued", attempts=row.attempts - 1)
-        raise Conflict
     try:
         platform_id = channel_of(row.chat).send(fish, row.scope, row.chat, row.part)
     except Unreachable as cause:

@@ -16,6 +16,7 @@ from typing import Any, Self
 from redis import RedisError
 
 from fatfish.channels.channel import Unknown, Unreachable
+from fatfish.core import jobs
 from fatfish.core.fish import Fish
 from fatfish.core.ids import new_id
 from fatfish.core.store import Script
@@ -48,7 +49,7 @@ def call(fish: Fish, socket_id: str, action: str, params: dict[str, Any], second
     entry = f"{echo} {json.dumps({'action': action, 'params': params, 'echo': echo})}"
     answers.awaited[echo] = arrival = SimpleQueue[str]()
     try:
-        with fish.change() as change:
+        with jobs.fenced(fish) as change:
             change.rpush(_calls(socket_id), entry)
             change.expire(_calls(socket_id), 60)
         frame = _wait(fish, socket_id, entry, arrival, seconds)
