@@ -61,6 +61,7 @@ def test_on_a_full_disk_the_old_backups_stay_and_the_console_says_so(world, fish
 
     assert list(old.parent.iterdir()) == [old]
     assert world.get("/backups")["error"]["code"] == "disk_full"
+    assert [one["service"] for one in world.get("/state")["troubles"]] == ["backup"]
     world.tick(HOUSEKEEPING)
     assert world.get("/backups")["total"] == 2 and world.get("/backups")["error"] is None
 

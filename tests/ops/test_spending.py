@@ -29,6 +29,8 @@ def test_at_the_cap_others_wait_and_the_owner_is_told_once_a_day(world, model, b
 
     assert len(notices(bridge)) == 1 and model.background == []
     assert "交房租" in bridge.texts()[-1]
+    [banner] = world.get("/state")["troubles"]
+    assert banner["cause"] == "spent" and "limits.dailyTokens" in banner["messageEn"]
     world.jump("2026-03-11 00:01")
     world.wait(minutes=2)
     assert bridge.texts(FRIEND) == ["收到：我呢"] and model.background
