@@ -2,22 +2,26 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from fatfish.core import http, outage
+from fatfish.core import clock, http, outage
 from fatfish.core.env import Env
 from fatfish.core.fish import Fish
 from fatfish.core.scope import Scope
 from fatfish.core.settings.llm import DEEPSEEK, Llm
 from fatfish.models import budget, openai, usage
-from fatfish.models.openai import Away, Completion, Json, Rejected, Service
+from fatfish.models.openai import Away, Choked, Completion, Json, Rejected, Service
 
 Shape = TypeVar("Shape", bound=BaseModel)
 MODEL = "model"
 """The name under which an outage of the chat model is recorded."""
 IN_CHARACTER = ("chat", "proactive")
+CHOKING_SECONDS, MOST_CHOKES = 60, 3
+PLAIN_REQUEST = {"messages": [{"role": "user", "content": "hi"}], "max_tokens": 1}
 
 
 class BadAnswer(Exception):
@@ -67,7 +71,7 @@ def complete(
     for service in candidates:
         try:
             body = {"messages": messages, **options}
-            completion = openai.request(service, body, llm.timeout_seconds, on_text)
+            completion = _request(fish, scope, service, body, on_text)
         except (Away, Rejected) as failure:
             failures.append(failure)
             continue
@@ -80,6 +84,31 @@ def complete(
     if probing:
         outage.end(fish, name)
     raise failures[0]
+
+
+def _request(
+    fish: Fish, scope: Scope, service: Service, body: Json, on_text: Callable[[str], None] | None
+) -> Completion:
+    """A request that has long been breaking a service which answers a plain one is `Rejected`."""
+    ask = partial(openai.request, service, seconds=fish.settings.llm.timeout_seconds)
+    for _ in range(MOST_CHOKES):
+        try:
+            return ask(body, on_text=on_text)
+        except Choked:
+            if not _has_choked_for_long(fish, scope):
+                raise
+            with suppress(Rejected):
+                ask(PLAIN_REQUEST)
+                continue
+            raise
+    raise Rejected("HTTP 500")
+
+
+def _has_choked_for_long(fish: Fish, scope: Scope) -> bool:
+    key, now = f"ff:choking:{scope}", clock.now().timestamp()
+    since = float(fish.db.get(key) or now)
+    fish.db.set(key, since, ex=CHOKING_SECONDS)
+    return now - since >= CHOKING_SECONDS
 
 
 def ask_json(

@@ -42,6 +42,10 @@ class Away(Exception):
         self.cause = cause
 
 
+class Choked(Away):
+    """HTTP 500. Local servers answer so to one request that they cannot handle."""
+
+
 class Rejected(Exception):
     """The service will never take this request: too long, a bad image, a content filter."""
 
@@ -143,7 +147,7 @@ def _sorted(status: int, complaint: str, has_key: bool) -> Exception:
         return Away("no_model")
     if status in (400, 413, 415, 422, 451):
         return Rejected(f"HTTP {status}")
-    return Away("busy" if status == 429 else "down")
+    return Choked("down") if status == 500 else Away("busy" if status == 429 else "down")
 
 
 def _completion(service: Service, response: Json) -> Completion:

@@ -8,7 +8,7 @@ from fatfish.core.settings.llm import Llm
 from fatfish.models import budget, chat, openai
 from fatfish.models.openai import Away, Rejected, Service
 from tests.support import net
-from tests.support.model import calls
+from tests.support.model import calls, new_words
 
 ASK = {"messages": [{"role": "user", "content": "在吗"}]}
 
@@ -81,6 +81,19 @@ def test_the_key_is_not_passed_on_even_in_an_answer(model):
 
     answer = openai.request(replace(service(model), key="sk-" + "7" * 32), ASK, 5)
     assert answer.text == "bad token: Bearer [secret]"
+
+
+def test_a_message_that_breaks_the_model_for_a_minute_is_set_aside(world, model):
+    model.script = lambda request: 500 if "坏" in new_words(request) else None
+    world.qq("坏", user=30001)
+    world.wait(seconds=4)
+    assert world.get("/state")["setAside"] == 0
+
+    for _ in range(2):
+        world.jump(seconds=30)
+        world.work()
+    assert world.qq("在吗", user=30001) == ["收到：在吗"]
+    assert world.get("/state")["setAside"] == 1
 
 
 def test_a_streamed_answer_equals_a_whole_one(model):
