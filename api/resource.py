@@ -3,7 +3,10 @@
 import json
 from codecs import BOM_UTF8
 from collections.abc import Callable
+from contextlib import suppress
 from functools import wraps
+from shutil import copyfileobj
+from tempfile import SpooledTemporaryFile
 from typing import TYPE_CHECKING, Any, TypeVar, get_origin, get_type_hints
 
 from flask import Blueprint, Response, request
@@ -13,6 +16,7 @@ from werkzeug.exceptions import BadRequest, RequestEntityTooLarge
 from fatfish.core.errors import TooLarge, explain
 
 View = TypeVar("View", bound=Callable[..., Any])
+READ_PAST_LIMIT, KEPT_IN_MEMORY = 16 << 20, 32 << 20
 
 
 class Resource(Blueprint):
@@ -37,14 +41,16 @@ class Resource(Blueprint):
 
 def raw_body(largest: int) -> bytes:
     """The body, refused past `largest` bytes even if it is chunked and has no length."""
-    request.max_content_length = largest + 1
-    try:
-        body = request.get_data()
-    except RequestEntityTooLarge:
-        body = None
-    if body is None or len(body) > largest:
-        raise TooLarge(f"the body is over the limit of {largest / (1 << 20):g} MB")
-    return body
+    # A little more is read to its end: the server hangs up on a body that is left unread, and the
+    # sender would lose the refusal, or its next request.
+    request.max_content_length = largest + READ_PAST_LIMIT
+    in_memory = min(largest, KEPT_IN_MEMORY)
+    with suppress(RequestEntityTooLarge), SpooledTemporaryFile(in_memory) as body:
+        copyfileobj(request.stream, body)
+        if body.tell() <= largest:
+            body.seek(0)
+            return body.read()
+    raise TooLarge(f"the body is over the limit of {largest / (1 << 20):g} MB")
 
 
 def parse_json(body: bytes) -> Any:

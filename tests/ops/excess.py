@@ -57,6 +57,7 @@ def requests_past_limits(bridge):
         "image of 41 megapixels": ("/media", {"data": png_of(6400)}, "40 megapixels"),
         "image of 10,000 megapixels": ("/media", {"data": png_of(100_000)}, "40 megapixels"),
         "card of 201 MB": ("/presets/import", {"data": Declared(201)}, "200 MB"),
+        "card of 500 MB, chunked": ("/presets/import", {"data": chunked(500)}, "200 MB"),
         "import of 201 MB": ("/imports?name=a.jsonl", {"data": Declared(201)}, "200 MB"),
         "import of 500 MB, chunked": ("/imports?name=a.jsonl", {"data": chunked(500)}, "200 MB"),
         "task 201": ("/tasks", {"json": {"text": "多一件", "when": "明天9点"}}, "200"),
