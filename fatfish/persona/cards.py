@@ -19,7 +19,7 @@ CARD_BYTES = 5_000_000
 PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 SPECS = ("chara_card_v2", "chara_card_v3")
 
-# A card with no `spec` is told from other JSON with a name by these.
+# Other JSON has a name and a description too, beside fields of its own and none of these.
 _V1_FIELDS = frozenset({"personality", "scenario", "first_mes", "mes_example"})
 # So that an error names what the owner can find in the card.
 _MADE_FROM = {
@@ -155,7 +155,8 @@ def _fields(source: bytes) -> Any:
     fields = card.get("data") if "spec" in card else card
     if not isinstance(fields, dict) or not str(fields.get("name") or "").strip():
         raise BadInput("this JSON is not a card: it has no character name", "name")
-    if "spec" not in card and _V1_FIELDS.isdisjoint(fields):
+    is_foreign = _V1_FIELDS.isdisjoint(fields) and fields.keys() - _Card.model_fields.keys()
+    if "spec" not in card and is_foreign:
         known = ", ".join(sorted(_V1_FIELDS))
         raise BadInput(f"this JSON is not a card: it has no spec, and none of {known}", "spec")
     return fields

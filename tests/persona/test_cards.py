@@ -115,7 +115,7 @@ def test_a_damaged_card_is_read_or_refused_and_never_crashes(form, place, damage
 
 def test_other_json_with_a_name_and_a_description_is_not_a_card():
     with pytest.raises(BadInput, match="not a card: it has no spec"):
-        read_card(b'{"name": "left-pad", "description": "pads a string"}')
+        read_card(b'{"name": "left-pad", "description": "pads", "version": "1.0"}')
 
 
 def test_a_text_that_is_too_long_is_named_as_the_card_names_it():
