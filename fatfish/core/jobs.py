@@ -8,11 +8,13 @@ twice is harmless. One job never runs in two places, and a worker that lost its 
 import logging
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from typing import Self
 
 from redis import RedisError
@@ -258,15 +260,21 @@ def _backoff(failures: int, first: float = 1) -> float:
 
 
 def _release(job: Job, again: float | None, crashes: int = 0, tries: int = 0) -> None:
-    due = _RELEASE(job.fish.db, due_key(job.kind), job.name, job.fence, again or "", crashes, tries)
+    outcome = again or "", crashes, tries
+    try:
+        due = _RELEASE(job.fish.db, due_key(job.kind), job.name, job.fence, *outcome)
+    except RedisError:  # a lease that just runs out would count as the job's own crash
+        _keeper.unreleased.append(partial(_release, job, again, crashes, tries))
+        raise
     if due and (wait := float(due) - clock.now().timestamp()) <= NUDGE_HORIZON_SECONDS:
         job.fish.nudge(job.kind, job.key, wait)
 
 
 class _LeaseKeeper:
-    """One thread that renews every lease of this process."""
+    """One thread that renews this process's leases, and gives back those that Redis missed."""
 
     def __init__(self) -> None:
+        self.unreleased: deque[Callable[[], None]] = deque()
         self._renewed_at: dict[Job, float] = {}
         self._lock, self._started = threading.Lock(), threading.Lock()
 
@@ -286,9 +294,11 @@ class _LeaseKeeper:
     def _keep(self) -> None:
         while True:
             time.sleep(LEASE_SECONDS / 5)
-            if held := list(self._renewed_at):
-                with suppress(RedisError):
+            with suppress(RedisError):
+                if held := list(self._renewed_at):
                     self._renew(held)
+                while self.unreleased:
+                    self.unreleased.popleft()()
 
     def _renew(self, held: list[Job]) -> set[int]:
         """Returns the fences that still stand."""

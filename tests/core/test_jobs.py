@@ -1,9 +1,11 @@
 from datetime import timedelta
 
 import pytest
+from redis import RedisError
 
 from fatfish.core import clock, jobs
 from fatfish.core.errors import Conflict, TryAgain
+from tests.support.net import eventually
 
 KIND = "background.test"
 
@@ -93,6 +95,22 @@ def test_a_passing_fault_is_retried_for_ever_but_five_crashes_set_a_job_aside(wo
     [aside] = world.get("/jobs/aside")["items"]
     world.post("/jobs/aside/retry", name=aside["name"])
     assert runs(fish)
+
+
+def test_redis_going_away_is_not_the_jobs_own_crash(fish):
+    server = fish.db.connection_pool.connection_kwargs["server"]
+
+    def lose_redis(fish, job):
+        server.connected = False
+        fish.db.ping()
+
+    owe(fish)
+    with pytest.raises(RedisError):
+        runs(fish, lose_redis)
+    server.connected = True
+
+    eventually(lambda: not fish.db.exists("ff:jobs:crash", "ff:jobs:lease"))
+    assert fish.db.zcard("ff:jobs:due:background") == 1
 
 
 def test_a_change_writes_nothing_and_nudges_nobody_once_a_requirement_fails(fish):
