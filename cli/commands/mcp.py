@@ -16,7 +16,7 @@ def mcp() -> None:
     In a client's settings: {"command": "fatfish", "args": ["mcp"]}
     """
     if not find_spec("mcp"):
-        raise CannotStart("MCP is an optional extra. Install it: pip install 'fatfish[mcp]'")
+        raise CannotStart("MCP is an optional extra. Install it: uv sync --extra mcp")
     import asyncio
 
     from cli.client import Client

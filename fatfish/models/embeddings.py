@@ -22,7 +22,7 @@ ADVICE: dict[Cause, str] = {
     "busy": "向量服务正忙",
     "refused": "向量服务拒绝了请求。请确认 embeddings.model 是向量模型",
     "malformed": "对方回的不是向量。请检查 embeddings.provider 和 embeddings.baseUrl",
-    "not-installed": "还没有安装本机向量模型的依赖：pip install 'fatfish[local]'",
+    "not-installed": "还没有安装本机向量模型的依赖：uv sync --extra local",
 }
 _BY_STATUS: dict[int, Cause] = {
     401: "key",

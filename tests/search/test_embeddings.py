@@ -244,7 +244,7 @@ def test_the_test_button_names_each_fault(world, embedder):
 def test_the_local_provider_says_how_to_install_it(world):
     world.configure(embeddings={"enabled": True, "provider": "local"})
 
-    assert "fatfish[local]" in world.post("/embeddings/test")["error"]
+    assert "--extra local" in world.post("/embeddings/test")["error"]
 
 
 def test_calibrating_replaces_a_floor_that_was_set_by_hand(world, shelf, embedder):

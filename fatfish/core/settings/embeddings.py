@@ -14,8 +14,8 @@ class Embeddings(Section):
     )
     provider: Literal["ollama", "openai", "local"] = setting(
         "ollama",
-        "向量服务：openai 指任何兼容的服务；local 在本机运行，要先安装 fatfish[local]",
-        "Provider: openai is any compatible service; local needs the fatfish[local] extra",
+        "向量服务：openai 指任何兼容的服务；local 在本机运行，要先装上同名的可选依赖",
+        "Provider: openai is any compatible service; local needs the optional extra of that name",
     )
     base_url: Url = setting(
         "http://127.0.0.1:11434",

@@ -20,7 +20,7 @@ const causeInEnglish = wording({
   busy: "The embedding service is busy.",
   refused: "The request was refused. Is this an embedding model?",
   malformed: "What came back is not a vector. Check the provider and the address.",
-  "not-installed": "Install the extra first: pip install 'fatfish[local]'",
+  "not-installed": "Install the extra first: uv sync --extra local",
 });
 
 export const embedderLight = (status) => light(...STATES[status.state]);
