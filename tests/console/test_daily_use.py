@@ -191,11 +191,11 @@ def test_a_form_on_another_site_changes_nothing(home, open_page):
             exchange.answer(form.encode(), content_type="text/html")
 
     # Another port of the same host is the hard case: the browser does send the cookie.
-    with Elsewhere() as elsewhere, open_page("today").context.new_page() as page:
+    with Elsewhere() as elsewhere:
+        page = open_page("today").context.new_page()
         page.goto(elsewhere.url)
-        with page.expect_response("**/config") as answer:
-            press(page, "go")
-        assert answer.value.status == 403
+        press(page, "go")
+        expect(page.locator("body")).to_contain_text("must come from the console's own pages")
 
     assert home.api.get("/config")["selfName"] == "大肥鱼"
 
