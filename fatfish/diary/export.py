@@ -8,9 +8,7 @@ from fatfish.core.fish import Fish
 from fatfish.core.scope import Scope
 from fatfish.diary import days
 from fatfish.diary.pages import markdown, path, read
-
-# JSON allows these inside a string, but many readers end a line at them.
-_LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+from fatfish.memory.export import LINE_ENDS
 
 
 def pages(fish: Fish, scope: Scope) -> Iterator[tuple[str, str]]:
@@ -25,4 +23,4 @@ def journal_lines(fish: Fish, scope: Scope) -> Iterator[str]:
     for line in journal.between(fish, scope):
         fields = {"scope": scope, **line.model_dump(mode="json")}
         fields["at"] = line.at.astimezone(fish.settings.zone).isoformat()
-        yield json.dumps(fields, ensure_ascii=False).translate(_LINE_ENDS) + "\n"
+        yield json.dumps(fields, ensure_ascii=False).translate(LINE_ENDS) + "\n"
