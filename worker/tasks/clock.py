@@ -5,7 +5,6 @@ from redis import RedisError
 
 from fatfish.core import jobs, pulse
 from worker.app import app, fish
-from worker.jobs import WORK
 
 # In one sweep. Many reminders share a round hour; background work can trickle.
 MOST_NUDGES = {"chat": 256, "delivery": 512, "background": 16}
@@ -20,9 +19,8 @@ def sweep() -> None:
 
 @app.task(name="clock.owe", throws=(RedisError,))
 def owe(kind: str) -> None:
-    if kind in WORK:
-        with fish().change() as change:
-            change.owe(kind, "tick")
+    with fish().change() as change:
+        change.owe(kind, "tick")
 
 
 @signals.worker_ready.connect
