@@ -2,8 +2,13 @@
 
 from playwright.sync_api import expect
 
+from fatfish.core import store
+from fatfish.core.env import Env
+from fatfish.memory import evidence
 from tests.bili.fake_site import COOKIE, FakeSite
 from tests.console.steps import choose_file, press, say
+from tests.search.conftest import FakeEmbedder
+from tests.support.net import eventually
 
 
 def test_a_card_is_previewed_edited_and_chosen(home, open_page):
@@ -113,3 +118,32 @@ def test_what_was_cleared_comes_back_from_an_export(home, open_page):
     press(page, "开始导入")
     expect(page.locator("#import")).to_contain_text("导入好了")
     assert [one["text"] for one in home.api.get("/memories")["items"]] == ["我对花生过敏"]
+
+
+def test_tuning_is_proposed_in_words_and_can_be_taken_back(home, open_page):
+    db = store.connect(Env.read(home.api.environ).redis_url)
+    db.hset(evidence.KEY, mapping={"faded:event": 20, "revived:event": 8})
+    home.api.post("/jobs/nightly")
+    eventually(lambda: home.api.get("/memories/tuning")["proposals"])
+    card = open_page("memory#upkeep").locator("#half-lives")
+
+    expect(card).to_contain_text("「经历」的半衰期")
+    expect(card.get_by_role("listitem").filter(has_text="淡忘线")).to_contain_text("0.05 → 0.035")
+    press(card, "就这么调")
+    card.get_by_text("以前的参数").click()
+    press(card, "换回这版")
+
+    eventually(lambda: home.api.get("/config")["memory"]["halfLifeDays"]["event"] == 10)
+
+
+def test_the_embedder_can_be_tried_as_soon_as_it_is_switched_on(home, open_page):
+    home.api.post("/config", embeddings={"enabled": False})
+    page = open_page("settings#memory")
+    with FakeEmbedder() as embedder:
+        home.api.post("/config", embeddings={"baseUrl": embedder.url})
+        page.locator("[name='embeddings.enabled']").check()
+        press(page, "保存")
+        press(page, "现在同步")
+
+        expect(page.locator("#toast")).to_have_text("开始同步了")
+        home.api.post("/config", embeddings={"enabled": False})

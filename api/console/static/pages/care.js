@@ -127,8 +127,8 @@ const log = (types, render, nothing) =>
 async function outboundView() {
   const sent = ({ sentence, text, channel, at, failed }) =>
     item(
-      text || sentence,
-      dotted(text && sentence, channel, moment(at)),
+      text ? h("blockquote", text) : sentence,
+      dotted(text && sentence, !sentence.includes(channel) && channel, moment(at)),
       failed && tag(t("没成功", "Failed"), "bad"),
     );
   const list = await paged("/outbound", { limit: 5 }, sent);

@@ -7,6 +7,7 @@ import { draft } from "../lib/drafts.js";
 import { t, wording } from "../lib/language.js";
 import { dayName } from "../lib/time.js";
 import { empty, folded, note, select, show } from "../lib/views.js";
+import { inline } from "../parts/message.js";
 import { presetWords } from "../parts/presets.js";
 import { offerScopes, scope } from "../parts/scopes.js";
 
@@ -40,7 +41,7 @@ function fixedView() {
       h("h3", t(part.title, titleInEnglish(part.section, part.title))),
       h(
         "ul",
-        part.notes.map((text) => h("li.written", text)),
+        part.notes.map((text) => h("li.written", inline(text))),
       ),
     ),
   );
@@ -125,7 +126,7 @@ const load = (preset) =>
         h("a.tag.sea", { href: `${address("/home/diary", { scope })}#${date}` }, dayName(date)),
       );
     fill($("#rolling"), rollingView());
-    fill($("#archive"), days.length ? h("div.row", days) : note(t("还没有。", "None yet.")));
+    fill($("#archive"), days.length ? h("div.days", days) : note(t("还没有。", "None yet.")));
     $("#edit").hidden = false;
     return draftOf().read() ? editor() : fixedView();
   });

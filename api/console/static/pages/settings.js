@@ -30,6 +30,7 @@ const TABS = {
   other: [t("其他", "Other")],
 };
 const OWN_CONTROLS = { "persona.preset": { control: presetPicker(true), kind: "rows", help: "" } };
+const TIME_FIELD = { placeholder: "--:--", look: "number" };
 
 const kept = draft("settings");
 const { items: described } = await get("/console/forms/settings");
@@ -83,7 +84,8 @@ function withHeadings(some) {
 function showForm(settings) {
   const drafted = kept.read() ?? {};
   function viewOf(plain) {
-    const field = { ...plain, ...OWN_CONTROLS[plain.name] };
+    const isTime = /^care\.\w*routine\./i.test(plain.name);
+    const field = { ...plain, ...(isTime ? TIME_FIELD : OWN_CONTROLS[plain.name]) };
     const stored = fieldView(field, valueAt(settings, field.name));
     return {
       ...(field.name in drafted ? fieldView(field, drafted[field.name]) : stored),
@@ -149,13 +151,16 @@ const resetAll = () =>
     content: h(
       "p",
       t(
-        "性格、作息、各种开关都会回到默认。密钥、你的 QQ 号和允许名单会保留；记忆和日记不受影响。",
-        "Persona, routine and every switch go back to their defaults. Keys, your QQ number and the allow lists stay, as do memories and the diary.",
+        "称呼、性格、作息、模型名和各种开关都会回到默认，QQ 和 B 站要重新打开才会连上。密钥、你的 QQ 号和允许名单会保留；记忆和日记不受影响。",
+        "Names, persona, routine, model names and every switch go back to their defaults, so QQ and Bilibili stay off until you switch them on. Keys, your QQ number and the allow lists stay, as do memories and the diary.",
       ),
     ),
     verb: t("恢复默认", "Reset"),
     danger: true,
-    work: async () => adopt(await post("/config", { reset: true })),
+    async work() {
+      adopt(await post("/config", { reset: true }));
+      toast(t("已经恢复默认", "Back to the defaults"));
+    },
   });
 
 async function testAlerts() {
@@ -178,7 +183,11 @@ const SECTION_TOOLS = {
 };
 const TAB_CARDS = {
   memory: (panel) =>
-    panel.append(lateCard(t("索引", "The index"), (box) => showEmbedder(box, save))),
+    panel.append(
+      lateCard(t("索引", "The index"), (box) =>
+        addEventListener("fish:state", showEmbedder(box, save)),
+      ),
+    ),
   qq(panel) {
     panel.firstChild.after(
       lateCard(t("接上 NapCat", "Connect NapCat"), (box) =>

@@ -5,7 +5,7 @@ import { get } from "../lib/api.js";
 import { $, fill, h } from "../lib/dom.js";
 import { dotted, number, reasonWords, t, wording } from "../lib/language.js";
 import { moment, relative } from "../lib/time.js";
-import { figures, followTabs, item, items, light, note, show } from "../lib/views.js";
+import { figures, folded, followTabs, item, items, light, note, show } from "../lib/views.js";
 import { biliLight } from "../parts/bili.js";
 import { showData } from "../parts/data.js";
 import { dshLight } from "../parts/dsh-setup.js";
@@ -14,7 +14,7 @@ import { showImport } from "../parts/importing.js";
 import { showOutbox } from "../parts/outbox.js";
 import { qqLight } from "../parts/qq-setup.js";
 import { spendView } from "../parts/spend.js";
-import { troubleWords } from "../parts/troubles.js";
+import { sendTrouble, troubleWords } from "../parts/troubles.js";
 
 const LEVELS = { ok: "good", warn: "warn", fail: "bad" };
 const queueName = wording({
@@ -31,8 +31,8 @@ function qqActivity({ enabled, lastEvent, lastSend, lastFailure, lastFailureReas
       lastSend && t(`发出：${relative(lastSend)}`, `sent ${relative(lastSend)}`),
       lastFailure &&
         t(
-          `上次失败：${relative(lastFailure)}（${lastFailureReason}）`,
-          `last failure ${relative(lastFailure)} (${lastFailureReason})`,
+          `上次失败：${relative(lastFailure)}（${sendTrouble(lastFailureReason)}）`,
+          `last failure ${relative(lastFailure)} (${sendTrouble(lastFailureReason)})`,
         ),
     )
   );
@@ -104,14 +104,16 @@ async function checkUp() {
   const { items: findings } = await get("/doctor");
   const findingView = (finding) =>
     item(light(reasonWords(finding), LEVELS[finding.level]), t(finding.fixZh, finding.fixEn));
-  const needsCare = (finding) => ["warn", "fail"].includes(finding.level);
+  const atLevel = (level) => findings.filter((one) => one.level === level).map(findingView);
+  const [faults, fine] = [[...atLevel("fail"), ...atLevel("warn")], atLevel("ok")];
+  const remarks = findings.filter((one) => !(one.level in LEVELS)).map(findingView);
   fill(
     $("#doctor"),
-    items(
-      [...findings.filter(needsCare), ...findings.filter((one) => !needsCare(one))].map(
-        findingView,
-      ),
-    ),
+    faults.length
+      ? h("p.callout", t(`有 ${faults.length} 项要处理`, `${faults.length} to see to`))
+      : h("p.lamp", light(t("没有查出毛病", "Nothing is wrong"), "good")),
+    items([...faults, ...remarks]),
+    folded(t(`正常的 ${fine.length} 项`, `${fine.length} passed`), items(fine)),
   );
 }
 

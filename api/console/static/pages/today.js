@@ -1,6 +1,6 @@
 // Her day: the tide of her energy, what she will say next, and her mood.
 
-import { announceChange, button, onClick, poll, toast } from "../lib/actions.js";
+import { announceChange, button, onClick, pause, poll, toast } from "../lib/actions.js";
 import { get, post } from "../lib/api.js";
 import { area, caption, chart, scale } from "../lib/chart.js";
 import { $, fill, h, svg } from "../lib/dom.js";
@@ -12,6 +12,7 @@ import { occasionName, phaseName } from "../parts/rhythm.js";
 import { placeName } from "../parts/scopes.js";
 
 const HEIGHT = 190;
+const PATIENCE_MS = 20_000;
 const longDate = dayFormatter({ month: "long", day: "numeric", weekday: "long" });
 let days = 7;
 
@@ -164,10 +165,27 @@ const spans = [7, 30].map((span) => {
 });
 fill($("#spans"), spans);
 
+async function hasSpoken(turn) {
+  for (const until = Date.now() + PATIENCE_MS; Date.now() < until; await pause(0.5)) {
+    const { items } = await get("/chat", { limit: 10 });
+    if (items.some((line) => line.role === "assistant" && line.turn === turn)) return true;
+  }
+  return false;
+}
+
 onClick($("#say"), async () => {
-  const { chat, dryRun } = await post("/care/say");
-  if (dryRun) toast(t("演习中：记下了，没有发", "Dry run: recorded, not sent"));
-  else if (chat === "web") location.assign("/home/chat");
+  const { turn, chat, dryRun } = await post("/care/say");
+  if (dryRun) return toast(t("演习中：记下了，没有发", "Dry run: recorded, not sent"));
+  if (!(await hasSpoken(turn))) {
+    announceChange();
+    throw new Error(
+      t(
+        "她还没说出话来。没说成的话，原因会记在「关心」里。",
+        "She has said nothing yet. If she does not, Care will show why.",
+      ),
+    );
+  }
+  if (chat === "web") location.assign("/home/chat");
   else toast(t(`她这就去 ${placeName(chat)} 找你`, `She is writing to you on ${placeName(chat)}`));
 });
 

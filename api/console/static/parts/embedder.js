@@ -12,21 +12,38 @@ const STATES = {
   syncing: [t("正在建索引", "Indexing"), "warn"],
   failing: [t("向量服务用不了，暂时只按字词找", "The embedder is away: words serve alone"), "warn"],
 };
-const causeInEnglish = wording({
-  unreachable: "The embedding service cannot be reached.",
-  slow: "The embedding service is too slow.",
-  key: "The embedding service refuses this key.",
-  model: "No such embedding model. With Ollama, pull it first.",
-  busy: "The embedding service is busy.",
-  refused: "The request was refused. Is this an embedding model?",
-  malformed: "What came back is not a vector. Check the provider and the address.",
-  "not-installed": "Install the extra first: uv sync --extra local",
+const causeWords = wording({
+  unreachable: t(
+    "连不上向量服务。核对服务地址；不需要的话，可以在设置里关掉。",
+    "The embedding service cannot be reached. Check its address, or switch it off in Settings.",
+  ),
+  slow: t("向量服务回得太慢。", "The embedding service is too slow."),
+  key: t("向量服务不认这个密钥。", "The embedding service refuses this key."),
+  model: t(
+    "找不到这个向量模型。用 Ollama 的话，要先 ollama pull。",
+    "No such embedding model. With Ollama, pull it first.",
+  ),
+  busy: t("向量服务正忙。", "The embedding service is busy."),
+  refused: t(
+    "请求被拒绝了，看看填的是不是向量模型。",
+    "The request was refused. Is this an embedding model?",
+  ),
+  malformed: t(
+    "回来的不是向量，请核对向量服务和地址。",
+    "What came back is not a vector. Check the provider and the address.",
+  ),
+  "not-installed": t(
+    "要先装上依赖：uv sync --extra local",
+    "Install the extra first: uv sync --extra local",
+  ),
 });
 
 export const embedderLight = (status) => light(...STATES[status.state]);
-const causeWords = ({ cause, error }) => cause && t(error, causeInEnglish(cause, error));
 
-/** `beforeTrying` lets the settings page save first: these tests use the saved settings. */
+/**
+ * Returns a way to refresh it. `beforeTrying` lets the settings page save first: these tests use
+ * the saved settings.
+ */
 export function showEmbedder(box, beforeTrying = async () => {}) {
   let watching = false;
 
@@ -34,7 +51,7 @@ export function showEmbedder(box, beforeTrying = async () => {}) {
     button(label, async () => {
       await beforeTrying();
       const result = await post(path);
-      toast(result.ok ? words(result) : causeWords(result), result.ok ? "" : "bad");
+      toast(result.ok ? words(result) : causeWords(result.cause), result.ok ? "" : "bad");
       await refresh();
     });
 
@@ -46,11 +63,8 @@ export function showEmbedder(box, beforeTrying = async () => {}) {
     trial(t("校准", "Calibrate"), "/embeddings/calibrate", (result) =>
       t(`相似度下限定为 ${result.minScore}`, `The floor is now ${result.minScore}`),
     ),
-    button(t("现在同步", "Sync now"), () =>
-      post("/embeddings/sync")
-        .then(() => pause(1))
-        .then(refresh),
-    ),
+    // A test that passes also starts a sync, and clears a fault that has ended.
+    trial(t("现在同步", "Sync now"), "/embeddings/test", () => t("开始同步了", "Syncing")),
   );
   const report = h("div.stack");
 
@@ -64,7 +78,7 @@ export function showEmbedder(box, beforeTrying = async () => {}) {
       }
       return [
         embedderLight(status),
-        note(causeWords(status)),
+        note(causeWords(status.cause)),
         status.state === "syncing" &&
           meter(status.embedded, status.embedded + status.pending, t("进度", "Progress")),
         status.state !== "off" &&
@@ -77,5 +91,6 @@ export function showEmbedder(box, beforeTrying = async () => {}) {
     });
 
   fill(box, report, actions);
-  return refresh();
+  refresh();
+  return refresh;
 }

@@ -146,7 +146,7 @@ function hint(field) {
   );
 }
 
-/** A field may bring a `control` of its own. */
+/** A field may bring a `control` of its own, or take the `look` of another kind. */
 export function fieldView(field, value) {
   const {
     element: control,
@@ -161,7 +161,7 @@ export function fieldView(field, value) {
   const words = h("div", h("label", { for: id }, field.label), h("span.note", hint(field)));
   const element = h(
     "div.field",
-    { class: field.kind, oninput: () => complain("") },
+    { class: field.look ?? field.kind, oninput: () => complain("") },
     words,
     control,
     problem,

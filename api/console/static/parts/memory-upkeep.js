@@ -9,7 +9,7 @@ import { dayName, moment, relative } from "../lib/time.js";
 import { figures, folded, item, items, meter, note, select, show, tag } from "../lib/views.js";
 import { showEmbedder } from "./embedder.js";
 import { KINDS } from "./fading.js";
-import { flatten } from "./form.js";
+import { flatten, valueAt } from "./form.js";
 import { placeName, scope } from "./scopes.js";
 
 const TRUST = {
@@ -22,6 +22,12 @@ const outcomeName = wording({
   nothing: t("没有要合并的", "Nothing to merge"),
   refused: t("会丢掉太多，没有采用", "Refused: too much would be lost"),
   failed: t("模型没给出能用的结果", "The model gave no usable answer"),
+});
+
+const causeInEnglish = wording({
+  revived: "Many that faded were needed again.",
+  unused: "None that faded was asked about again.",
+  corrected: "She was often corrected when she sounded sure.",
 });
 
 const kindBars = (values, words) => {
@@ -87,20 +93,39 @@ async function halfLives() {
     get("/memories/tuning"),
     get("/console/forms/settings"),
   ]);
-  const labelOf = (name) => flatten(form.items).find((field) => field.name === name)?.label ?? name;
-  const change = (path, body) => () => post(`/memories/tuning/${path}`, body).then(showUpkeep);
+  function labelOf(setting) {
+    const kind = KINDS[setting.replace("halfLifeDays.", "")];
+    return kind
+      ? t(`「${kind}」的半衰期`, `Half-life of “${kind}”`)
+      : flatten(form.items).find((field) => field.name === `memory.${setting}`).label;
+  }
+  const change = (path, body) => async () => {
+    await post(`/memories/tuning/${path}`, body);
+    toast(t("调好了", "Adjusted"));
+    await showUpkeep();
+  };
   const proposal = (one) =>
     item(
       labelOf(one.setting),
-      one.reason,
-      tag(`${number(one.current)} → ${number(one.proposed)}`, "sea"),
+      t(one.reason, causeInEnglish(one.cause)),
+      tag(`${one.current} → ${one.proposed}`, "sea"),
     );
-  const version = (one) =>
-    item(
+  function version(one) {
+    const differences = Object.entries(one.values)
+      .filter(([setting, value]) => value !== valueAt(settings.memory, setting))
+      .map(([setting, value]) => `${labelOf(setting)} ${value}`);
+    return item(
       t(`第 ${one.version} 版`, `Version ${one.version}`),
-      moment(one.at),
-      button(t("换回这版", "Go back to this"), change("revert", { version: one.version }), "quiet"),
+      dotted(moment(one.at), ...differences),
+      differences.length
+        ? button(
+            t("换回这版", "Go back to this"),
+            change("revert", { version: one.version }),
+            "quiet",
+          )
+        : tag(t("和现在一样", "As it is now")),
     );
+  }
   return [
     kindBars(settings.memory.halfLifeDays, (days) => t(`${number(days)} 天`, `${number(days)} d`)),
     tuning.proposals.length > 0 && [
@@ -116,10 +141,12 @@ async function halfLives() {
 function sourceView({ name, trust, lines, lastSeen, unverified }) {
   const choice = select(Object.entries(TRUST), trust, { "aria-label": name });
   choice.addEventListener("change", () =>
-    post("/sources", { name, trust: choice.value }).then(
-      () => toast(t("改好了", "Changed")),
-      (error) => toast(error.message, "bad"),
-    ),
+    post("/sources", { name, trust: choice.value })
+      .then(
+        () => toast(t("改好了", "Changed")),
+        (error) => toast(error.message, "bad"),
+      )
+      .then(() => show($("#sources"), sources)),
   );
   const retract = () =>
     ask({

@@ -43,7 +43,7 @@ function extraView({ kind, text, media }) {
   return link;
 }
 
-function inline(text) {
+export function inline(text) {
   const marked = (piece) =>
     piece[0] === "`" ? h("code", piece.slice(1, -1)) : h("b", piece.slice(2, -2));
   return text

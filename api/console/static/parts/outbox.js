@@ -8,6 +8,7 @@ import { dotted, t, wording } from "../lib/language.js";
 import { moment } from "../lib/time.js";
 import { empty, item, light, paged, show, tag } from "../lib/views.js";
 import { placeName } from "./scopes.js";
+import { sendTrouble } from "./troubles.js";
 
 const LONGEST_SHOWN = 300;
 const STATES = {
@@ -67,7 +68,7 @@ function rowView(row, withActions) {
     kindName(row.kind),
     moment(row.createdAt),
     tries,
-    row.state !== "sent" && row.error,
+    row.state !== "sent" && sendTrouble(row.error),
   );
   const actions = withActions && [
     retry(path),

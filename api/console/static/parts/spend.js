@@ -54,7 +54,7 @@ function byDay(days) {
       rule(floor, width),
       days.map(bar),
       caption(dayName(first), 0, HEIGHT - 3, "start"),
-      caption(t("浅色是命中缓存的部分", "Pale is cached"), width / 2, HEIGHT - 3),
+      caption(t("淡的是命中缓存的部分", "Faint is cached"), width / 2, HEIGHT - 3),
       caption(dayName(today()), width, HEIGHT - 3, "end"),
     ];
   });

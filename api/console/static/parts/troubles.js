@@ -37,6 +37,19 @@ const qqInEnglish = wording({
 
 export const qqTrouble = (code, message) => t(message, qqInEnglish(code, message));
 
+/** Why a message did not leave. A bridge's own code, such as "retcode 1200", shows as it is. */
+export const sendTrouble = wording({
+  not_connected: t("没连上", "not connected"),
+  bad_token: t("令牌不对", "wrong token"),
+  logged_out: t("QQ 掉线了", "logged out"),
+  not_a_bridge: t("地址不对", "wrong address"),
+  no_answer: t("NapCat 不回话", "no answer"),
+  deleted: t("内容已删除", "its text was deleted"),
+  "the bridge did not answer": t("NapCat 不回话", "no answer"),
+  "the bridge said no": t("NapCat 拒绝了", "refused"),
+  "QQ did not confirm in time": t("QQ 没有及时确认", "not confirmed in time"),
+});
+
 export const biliTrouble = ({ message, needsCookie }) =>
   t(
     message,
