@@ -6,8 +6,10 @@ appended. Cursors are positions in that log, which never shift: a removed line l
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from itertools import compress
 
 from more_itertools import chunked
+from pydantic import TypeAdapter
 
 from fatfish.core import events
 from fatfish.core.fish import Fish
@@ -17,6 +19,7 @@ from fatfish.core.store import Change, Script
 
 SCOPES = "ff:scopes"
 PAGE = 1000
+_LINES = TypeAdapter(list[Line], config=Line.model_config)
 
 _READ_LOG = Script("""
 local lines, log, start, most = ARGV[1], ARGV[2], tonumber(ARGV[3]), tonumber(ARGV[4])
@@ -91,7 +94,9 @@ def read(
     if most < 1:
         return {}, start
     first, stored = _READ_LOG(fish.db, key(scope), key(scope, "log"), start, most, int(newest))
-    lines = {at: Line.model_validate_json(one) for at, one in enumerate(stored, first) if one}
+    lines = dict(
+        zip(compress(range(first, first + len(stored)), stored), _parsed(stored), strict=True)
+    )
     return lines, first + len(stored)
 
 
@@ -125,4 +130,8 @@ def chatter(fish: Fish, scope: Scope, since: datetime, most: int) -> list[Line]:
 
 def _lines(fish: Fish, scope: Scope, ids: Iterable[str]) -> Iterator[Line]:
     for some in chunked(ids, PAGE):
-        yield from (Line.model_validate_json(one) for one in fish.db.hmget(key(scope), some) if one)
+        yield from _parsed(fish.db.hmget(key(scope), some))
+
+
+def _parsed(stored: Iterable[str | None]) -> list[Line]:
+    return _LINES.validate_json(f"[{','.join(filter(None, stored))}]")

@@ -1,6 +1,7 @@
 """Scopes keep confidences apart; chats are the places where a scope talks."""
 
 import re
+from functools import lru_cache
 from typing import Any, Self
 
 from pydantic_core import CoreSchema, core_schema
@@ -19,7 +20,8 @@ class _Name(str):
 
     @classmethod
     def __get_pydantic_core_schema__(cls, source: Any, handler: Any) -> CoreSchema:
-        return core_schema.no_info_after_validator_function(cls, core_schema.str_schema())
+        known = lru_cache(maxsize=1024)(cls)  # a history names the same chat on every line
+        return core_schema.no_info_after_validator_function(known, core_schema.str_schema())
 
 
 class Scope(_Name):

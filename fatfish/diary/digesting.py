@@ -68,10 +68,7 @@ def work(fish: Fish, job: Job) -> datetime | None:
             if day >= day_of(now, settings.zone) and len(ids) < settings.diary.digest_chunk:
                 continue
             written = digests.of_day(fish, scope, day)
-            done = digests.covered(written)  # an import brings digests of its own
-            lines = journal.get(fish, scope, (one for one in ids if one not in done))
-            if len(lines) < len(ids):
-                _leave_tail(change, scope, set(ids) - {line.id for line in lines})
+            lines = _undigested(fish, change, scope, ids, written)
             for due, chunk in chunks(lines, written, now, settings):
                 if due <= now:
                     digests.put(change, scope, _digest(fish, job, chunk))
@@ -108,6 +105,19 @@ def _tail_by_day(fish: Fish, scope: Scope) -> Iterator[tuple[date, list[str]]]:
         start = clock.day_bounds(day, fish.settings.zone)[0].timestamp()
         yield day, fish.db.zrangebyscore(tail, start, below)
         below = f"({start}"
+
+
+def _undigested(
+    fish: Fish, change: Change, scope: Scope, ids: list[str], written: Sequence[Digest]
+) -> list[Line]:
+    """Enough of a day's tail to find its next chunk: a backlog is not read whole for each one."""
+    done = digests.covered(written)  # an import brings digests of its own
+    for some in (ids[:LARGEST_CHUNK], ids):
+        lines = journal.get(fish, scope, (one for one in some if one not in done))
+        if len(some) == len(ids) or sum(one.chat.channel != "dsh" for one in lines) == len(some):
+            break
+    _leave_tail(change, scope, set(some) - {line.id for line in lines})
+    return lines
 
 
 def _leave_tail(change: Change, scope: Scope, ids: set[str]) -> None:
