@@ -28,8 +28,10 @@ class Exchange(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def do_POST(self):
-        self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        self.server.owner.serve(self)
+        length = int(self.headers.get("Content-Length", 0))
+        self.body = self.rfile.read(length)
+        if len(self.body) == length:  # else the sender was killed, or lost its lease
+            self.server.owner.serve(self)
 
     do_GET = do_POST
 
