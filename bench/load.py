@@ -1,7 +1,8 @@
 """Speed and memory under load, through QQ, with a fake model and a fake bridge on loopback.
 
-    uv run python -m bench.load [SCENARIO ...] [--lean] [--socket] [--runs 3] [--astrbot PROGRAM]
+    uv run python -m bench.load [SCENARIO ...] [--socket] [--runs 3] [--astrbot PROGRAM]
 
+She is measured with everything on, and lean: without memory, mood and diary.
 `--astrbot` names an installed `astrbot` program to measure in the same run. It dials out at start,
 so run the whole command inside `unshare -rn sh -c 'ip link set lo up; …'`.
 """
@@ -15,6 +16,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -106,13 +108,13 @@ class Stage:
         return sum(p.memory_full_info().pss for p in [root, *root.children(True)]) / 2**20
 
 
-def start_fatfish(stage, options):
+def start_fatfish(stage, options, lean=False):
     stage.instance.up()
     settings = aimed_at(stage.model, stage.bridge)
     settings["embeddings"] |= {"enabled": True, "provider": "openai", "model": "embed"}
     settings["limits"]["dailyTokens"] = 10**9
     settings["schedule"] = {"pokeChance": 0}
-    if options.lean:
+    if lean:
         settings |= {part: {"enabled": False} for part in ("memory", "mood", "diary")}
     stage.instance.post("/config", **settings)
     if options.socket:
@@ -197,23 +199,21 @@ def measure(start, scenario, options):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scenarios", nargs="*", help=", ".join(SCENARIOS), default=SCENARIOS)
-    parser.add_argument("--lean", action="store_true", help="without memory, mood and diary")
     parser.add_argument("--socket", action="store_true", help="the reverse WebSocket, not POST")
     parser.add_argument("--runs", type=int, default=3, help="medians of this many")
     parser.add_argument("--astrbot", metavar="PROGRAM")
     options = parser.parse_args()
-    starts = [start_fatfish, start_astrbot] if options.astrbot else [start_fatfish]
+    bots = {"everything on": start_fatfish, "lean": partial(start_fatfish, lean=True)}
+    bots |= {"AstrBot": start_astrbot} if options.astrbot else {}
     for name in options.scenarios:
         runs = [
-            [measure(start, SCENARIOS[name], options) for start in starts]
+            {bot: measure(start, SCENARIOS[name], options) for bot, start in bots.items()}
             for _ in range(options.runs)
         ]
-        for figure in runs[0][0]:
-            ours, *peer = (
-                statistics.median(r[figure] for r in bot) for bot in zip(*runs, strict=True)
-            )
-            against = f"   AstrBot {peer[0]:.1f}   ratio {ours / peer[0]:.2f}" if peer else ""
-            print(f"{name:<11}{figure:<18}{ours:8.1f}{against}", flush=True)
+        for figure in runs[0]["lean"]:
+            medians = {bot: statistics.median(run[bot][figure] for run in runs) for bot in bots}
+            cells = "".join(f"  {bot} {median:.1f}" for bot, median in medians.items())
+            print(f"{name:<11}{figure:<18}{cells}", flush=True)
 
 
 if __name__ == "__main__":
