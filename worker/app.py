@@ -34,7 +34,7 @@ app.conf.update(
         for module in pkgutil.iter_modules([str(Path(__file__).with_name("tasks"))])
     ],
     task_queues=[Queue(name) for name in (*jobs.QUEUES, CLOCK)],
-    task_routes=(lambda name, *_, **__: {"queue": name.partition(".")[0]},),
+    task_routes=(lambda name, *_, **__: {"queue": store.queue_of(name)},),
     task_ignore_result=True,
     task_acks_late=True,
     task_publish_retry=False,

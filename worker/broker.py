@@ -11,7 +11,7 @@ from kombu.transport.redis import Channel
 from kombu.utils.json import dumps
 from redis import RedisError
 
-from fatfish.core.store import Db
+from fatfish.core.store import Db, queue_of
 
 
 class Nudger:
@@ -32,8 +32,7 @@ class Nudger:
         )
         # A nudge that is lost is made up for by the sweep.
         with suppress(OperationalError, RedisError, OSError):
-            queue = kind.partition(".")[0]
-            self._producer.publish(body, routing_key=queue, headers=headers, **properties)
+            self._producer.publish(body, routing_key=queue_of(kind), headers=headers, **properties)
 
     @cached_property
     def _producer(self) -> Producer:

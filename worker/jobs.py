@@ -8,6 +8,7 @@ from redis import RedisError
 
 from fatfish.core import jobs
 from fatfish.core.errors import TryAgain
+from fatfish.core.store import queue_of
 from worker.app import app, fish
 
 log = logging.getLogger(__name__)
@@ -43,7 +44,7 @@ _lanes = {queue: _Lane(queue) for queue in jobs.QUEUES}
 def job(kind: str, work: jobs.Work, give_up: jobs.Work | None = None) -> None:
     """Register the task that runs jobs of this kind. Only the job's key travels."""
     WORK[kind] = work, give_up
-    lane = _lanes[kind.partition(".")[0]]
+    lane = _lanes[queue_of(kind)]
 
     # Celery makes the first quick retries; after those, the job's due time takes over.
     @app.task(

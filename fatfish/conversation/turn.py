@@ -1,6 +1,6 @@
 """One turn: take a chat's waiting messages, think, and commit everything in one write."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from fatfish.conversation import aside, inbox, pace, progress, traces, window
 from fatfish.conversation.faculties import FACULTIES
@@ -18,6 +18,8 @@ from fatfish.models.chat import MODEL
 from fatfish.outbox import post
 from fatfish.outbox.rows import Kind
 
+SWITCH_RECHECK = timedelta(minutes=1)
+
 _READ = Script("return {redis.call('HVALS', ARGV[1]), redis.call('GET', ARGV[2])}")
 
 
@@ -28,7 +30,7 @@ def take(fish: Fish, job: Job) -> datetime | None:
     if not letters:
         return None
     if not fish.settings.enabled:
-        raise Waiting("switch", now + pace.MINUTE)
+        raise Waiting("switch", now + SWITCH_RECHECK)
     ready, batch, started = _next(fish, letters, resumed)
     if ready > now or (ready := pace.allowed_at(fish, [one.line for one in batch], now)) > now:
         return ready

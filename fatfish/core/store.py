@@ -61,9 +61,13 @@ return results
 """)
 
 
-def due_key(kind: str) -> str:
+def queue_of(kind: str) -> str:
     """A job's kind starts with its queue, as in `chat.turn`."""
-    return f"ff:jobs:due:{kind.partition('.')[0]}"
+    return kind.partition(".")[0]
+
+
+def due_key(kind: str) -> str:
+    return f"ff:jobs:due:{queue_of(kind)}"
 
 
 class Change(Commands):
