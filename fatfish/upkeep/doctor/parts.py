@@ -9,7 +9,7 @@ from redis import ResponseError
 from fatfish.conversation import aside
 from fatfish.core import http, jobs, pulse
 from fatfish.core.fish import Fish
-from fatfish.core.store import due_key
+from fatfish.core.store import due_key, queue_of
 from fatfish.outbox import rows
 from fatfish.upkeep.faults import Finding, finding
 
@@ -62,6 +62,6 @@ def stuck(fish: Fish) -> Iterator[Finding]:
 def _unserved(fish: Fish) -> list[str]:
     """A queue whose slots are all taken has a worker too."""
     running = fish.db.zrangebyscore("ff:jobs:lease", fish.db.time()[0], "+inf")
-    busy = {name.partition(".")[0] for name in running}
+    busy = {queue_of(name) for name in running}
     waiting = (kind for kind in PROBES if fish.db.zscore(due_key(kind), f"{kind} doctor"))
-    return [queue for kind in waiting if (queue := kind.partition(".")[0]) not in busy]
+    return [queue for kind in waiting if (queue := queue_of(kind)) not in busy]
