@@ -6,6 +6,8 @@ that is missed, late or doubled is harmless, and a changed setting needs no rest
 
 from typing import Any
 
+from fatfish.wiring import CHANNELS
+
 
 def every(seconds: int, task: str, *args: str) -> dict[str, Any]:
     # An old tick says nothing that the next will not. The slack is for hosts whose clocks differ.
@@ -18,10 +20,9 @@ def owed(seconds: int, kind: str) -> dict[str, Any]:
 
 SCHEDULE = {
     "sweep": every(1, "clock.sweep"),
-    "watch QQ and catch up": owed(20, "chat.qq-watch"),
     "heartbeat": owed(60, "chat.heartbeat"),
-    "poll Bilibili": owed(60, "background.bili-poll"),
     "seal the diary (00:10)": owed(60, "background.seal-all"),
     "nightly round": owed(600, "background.nightly"),
     "backup and retention": owed(600, "background.housekeeping"),
+    **{kind: owed(seconds, kind) for one in CHANNELS for kind, seconds in one.ticks.items()},
 }

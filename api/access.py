@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from flask import Flask, current_app, request, session
 from werkzeug.exceptions import Forbidden, Unauthorized
 
-from api.context import fish
+from api.context import get_app
 from fatfish.core import login
 from fatfish.core.env import Env
 
@@ -23,15 +23,15 @@ def open_to_all(view: View) -> View:
     return view
 
 
-def guard(app: Flask, env: Env) -> None:
-    app.secret_key = login.derived_key(env, "session")
-    app.config.update(
+def guard(flask: Flask, env: Env) -> None:
+    flask.secret_key = login.derived_key(env, "session")
+    flask.config.update(
         SESSION_COOKIE_NAME=f"fatfish-{env.port}",  # cookies ignore ports
         SESSION_COOKIE_SAMESITE="Lax",
         SESSION_REFRESH_EACH_REQUEST=False,
         PERMANENT_SESSION_LIFETIME=timedelta(days=30),
     )
-    app.before_request(_check)
+    flask.before_request(_check)
 
 
 def matches(given: str, secret: str) -> bool:
@@ -55,7 +55,7 @@ def has_session() -> bool:
 
 def check_host() -> None:
     """A name that someone else controls could be pointed at this machine; an address cannot."""
-    host, allowed = urlsplit(f"//{request.host}").hostname or "", fish().env.allowed_hosts
+    host, allowed = urlsplit(f"//{request.host}").hostname or "", get_app().env.allowed_hosts
     if {host, request.host.lower(), "*"}.isdisjoint(allowed) and host != "localhost":
         try:
             ipaddress.ip_address(host)
@@ -74,10 +74,10 @@ def _check() -> None:
     view = current_app.view_functions.get(request.endpoint or "")
     if getattr(view, "is_open", False):
         return
-    if not matches(bearer(), fish().env.admin_token):
+    if not matches(bearer(), get_app().env.admin_token):
         if bearer() or not has_session():
             raise Unauthorized("send the admin token as a Bearer token, or log in to the console")
         check_host()
         if request.method not in ("GET", "HEAD"):
             check_origin()
-    fish().refresh()
+    get_app().refresh()

@@ -6,7 +6,7 @@ from importlib import import_module
 from flask import Flask, Response
 
 from api import access, console, errors, ingress, routes
-from fatfish.core.fish import Fish
+from fatfish.core.app import App
 
 LARGEST_BODY = 8 << 20
 HEADERS = {
@@ -20,20 +20,20 @@ HEADERS = {
 }
 
 
-def create_app(fish: Fish) -> Flask:
-    app = Flask(__name__, static_folder=None)
-    app.extensions["fish"] = fish
-    app.config["MAX_CONTENT_LENGTH"] = LARGEST_BODY
-    app.json.ensure_ascii = False  # type: ignore[attr-defined]
-    app.json.sort_keys = False  # type: ignore[attr-defined]
-    access.guard(app, fish.env)
-    errors.explain_in_json(app)
-    app.after_request(_with_safe_headers)
+def create_flask(app: App) -> Flask:
+    flask = Flask(__name__, static_folder=None)
+    flask.extensions["fatfish"] = app
+    flask.config["MAX_CONTENT_LENGTH"] = LARGEST_BODY
+    flask.json.ensure_ascii = False  # type: ignore[attr-defined]
+    flask.json.sort_keys = False  # type: ignore[attr-defined]
+    access.guard(flask, app.env)
+    errors.explain_in_json(flask)
+    flask.after_request(_with_safe_headers)
     for package in (ingress, routes):
         for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
-            app.register_blueprint(import_module(module.name).routes)
-    console.install(app)
-    return app
+            flask.register_blueprint(import_module(module.name).routes)
+    console.install(flask)
+    return flask
 
 
 def _with_safe_headers(response: Response) -> Response:

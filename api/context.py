@@ -2,9 +2,9 @@
 
 from flask import current_app
 
-from fatfish.core.fish import Fish
+from fatfish.core.app import App
 
 
-def fish() -> Fish:
-    served: Fish = current_app.extensions["fish"]
+def get_app() -> App:
+    served: App = current_app.extensions["fatfish"]
     return served

@@ -15,8 +15,8 @@ log = logging.getLogger("fatfish.api")
 Answer = tuple[dict[str, object], int, dict[str, str]]
 
 
-def explain_in_json(app: Flask) -> None:
-    app.register_error_handler(Exception, _answer)
+def explain_in_json(flask: Flask) -> None:
+    flask.register_error_handler(Exception, _answer)
 
 
 def _answer(error: Exception) -> Answer:

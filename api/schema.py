@@ -7,14 +7,16 @@ from typing import Annotated, Generic, Self, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, WithJsonSchema
 from pydantic.alias_generators import to_camel
 
-from api.context import fish
+from api.context import get_app
 from fatfish.core.scope import OWNER, Scope
 
 Item = TypeVar("Item")
 
 Moment = Annotated[
     datetime,
-    PlainSerializer(lambda at: at.astimezone(fish().settings.zone).isoformat(timespec="seconds")),
+    PlainSerializer(
+        lambda at: at.astimezone(get_app().settings.zone).isoformat(timespec="seconds")
+    ),
     WithJsonSchema({"type": "string", "format": "date-time"}),
 ]
 """Written in the `timezone` setting. Can be given as epoch seconds."""

@@ -9,8 +9,8 @@ THREADS = 48
 
 
 class Server(BaseApplication):
-    def __init__(self, app: Flask, env: Env) -> None:
-        self._app, self._env = app, env
+    def __init__(self, flask: Flask, env: Env) -> None:
+        self._flask, self._env = flask, env
         super().__init__()
 
     def load_config(self) -> None:
@@ -28,4 +28,4 @@ class Server(BaseApplication):
             self.cfg.set(name, value)
 
     def load(self) -> Flask:
-        return self._app
+        return self._flask

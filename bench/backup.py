@@ -17,34 +17,34 @@ from more_itertools import chunked
 from cli import embedded
 from fatfish.core import format, journal, store
 from fatfish.core.env import Env
-from fatfish.core.fish import Fish
 from fatfish.core.line import Line
 from fatfish.core.scope import OWNER, WEB
 from fatfish.memory import store as memories
 from fatfish.memory.record import Memory
 from fatfish.upkeep.backup import snapshot
+from fatfish.wiring import assemble
 from tests.support.instance import Instance
 
 
-def fill(fish, lines, facts):
+def fill(app, lines, facts):
     rng, letters = random.Random(1), [chr(code) for code in range(0x4E00, 0x5600)]
 
     def text():
         return "".join(rng.choices(letters, k=30))
 
-    format.open_store(fish)
+    format.open_store(app)
     for some in chunked(range(lines), 200):
-        with fish.change() as change:
+        with app.change() as change:
             for _ in some:
                 journal.append(change, OWNER, Line.new(WEB, text=text(), speaker="owner"))
     for some in chunked(range(facts), 200):
-        with fish.change() as change:
+        with app.change() as change:
             memories.add(change, [Memory.stated(OWNER, text()) for _ in some])
 
 
-def contents(fish):
+def contents(app):
     found = defaultdict(list)
-    for entry in snapshot.take(fish).entries():
+    for entry in snapshot.take(app).entries():
         values = entry.values
         if entry.type in ("hash", "zset"):
             read = float if entry.type == "zset" else str
@@ -65,7 +65,7 @@ def timed(instance, *arguments):
 
 def reach(instance):
     env = Env.read(instance.environ)
-    return Fish(env, store.connect(env.redis_url), lambda *_: None)
+    return assemble(env, store.connect(env.redis_url), lambda *_: None)
 
 
 def main():

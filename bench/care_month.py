@@ -12,10 +12,10 @@ from datetime import UTC, date, datetime, time, timedelta
 from itertools import pairwise
 from random import Random
 
-from fatfish.care import gate, listening, rhythm, routine
+from fatfish.care import gate, rhythm, routine, signals
 from fatfish.care.occasions import EVENTS
 from fatfish.care.routine import Event
-from fatfish.care.state import CareState, Kind, Opener
+from fatfish.care.state import CareState, OccasionKind, Opener
 from fatfish.core.clock import WEEKDAYS
 from fatfish.core.settings import Settings
 
@@ -69,7 +69,7 @@ class Rules:
         self.settings, self.state = settings, CareState(seed=seed, began_at=began_at)
 
     def hear(self, text: str, now: datetime) -> None:
-        listening.hear(str(now), text, now, self.state, self.settings)
+        signals.hear(str(now), text, now, self.state, self.settings)
 
     def beat(self, now: datetime) -> Opener | None:
         decision = gate.decide(gate.Moment(now, self.state, self.settings))
@@ -113,24 +113,26 @@ def _faults(opener: Opener, month: Month, heard: datetime, rules: Rules) -> Iter
         workday = routine.is_workday(day, settings.care)
         usual = rules.state.usual(event, day, settings, workday)
         opens = routine.moment(event, usual.at, day, settings.zone)
-        opens -= 30 * MINUTE * (opener.kind is Kind.BEFORE_WORK)
+        opens -= 30 * MINUTE * (opener.kind is OccasionKind.BEFORE_WORK)
         own_time = usual.origin in ("set", "said")
-        on_waking = opener.kind is Kind.MORNING and time(9) <= now.time() < time(9, 45)
+        on_waking = opener.kind is OccasionKind.MORNING and time(9) <= now.time() < time(9, 45)
         if not (opens <= now < opens + 45 * MINUTE or on_waking):
             yield "outside its window"
         if event in (Event.WORK, Event.OFF_WORK) and not workday:
             yield "about work on a rest day"
     checks = {
         "asleep": time(1, 30) <= now.time() < time(9) and not own_time,
-        "night": not time(7, 30) <= now.time() < time(23, 30) and opener.kind is not Kind.BEDTIME,
+        "night": not time(7, 30) <= now.time() < time(23, 30)
+        and opener.kind is not OccasionKind.BEDTIME,
         "over the cap": len(today) >= (6 if now - heard < DAY else 1),
         "after a week away": now - heard >= 7 * DAY,
         "inside the gap": any(now - o.at < 45 * MINUTE for o in month.openers),
         "just chatted": now - heard < 20 * MINUTE,
         "twice": any(o.id == opener.id for o in month.openers),
-        "a third thought": [o.kind for o in (*today, opener)].count(Kind.THOUGHT) > 2,
+        "a third thought": [o.kind for o in (*today, opener)].count(OccasionKind.THOUGHT) > 2,
         "after being asked to stop": any("别再主动" in line for _, line in month.lines),
-        "about a meal after being asked not to": opener.kind in (Kind.LUNCH, Kind.DINNER)
+        "about a meal after being asked not to": opener.kind
+        in (OccasionKind.LUNCH, OccasionKind.DINNER)
         and any("别提醒我吃饭" in line for _, line in month.lines),
     }
     yield from (fault for fault, found in checks.items() if found)

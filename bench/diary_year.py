@@ -17,13 +17,14 @@ import psutil
 from more_itertools import chunked
 
 from bench import small_talk
+from fatfish.channels.onebot.chats import qq_chat
 from fatfish.core import clock, journal, store
 from fatfish.core.env import Env
-from fatfish.core.fish import Fish
 from fatfish.core.ids import new_id
 from fatfish.core.line import Line
-from fatfish.core.scope import Scope, qq_chat
-from fatfish.diary import days, digests, following, shelf
+from fatfish.core.scope import Scope
+from fatfish.diary import days, digests, following, keys
+from fatfish.wiring import assemble
 from tests.support.bridge import FakeBridge
 from tests.support.instance import Instance
 from tests.support.model import FakeModel, calls
@@ -45,12 +46,12 @@ class TimingBridge(FakeBridge):
         return super().act(action, *more)
 
 
-def fill(fish, user, day_count, a_day, rng):
+def fill(app, user, day_count, a_day, rng):
     """Days of talk with their digests and notes, as they would stand after sealing."""
     scope, chat = Scope(f"person:qq:{user}"), qq_chat(str(user))
     for back in range(day_count, 0, -1):
-        date = shelf.today(fish) - timedelta(days=back)
-        morning = clock.day_bounds(date, fish.settings.zone)[0] + timedelta(hours=6)
+        date = keys.today(app) - timedelta(days=back)
+        morning = clock.day_bounds(date, app.settings.zone)[0] + timedelta(hours=6)
         lines = [
             Line.new(chat, at=morning + timedelta(hours=6) * n / a_day, preset="fish").but(
                 role="assistant" if n % 2 else "user",
@@ -60,7 +61,7 @@ def fill(fish, user, day_count, a_day, rng):
         ]
         if back == 304:
             lines[0] = lines[0].but(text=NEEDLE)
-        with fish.change() as change:
+        with app.change() as change:
             for line in lines:
                 journal.append(change, scope, line)
             for some in chunked(lines, 5):
@@ -83,14 +84,14 @@ def turn(instance, bridge, user, text):
 
 def measure(instance, model, bridge, messages, turns):
     env, rng = Env.read(instance.environ), random.Random(1)
-    fish = Fish(env, store.connect(env.redis_url), nudge=lambda kind, key, delay: None)
-    fish.refresh()
-    fill(fish, DAY_USER, 1, messages // 365 + 1, rng)
-    year = fill(fish, YEAR_USER, 365, messages // 365 + 1, rng)
+    app = assemble(env, store.connect(env.redis_url), nudge=lambda kind, key, delay: None)
+    app.refresh()
+    fill(app, DAY_USER, 1, messages // 365 + 1, rng)
+    year = fill(app, YEAR_USER, 365, messages // 365 + 1, rng)
     instance.post("/jobs/seal")
-    eventually(lambda: following.cursor(fish, year) >= messages, 900)
-    eventually(lambda: not fish.db.exists(*(shelf.key(year, p) for p in ("open", "tail"))), 900)
-    print(f"Redis holds {fish.db.info('memory')['used_memory'] / 2**20:.0f} MiB")
+    eventually(lambda: following.cursor(app, year) >= messages, 900)
+    eventually(lambda: not app.db.exists(*(keys.key(year, p) for p in ("open", "tail"))), 900)
+    print(f"Redis holds {app.db.info('memory')['used_memory'] / 2**20:.0f} MiB")
 
     for attempt in ("first", "second"):
         model.answers.append(calls("diary", query="青花瓷杯子"))

@@ -20,8 +20,8 @@ from pathlib import Path
 import fakeredis
 
 from fatfish.core import config
+from fatfish.core.app import App
 from fatfish.core.env import Env
-from fatfish.core.fish import Fish
 from fatfish.core.jobs import Waiting
 from fatfish.core.line import Line
 from fatfish.core.scope import WEB, Scope
@@ -30,13 +30,14 @@ from fatfish.memory.claims import Answer, Material
 from fatfish.memory.record import Memory
 from fatfish.models.chat import BadAnswer
 from fatfish.models.openai import Rejected
+from fatfish.wiring import assemble
 
 CASES = Path(__file__).with_name("data") / "extraction.json"
 SAID_AT = datetime.fromisoformat("2026-03-10T14:00+08:00")
 HERS = "她："
 
 
-def score(fish: Fish, scope: Scope, case: dict, use_labels: bool) -> Counter[str]:
+def score(app: App, scope: Scope, case: dict, use_labels: bool) -> Counter[str]:
     lines = [
         Line.new(
             WEB,
@@ -48,16 +49,16 @@ def score(fish: Fish, scope: Scope, case: dict, use_labels: bool) -> Counter[str
     ]
     earlier = SAID_AT - timedelta(days=30)
     known = [Memory.stated(scope, text, at=earlier) for text in case.get("known", ())]
-    with fish.change() as change:
+    with app.change() as change:
         store.add(change, known)
     if use_labels:
-        material = Material(scope, lines, known, fish.settings.zone)
+        material = Material(scope, lines, known, app.settings.zone)
         findings = list(material.findings(Answer(items=case["items"])))
     else:
-        findings = extraction.ask(fish, scope, lines, known)
-    with fish.change() as change:
-        extraction.learn(fish, change, scope, findings)
-    return compare(case, [memory.text for memory in store.every(fish, scope, "active")])
+        findings = extraction.ask(app, scope, lines, known)
+    with app.change() as change:
+        extraction.learn(app, change, scope, findings)
+    return compare(case, [memory.text for memory in store.every(app, scope, "active")])
 
 
 def compare(case: dict, stored: list[str]) -> Counter[str]:
@@ -90,14 +91,14 @@ def main() -> None:
     key = os.environ.get("DEEPSEEK_API_KEY", "").strip()
     if not (key or given.base_url or given.labels):
         parser.error("set DEEPSEEK_API_KEY, or give --base-url or --labels")
-    fish = Fish(Env.read({}), fakeredis.FakeRedis(decode_responses=True), lambda *nudge: None)
+    app = assemble(Env.read({}), fakeredis.FakeRedis(decode_responses=True), lambda *nudge: None)
     llm = {"apiKey": key, "baseUrl": given.base_url, "model": given.model}
     llm = {name: value for name, value in llm.items() if value}
-    config.update(fish, {"llm": llm, "embeddings": {"enabled": False}})
+    config.update(app, {"llm": llm, "embeddings": {"enabled": False}})
     total = Counter[str]()
     for number, case in enumerate(json.loads(CASES.read_text("utf-8")), 1):
         try:
-            total += score(fish, Scope(f"person:qq:{number}"), case, given.labels)
+            total += score(app, Scope(f"person:qq:{number}"), case, given.labels)
         except (BadAnswer, Rejected):
             total += compare(case, case.get("known", [])) + Counter(unusable=1)
         except Waiting:

@@ -57,10 +57,10 @@ def talk(world, turns):
         ),
     }
 
-    def noted(fish, scope, purpose, *more, **options):
+    def noted(app, scope, purpose, *more, **options):
         answer = answers.get(purpose, lambda: "{}")()
         world.model.script = lambda request: answer
-        completion = complete(fish, scope, purpose, *more, **options)
+        completion = complete(app, scope, purpose, *more, **options)
         exchanges[purpose].append((flat(world.model.requests[-1]), answer))
         return completion
 

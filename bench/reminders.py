@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from fatfish.promises.tasks import MOST_OPEN
+from fatfish.promises.store import MOST_OPEN
 from tests.support.bridge import FakeBridge
 from tests.support.instance import Instance
 from tests.support.model import FakeModel

@@ -15,6 +15,8 @@ from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
+from fatfish.wiring import assemble
+
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import numpy as np
@@ -23,7 +25,6 @@ from more_itertools import chunked
 from bench import recall_sets
 from fatfish.core import clock, config, store
 from fatfish.core.env import Env
-from fatfish.core.fish import Fish
 from fatfish.core.scope import Scope
 from fatfish.models import embeddings
 from fatfish.search import mirror, space
@@ -50,45 +51,45 @@ def milliseconds(*calls):
     return statistics.median(map(timed, calls))
 
 
-def fill(fish, corpus, texts, used):
+def fill(app, corpus, texts, used):
     """Documents with their vectors already made, as after a sync."""
     for batch in chunked(texts, 500):
         documents = [Document(os.urandom(6).hex(), text, clock.now()) for text in batch]
         pairs = zip(documents, unit_vectors(len(batch)), strict=True)
-        with fish.change() as change:
+        with app.change() as change:
             corpus.put(change, *documents)
             packed = {each.id: used.pack(each.fingerprint, vector) for each, vector in pairs}
             change.hset(f"{corpus}:vectors", mapping=packed)
 
 
-def measure(fish, size, used):
+def measure(app, size, used):
     corpus = Corpus(Scope(f"group:{size}"), "bench")
-    fill(fish, corpus, recall_sets.haystack(size), used)
+    fill(app, corpus, recall_sets.haystack(size), used)
     questions = [each["text"] for case in recall_sets.facts() for each in case["queries"]]
     questions = random.Random(0).sample(questions, 60)
-    load = milliseconds(partial(mirror.of, fish, corpus))
+    load = milliseconds(partial(mirror.of, app, corpus))
     matrix, vector = unit_vectors(size), unit_vectors(1)
 
     def bare_product():
         return np.argpartition(matrix @ vector[0], -4)[-4:]
 
     def search(text):
-        find(fish, corpus, text)
+        find(app, corpus, text)
 
     floors, searches, after_writes = [], [], []
     with patch.object(QueryVectors, "get", return_value=vector):
         for text in questions:  # in turn, so that a busy machine slows all three alike
             floors.append(milliseconds(bare_product))
             searches.append(milliseconds(partial(search, text)))
-            fill(fish, corpus, [f"新的一条{random.random()}"], used)
+            fill(app, corpus, [f"新的一条{random.random()}"], used)
             after_writes.append(milliseconds(partial(search, text)))
     floor, took, after = map(statistics.median, (floors, searches, after_writes))
-    megabytes = mirror.of(fish, corpus).nbytes / 2**20
+    megabytes = mirror.of(app, corpus).nbytes / 2**20
     print(
         f"{size:>8,} {floor:9.2f} {took:9.2f} {took / floor:7.1f}x {after:14.2f}"
         f" {load / 1000:9.2f} {megabytes:8.0f}"
     )
-    with fish.change() as change:
+    with app.change() as change:
         corpus.clear(change)
 
 
@@ -103,14 +104,14 @@ def main():
             instance.post("/config", embeddings={"enabled": False})
             env = Env.read(instance.environ)
             # Database 1, where the instance's own workers do not look.
-            fish = Fish(env, store.connect(f"{env.redis_url}?db=1"), lambda *_: None)
-            config.update(fish, {"embeddings": {"model": "bench"}})
-            identity = embeddings.identity(fish.settings.embeddings)
+            app = assemble(env, store.connect(f"{env.redis_url}?db=1"), lambda *_: None)
+            config.update(app, {"embeddings": {"model": "bench"}})
+            identity = embeddings.identity(app.settings.embeddings)
             used = space.Space(identity=identity, dimensions=DIMENSIONS, floor=0.37)
-            fish.db.set(space.KEY, used.dump())
+            app.db.set(space.KEY, used.dump())
             print("    size  numpy ms   find ms   ratio  after a write    load s      MiB")
             for size in sizes:
-                measure(fish, size, used)
+                measure(app, size, used)
         finally:
             instance.kill()
 

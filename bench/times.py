@@ -14,7 +14,7 @@ from datetime import datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from fatfish.core import when
+from fatfish.language import when
 
 ZONE = ZoneInfo("Asia/Shanghai")
 

@@ -113,16 +113,16 @@ def _start_python_parts(
     web = parts.web()
     if any(part.has_ended() for part in started):
         raise CannotStart(f"The store did not start. Its last words:\n{embedded.last_words(env)}")
-    her = parts.wait_for_store()
+    app = parts.wait_for_store()
     if not env.external_redis:
-        her.db.delete(pulse.KEY)
-    her.db.close()
+        app.db.delete(pulse.KEY)
+    app.db.connection_pool.disconnect()
     gc.freeze()  # or a child's collector would touch, and so copy, every shared page
     gc.enable()
     signal.pthread_sigmask(signal.SIG_BLOCK, WATCHED)
     add("The worker", lambda: run.worker(jobs.QUEUES, with_beat=True), 5)
     add("The web part", web, 4)
-    parts.announce(her)
+    parts.announce(app)
 
 
 def _supervise(parts: list[Part]) -> None:

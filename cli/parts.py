@@ -8,23 +8,23 @@ import click
 import redis
 
 from fatfish.core import login, logs
+from fatfish.core.app import App
 from fatfish.core.errors import CannotStart
-from fatfish.core.fish import Fish
 from fatfish.models import chat
 from fatfish.upkeep.backup import upgrade
-from worker.app import fish
+from worker.app import get_app
 
 PATIENCE_SECONDS = 30
 
 
-def wait_for_store() -> Fish:
+def wait_for_store() -> App:
     os.umask(0o077)
     # Idle BLAS threads spin, and the worker's own threads keep the cores busy enough.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     deadline = time.monotonic() + PATIENCE_SECONDS
     while True:
         try:
-            upgrade.open_store(fish())
+            upgrade.open_store(get_app())
         except redis.BusyLoadingError:
             time.sleep(0.05)
         except redis.RedisError as error:
@@ -36,26 +36,26 @@ def wait_for_store() -> Fish:
                 ) from None
             time.sleep(0.02)
         else:
-            return fish()
+            return get_app()
 
 
 def web() -> Callable[[], None]:
     """Build the web part. What is returned runs it."""
-    from api.app import create_app
+    from api.app import create_flask
     from api.serve import Server
 
-    server = Server(create_app(fish()), fish().env)
+    server = Server(create_flask(get_app()), get_app().env)
 
     def serve() -> None:
-        logs.start(fish())
+        logs.start(get_app())
         server.run()
 
     return serve
 
 
-def announce(her: Fish) -> None:
-    click.echo(f"{her.settings.self_name}醒了。Log in: {login.link(her.env)}")
-    if chat.lacks_key(her):
+def announce(app: App) -> None:
+    click.echo(f"{app.settings.self_name}醒了。Log in: {login.link(app.env)}")
+    if chat.lacks_key(app):
         click.echo(
             "No model key yet, so she cannot answer. Open the link and enter one, "
             "or start her with DEEPSEEK_API_KEY set."

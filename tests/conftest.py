@@ -39,8 +39,8 @@ def world(tmp_path, model, bridge):
 
 
 @pytest.fixture
-def fish(world):
-    return world.fish
+def app(world):
+    return world.app
 
 
 @pytest.fixture

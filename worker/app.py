@@ -2,17 +2,20 @@
 
 import logging
 import pkgutil
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 from celery import Celery, signals
 from kombu import Queue
+from kombu.exceptions import OperationalError
+from redis import RedisError
 
 from beat_schedule import SCHEDULE
 from fatfish.core import jobs, logs, store
+from fatfish.core.app import App
 from fatfish.core.env import Env
-from fatfish.core.fish import Fish
-from worker.broker import Nudger
+from fatfish.wiring import assemble
 
 CLOCK = "clock"
 """Beat's queue. Every worker takes from it, whatever else it serves."""
@@ -26,8 +29,8 @@ def _broker_url(url: str) -> str:
 
 
 env = Env.read()
-app = Celery("fatfish")
-app.conf.update(
+celery = Celery("fatfish")
+celery.conf.update(
     broker_url=_broker_url(env.redis_url),
     include=[
         f"worker.tasks.{module.name}"
@@ -50,12 +53,18 @@ app.conf.update(
 
 
 @cache
-def fish() -> Fish:
-    db = store.connect(env.redis_url)
-    return Fish(env, db, Nudger(app, db))
+def get_app() -> App:
+    return assemble(env, store.connect(env.redis_url), nudge)
+
+
+def nudge(kind: str, key: str, delay: float) -> None:
+    with suppress(OperationalError, RedisError, OSError):  # the sweep makes up for a lost one
+        celery.send_task(
+            kind, (key,), countdown=delay if delay > 0 else None, ignore_result=True, argsrepr=key
+        )
 
 
 @signals.setup_logging.connect
 def _start_logging(**_: object) -> None:
-    logs.start(fish())
+    logs.start(get_app())
     logging.getLogger("celery.apps.worker").setLevel(logging.ERROR)

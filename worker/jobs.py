@@ -4,12 +4,13 @@ import logging
 import threading
 from collections.abc import Callable
 
+from celery import Task
 from redis import RedisError
 
 from fatfish.core import jobs
 from fatfish.core.errors import TryAgain
 from fatfish.core.store import queue_of
-from worker.app import app, fish
+from worker.app import celery, get_app
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +36,7 @@ class _Lane:
         finally:
             self._slots.release()
             if self._turned_away:
-                self._turned_away = jobs.sweep(fish(), self._queue, most=2)
+                self._turned_away = jobs.sweep(get_app(), self._queue, WORK, most=2)
 
 
 _lanes = {queue: _Lane(queue) for queue in jobs.QUEUES}
@@ -46,20 +47,21 @@ def job(kind: str, work: jobs.Work, give_up: jobs.Work | None = None) -> None:
     WORK[kind] = work, give_up
     lane = _lanes[queue_of(kind)]
 
-    # Celery makes the first quick retries; after those, the job's due time takes over.
-    @app.task(
+    @celery.task(
         name=kind,
+        bind=True,
         autoretry_for=(TryAgain,),
-        throws=(TryAgain,),
+        throws=(TryAgain, jobs.StillFailing),
         retry_backoff=True,
         retry_jitter=False,
-        max_retries=2,
+        max_retries=jobs.QUICK_RETRIES,
         shared=False,
     )
-    def run(key: str) -> None:
+    def run(task: Task, key: str) -> None:
+        is_retry = bool(task.request.retries)
         try:
-            lane.run(lambda: jobs.run(fish(), kind, key, work, give_up))
-        except TryAgain as fault:
+            lane.run(lambda: jobs.run(get_app(), kind, key, work, give_up, is_retry=is_retry))
+        except (TryAgain, jobs.StillFailing) as fault:
             raise fault from None
         except RedisError as error:  # a retry would need Redis too; the sweep brings the job back
             log.warning("Redis failed %s: %s", kind, type(error).__name__)

@@ -4,36 +4,32 @@ import os
 import socket
 import warnings
 from collections.abc import Sequence
+from importlib import import_module
 
 from celery import signals
 from celery.beat import EmbeddedService, Scheduler
 from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
-from kombu.transport.virtual import QoS
 
 from fatfish.core import logs
-from worker.app import CLOCK, app, fish
+from worker.app import CLOCK, celery, get_app
 from worker.jobs import SLOTS
 
 
 def load() -> None:
     """Import every task, so that a launcher can share them with the processes it forks."""
-    import celery.apps.worker
-    import celery.concurrency.thread
-    import celery.worker.consumer  # noqa: F401
-
-    app.loader.import_default_modules()
+    for module in ("apps.worker", "concurrency.thread", "worker.consumer"):
+        import_module(f"celery.{module}")
+    celery.loader.import_default_modules()
 
 
 def worker(queues: Sequence[str], threads: int | None = None, *, with_beat: bool = False) -> None:
     if with_beat:
-        clock = EmbeddedService(app, thread=True, scheduler_cls=Scheduler)
+        clock = EmbeddedService(celery, thread=True, scheduler_cls=Scheduler)
         signals.worker_ready.connect(lambda **_: clock.start(), weak=False)
         signals.worker_shutting_down.connect(lambda **_: clock.service.stop(), weak=False)
     # Small servers often have only root. Celery's worry is pickle, which is never accepted here.
     warnings.filterwarnings("ignore", category=SecurityWarning)
-    # The sweep replaces the nudges in hand. Kombu would dump them to a file when Redis goes.
-    QoS.restore_at_shutdown = False
-    instance = app.Worker(
+    instance = celery.Worker(
         hostname=f"{'+'.join(queues)}-{os.getpid()}@{socket.gethostname()}",
         queues=[*queues, CLOCK],
         pool="threads",
@@ -49,14 +45,14 @@ def worker(queues: Sequence[str], threads: int | None = None, *, with_beat: bool
 
 
 def beat() -> None:
-    logs.start(fish())
-    app.Beat(quiet=True, redirect_stdouts=False).run()
+    logs.start(get_app())
+    celery.Beat(quiet=True, redirect_stdouts=False).run()
 
 
 def flower(port: int) -> None:
-    env = fish().env
+    env = get_app().env
     # Not an argument: anyone on the machine can read those.
     os.environ["FLOWER_BASIC_AUTH"] = f"admin:{env.admin_token}"
-    from celery.bin.celery import celery
+    from celery.bin.celery import celery as command
 
-    celery(["--quiet", "--app=worker.app", "flower", f"--address={env.host}", f"--port={port}"])
+    command(["--quiet", "--app=worker.app", "flower", f"--address={env.host}", f"--port={port}"])

@@ -5,8 +5,8 @@ from flask import Flask
 from api.console import assets, language, pages
 
 
-def install(app: Flask) -> None:
-    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
-    app.jinja_env.globals.update(t=language.t, language=language.current, assets=assets.prefix)
-    app.register_blueprint(assets.routes)
-    app.register_blueprint(pages.routes)
+def install(flask: Flask) -> None:
+    flask.jinja_env.trim_blocks = flask.jinja_env.lstrip_blocks = True
+    flask.jinja_env.globals.update(t=language.t, language=language.current, assets=assets.prefix)
+    flask.register_blueprint(assets.routes)
+    flask.register_blueprint(pages.routes)

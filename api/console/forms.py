@@ -10,13 +10,13 @@ from api.console.language import t
 from api.schema import Schema
 from fatfish.core.settings.fields import Section
 
-Kind = Literal["group", "rows", "switch", "number", "choice", "text", "prose", "list", "json"]
+FieldKind = Literal["group", "rows", "switch", "number", "choice", "text", "prose", "list", "json"]
 PROSE_FROM_CHARS = 300
 
 
 class FormField(Schema):
     key: str
-    kind: Kind
+    kind: FieldKind
     label: str
     help: str
     common: bool
@@ -68,7 +68,7 @@ def _section_in(annotation: Any) -> type[Section] | None:
     return next((one for one in kinds if isinstance(one, type) and issubclass(one, Section)), None)
 
 
-def _kind(shape: dict[str, Any]) -> Kind:
+def _kind(shape: dict[str, Any]) -> FieldKind:
     match shape:
         case {"enum": _}:
             return "choice"

@@ -5,11 +5,11 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import Forbidden, NotFound
 
 from api import access
-from api.console import door
-from api.context import fish
+from api.console import login_page
+from api.context import get_app
 from fatfish.core import config, journal, login
 from fatfish.core.scope import OWNER
-from fatfish.core.settings.fields import plain
+from fatfish.core.text import plain
 
 MENU = {
     "chat": ("聊天", "Chat"),
@@ -31,10 +31,10 @@ routes = Blueprint("console", __name__, template_folder="templates")
 @access.open_to_all
 def home() -> ResponseReturnValue:
     code = request.args.get("login")
-    if code and login.is_valid(fish().env, code):
+    if code and login.is_valid(get_app().env, code):
         return _let_in("/")
     if not _is_owner():
-        return door.show(trouble="link" if code else "")
+        return login_page.show(trouble="link" if code else "")
     return redirect("/home/welcome") if _is_first_run() else _page("chat")
 
 
@@ -42,8 +42,8 @@ def home() -> ResponseReturnValue:
 @access.open_to_all
 def log_in() -> ResponseReturnValue:
     name = request.form.get("page", "")
-    if not access.matches(plain(request.form.get("token", "")), plain(fish().env.admin_token)):
-        return door.show(401, "token", name)
+    if not access.matches(plain(request.form.get("token", "")), plain(get_app().env.admin_token)):
+        return login_page.show(401, "token", name)
     access.check_origin()
     return _let_in(f"/home/{name}" if name in PAGES else "/")
 
@@ -58,7 +58,7 @@ def log_out() -> ResponseReturnValue:
 @access.open_to_all
 def show(name: str) -> ResponseReturnValue:
     if not _is_owner():
-        return door.show(401, page=name)
+        return login_page.show(401, page=name)
     if name not in PAGES:
         raise NotFound("the console has no such page")
     return _page(name)
@@ -68,7 +68,7 @@ def _let_in(path: str) -> ResponseReturnValue:
     try:
         access.log_in()
     except Forbidden:
-        return door.show(403, "host")
+        return login_page.show(403, "host")
     return redirect(path)
 
 
@@ -76,15 +76,17 @@ def _is_owner() -> bool:
     if access.has_session():
         access.check_host()
         return True
-    return access.matches(access.bearer(), fish().env.admin_token)
+    return access.matches(access.bearer(), get_app().env.admin_token)
 
 
 def _is_first_run() -> bool:
-    return {"llm", "persona"}.isdisjoint(config.stored(fish())) and not journal.count(fish(), OWNER)
+    return {"llm", "persona"}.isdisjoint(config.stored(get_app())) and not journal.count(
+        get_app(), OWNER
+    )
 
 
 def _page(name: str) -> str:
-    fish().refresh()
+    get_app().refresh()
     return render_template(
-        f"pages/{name}.html", page=name, title=PAGES[name], menu=MENU, settings=fish().settings
+        f"pages/{name}.html", page=name, title=PAGES[name], menu=MENU, settings=get_app().settings
     )

@@ -4,13 +4,12 @@ from flask import request
 from werkzeug.exceptions import Unauthorized
 
 from api.access import bearer, matches, open_to_all
-from api.context import fish
+from api.context import get_app
 from api.resource import Resource
 from api.schema import Done, Schema
-from fatfish.channels.dsh import presence, sending, token
-from fatfish.channels.dsh.turns import Name, Report, ToolCall, Turn
-from fatfish.intake import dsh, dsh_brief, dsh_report
-from fatfish.intake.dsh_brief import Brief
+from fatfish.channels.dsh import briefing, presence, receiving, reports, sending, token
+from fatfish.channels.dsh.briefing import Brief
+from fatfish.channels.dsh.turns import DshTurn, Name, Report, ToolCall
 
 LARGEST_BODY = 32 << 20
 routes = Resource(__name__)
@@ -42,32 +41,32 @@ class Outcome(Schema):
 
 @routes.before_request
 def _check_plugin() -> None:
-    env = fish().env
+    env = get_app().env
     if not any(matches(bearer(), secret) for secret in (token.for_plugin(env), env.admin_token)):
         raise Unauthorized("the token is not this instance's: run `fatfish dsh install` again")
     request.max_content_length = LARGEST_BODY
-    fish().refresh()
+    get_app().refresh()
 
 
 @routes.post("/dsh/context")
 @open_to_all
-def brief_turn(body: Turn) -> Brief:
+def brief_turn(body: DshTurn) -> Brief:
     """The persona, context and tools for a turn that is about to run. Changes nothing."""
-    return dsh_brief.for_turn(fish(), body)
+    return briefing.for_turn(get_app(), body)
 
 
 @routes.post("/dsh/tool")
 @open_to_all
 def use_tool(body: ToolCall) -> ToolAnswer:
     """Call one of her tools, in a turn that is the owner's."""
-    return ToolAnswer(text=dsh.use_tool(fish(), body))
+    return ToolAnswer(text=receiving.use_tool(get_app(), body))
 
 
 @routes.post("/dsh/turn")
 @open_to_all
 def take_report(body: Report) -> Done:
     """Report a finished turn. A repeat adds nothing."""
-    dsh_report.take(fish(), body)
+    reports.take(get_app(), body)
     return Done()
 
 
@@ -75,8 +74,8 @@ def take_report(body: Report) -> Done:
 @open_to_all
 def poll(body: Poll) -> News:
     """Say that DSH is running, and take what she has to say first."""
-    session = presence.check_in(fish(), body.sessions, body.can_reopen)
-    if session and (offer := sending.take(fish(), session)):
+    session = presence.check_in(get_app(), body.sessions, body.can_reopen)
+    if session and (offer := sending.take(get_app(), session)):
         return News(speech=Speech(id=offer.id, session=session, text=offer.text))
     return News()
 
@@ -85,5 +84,5 @@ def poll(body: Poll) -> News:
 @open_to_all
 def take_outcome(body: Outcome) -> Done:
     """Say whether her words reached their session."""
-    sending.answer(fish(), body.id, body.shown)
+    sending.answer(get_app(), body.id, body.shown)
     return Done()

@@ -15,12 +15,11 @@ from simple_websocket import ConnectionClosed, Server
 from werkzeug.exceptions import TooManyRequests
 
 from api.access import open_to_all
-from api.context import fish
+from api.context import get_app
 from api.ingress.qq import check_bridge
-from fatfish.channels.qq import relay, status
+from fatfish.channels.onebot import catch_up, receiving, relay, status
+from fatfish.core.app import App
 from fatfish.core.errors import BadInput
-from fatfish.core.fish import Fish
-from fatfish.intake import qq, qq_watch
 
 log = logging.getLogger("fatfish.qq")
 
@@ -37,7 +36,7 @@ routes.record_once(lambda state: state.app.config.update(SOCK_SERVER_OPTIONS=OPT
 
 @routes.before_request
 def _admit() -> None:
-    fish().refresh()
+    get_app().refresh()
     check_bridge()
     g.has_socket = _sockets.acquire(blocking=False)
     if not g.has_socket:
@@ -53,17 +52,17 @@ def _let_go(_: BaseException | None) -> None:
 @Sock().route("/qq/ws", bp=routes)
 @open_to_all
 def serve(socket: Server) -> None:
-    her = fish()
-    token = her.settings.qq.route_token
+    app = get_app()
+    token = app.settings.qq.route_token
     # After the upgrade there is no HTTP in which to report an error. The bridge dials again.
     with suppress(RedisError), ExitStack() as stack:
         if request.headers.get("X-Client-Role", "").lower() != "event":
-            stack.enter_context(relay.Outlet(her, partial(_write, socket)))
-        with her.change() as change:
+            stack.enter_context(relay.Outlet(app, partial(_write, socket)))
+        with app.change() as change:
             status.note_event(change, "ws")
-            change.owe(qq_watch.WATCH, qq_watch.AFTER_GAP)
-        while her.settings.qq.enabled and her.settings.qq.route_token == token:
-            _take_patiently(her, socket.receive(IDLE_SECONDS), token)
+            change.owe(catch_up.WATCH, catch_up.AFTER_GAP)
+        while app.settings.qq.enabled and app.settings.qq.route_token == token:
+            _take_patiently(app, socket.receive(IDLE_SECONDS), token)
 
 
 def _write(socket: Server, frame: str) -> bool:
@@ -76,12 +75,12 @@ def _write(socket: Server, frame: str) -> bool:
     return True
 
 
-def _take_patiently(her: Fish, frame: str | bytes | None, token: str) -> None:
+def _take_patiently(app: App, frame: str | bytes | None, token: str) -> None:
     """An event cannot be refused here, so it is held while Redis restarts."""
     deadline = time.monotonic() + WAIT_FOR_REDIS_SECONDS
     while True:
         try:
-            return _take(her, frame, token)
+            return _take(app, frame, token)
         except RedisError:
             if time.monotonic() > deadline:
                 raise
@@ -92,17 +91,17 @@ def _take_patiently(her: Fish, frame: str | bytes | None, token: str) -> None:
             return log.exception("A QQ event could not be taken")
 
 
-def _take(her: Fish, frame: str | bytes | None, token: str) -> None:
+def _take(app: App, frame: str | bytes | None, token: str) -> None:
     if frame is None:
-        return her.refresh()
+        return app.refresh()
     sent = _parsed(frame)
     if isinstance(sent, dict) and "post_type" not in sent and isinstance(sent.get("echo"), str):
-        return relay.answer(her, sent["echo"], json.dumps(sent))
-    if len(frame.encode() if isinstance(frame, str) else frame) > qq.LARGEST_EVENT:
+        return relay.answer(app, sent["echo"], json.dumps(sent))
+    if len(frame.encode() if isinstance(frame, str) else frame) > receiving.LARGEST_EVENT:
         raise BadInput("it is over the limit of 1 MB")
-    her.refresh()
-    if her.settings.qq.enabled and her.settings.qq.route_token == token:
-        qq.take_event(her, sent, "ws")
+    app.refresh()
+    if app.settings.qq.enabled and app.settings.qq.route_token == token:
+        receiving.take_event(app, sent, "ws")
     return None
 
 

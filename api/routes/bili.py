@@ -2,14 +2,13 @@
 
 from pydantic import Field
 
-from api.context import fish
+from api.context import get_app
 from api.resource import Resource
 from api.schema import Done, Moment, Page, Paged, Schema
-from fatfish.channels.bili import drafts, site, stop
-from fatfish.channels.channel import Refused, Unknown
+from fatfish.channels.bili import drafts, polling, posting, site, stop
 from fatfish.core import config
+from fatfish.core.channel import Refused, Unknown
 from fatfish.core.scope import Chat
-from fatfish.intake import bili, bili_posts
 
 routes = Resource(__name__)
 
@@ -75,25 +74,25 @@ class Queued(Schema):
 @routes.get("/bili/status")
 def read_status() -> Status:
     """Whose login it is, when she last looked, and whether she has stopped."""
-    her = fish()
-    watch, stopped = bili.watch(her), stop.current(her)
+    app = get_app()
+    watch, stopped = polling.watch(app), stop.current(app)
     return Status(
-        enabled=her.settings.bili.enabled,
-        has_cookie=bool(her.settings.bili.cookie),
+        enabled=app.settings.bili.enabled,
+        has_cookie=bool(app.settings.bili.cookie),
         account=watch.account.uname if watch.account else "",
         stopped=StopView.model_validate(stopped) if stopped else None,
         last_poll=watch.polled,
         last_error=watch.error,
-        drafts=her.db.zcard(drafts.INDEX),
+        drafts=app.db.zcard(drafts.INDEX),
     )
 
 
 @routes.post("/bili/test")
 def test_login(body: Login) -> Verdict:
     """Ask Bilibili whose login this is. Asks nothing while she is stopped."""
-    cookie = config.preview(fish(), {"bili": {"cookie": body.cookie}}).bili.cookie
+    cookie = config.preview(get_app(), {"bili": {"cookie": body.cookie}}).bili.cookie
     try:
-        account = site.account(fish(), cookie)
+        account = site.account(get_app(), cookie)
     except (Refused, Unknown) as fault:
         return Verdict(ok=False, message=str(fault))
     return Verdict(ok=True, account=account.uname, message=f"登录有效，账号是 {account.uname}")
@@ -102,9 +101,9 @@ def test_login(body: Login) -> Verdict:
 @routes.post("/bili/resume")
 def resume() -> Done:
     """Go on after a stop. What arrived meanwhile is not answered."""
-    if stop.current(fish()):
-        fish().db.delete(bili.WATCH)
-        stop.lift(fish())
+    if stop.current(get_app()):
+        get_app().db.delete(polling.WATCH)
+        stop.lift(get_app())
     return Done()
 
 
@@ -112,7 +111,7 @@ def resume() -> Done:
 def list_mentions(query: Paged) -> Page[Mention]:
     """The last 200 comments that she took, newest first."""
     shown = {"id", "at", "chat", "name", "text"}
-    found = bili.mentions(fish())
+    found = polling.mentions(get_app())
     return Page.cut(
         [Mention(scope=s, **line.model_dump(include=shown)) for s, line in found], query
     )
@@ -121,30 +120,30 @@ def list_mentions(query: Paged) -> Page[Mention]:
 @routes.post("/bili/replies")
 def send_reply(body: Reply) -> Queued:
     """Reply to one of those comments in your own words."""
-    return Queued(id=bili_posts.reply(fish(), body.chat, body.text))
+    return Queued(id=posting.reply(get_app(), body.chat, body.text))
 
 
 @routes.post("/bili/posts")
 def send_post(body: Post) -> Queued:
     """Publish a post in your own words."""
-    return Queued(id=bili_posts.publish(fish(), body.text))
+    return Queued(id=posting.publish(get_app(), body.text))
 
 
 @routes.get("/bili/drafts")
 def list_drafts(query: Paged) -> Page[DraftView]:
     """Her posts that wait for your approval, newest first."""
-    return Page.cut([DraftView.model_validate(one) for one in drafts.waiting(fish())], query)
+    return Page.cut([DraftView.model_validate(one) for one in drafts.waiting(get_app())], query)
 
 
 @routes.post("/bili/drafts/<id>/approve")
 def approve_draft(id: str, body: Approval) -> Queued:
     """Publish a draft."""
-    return Queued(id=bili_posts.approve(fish(), id, body.text))
+    return Queued(id=posting.approve(get_app(), id, body.text))
 
 
 @routes.delete("/bili/drafts/<id>")
 def discard_draft(id: str) -> Done:
     """Throw a draft away."""
-    with fish().change() as change:
-        drafts.discard(change, drafts.Draft.fetch(fish().db, id))
+    with get_app().change() as change:
+        drafts.discard(change, drafts.Draft.fetch(get_app().db, id))
     return Done()

@@ -3,10 +3,11 @@
 from datetime import time
 from typing import Literal
 
-from api.context import fish
+from api.context import get_app
 from api.resource import Resource
 from api.schema import Moment, Schema
 from fatfish.care import (
+    capability,
     gate,
     heartbeat,
     memories,
@@ -20,8 +21,7 @@ from fatfish.care import (
 from fatfish.care.occasions import Occasion
 from fatfish.care.reasons import Silence
 from fatfish.care.routine import Event, Origin
-from fatfish.care.state import CareState, Kind
-from fatfish.conversation.faculties import care
+from fatfish.care.state import CareState, OccasionKind
 from fatfish.core.errors import NotFound
 from fatfish.core.settings.care import Occasions
 from fatfish.core.settings.fields import TimeOfDay
@@ -43,7 +43,7 @@ class EnergyPoint(Schema):
 
 
 class OccasionView(Schema):
-    kind: Kind
+    kind: OccasionKind
     enabled: bool
     muted: bool
     """Switched off by a request in chat."""
@@ -56,7 +56,7 @@ class OccasionView(Schema):
 
 
 class NextWords(Schema):
-    kind: Kind
+    kind: OccasionKind
     at: Moment
 
 
@@ -91,7 +91,7 @@ class CareView(Schema):
     gap_minutes: int
     stopped: bool
     pending_until: Moment | None
-    muted: list[Kind]
+    muted: list[OccasionKind]
     styles: list[str]
     occasions: list[OccasionView]
     routine: list[RoutineView]
@@ -103,7 +103,7 @@ class Speaking(Schema):
     dry_run: bool
 
 
-def _occasion(kind: Kind, day: list[Occasion], at: gate.Moment) -> dict[str, object]:
+def _occasion(kind: OccasionKind, day: list[Occasion], at: gate.Moment) -> dict[str, object]:
     """An occasion may have two windows, as good morning has: show the one that matters now."""
     windows = [occasion for occasion in day if occasion.kind is kind]
     possible = [one for one in windows if not occasions.impossible(one, at.settings)] or windows
@@ -132,8 +132,8 @@ def _routine(event: Event, at: gate.Moment) -> dict[str, object]:
 @routes.get("/care")
 def care_state() -> CareView:
     """Her rhythm, today's occasions, the routine, the allowance, and why she is not speaking."""
-    state, settings = store.load(fish()), fish().settings
-    seen = heartbeat.outlook(fish(), state, owes_a_reply=care.owes_a_reply(fish()))
+    state, settings = store.load(get_app()), get_app().settings
+    seen = heartbeat.outlook(get_app(), state, owes_a_reply=capability.owes_a_reply(get_app()))
     at, schedule = seen.moment, settings.schedule
     day, now = occasions.around(at.now, state, settings), at.local.time()
     upcoming = gate.next_up(day, at)
@@ -167,8 +167,10 @@ def care_state() -> CareView:
             "stopped": state.stopped,
             "pending_until": pending_until if pending_until > at.now else None,
             "muted": sorted(state.muted),
-            "styles": memories.styles(fish()),
-            "occasions": [_occasion(Kind[n.upper()], day, at) for n in Occasions.model_fields],
+            "styles": memories.styles(get_app()),
+            "occasions": [
+                _occasion(OccasionKind[n.upper()], day, at) for n in Occasions.model_fields
+            ],
             "routine": [_routine(event, at) for event in Event],
         }
     )
@@ -177,7 +179,7 @@ def care_state() -> CareView:
 @routes.post("/care/say")
 def say_something_now() -> Speaking:
     """Have her speak first now, past the gate. Her words arrive like any other line."""
-    if thought := care.say_now(fish()):
+    if thought := capability.say_now(get_app()):
         return Speaking(turn=thought.id, chat=thought.chat, dry_run=False)
     return Speaking(turn=None, chat=None, dry_run=True)
 
@@ -188,23 +190,23 @@ def reset_care() -> CareView:
 
     def reset(change: Change, state: CareState) -> None:
         reactions.reset(state)
-        store.note(fish(), change, state, type="reset")
+        store.note(get_app(), change, state, type="reset")
 
-    store.update(fish(), reset)
+    store.update(get_app(), reset)
     return care_state()
 
 
 @routes.delete("/care/muted/<kind>")
 def unmute_occasion(kind: str) -> CareView:
     """Bring back an occasion that was switched off in chat."""
-    if kind not in list(Kind):
-        raise NotFound(f"kind: expected one of {', '.join(Kind)}", "kind")
-    store.update(fish(), lambda _, state: state.muted.discard(Kind(kind)))
+    if kind not in list(OccasionKind):
+        raise NotFound(f"kind: expected one of {', '.join(OccasionKind)}", "kind")
+    store.update(get_app(), lambda _, state: state.muted.discard(OccasionKind(kind)))
     return care_state()
 
 
 @routes.delete("/care/routine")
 def forget_routine() -> CareView:
     """Forget the times that she learned. Those set by hand are settings, and stay."""
-    store.update(fish(), lambda _, state: state.samples.clear())
+    store.update(get_app(), lambda _, state: state.samples.clear())
     return care_state()

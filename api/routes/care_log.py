@@ -4,22 +4,22 @@ from datetime import datetime
 
 from pydantic import Field
 
-from api.context import fish
+from api.context import get_app
 from api.resource import Resource
 from api.schema import Moment, Page, Paged, Schema
-from fatfish.care import hints, listening, reactions, store
+from fatfish.care import hints, reactions, signals, store
 from fatfish.care.feeling_words import Feeling
 from fatfish.care.hints import Hint, NoHint
 from fatfish.care.reactions import Reading
 from fatfish.care.reasons import Silence
 from fatfish.care.routine import Event
-from fatfish.care.state import Kind
+from fatfish.care.state import OccasionKind
 from fatfish.care.store import EntryType
 from fatfish.core import clock, journal
 from fatfish.core.line import LONGEST_MESSAGE
-from fatfish.core.quoting import clipped
 from fatfish.core.scope import OWNER
 from fatfish.core.settings.fields import TimeOfDay
+from fatfish.core.text import clipped
 
 routes = Resource(__name__)
 
@@ -37,7 +37,7 @@ class CareLogQuery(Paged):
 class CareEntry(Schema):
     at: Moment
     type: EntryType
-    kind: Kind | None
+    kind: OccasionKind | None
     reason: Explanation | None
     weight: float | None
     text: str
@@ -58,7 +58,7 @@ class Understanding(Schema):
     covered: list[str]
     busy_until: Moment | None
     quiet_until: Moment | None
-    muted: list[Kind]
+    muted: list[OccasionKind]
     styles: list[str]
     allowance: int
     gap_minutes: int
@@ -69,9 +69,13 @@ class Understanding(Schema):
 @routes.get("/care/log")
 def list_decisions(query: CareLogQuery) -> Page[CareEntry]:
     """What she said first, held back and read into a reaction, newest first."""
-    found = [entry for entry in store.entries(fish()) if not query.type or entry.type in query.type]
+    found = [
+        entry for entry in store.entries(get_app()) if not query.type or entry.type in query.type
+    ]
     page = found[query.offset : query.offset + query.limit]
-    lines = {line.id: line for line in journal.get(fish(), OWNER, {entry.line for entry in page})}
+    lines = {
+        line.id: line for line in journal.get(get_app(), OWNER, {entry.line for entry in page})
+    }
     items = [
         {
             **entry.model_dump(include={"at", "type", "kind", "allowance"}),
@@ -87,11 +91,11 @@ def list_decisions(query: CareLogQuery) -> Page[CareEntry]:
 @routes.post("/care/try")
 def try_sentence(body: Sentence) -> Understanding:
     """How her rules would take this as a reply to her care. Nothing is sent or stored."""
-    state, settings, now = store.load(fish()), fish().settings, clock.now()
+    state, settings, now = store.load(get_app()), get_app().settings, clock.now()
     if body.at:
         now = datetime.combine(now.astimezone(settings.zone).date(), body.at, settings.zone)
     before = state.model_copy(deep=True)
-    heard = listening.hear("", body.text, now, state, settings, as_reply_to_care=True)
+    heard = signals.hear("", body.text, now, state, settings, as_reply_to_care=True)
     hint = hints.choose(heard.speech, now, state, settings)
     return Understanding.model_validate(
         {

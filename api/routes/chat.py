@@ -11,14 +11,13 @@ from pydantic import Field
 from redis import RedisError
 from werkzeug.exceptions import TooManyRequests
 
-from api.context import fish
+from api.context import get_app
 from api.resource import Resource
 from api.schema import Moment, Page, Paged, Schema, Scoped
-from fatfish.conversation import inbox
-from fatfish.core import events, journal
+from fatfish.channels.console import receiving
+from fatfish.core import events, inbox, journal
 from fatfish.core.line import Line
 from fatfish.core.scope import OWNER
-from fatfish.intake import receive
 
 MOST_STREAMS = 16
 _streams = threading.BoundedSemaphore(MOST_STREAMS)  # each holds a thread that ingress may need
@@ -61,27 +60,27 @@ class ChatQuery(Scoped, Paged):
 @routes.post("/chat")
 def send_message(body: NewMessage) -> Message:
     """Say something. Her reply arrives in `/chat/events`, with this message's id as its `turn`."""
-    line = receive.from_console(fish(), body.text, body.images, body.key)
+    line = receiving.take(get_app(), body.text, body.images, body.key)
     return Message.of(line, waiting=True)
 
 
 @routes.get("/chat")
 def list_messages(query: ChatQuery) -> Page[Message]:
     """The latest messages, oldest first. `offset` counts back from the newest."""
-    letters = [] if query.offset else inbox.waiting(fish(), query.scope)
-    lines = journal.latest(fish(), query.scope, query.limit, query.offset)
+    waiting = [] if query.offset else inbox.waiting(get_app(), query.scope)
+    lines = journal.latest(get_app(), query.scope, query.limit, query.offset)
     items = {
-        one.line.id: Message.of(one.line, waiting=True) for one in letters if not one.is_thought
+        one.line.id: Message.of(one.line, waiting=True) for one in waiting if not one.is_thought
     }
     items |= {line.id: Message.of(line) for line in lines}
     in_order = sorted(items.values(), key=lambda message: message.at)
-    return Page.of(in_order, query, journal.count(fish(), query.scope))
+    return Page.of(in_order, query, journal.count(get_app(), query.scope))
 
 
 @routes.get("/chat/events")
 def follow() -> Response:
     """Server-sent events: `message`, `draft` (a reply so far), `revised` and `state`."""
-    position = events.latest(fish())
+    position = events.latest(get_app())
     if not _streams.acquire(blocking=False):
         raise TooManyRequests(f"{MOST_STREAMS} streams are open already", retry_after=5)
     response = Response(stream_with_context(_stream(position)), mimetype="text/event-stream")
@@ -94,7 +93,7 @@ def _stream(position: str) -> Iterator[str]:
     yield "retry: 1000\n\n"
     with suppress(RedisError):
         while True:
-            news = events.after(fish(), position, wait_ms=2000)
+            news = events.after(get_app(), position, wait_ms=2000)
             position = news[-1][0] if news else position
             # Only a write finds out that the reader has gone.
             yield "".join(_frame(event) for _, event in news) or ":\n\n"
@@ -103,8 +102,8 @@ def _stream(position: str) -> Iterator[str]:
 def _frame(event: dict[str, str]) -> str:
     if (kind := event.pop("kind")) != "line":
         return f"event: {kind}\ndata: {json.dumps(event, ensure_ascii=False)}\n\n"
-    if letter := inbox.get(fish(), OWNER, event["id"]):
-        messages = [Message.of(letter.line, waiting=True)]
+    if item := inbox.get(get_app(), OWNER, event["id"]):
+        messages = [Message.of(item.line, waiting=True)]
     else:
-        messages = [Message.of(line) for line in journal.get(fish(), OWNER, [event["id"]])]
+        messages = [Message.of(line) for line in journal.get(get_app(), OWNER, [event["id"]])]
     return "".join(f"event: message\ndata: {one.model_dump_json()}\n\n" for one in messages)

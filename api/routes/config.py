@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import ConfigDict
 
-from api.context import fish
+from api.context import get_app
 from api.resource import Resource
 from api.schema import Schema
 from fatfish.core import config, jobs
@@ -24,7 +24,7 @@ class Patch(Schema):
 @routes.get("/config")
 def read_config() -> dict[str, Any]:
     """Every setting. A secret that is set reads as `__KEEP__`."""
-    return config.shown(fish().settings)
+    return config.shown(get_app().settings)
 
 
 @routes.post("/config")
@@ -32,8 +32,8 @@ def change_config(body: Patch) -> dict[str, Any]:
     """Change settings, all or nothing. `reset` keeps secrets, identity and allow lists."""
     patch = body.model_extra or {}
     if "persona" in patch:
-        library.require(fish(), config.preview(fish(), patch).persona.preset)
-    (config.reset if body.reset else config.update)(fish(), patch)
-    for waited_on in ("switch", "budget", *fish().away):
-        jobs.wake(fish(), waited_on)
-    return config.shown(fish().settings)
+        library.require(get_app(), config.preview(get_app(), patch).persona.preset)
+    (config.reset if body.reset else config.update)(get_app(), patch)
+    for waited_on in ("switch", "budget", *get_app().away):
+        jobs.wake(get_app(), waited_on)
+    return config.shown(get_app().settings)

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any, Literal
 
 from api.console import forms, language
-from api.context import fish
+from api.context import get_app
 from api.resource import Resource
 from api.schema import Schema
 from fatfish.core import config
@@ -52,7 +52,7 @@ def _form(name: str, worded_in: str) -> Form:
 @routes.post("/console/test-model")
 def test_model(body: ModelTest) -> ModelVerdict:
     """Ask the chat model one short question."""
-    service = chat.services(config.preview(fish(), {"llm": body.llm}).llm, fish().env)[0]
+    service = chat.services(config.preview(get_app(), {"llm": body.llm}).llm, get_app().env)[0]
     question = {"messages": [{"role": "user", "content": "Reply with one word: ok"}]}
     started, cause = time.monotonic(), ""
     try:

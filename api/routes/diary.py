@@ -8,15 +8,17 @@ from typing import Literal
 from flask import Response
 from pydantic import Field
 
-from api.context import fish
+from api.context import get_app
 from api.resource import Resource
 from api.schema import Done, Moment, Page, Paged, Schema, Scoped
-from fatfish.core import clock, journal, when
+from fatfish.core import clock, journal
 from fatfish.core.errors import BadInput, NotFound
 from fatfish.core.line import Line
 from fatfish.core.scope import Scope
-from fatfish.diary import days, export, forgetting, lookup, pages, reflection, transcript
-from fatfish.diary.shelf import day_of, today
+from fatfish.diary import days, export, lookup, pages, reflection, transcript
+from fatfish.diary.keys import day_of, today
+from fatfish.forgetting import clearing
+from fatfish.language import when
 
 MOST_FOUND = 50
 routes = Resource(__name__)
@@ -92,8 +94,10 @@ class NamedScope(Schema):
 @routes.get("/diary")
 def list_days(query: DaysQuery) -> Page[DayView]:
     """The days that have any talk, newest first; with `month` (2026-03), of that month only."""
-    dates = [one for one in days.with_talk(fish(), query.scope) if str(one).startswith(query.month)]
-    found = days.get(fish(), query.scope, dates[query.offset : query.offset + query.limit])
+    dates = [
+        one for one in days.with_talk(get_app(), query.scope) if str(one).startswith(query.month)
+    ]
+    found = days.get(get_app(), query.scope, dates[query.offset : query.offset + query.limit])
     return Page.of([DayView.model_validate(day) for day in found], query, len(dates))
 
 
@@ -103,13 +107,13 @@ def search_diary(query: SearchQuery) -> Page[FoundView]:
     found = [
         FoundView(
             id=one.id,
-            date=day_of(one.at, fish().settings.zone),
+            date=day_of(one.at, get_app().settings.zone),
             at=one.at,
             kind="line" if one.who else "digest",
             who=one.who,
             text=one.text,
         )
-        for one in lookup.search(fish(), query.scope, query.q, MOST_FOUND)
+        for one in lookup.search(get_app(), query.scope, query.q, MOST_FOUND)
     ]
     return Page.cut(found, query)
 
@@ -117,7 +121,7 @@ def search_diary(query: SearchQuery) -> Page[FoundView]:
 @routes.get("/diary/health")
 def list_missing_notes(query: Paged) -> Page[MissingNotes]:
     """Sealed pages that still lack the model's notes. `POST /jobs/seal` tries them again."""
-    missing = reflection.missing(fish())
+    missing = reflection.missing(get_app())
     return Page.cut(
         [MissingNotes(scope=m.scope, date=m.day, cause=m.cause) for m in missing], query
     )
@@ -127,15 +131,15 @@ def list_missing_notes(query: Paged) -> Page[MissingNotes]:
 def read_page(date: str, query: Scoped) -> PageView:
     """One day's page. `date` is ISO, or a phrase such as 昨天. Today's is served unsealed."""
     day = _past_day(date)
-    if not (page := pages.read(fish(), query.scope, day)):
-        if day != today(fish()):
+    if not (page := pages.read(get_app(), query.scope, day)):
+        if day != today(get_app()):
             raise NotFound(f"nothing was said on {day}", "date")
         return PageView(date=day)
     return PageView(
         **page.day.model_dump(include=set(DayView.model_fields)),
         digests=[DigestView.model_validate(one) for one in page.digests],
         lines=[_line(line) for line in page.lines],
-        markdown=pages.markdown(page, fish().settings),
+        markdown=pages.markdown(page, get_app().settings),
     )
 
 
@@ -144,23 +148,23 @@ def clear_day(date: str, query: Scoped) -> Done:
     """Truly delete a day's words, with the digests, notes and memories made from them."""
     if not re.fullmatch(r"[0-9]{4}-[0-9]{2}-[0-9]{2}", date):
         raise BadInput("date: to delete a day, name it exactly, as in 2026-03-10", "date")
-    forgetting.clear_day(fish(), query.scope, _past_day(date))
+    clearing.clear_day(get_app(), query.scope, _past_day(date))
     return Done()
 
 
 @routes.delete("/diary")
 def clear_scope(query: NamedScope) -> Done:
     """Truly delete a scope's journal, diary, notebooks and memories."""
-    forgetting.clear_scope(fish(), query.scope)
+    clearing.clear_scope(get_app(), query.scope)
     return Done()
 
 
 @routes.get("/scopes")
 def list_scopes(query: Paged) -> Page[ScopeView]:
     """Everyone and every group she has talked with, the owner first."""
-    scopes = sorted(journal.scopes(fish()), key=lambda scope: not scope.is_owner)
+    scopes = sorted(journal.scopes(get_app()), key=lambda scope: not scope.is_owner)
     views = [
-        ScopeView(scope=scope, name=_nickname(scope), messages=journal.count(fish(), scope))
+        ScopeView(scope=scope, name=_nickname(scope), messages=journal.count(get_app(), scope))
         for scope in scopes[query.offset : query.offset + query.limit]
     ]
     return Page.of(views, query, len(scopes))
@@ -173,7 +177,7 @@ def export_pages(query: Scoped) -> Response:
 
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        for path, text in export.pages(fish(), query.scope):
+        for path, text in export.pages(get_app(), query.scope):
             archive.writestr(path, text)
     return _download(Response(packed.getvalue(), mimetype="application/zip"), "diary.zip")
 
@@ -181,13 +185,13 @@ def export_pages(query: Scoped) -> Response:
 @routes.get("/journal/export")
 def export_journal(query: Scoped) -> Response:
     """The journal as JSON Lines."""
-    lines = export.journal_lines(fish(), query.scope)
+    lines = export.journal_lines(get_app(), query.scope)
     return _download(Response(lines, mimetype="application/x-ndjson"), "journal.jsonl")
 
 
 def _past_day(text: str) -> dt.date:
     try:
-        return when.past_day(text, clock.now(), fish().settings.zone)
+        return when.past_day(text, clock.now(), get_app().settings.zone)
     except when.Unclear:
         raise BadInput(
             "date: expected today or a past day, as in 2026-03-10 or 昨天", "date"
@@ -195,7 +199,7 @@ def _past_day(text: str) -> dt.date:
 
 
 def _line(line: Line) -> PageLine:
-    settings = fish().settings
+    settings = get_app().settings
     return PageLine(
         id=line.id,
         at=line.at,
@@ -209,7 +213,7 @@ def _line(line: Line) -> PageLine:
 def _nickname(scope: Scope) -> str:
     if scope.is_owner or scope.is_group:
         return ""
-    return next((line.name for line in journal.latest(fish(), scope, 4)[::-1] if line.name), "")
+    return next((line.name for line in journal.latest(get_app(), scope, 4)[::-1] if line.name), "")
 
 
 def _download(response: Response, name: str) -> Response:

@@ -6,12 +6,13 @@ from urllib.parse import urlsplit
 
 from pydantic import Field
 
-from api.context import fish
+from api.context import get_app
 from api.resource import Resource
 from api.schema import Schema
+from fatfish.core import faults
 from fatfish.core.config import KEEP
 from fatfish.core.settings.fields import Addresses
-from fatfish.upkeep import doctor, faults, push
+from fatfish.upkeep import doctor, push
 
 routes = Resource(__name__)
 
@@ -69,14 +70,14 @@ class Flower(Schema):
 @routes.get("/doctor")
 def examine() -> Report:
     """What `fatfish doctor` prints. Asks the model for one token."""
-    items = [FindingView.model_validate(one) for one in doctor.examine(fish())]
+    items = [FindingView.model_validate(one) for one in doctor.examine(get_app())]
     return Report(ok=all(item.level != "fail" for item in items), items=items)
 
 
 @routes.post("/alerts/test")
 def try_alerts(body: Trial) -> Deliveries:
     """Send a test alert to each address."""
-    settings = fish().settings
+    settings = get_app().settings
     urls = settings.alerts.urls if body.urls in ([], [KEEP]) else body.urls
     title, text = f"{settings.self_name}的测试通知", "收到这条，出问题时就能通知到你。"
     with ThreadPoolExecutor() as pool:
@@ -97,6 +98,6 @@ def try_alerts(body: Trial) -> Deliveries:
 @routes.get("/flower")
 def find_flower() -> Flower:
     """Where Flower is, once started. Its password is the admin token."""
-    env = fish().env
+    env = get_app().env
     host = urlsplit(env.url).netloc.rpartition(":")[0]
     return Flower(url=f"http://{host}:{env.flower_port}", port=env.flower_port)

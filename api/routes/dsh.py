@@ -2,7 +2,7 @@
 
 from flask import request
 
-from api.context import fish
+from api.context import get_app
 from api.resource import Resource
 from api.schema import Done, Moment, Page, Paged, Schema
 from fatfish.channels.dsh import outbound, presence, token
@@ -43,30 +43,32 @@ class Said(Schema):
 def read_status() -> Status:
     """Whether the plugin is calling in, and the sessions in which you spoke last."""
     return Status(
-        present=presence.is_present(fish()),
-        last_contact=presence.last_contact(fish()),
+        present=presence.is_present(get_app()),
+        last_contact=presence.last_contact(get_app()),
         url=request.url_root.rstrip("/"),
-        sessions=[Session(id=one, last_spoke=at) for one, at in presence.sessions(fish()).items()],
+        sessions=[
+            Session(id=one, last_spoke=at) for one, at in presence.sessions(get_app()).items()
+        ],
     )
 
 
 @routes.post("/dsh/token")
 def read_token() -> Token:
     """The plugin's token, for installing it on another machine."""
-    return Token(token=token.for_plugin(fish().env))
+    return Token(token=token.for_plugin(get_app().env))
 
 
 @routes.get("/outbound")
 def list_said(query: Paged) -> Page[Said]:
     """What DSH's tools sent outward, newest first."""
-    found = outbound.newest(fish(), query.limit, query.offset)
+    found = outbound.newest(get_app(), query.limit, query.offset)
     return Page.of(
-        [Said.model_validate(one) for one in found], query, fish().db.zcard(outbound.KEY)
+        [Said.model_validate(one) for one in found], query, get_app().db.zcard(outbound.KEY)
     )
 
 
 @routes.delete("/outbound")
 def clear_said() -> Done:
     """Empty that log."""
-    fish().db.delete(outbound.KEY)
+    get_app().db.delete(outbound.KEY)
     return Done()

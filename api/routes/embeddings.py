@@ -3,7 +3,7 @@
 import time
 from typing import Literal
 
-from api.context import fish
+from api.context import get_app
 from api.resource import Resource
 from api.schema import Done, Schema
 from fatfish.models import embeddings
@@ -42,13 +42,13 @@ class EmbedderCalibration(EmbedderTrial):
 @routes.get("/embeddings")
 def read_embedder() -> EmbedderStatus:
     """How the embedder is doing. When it is off or failing, words serve alone."""
-    return EmbedderStatus.model_validate(sync.status(fish()))
+    return EmbedderStatus.model_validate(sync.status(get_app()))
 
 
 @routes.post("/embeddings/sync")
 def sync_embeddings() -> Done:
     """Embed what is pending now, without waiting for the next retry."""
-    sync.request(fish())
+    sync.request(get_app())
     return Done()
 
 
@@ -57,13 +57,13 @@ def try_embedder() -> EmbedderTrial:
     """Embed one fixed sentence with the saved settings."""
     started = time.monotonic()
     try:
-        vectors = embeddings.embed(fish().settings.embeddings, ["你好"], seconds=TEST_SECONDS)
+        vectors = embeddings.embed(get_app().settings.embeddings, ["你好"], seconds=TEST_SECONDS)
     except embeddings.Failed as failure:
-        sync.report(fish(), failure.cause)
+        sync.report(get_app(), failure.cause)
         return EmbedderTrial(ok=False, cause=failure.cause, error=embeddings.ADVICE[failure.cause])
     took = round(1000 * (time.monotonic() - started))
-    sync.report(fish(), None)
-    sync.request(fish())
+    sync.report(get_app(), None)
+    sync.request(get_app())
     return EmbedderTrial(ok=True, dimensions=vectors.shape[1], milliseconds=took)
 
 
@@ -71,11 +71,11 @@ def try_embedder() -> EmbedderTrial:
 def calibrate_embedder() -> EmbedderCalibration:
     """Measure the model's similarity floor on fixed sentences, and use it from now on."""
     try:
-        measured = calibration.measure(fish().settings.embeddings)
+        measured = calibration.measure(get_app().settings.embeddings)
     except embeddings.Failed as failure:
         advice = embeddings.ADVICE[failure.cause]
         return EmbedderCalibration(ok=False, cause=failure.cause, error=advice)
-    sync.use_floor(fish(), measured.floor)
+    sync.use_floor(get_app(), measured.floor)
     return EmbedderCalibration(
         ok=True,
         dimensions=measured.dimensions,

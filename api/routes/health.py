@@ -5,11 +5,11 @@ from importlib.metadata import version
 from werkzeug.exceptions import ServiceUnavailable
 
 from api.access import open_to_all
-from api.context import fish
+from api.context import get_app
 from api.resource import Resource
 from api.schema import Done, Moment, Page, Paged, Schema
-from fatfish.conversation import aside, inbox
-from fatfish.core import clock, jobs, logs, pulse
+from fatfish.conversation import aside
+from fatfish.core import clock, inbox, jobs, logs, pulse
 from fatfish.core.scope import OWNER
 from fatfish.outbox import rows
 from fatfish.upkeep import alerts
@@ -26,7 +26,7 @@ class Trouble(Schema):
     since: Moment | None
 
 
-class State(Schema):
+class Overview(Schema):
     version: str
     now: Moment
     enabled: bool
@@ -58,30 +58,30 @@ def ping() -> Done:
 @open_to_all
 def ready() -> Done:
     """Redis answers, and a worker has finished one of beat's ticks in the last 10 s."""
-    if not pulse.is_alive(fish()):
+    if not pulse.is_alive(get_app()):
         raise ServiceUnavailable("no worker has finished a tick lately; are worker and beat up?")
     return Done()
 
 
 @routes.get("/state")
-def state() -> State:
+def state() -> Overview:
     """How she is doing."""
-    her = fish()
-    return State(
+    app = get_app()
+    return Overview(
         version=VERSION,
         now=clock.now(),
-        enabled=her.settings.enabled,
-        name=her.settings.self_name,
-        ready=pulse.is_alive(her),
-        troubles=[Trouble.model_validate(one) for one in alerts.troubles(her)],
-        waiting=her.db.hlen(inbox.key(OWNER)),
-        queues=jobs.backlog(her),
-        unsent=her.db.zcard(rows.TROUBLE),
-        set_aside=her.db.zcard(aside.INDEX) + her.db.hlen(jobs.ASIDE),
+        enabled=app.settings.enabled,
+        name=app.settings.self_name,
+        ready=pulse.is_alive(app),
+        troubles=[Trouble.model_validate(one) for one in alerts.troubles(app)],
+        waiting=app.db.hlen(inbox.key(OWNER)),
+        queues=jobs.backlog(app),
+        unsent=app.db.zcard(rows.TROUBLE),
+        set_aside=app.db.zcard(aside.INDEX) + app.db.hlen(jobs.ASIDE),
     )
 
 
 @routes.get("/logs")
 def list_logs(query: Paged) -> Page[LogLine]:
     """The last 300 log lines of every process, newest first."""
-    return Page.cut([LogLine(**line) for line in logs.recent(fish())], query)
+    return Page.cut([LogLine(**line) for line in logs.recent(get_app())], query)

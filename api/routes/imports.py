@@ -5,15 +5,15 @@ from typing import Self
 from flask import Response, request
 from pydantic import Field
 
-from api.context import fish
+from api.context import get_app
 from api.resource import Resource
 from api.schema import Done, Moment, Page, Paged, Schema, Scoped
 from fatfish.core.errors import TooLarge
 from fatfish.core.scope import Scope
 from fatfish.memory import export
 from fatfish.upkeep.importing import files, uploads
-from fatfish.upkeep.importing.report import Report, State
-from fatfish.upkeep.importing.wording import Thing
+from fatfish.upkeep.importing.labels import Thing
+from fatfish.upkeep.importing.report import ImportState, Report
 
 routes = Resource(__name__)
 
@@ -55,7 +55,7 @@ class ImportView(Schema):
     id: str
     name: str
     at: Moment
-    state: State
+    state: ImportState
     error: Label | None
     progress: float
     formats: list[FormatView]
@@ -68,7 +68,7 @@ class ImportView(Schema):
 
     @classmethod
     def of(cls, report: Report) -> Self:
-        seen, counts = uploads.glimpse(fish(), report.id), report.counts
+        seen, counts = uploads.glimpse(get_app(), report.id), report.counts
         derived = {
             "counts": [_label(one) | dict(counts[one]) for one in Thing if one in counts],
             "samples": [
@@ -100,38 +100,38 @@ def upload_import(query: Upload) -> ImportView:
     if (request.content_length or 0) > files.LARGEST:
         raise TooLarge(uploads.TOO_LARGE)
     request.max_content_length = 2 * files.LARGEST  # `receive` stops a chunked body in time
-    return ImportView.of(uploads.receive(fish(), query.name, request.stream))
+    return ImportView.of(uploads.receive(get_app(), query.name, request.stream))
 
 
 @routes.get("/imports")
 def list_imports(query: Paged) -> Page[ImportView]:
     """The imports of the last hour, newest first."""
-    return Page.cut([ImportView.of(report) for report in uploads.every(fish())], query)
+    return Page.cut([ImportView.of(report) for report in uploads.every(get_app())], query)
 
 
 @routes.get("/imports/<id>")
 def read_import(id: str) -> ImportView:
     """An import's progress, its preview once it is `ready`, and its outcome once it is `done`."""
-    return ImportView.of(uploads.fetch(fish(), id))
+    return ImportView.of(uploads.fetch(get_app(), id))
 
 
 @routes.post("/imports/<id>/run")
 def run_import(id: str, body: Run) -> ImportView:
     """Import what the preview showed. Safe to repeat with the same file."""
-    return ImportView.of(uploads.start(fish(), id, body.settings))
+    return ImportView.of(uploads.start(get_app(), id, body.settings))
 
 
 @routes.delete("/imports/<id>")
 def cancel_import(id: str) -> Done:
     """Stop, and delete the uploaded file. What has been imported stays."""
-    uploads.discard(fish(), uploads.fetch(fish(), id).id)
+    uploads.discard(get_app(), uploads.fetch(get_app(), id).id)
     return Done()
 
 
 @routes.get("/memories/export")
 def export_memories(query: Scoped) -> Response:
     """A scope's memories as JSON Lines, with the archive and each one's history."""
-    response = Response(export.lines(fish(), query.scope), mimetype="application/x-ndjson")
+    response = Response(export.lines(get_app(), query.scope), mimetype="application/x-ndjson")
     response.headers.set("Content-Disposition", "attachment", filename="memories.jsonl")
     return response
 

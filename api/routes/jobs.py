@@ -1,6 +1,6 @@
 """Running periodic work now, and the jobs that kept crashing."""
 
-from api.context import fish
+from api.context import get_app
 from api.resource import Resource
 from api.schema import Done, Moment, Page, Paged, Schema
 from fatfish.core import jobs
@@ -33,7 +33,7 @@ def run_job(name: str) -> Done:
     """Run heartbeat, extract, embed, consolidate, nightly, seal, bili-poll or housekeeping now."""
     if name not in KINDS:
         raise NotFound(f"name: expected one of {', '.join(KINDS)}", "name")
-    with fish().change() as change:
+    with get_app().change() as change:
         change.owe(KINDS[name], "now")
     return Done()
 
@@ -41,11 +41,13 @@ def run_job(name: str) -> Done:
 @routes.get("/jobs/aside")
 def list_aside_jobs(query: Paged) -> Page[AsideJob]:
     """Jobs that crashed five times in a row."""
-    return Page.cut([AsideJob(name=name, at=at) for name, at in jobs.aside(fish()).items()], query)
+    return Page.cut(
+        [AsideJob(name=name, at=at) for name, at in jobs.aside(get_app()).items()], query
+    )
 
 
 @routes.post("/jobs/aside/retry")
 def retry_job(body: JobName) -> Done:
     """Give a job that was set aside five more tries."""
-    jobs.retry(fish(), body.name)
+    jobs.retry(get_app(), body.name)
     return Done()

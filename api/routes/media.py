@@ -5,12 +5,13 @@ from urllib.parse import quote
 
 from flask import Response, request, send_file
 
-from api.context import fish
+from api.context import get_app
 from api.resource import Resource, raw_body
 from api.schema import Done, Page, Paged, Schema
-from fatfish.core import media, stickers
+from fatfish.core import media
 from fatfish.core.errors import BadInput, NotFound
 from fatfish.core.scope import OWNER
+from fatfish.stickers import library as stickers
 
 routes = Resource(__name__)
 
@@ -36,14 +37,14 @@ class Sticker(Schema):
 @routes.post("/media")
 def store_image() -> Stored:
     """Keep an image for `POST /chat`. Send its bytes as the body, or as the form field `file`."""
-    media_id = media.store(fish(), OWNER, _upload())
+    media_id = media.store(get_app(), OWNER, _upload())
     return Stored(id=media_id, url=_url(media_id))
 
 
 @routes.get("/media/<id>")
 def read_image(id: str) -> Response:
     """An image or a sticker, by the `media` of a message."""
-    if not (path := stickers.file_of(fish(), id)):
+    if not (path := stickers.file_of(get_app(), id)):
         raise NotFound("there is no such image; old ones go after diary.mediaKeepDays", "id")
     return send_file(path, download_name=f"image{path.suffix}")
 
@@ -51,20 +52,22 @@ def read_image(id: str) -> Response:
 @routes.get("/stickers")
 def list_stickers(query: Paged) -> Page[Sticker]:
     """The stickers that she can send."""
-    own = stickers.own(fish())
-    return Page.cut([Sticker.of(one, custom=one in own) for one in stickers.names(fish())], query)
+    own = stickers.own(get_app())
+    return Page.cut(
+        [Sticker.of(one, custom=one in own) for one in stickers.names(get_app())], query
+    )
 
 
 @routes.put("/stickers/<name>")
 def put_sticker(name: str) -> Sticker:
     """Add or replace the sticker for a mood. The image is sent as for `POST /media`."""
-    return Sticker.of(stickers.put(fish(), name, _upload()), custom=True)
+    return Sticker.of(stickers.put(get_app(), name, _upload()), custom=True)
 
 
 @routes.delete("/stickers/<name>")
 def remove_sticker(name: str) -> Done:
     """Remove a sticker of your own. If it replaced one of hers, hers comes back."""
-    stickers.remove(fish(), name)
+    stickers.remove(get_app(), name)
     return Done()
 
 

@@ -5,13 +5,14 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from api.context import fish
+from api.context import get_app
 from api.resource import Resource
 from api.schema import Done, Moment, Page, Paged, Schema, Scoped
 from fatfish.core import clock
 from fatfish.core.line import LONGEST_MESSAGE
-from fatfish.memory import decay, deleting, editing, forgetting, learning, listing, recall, store
-from fatfish.memory.record import LONGEST_TEXT, Kind, Memory, State
+from fatfish.forgetting import asking, orders
+from fatfish.memory import decay, editing, learning, listing, recall, store
+from fatfish.memory.record import LONGEST_TEXT, Memory, MemoryKind, MemoryState
 
 MOST_AT_ONCE = 1000
 routes = Resource(__name__)
@@ -26,7 +27,7 @@ def _not_blank(text: str) -> str:
 def _plausible(at: datetime) -> datetime:
     if not 1900 <= at.year <= 2200:
         raise ValueError("expected a year from 1900 to 2200")
-    return at if at.tzinfo else at.replace(tzinfo=fish().settings.zone)
+    return at if at.tzinfo else at.replace(tzinfo=get_app().settings.zone)
 
 
 Text = Annotated[str, Field(min_length=1, max_length=LONGEST_TEXT), AfterValidator(_not_blank)]
@@ -51,7 +52,7 @@ class MemoryView(Schema):
     id: str
     scope: str
     text: str
-    kind: Kind
+    kind: MemoryKind
     subject: str
     speaker: str
     name: str
@@ -64,7 +65,7 @@ class MemoryView(Schema):
     confidence: float
     confirmed: bool
     pinned: bool
-    state: State
+    state: MemoryState
     replaced_by: str
     valid_from: Moment
     first_seen: Moment
@@ -75,7 +76,7 @@ class MemoryView(Schema):
 
     @classmethod
     def of(cls, memory: Memory) -> Self:
-        rules = fish().settings.memory
+        rules = get_app().settings.memory
         origin = memory.model_dump(include={"channel", "snippet", "verified"})
         derived = {
             "energy": round(decay.energy(memory, rules, clock.now()), 4),
@@ -92,13 +93,13 @@ class Memories(Schema):
 
 
 class MemoriesQuery(Scoped, Paged):
-    kind: Kind | None = None
+    kind: MemoryKind | None = None
     state: listing.Shelf = "active"
     q: str = Field("", max_length=LONGEST_TEXT)
 
 
 class Details(Scoped):
-    kind: Kind = "fact"
+    kind: MemoryKind = "fact"
     importance: Share = 0.5
     emotion: float = Field(0, ge=-1, le=1)
     pinned: bool = False
@@ -126,14 +127,14 @@ class NewMemories(Details):
 
 class Edit(Schema):
     text: Text | None = None
-    kind: Kind | None = None
+    kind: MemoryKind | None = None
     importance: Share | None = None
     pinned: bool | None = None
     confirmed: bool | None = None
 
 
 class Deleted(Done):
-    notice: str = forgetting.COPIES
+    notice: str = asking.COPIES
 
 
 class RecallQuery(Scoped):
@@ -148,7 +149,7 @@ class RecallQuery(Scoped):
 class Hit(Schema):
     id: str
     text: str
-    kind: Kind
+    kind: MemoryKind
     score: float
     relevance: float
     energy: float
@@ -162,7 +163,7 @@ class Hits(Schema):
 @routes.get("/memories")
 def list_memories(query: MemoriesQuery) -> Page[MemoryView]:
     """A scope's memories, newest first; with `q`, those that match, best first."""
-    where = fish(), query.scope, query.state, query.kind
+    where = get_app(), query.scope, query.state, query.kind
     if query.q.strip():
         return Page.cut([MemoryView.of(one) for one in listing.search(*where, query.q)], query)
     found, total = listing.page(*where, query.limit, query.offset)
@@ -173,9 +174,9 @@ def list_memories(query: MemoriesQuery) -> Page[MemoryView]:
 def add_memories(body: NewMemories) -> MemoryView | Memories:
     """Store one memory, which may repeat or correct another; or up to 1,000, as given."""
     shared = {name: value for name, value in body if name != "items"}
-    with fish().change() as change:
+    with get_app().change() as change:
         if body.items is None:
-            return MemoryView.of(learning.remember(fish(), change, **shared))
+            return MemoryView.of(learning.remember(get_app(), change, **shared))
         given = ({name: getattr(one, name) for name in one.model_fields_set} for one in body.items)
         memories = [Memory.stated(**shared | item) for item in given]
         store.add(change, memories)
@@ -185,42 +186,42 @@ def add_memories(body: NewMemories) -> MemoryView | Memories:
 @routes.get("/memories/<id>")
 def get_memory(id: str) -> MemoryView:
     """One memory, with its source and history."""
-    return MemoryView.of(Memory.fetch(fish().db, id))
+    return MemoryView.of(Memory.fetch(get_app().db, id))
 
 
 @routes.patch("/memories/<id>")
 def edit_memory(id: str, body: Edit) -> MemoryView:
     """Correct, pin, unpin or confirm a memory. Its old text goes to its history."""
-    memory, changes = Memory.fetch(fish().db, id), body.model_dump(exclude_none=True)
-    return MemoryView.of(editing.edit(fish(), memory, **changes))
+    memory, changes = Memory.fetch(get_app().db, id), body.model_dump(exclude_none=True)
+    return MemoryView.of(editing.edit(get_app(), memory, **changes))
 
 
 @routes.post("/memories/<id>/undo")
 def undo_memory(id: str) -> MemoryView:
     """Go one version back."""
-    return MemoryView.of(editing.undo(fish(), Memory.fetch(fish().db, id)))
+    return MemoryView.of(editing.undo(get_app(), Memory.fetch(get_app().db, id)))
 
 
 @routes.post("/memories/<id>/restore")
 def restore_memory(id: str) -> MemoryView:
     """Bring a memory back from the archive."""
-    return MemoryView.of(editing.restore(fish(), Memory.fetch(fish().db, id)))
+    return MemoryView.of(editing.restore(get_app(), Memory.fetch(get_app().db, id)))
 
 
 @routes.delete("/memories/<id>")
 def delete_memory(id: str) -> Deleted:
     """Delete a memory for good, with the messages behind it and all that was built on them."""
-    memory = Memory.fetch(fish().db, id)
-    with fish().change() as change:
-        deleting.delete(change, memory.scope, [memory])
+    memory = Memory.fetch(get_app().db, id)
+    with get_app().change() as change:
+        orders.delete(change, memory.scope, [memory])
     return Deleted()
 
 
 @routes.get("/recall")
 def recall_memories(query: RecallQuery) -> Hits:
     """What a turn would recall, before the character budget. It changes nothing."""
-    limit = query.items or fish().settings.memory.recall_top_k
-    found = recall.passive(fish(), query.scope, query.q, query.context, limit)
+    limit = query.items or get_app().settings.memory.recall_top_k
+    found = recall.passive(get_app(), query.scope, query.q, query.context, limit)
     return Hits(
         items=[
             Hit(

@@ -2,15 +2,15 @@
 
 from typing import Literal
 
-from api.context import fish
+from api.context import get_app
 from api.resource import Resource
 from api.schema import Done, Moment, Page, Paged, Schema, Scoped
 from fatfish.core import clock
-from fatfish.core.quoting import clipped
 from fatfish.core.scope import OWNER
+from fatfish.core.text import clipped
+from fatfish.forgetting import disk
 from fatfish.memory import consolidation, decay, health, profile, star_map, store, tuning
-from fatfish.memory.record import Kind
-from fatfish.upkeep import erase_files
+from fatfish.memory.record import MemoryKind
 
 STAR_CHARS = 40
 routes = Resource(__name__)
@@ -31,7 +31,7 @@ class Summary(Schema):
 class StarView(Schema):
     id: str
     text: str
-    kind: Kind
+    kind: MemoryKind
     energy: float
     importance: float
     pinned: bool
@@ -108,23 +108,23 @@ class ErasureView(Schema):
 @routes.get("/memories/scopes")
 def list_scopes(query: Paged) -> Page[ScopeCounts]:
     """The scopes that have memories, the owner's first, with their counts."""
-    every = list(dict.fromkeys([OWNER, *store.scopes(fish())]))
+    every = list(dict.fromkeys([OWNER, *store.scopes(get_app())]))
     shown = every[query.offset : query.offset + query.limit]
-    items = [ScopeCounts(scope=scope, **vars(store.counts(fish(), scope))) for scope in shown]
+    items = [ScopeCounts(scope=scope, **vars(store.counts(get_app(), scope))) for scope in shown]
     return Page.of(items, query, len(every))
 
 
 @routes.get("/memories/profile")
 def read_profile(query: Scoped) -> Summary:
     """The profile summary, as a prompt would get it now."""
-    return Summary(lines=profile.summary(fish(), query.scope))
+    return Summary(lines=profile.summary(get_app(), query.scope))
 
 
 @routes.get("/memories/map")
 def read_star_map(query: Scoped) -> StarMap:
     """Up to 400 memories on a plane. While `pending` is above 0, a new layout is on its way."""
-    stars, pending = star_map.read(fish(), query.scope)
-    rules, now = fish().settings.memory, clock.now()
+    stars, pending = star_map.read(get_app(), query.scope)
+    rules, now = get_app().settings.memory, clock.now()
     items = [
         StarView(
             id=star.memory.id,
@@ -144,46 +144,46 @@ def read_star_map(query: Scoped) -> StarMap:
 @routes.get("/memories/health")
 def list_reports(query: Paged) -> Page[ReportView]:
     """The nightly health reports, newest first."""
-    return Page.cut([ReportView.model_validate(one) for one in health.reports(fish())], query)
+    return Page.cut([ReportView.model_validate(one) for one in health.reports(get_app())], query)
 
 
 @routes.get("/memories/consolidations")
 def list_consolidations(query: RunsQuery) -> Page[RunView]:
     """A scope's consolidation runs, newest first."""
-    runs = consolidation.runs(fish(), query.scope)
+    runs = consolidation.runs(get_app(), query.scope)
     return Page.cut([RunView.model_validate(run) for run in runs], query)
 
 
 @routes.get("/memories/tuning")
 def read_tuning() -> Tuning:
     """What self-tuning proposes, and the earlier versions of its settings."""
-    found = {"proposals": tuning.proposals(fish()), "versions": tuning.versions(fish())}
+    found = {"proposals": tuning.proposals(get_app()), "versions": tuning.versions(get_app())}
     return Tuning.model_validate(found)
 
 
 @routes.post("/memories/tuning/accept")
 def accept_tuning() -> Done:
     """Adopt every standing proposal, as a new version."""
-    tuning.accept(fish())
+    tuning.accept(get_app())
     return Done()
 
 
 @routes.post("/memories/tuning/revert")
 def revert_tuning(body: VersionNumber) -> Done:
     """Go back to an earlier version's values."""
-    tuning.revert(fish(), body.version)
+    tuning.revert(get_app(), body.version)
     return Done()
 
 
 @routes.get("/memories/erasure")
 def read_erasure() -> ErasureView:
     """Whether what was deleted has left Redis's own files."""
-    return ErasureView.model_validate(erase_files.status(fish()))
+    return ErasureView.model_validate(disk.status(get_app()))
 
 
 @routes.post("/memories/erasure")
 def retry_erasure() -> Done:
     """Ask Redis again to rewrite its files."""
-    with fish().change() as change:
-        erase_files.retry(change)
+    with get_app().change() as change:
+        disk.retry(change)
     return Done()

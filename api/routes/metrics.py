@@ -7,17 +7,17 @@ from contextlib import suppress
 from flask import Response
 from redis import ResponseError
 
-from api.context import fish
+from api.context import get_app
 from api.resource import Resource
 from fatfish.conversation import aside
 from fatfish.core import clock, jobs, journal, pulse
-from fatfish.core.fish import Fish
+from fatfish.core.app import App
 from fatfish.core.store import due_key
 from fatfish.models import budget, usage
 from fatfish.models.chat import MODEL
 from fatfish.outbox import rows
 from fatfish.search import sync
-from fatfish.upkeep.backup import shelf
+from fatfish.upkeep.backup import stored
 
 HELP = {
     "ready": "1 if a worker has finished one of beat's ticks in the last 10 s",
@@ -46,7 +46,7 @@ routes = Resource(__name__)
 def read_metrics() -> Response:
     """Prometheus text."""
     totals: dict[str, dict[str, float]] = {name: defaultdict(int) for name in HELP}
-    for name, labels, value in _samples(fish()):
+    for name, labels, value in _samples(get_app()):
         pairs = ",".join(f'{label}="{text.translate(_ESCAPES)}"' for label, text in labels.items())
         totals[name][f"{{{pairs}}}" if pairs else ""] += value
     lines = []
@@ -56,28 +56,28 @@ def read_metrics() -> Response:
     return Response("\n".join([*lines, ""]), content_type=CONTENT_TYPE)
 
 
-def _samples(her: Fish) -> Iterator[Sample]:
-    now, spent = clock.now().timestamp(), budget.current(her)
-    yield "ready", {}, int(pulse.is_alive(her))
-    for service in sorted({MODEL, "qq", *her.away}):
-        yield "service_away", {"service": service}, int(service in her.away)
-    for queue, due in jobs.backlog(her).items():
-        oldest = her.db.zrangebyscore(due_key(queue), "-inf", now, 0, 1, withscores=True)
+def _samples(app: App) -> Iterator[Sample]:
+    now, spent = clock.now().timestamp(), budget.current(app)
+    yield "ready", {}, int(pulse.is_alive(app))
+    for service in sorted({MODEL, "qq", *app.away}):
+        yield "service_away", {"service": service}, int(service in app.away)
+    for queue, due in jobs.backlog(app).items():
+        oldest = app.db.zrangebyscore(due_key(queue), "-inf", now, 0, 1, withscores=True)
         yield "jobs_due", {"queue": queue}, due
         yield "jobs_lag_seconds", {"queue": queue}, round(now - oldest[0][1], 3) if oldest else 0
-    yield "jobs_running", {}, her.db.hlen(jobs.FENCES)
-    yield "set_aside", {}, her.db.zcard(aside.INDEX) + her.db.hlen(jobs.ASIDE)
-    yield "outbox_unsent", {}, her.db.zcard(rows.TROUBLE)
-    yield "scopes", {}, her.db.scard(journal.SCOPES)
-    yield "embeddings_pending", {}, sync.pending(her)
-    for entry in usage.entries(her, [budget.today(her)]):
+    yield "jobs_running", {}, app.db.hlen(jobs.FENCES)
+    yield "set_aside", {}, app.db.zcard(aside.INDEX) + app.db.hlen(jobs.ASIDE)
+    yield "outbox_unsent", {}, app.db.zcard(rows.TROUBLE)
+    yield "scopes", {}, app.db.scard(journal.SCOPES)
+    yield "embeddings_pending", {}, sync.pending(app)
+    for entry in usage.entries(app, [budget.today(app)]):
         labels = {"purpose": entry.purpose, "model": entry.model}
         yield "model_requests_today", labels, entry.requests
         for kind, count in vars(entry.usage).items():
             yield "model_tokens_today", labels | {"kind": kind}, count
     yield "budget_spent_tokens", {}, spent.spent
     yield "budget_cap_tokens", {}, spent.cap
-    for newest in shelf.every(her)[:1]:
+    for newest in stored.every(app)[:1]:
         yield "last_backup_timestamp_seconds", {}, int(newest.at.timestamp())
     with suppress(ResponseError):  # a hosted server may have no INFO
-        yield "redis_memory_bytes", {}, her.db.info("memory").get("used_memory", 0)
+        yield "redis_memory_bytes", {}, app.db.info("memory").get("used_memory", 0)

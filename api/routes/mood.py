@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from pydantic import Field
 
-from api.context import fish
+from api.context import get_app
 from api.resource import Resource
 from api.schema import Moment, Schema, Scoped
 from fatfish.core import clock
@@ -48,8 +48,8 @@ def _split(levels: Levels) -> dict[str, object]:
 @routes.get("/mood")
 def mood(query: MoodQuery) -> MoodView:
     """Her mood now and over the last days, with the reasons that belong to one scope."""
-    now, settings = clock.now(), fish().settings.mood
-    levels, since = store.levels(fish(), now), now - timedelta(days=query.days)
+    now, settings = clock.now(), get_app().settings.mood
+    levels, since = store.levels(get_app(), now), now - timedelta(days=query.days)
     return MoodView.model_validate(
         {
             "at": now,
@@ -57,8 +57,8 @@ def mood(query: MoodQuery) -> MoodView:
             "enabled": settings.enabled,
             "label": feelings.label(levels["value"]),
             "baseline": settings.baseline,
-            "reason": store.latest_reason(fish(), query.scope, now),
-            "history": [{"at": p.at, **_split(p.levels)} for p in store.history(fish(), since)],
-            "reasons": [one for one in store.reasons(fish(), query.scope) if one.at >= since],
+            "reason": store.latest_reason(get_app(), query.scope, now),
+            "history": [{"at": p.at, **_split(p.levels)} for p in store.history(get_app(), since)],
+            "reasons": [one for one in store.reasons(get_app(), query.scope) if one.at >= since],
         }
     )

@@ -4,7 +4,7 @@ import datetime as dt
 
 from pydantic import Field
 
-from api.context import fish
+from api.context import get_app
 from api.resource import Resource
 from api.schema import Schema, Scoped
 from fatfish.diary import pages
@@ -60,7 +60,7 @@ def save_notebook(query: Which, body: Edit) -> NotebookView:
     which = query.model_copy(
         update=body.model_dump(include={"scope", "preset"}, exclude_unset=True)
     )
-    fixed.save(fish(), which.scope, _preset(which), body.markdown, body.version)
+    fixed.save(get_app(), which.scope, _preset(which), body.markdown, body.version)
     return _view(which)
 
 
@@ -72,13 +72,13 @@ def put_notebook(query: Which, body: Edit) -> NotebookView:
 
 def _preset(which: Which) -> str:
     if which.preset:
-        library.fetch(fish(), which.preset)
-    return which.preset or fish().settings.persona.preset
+        library.fetch(get_app(), which.preset)
+    return which.preset or get_app().settings.persona.preset
 
 
 def _view(which: Which) -> NotebookView:
     preset = _preset(which)
-    notebook = zones.read(fish(), which.scope, preset)
+    notebook = zones.read(get_app(), which.scope, preset)
     return NotebookView(
         preset=preset,
         version=fixed.version(notebook.notes),

@@ -23,7 +23,7 @@ def read_description() -> dict[str, Any]:
 
 
 @cache
-def _describe(app: Flask) -> dict[str, Any]:
+def _describe(flask: Flask) -> dict[str, Any]:
     # SpecTree works out every schema as it decorates, which start-up should not pay for.
     from spectree import Response, SecurityScheme, SecuritySchemeData, SpecTree
 
@@ -39,10 +39,10 @@ def _describe(app: Flask) -> dict[str, Any]:
         naming_strategy=lambda model: re.sub(r"\W+", "_", f"{model.__module__}.{model.__name__}"),
     )
     described = Flask(__name__, static_folder=None)
-    for rule in app.url_map.iter_rules():
-        view: Callable[..., Any] = app.view_functions[rule.endpoint]
+    for rule in flask.url_map.iter_rules():
+        view: Callable[..., Any] = flask.view_functions[rule.endpoint]
         if rule.websocket or not isinstance(
-            app.blueprints.get(rule.endpoint.split(".")[0]), Resource
+            flask.blueprints.get(rule.endpoint.split(".")[0]), Resource
         ):
             continue
         hints = get_type_hints(view)

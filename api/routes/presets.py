@@ -1,6 +1,6 @@
 """Her presets, and character cards."""
 
-from api.context import fish
+from api.context import get_app
 from api.resource import Resource, raw_body
 from api.schema import Done, Page, Paged, Schema, Scoped
 from fatfish.persona import library, voice
@@ -35,7 +35,7 @@ class PersonaText(Schema):
 @routes.get("/presets")
 def list_presets(query: Paged) -> Page[PresetEntry]:
     """The built-in presets, then your own. Choose one with the setting `persona.preset`."""
-    views = (_view(one, library.fetch(fish(), one)) for one in library.ids(fish()))
+    views = (_view(one, library.fetch(get_app(), one)) for one in library.ids(get_app()))
     brief = [PresetEntry(**view.model_dump(exclude={"preset", "unused"})) for view in views]
     return Page.cut(brief, query)
 
@@ -43,20 +43,20 @@ def list_presets(query: Paged) -> Page[PresetEntry]:
 @routes.get("/presets/<id>")
 def read_preset(id: str) -> PresetView:
     """One preset in full."""
-    return _view(id, library.fetch(fish(), id))
+    return _view(id, library.fetch(get_app(), id))
 
 
 @routes.put("/presets/<id>")
 def save_preset(id: str, body: Preset) -> PresetView:
     """Add or replace a preset of your own."""
-    library.save(fish(), id, body)
+    library.save(get_app(), id, body)
     return _view(id, body)
 
 
 @routes.delete("/presets/<id>")
 def delete_preset(id: str) -> Done:
     """Delete a preset of your own that is not in use."""
-    library.delete(fish(), id)
+    library.delete(get_app(), id)
     return Done()
 
 
@@ -66,16 +66,16 @@ def import_card(query: Import) -> PresetView:
     from fatfish.persona.cards import read_card
 
     card = read_card(raw_body(LARGEST_CARD))
-    preset_id = library.id_for(fish(), card.preset)
+    preset_id = library.id_for(get_app(), card.preset)
     if not query.preview:
-        library.save(fish(), preset_id, card.preset)
+        library.save(get_app(), preset_id, card.preset)
     return _view(preset_id, card.preset, *card.unused)
 
 
 @routes.get("/persona")
 def read_persona(query: Scoped) -> PersonaText:
     """The text that opens her prompts in this scope."""
-    return PersonaText(text=voice.persona_text(fish(), query.scope))
+    return PersonaText(text=voice.persona_text(get_app(), query.scope))
 
 
 def _view(preset_id: str, preset: Preset, *unused: str) -> PresetView:
@@ -84,7 +84,7 @@ def _view(preset_id: str, preset: Preset, *unused: str) -> PresetView:
         title=preset.title,
         summary=preset.summary,
         built_in=preset_id in BUILT_IN,
-        active=preset_id == fish().settings.persona.preset,
+        active=preset_id == get_app().settings.persona.preset,
         preset=preset,
         unused=list(unused),
     )

@@ -6,15 +6,14 @@ from urllib.parse import urlsplit
 
 from flask import request
 
-from api.context import fish
+from api.context import get_app
 from api.resource import Resource
 from api.schema import Moment, Schema
-from fatfish.channels.channel import Refused, Unknown, Unreachable
-from fatfish.channels.qq import bridge, relay, status
-from fatfish.channels.qq.segments import fields
+from fatfish.channels.onebot import binding, bridge, catch_up, relay, status
+from fatfish.channels.onebot.segments import fields
 from fatfish.core import clock, http, outage
+from fatfish.core.channel import Refused, Unknown, Unreachable
 from fatfish.core.scope import Chat
-from fatfish.intake import qq_binding, qq_watch
 from fatfish.outbox import rows
 
 RECENT_SECONDS = 60
@@ -69,19 +68,19 @@ class Code(Schema):
 @routes.get("/qq/status")
 def read_status() -> Status:
     """Connection, login, last event, last send and last failure. Asks nothing of the bridge."""
-    her, known = fish(), status.read(fish())
-    last = her.db.hgetall(rows.last_key(Chat("qq")))
-    away = outage.current(her, "qq")
+    app, known = get_app(), status.read(get_app())
+    last = app.db.hgetall(rows.last_key(Chat("qq")))
+    away = outage.current(app, "qq")
     contact = max(known.checked_at, known.last_event, float(last.get("sent", 0)))
-    is_there = relay.socket(her) or (known.transport != "ws" and _is_recent(contact))
+    is_there = relay.socket(app) or (known.transport != "ws" and _is_recent(contact))
     connection = _connection(away.cause if away else "" if is_there else "not_connected")
     is_logged_out = connection.problem == "logged_out"
     return Status(
         **vars(connection),
-        enabled=her.settings.qq.enabled,
+        enabled=app.settings.qq.enabled,
         connected=not connection.problem,
         online=False if is_logged_out else None if connection.problem else True,
-        owner_bound=bool(her.settings.identity.owner_qq),
+        owner_bound=bool(app.settings.identity.owner_qq),
         last_event=known.last_event or None,
         last_send=last.get("sent"),
         last_failure=last.get("failed"),
@@ -92,23 +91,23 @@ def read_status() -> Status:
 @routes.post("/qq/test")
 def try_connection() -> Trial:
     """Ask the bridge now, and name what is wrong. Sends no message."""
-    problem, app = "", ""
+    problem, program = "", ""
     try:
-        qq_watch.check(fish())
+        catch_up.check(get_app())
     except Unreachable as cause:
         problem = str(cause)
     else:
         with suppress(Unreachable, Refused, Unknown):
-            about = bridge.call(fish(), "get_version_info", bridge.STATUS_SECONDS)
-            app = fields(about).get("app_name")
-    connection = _connection(problem or ("" if status.read(fish()).last_event else "no_events"))
-    return Trial(**vars(connection), ok=connection.problem in ("", "no_events"), app=app)
+            about = bridge.call(get_app(), "get_version_info", bridge.STATUS_SECONDS)
+            program = fields(about).get("app_name")
+    connection = _connection(problem or ("" if status.read(get_app()).last_event else "no_events"))
+    return Trial(**vars(connection), ok=connection.problem in ("", "no_events"), app=program)
 
 
 @routes.post("/qq/setup")
 def read_setup() -> Setup:
     """What to paste into NapCat, wherever it runs. This is the one place that shows the token."""
-    env = fish().env
+    env = get_app().env
     opening = (
         "要先用 FATFISH_HOST=0.0.0.0 启动她。"
         if http.is_loopback(f"//{env.host}") or env.host == "::1"
@@ -138,21 +137,21 @@ def read_setup() -> Setup:
         )
         for place, (base, note) in places.items()
     ]
-    return Setup(token=fish().settings.qq.route_token, addresses=addresses)
+    return Setup(token=get_app().settings.qq.route_token, addresses=addresses)
 
 
 @routes.post("/qq/bind")
 def make_code() -> Code:
     """A one-time code. The QQ number that sends it to her in private becomes the owner's."""
-    code, expires_at = qq_binding.new_code(fish())
+    code, expires_at = binding.new_code(get_app())
     return Code(code=code, expires_at=expires_at)
 
 
 def _connection(problem: str) -> Connection:
-    known = status.read(fish())
+    known = status.read(get_app())
     is_turned_away = _is_recent(known.turned_away_at) and known.turned_away_at > known.last_event
-    has_socket = bool(relay.socket(fish()))
-    if not fish().settings.qq.enabled:
+    has_socket = bool(relay.socket(get_app()))
+    if not get_app().settings.qq.enabled:
         problem = "off"
     elif is_turned_away and problem in ("not_connected", "no_events"):
         problem = "wrong_route_token"

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from api.context import fish
+from api.context import get_app
 from api.resource import Resource
 from api.schema import Moment, Schema
 from fatfish.care import quiet, store
@@ -23,7 +23,7 @@ class QuietView(Schema):
 @routes.get("/quiet")
 def quiet_mode() -> QuietView:
     """Whether she has been asked for quiet, and until when."""
-    until = quiet.until(store.load(fish()))
+    until = quiet.until(store.load(get_app()))
     return QuietView(quiet=until is not None, until=until)
 
 
@@ -31,6 +31,6 @@ def quiet_mode() -> QuietView:
 def switch_quiet(body: QuietRequest) -> QuietView:
     """Stop her speaking first for some minutes or until 04:00, or let her again."""
     until = store.update(
-        fish(), lambda change, _: quiet.switch(fish(), change, body.mode, body.minutes)
+        get_app(), lambda change, _: quiet.switch(get_app(), change, body.mode, body.minutes)
     )
     return QuietView(quiet=until is not None, until=until)

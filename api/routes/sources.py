@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from api.context import fish
+from api.context import get_app
 from api.resource import Resource
 from api.schema import Done, Moment, Page, Paged, Schema
 from fatfish.memory import sources
@@ -34,17 +34,17 @@ class Retracted(Schema):
 @routes.get("/sources")
 def list_sources(query: Paged) -> Page[SourceView]:
     """Every source that has been heard or classified, the latest first."""
-    return Page.cut([SourceView.model_validate(one) for one in sources.listed(fish())], query)
+    return Page.cut([SourceView.model_validate(one) for one in sources.listed(get_app())], query)
 
 
 @routes.post("/sources")
 def classify_source(body: Classified) -> Done:
     """Say that a source is only the owner, or a plugin; `unknown` goes back to the default."""
-    sources.reclassify(fish(), body.name, body.trust)
+    sources.reclassify(get_app(), body.name, body.trust)
     return Done()
 
 
 @routes.post("/sources/retract")
 def retract_source(body: Named) -> Retracted:
     """Archive every unverified memory from a source, so that none is recalled."""
-    return Retracted(retracted=sources.retract(fish(), body.name))
+    return Retracted(retracted=sources.retract(get_app(), body.name))

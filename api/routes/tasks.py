@@ -6,28 +6,29 @@ from typing import Annotated, Concatenate, Self
 
 from pydantic import Field, StringConstraints
 
-from api.context import fish
+from api.context import get_app
 from api.resource import Resource
 from api.schema import Done, Moment, Page, Paged, Schema, Scoped
-from fatfish.core import clock, when
-from fatfish.core.fish import Fish
+from fatfish.core import clock
+from fatfish.core.app import App
 from fatfish.core.store import Change
-from fatfish.promises import actions, tasks
-from fatfish.promises.tasks import Task
+from fatfish.language import when
+from fatfish.promises import actions, store
+from fatfish.promises.store import Promise
 
 routes = Resource(__name__)
 
 Text = Annotated[
-    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=tasks.LONGEST_TEXT)
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=store.LONGEST_TEXT)
 ]
 
 
-class TaskView(Schema):
+class PromiseView(Schema):
     id: str
     scope: str
-    kind: tasks.Kind
+    kind: store.PromiseKind
     text: str
-    state: tasks.State
+    state: store.PromiseState
     due_at: Moment | None
     repeat: str | None
     """How it repeats, in Chinese."""
@@ -39,25 +40,25 @@ class TaskView(Schema):
     fired_at: Moment | None
 
     @classmethod
-    def of(cls, task: Task) -> Self:
-        plain = {name: getattr(task, name) for name in cls.model_fields}
+    def of(cls, promise: Promise) -> Self:
+        plain = {name: getattr(promise, name) for name in cls.model_fields}
         shown = {
-            "due_at": task.due_at or None,
-            "fired_at": task.fired_at or None,
-            "repeat": task.repeat and task.repeat.spoken(),
+            "due_at": promise.due_at or None,
+            "fired_at": promise.fired_at or None,
+            "repeat": promise.repeat and promise.repeat.spoken(),
         }
         return cls.model_validate(plain | shown)
 
 
 class TasksQuery(Scoped, Paged):
-    show: tasks.Shelf = "all"
+    show: store.Shelf = "all"
 
 
 class NewTask(Scoped):
     text: Text
     when: str | None = None
     """A phrase or an ISO time. Left out, a reminder's is read from `text`."""
-    kind: tasks.Kind = "reminder"
+    kind: store.PromiseKind = "reminder"
 
 
 class Edit(Schema):
@@ -70,55 +71,57 @@ class Snooze(Schema):
 
 
 @routes.get("/tasks")
-def list_tasks(query: TasksQuery) -> Page[TaskView]:
+def list_tasks(query: TasksQuery) -> Page[PromiseView]:
     """Open tasks, soonest first, and then those closed in the last 30 days."""
-    found = tasks.listed(fish(), query.scope, query.show, query.limit, query.offset)
-    total = tasks.count(fish(), query.scope, query.show)
-    return Page.of([TaskView.of(task) for task in found], query, total)
+    found = store.listed(get_app(), query.scope, query.show, query.limit, query.offset)
+    total = store.count(get_app(), query.scope, query.show)
+    return Page.of([PromiseView.of(promise) for promise in found], query, total)
 
 
 @routes.post("/tasks")
-def create_task(body: NewTask) -> TaskView:
+def create_task(body: NewTask) -> PromiseView:
     """Make a reminder or a follow-up. An unclear or past time is a 422 with a question."""
-    line = actions.on_behalf_of(body.scope)
+    line = actions.on_behalf_of(get_app(), body.scope)
     moment = _moment(body.when or (body.text if body.kind == "reminder" else None))
-    with fish().change() as change:
-        task = actions.create(fish(), change, body.scope, line, body.text, moment, kind=body.kind)
-    return TaskView.of(task)
+    with get_app().change() as change:
+        promise = actions.create(
+            get_app(), change, body.scope, line, body.text, moment, kind=body.kind
+        )
+    return PromiseView.of(promise)
 
 
 @routes.get("/tasks/<id>")
-def get_task(id: str) -> TaskView:
+def get_task(id: str) -> PromiseView:
     """One task."""
-    return TaskView.of(Task.fetch(fish().db, id))
+    return PromiseView.of(Promise.fetch(get_app().db, id))
 
 
 @routes.patch("/tasks/<id>")
-def edit_task(id: str, body: Edit) -> TaskView:
+def edit_task(id: str, body: Edit) -> PromiseView:
     """Change the text or the time. A new time opens a closed task again."""
     return _act(id, actions.edit, body.text, _moment(body.when))
 
 
 @routes.post("/tasks/<id>/done")
-def finish_task(id: str) -> TaskView:
+def finish_task(id: str) -> PromiseView:
     """Finish a task. Of a repeat, only today's turn is finished."""
     return _act(id, actions.finish)
 
 
 @routes.post("/tasks/<id>/cancel")
-def cancel_task(id: str) -> TaskView:
+def cancel_task(id: str) -> PromiseView:
     """Cancel a task, with all its repeats."""
     return _act(id, actions.cancel)
 
 
 @routes.post("/tasks/<id>/snooze")
-def snooze_task(id: str, body: Snooze) -> TaskView:
+def snooze_task(id: str, body: Snooze) -> PromiseView:
     """Fire it again in so many minutes, or put it off by them."""
     return _act(id, actions.snooze, timedelta(minutes=body.minutes))
 
 
 @routes.post("/tasks/<id>/retry")
-def retry_task(id: str) -> TaskView:
+def retry_task(id: str) -> PromiseView:
     """Send again a reminder that could not be sent."""
     return _act(id, actions.retry)
 
@@ -131,13 +134,13 @@ def delete_task(id: str) -> Done:
 
 
 def _moment(phrase: str | None) -> when.Moment | None:
-    return None if phrase is None else when.parse(phrase, clock.now(), fish().settings.zone)
+    return None if phrase is None else when.parse(phrase, clock.now(), get_app().settings.zone)
 
 
 def _act(
-    id: str, action: Callable[Concatenate[Fish, Change, Task, ...], None], *arguments: object
-) -> TaskView:
-    task = Task.fetch(fish().db, id)
-    with fish().change() as change:
-        action(fish(), change, task, *arguments)
-    return TaskView.of(task)
+    id: str, action: Callable[Concatenate[App, Change, Promise, ...], None], *arguments: object
+) -> PromiseView:
+    promise = Promise.fetch(get_app().db, id)
+    with get_app().change() as change:
+        action(get_app(), change, promise, *arguments)
+    return PromiseView.of(promise)

@@ -4,11 +4,12 @@ from typing import Any
 
 from pydantic import ConfigDict
 
-from api.context import fish
+from api.context import get_app
 from api.resource import Resource
 from api.schema import Page, Paged, Schema
-from fatfish.conversation import direct, tools
-from fatfish.conversation.faculties import tools_for
+from fatfish.conversation import direct
+from fatfish.core import tools
+from fatfish.core.capability import tools_for
 from fatfish.core.line import OWNER_SPEAKER, Line
 from fatfish.core.scope import OWNER, WEB
 
@@ -32,7 +33,7 @@ class Result(Schema):
 @routes.get("/tools")
 def list_tools(query: Paged) -> Page[Definition]:
     """The tools of the owner's scope."""
-    offered = tools_for(OWNER, fish().settings).values()
+    offered = tools_for(get_app(), OWNER).values()
     return Page.cut([Definition(**tools.definition(tool)) for tool in offered], query)
 
 
@@ -40,4 +41,4 @@ def list_tools(query: Paged) -> Page[Definition]:
 def call_tool(name: str, body: ToolArguments) -> Result:
     """Call a tool as the owner. The body holds its arguments."""
     line = Line.new(WEB, speaker=OWNER_SPEAKER)
-    return Result(text=direct.call(fish(), line, name, body.model_extra).reply)
+    return Result(text=direct.call(get_app(), line, name, body.model_extra).reply)

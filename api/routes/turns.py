@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from api.context import fish
+from api.context import get_app
 from api.resource import Resource
 from api.routes.chat import Message
 from api.schema import Done, Moment, Page, Paged, Schema, Scoped
@@ -43,9 +43,9 @@ class AsideView(Schema):
 @routes.get("/turns/<id>")
 def read_turn(id: str, query: Scoped) -> TurnView:
     """What a turn saw and did. `id` is a message's `turn`."""
-    trace, prompt = traces.load(fish(), query.scope, id)
+    trace, prompt = traces.load(get_app(), query.scope, id)
     shown = {name: value for name, value in trace if name in TurnView.model_fields}
-    cost = cost_at(fish(), trace.model, trace.usage, trace.at)
+    cost = cost_at(get_app(), trace.model, trace.usage, trace.at)
     return TurnView(**shown, prompt=prompt, cost=cost)
 
 
@@ -59,23 +59,23 @@ def list_aside(query: Paged) -> Page[AsideView]:
             at=turn.at,
             cause=turn.cause,
             reason=aside.REASONS[turn.cause],
-            messages=[Message.of(letter.line) for letter in turn.letters],
+            messages=[Message.of(item.line) for item in turn.items],
         )
-        for turn in aside.newest(fish(), query.limit, query.offset)
+        for turn in aside.newest(get_app(), query.limit, query.offset)
     ]
-    return Page.of(items, query, fish().db.zcard(aside.INDEX))
+    return Page.of(items, query, get_app().db.zcard(aside.INDEX))
 
 
 @routes.post("/aside/<id>/retry")
 def retry_aside(id: str) -> Done:
     """Put the messages back in their inbox."""
-    aside.retry(fish(), AsideTurn.fetch(fish().db, id))
+    aside.retry(get_app(), AsideTurn.fetch(get_app().db, id))
     return Done()
 
 
 @routes.delete("/aside/<id>")
 def discard_aside(id: str) -> Done:
     """Throw the messages away."""
-    with fish().change() as change:
-        aside.discard(change, AsideTurn.fetch(fish().db, id))
+    with get_app().change() as change:
+        aside.discard(change, AsideTurn.fetch(get_app().db, id))
     return Done()

@@ -7,7 +7,7 @@ from typing import Any
 from more_itertools import map_reduce
 from pydantic import Field
 
-from api.context import fish
+from api.context import get_app
 from api.resource import Resource
 from api.schema import Schema
 from fatfish.models import budget, prices, usage
@@ -45,7 +45,7 @@ class BudgetView(Schema):
     spent: int
     owner: int
     others: int
-    state: budget.State
+    state: budget.BudgetState
 
 
 class UsageView(Schema):
@@ -59,10 +59,10 @@ class UsageView(Schema):
 @routes.get("/usage")
 def read_usage(query: Span) -> UsageView:
     """Tokens and cost by day and purpose, newest first, and today's share of the cap."""
-    today = budget.today(fish())
-    entries = usage.entries(fish(), [today - dt.timedelta(days=n) for n in range(query.days)])
+    today = budget.today(get_app())
+    entries = usage.entries(get_app(), [today - dt.timedelta(days=n) for n in range(query.days)])
     return UsageView(
-        budget=BudgetView.model_validate(budget.current(fish())),
+        budget=BudgetView.model_validate(budget.current(get_app())),
         total=Spend(**_summed(entries)),
         items=[
             DaySpend(date=day, purposes=_by_purpose(some), **_summed(some))
@@ -81,7 +81,7 @@ def _by_purpose(entries: Sequence[Entry]) -> list[PurposeSpend]:
 
 def _summed(entries: Sequence[Entry]) -> dict[str, Any]:
     total = sum((entry.usage for entry in entries), Usage())
-    costs = [cost for entry in entries if (cost := usage.cost(fish(), entry)) is not None]
+    costs = [cost for entry in entries if (cost := usage.cost(get_app(), entry)) is not None]
     read = total.cached + total.uncached
     return vars(total) | {
         "requests": sum(entry.requests for entry in entries),

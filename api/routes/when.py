@@ -5,11 +5,12 @@ from datetime import datetime
 
 from pydantic import field_validator
 
-from api.context import fish
+from api.context import get_app
 from api.resource import Resource
 from api.schema import Moment, Schema
-from fatfish.core import clock, when
+from fatfish.core import clock
 from fatfish.core.errors import BadInput
+from fatfish.language import when
 
 routes = Resource(__name__)
 
@@ -37,7 +38,7 @@ class WhenView(Schema):
 @routes.get("/when")
 def read_time(query: WhenQuery) -> WhenView:
     """The time named in a phrase or sentence (a repeat's first), or a 422 with a question."""
-    zone, now = fish().settings.zone, query.now or clock.now()
+    zone, now = get_app().settings.zone, query.now or clock.now()
     if now.year not in YEARS:
         raise BadInput(f"now: the year must be from {YEARS[0]} to {YEARS[-1]}", "now")
     moment = when.parse(query.text, now if now.tzinfo else now.replace(tzinfo=zone), zone)

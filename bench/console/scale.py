@@ -20,9 +20,9 @@ from playwright.sync_api import Page, sync_playwright
 from bench.console.month import STORY, TURNS
 from fatfish.core import clock, journal, login, store
 from fatfish.core.env import Env
-from fatfish.core.fish import Fish
 from fatfish.core.line import Line
 from fatfish.core.scope import OWNER, WEB
+from fatfish.wiring import assemble
 from tests.support.bridge import FakeBridge
 from tests.support.instance import Instance
 from tests.support.model import FakeModel
@@ -49,10 +49,10 @@ def fill(instance: Instance) -> None:
     )
     for some in chunked(memories, 1000):
         instance.post("/memories", items=some)
-    fish = Fish(env, store.connect(env.redis_url), nudge=lambda *_: None)
+    app = assemble(env, store.connect(env.redis_url), nudge=lambda *_: None)
     for ago in range(DAYS, 0, -1):
         at = clock.now() - timedelta(ago)
-        with fish.change() as change:
+        with app.change() as change:
             for turn in rng.choices(list(TURNS.values()), k=LINES_A_DAY // 2):
                 said = Line.new(WEB, at=(at := at + timedelta(minutes=1)), text=turn[0])
                 reply = Line.new(WEB, at=at + timedelta(seconds=2), role="assistant", text=turn[1])

@@ -12,7 +12,7 @@ from fatfish.core.env import Env
 from fatfish.core.errors import BadInput, CannotStart, Conflict
 
 if TYPE_CHECKING:
-    from fatfish.core.fish import Fish
+    from fatfish.core.app import App
 
 CAUSES = {"maxmemory": "it is out of memory; raise its maxmemory", "MISCONF": "its disk is full"}
 
@@ -29,8 +29,8 @@ def backup(file: Path, secrets: bool) -> None:
         raise CannotStart(f"There is no data of hers in {env.home}. Check FATFISH_HOME.")
     if not file.parent.is_dir() or (file.exists() and not file.is_file()):
         raise BadInput(f"Cannot write {file}: give a plain file, in a folder that exists.")
-    with _store(env, f"{file} was not written") as fish:
-        archive.write(fish, file, with_secrets=secrets)
+    with _store(env, f"{file} was not written") as app:
+        archive.write(app, file, with_secrets=secrets)
     holds = "It holds your secrets: keep it private." if secrets else "Secrets were left out."
     click.echo(f"Backed up to {file} ({file.stat().st_size / 1e6:.2f} MB). {holds}")
 
@@ -43,9 +43,9 @@ def restore(file: Path, force: bool) -> None:
     from fatfish.upkeep.backup import archive
     from fatfish.upkeep.backup.restore import restore
 
-    with archive.opened(file) as source, _store(Env.read(), "The restore stopped") as fish:
-        done = restore(fish, source, force=force)
-    zone = fish.settings.zone
+    with archive.opened(file) as source, _store(Env.read(), "The restore stopped") as app:
+        done = restore(app, source, force=force)
+    zone = app.settings.zone
     click.echo(f"Restored the backup of {done.made_at.astimezone(zone):%Y-%m-%d %H:%M}.")
     if done.earlier:
         click.echo(f"What she had before is in {done.earlier}")
@@ -61,18 +61,18 @@ def restore(file: Path, force: bool) -> None:
 
 
 @contextmanager
-def _store(env: Env, failure: str) -> Iterator["Fish"]:
+def _store(env: Env, failure: str) -> Iterator["App"]:
     import redis
 
     from cli import embedded
     from fatfish.core import store
-    from fatfish.core.fish import Fish
+    from fatfish.wiring import assemble
 
     os.umask(0o077)
     try:
         with embedded.borrowed(env):
             # Nudging is left to the sweep: there may be no worker.
-            yield Fish(env, store.connect(env.redis_url), nudge=lambda *_: None)
+            yield assemble(env, store.connect(env.redis_url), nudge=lambda *_: None)
     except Conflict:
         raise CannotStart(f"{failure}: the store was being upgraded. Try again.") from None
     except redis.RedisError as error:

@@ -7,7 +7,7 @@ import click
 
 from fatfish.core.env import Env
 from fatfish.core.errors import BadInput, CannotStart
-from fatfish.core.quoting import printable
+from fatfish.core.text import printable
 
 if TYPE_CHECKING:
     from cli.client import Client

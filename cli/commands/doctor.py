@@ -19,9 +19,9 @@ def doctor(as_json: bool) -> None:
     from pydantic.alias_generators import to_camel
 
     from fatfish.upkeep.doctor import examine
-    from worker.app import fish
+    from worker.app import get_app
 
-    findings = examine(fish())
+    findings = examine(get_app())
     is_well = all(one.level != "fail" for one in findings)
     if as_json:
         items = [{to_camel(name): text for name, text in asdict(one).items()} for one in findings]

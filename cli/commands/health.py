@@ -30,12 +30,12 @@ def _is_well(env: Env, part: str) -> bool:
         connection.request("GET", path)
         return connection.getresponse().status == 200
     from fatfish.core import pulse
-    from worker.app import app, fish
+    from worker.app import celery, get_app
 
     if part == "beat":
-        return pulse.is_alive(fish())
+        return pulse.is_alive(get_app())
     return bool(
-        app.control.ping(pattern=f"*@{socket.gethostname()}", matcher="glob", limit=1, timeout=5)
+        celery.control.ping(pattern=f"*@{socket.gethostname()}", matcher="glob", limit=1, timeout=5)
     )
 
 

@@ -107,7 +107,7 @@ def export(what: str, scope: str, output: Path, force: bool) -> None:
 
 def _upload_of(path: Path) -> tuple[str, bytes]:
     from fatfish.upkeep.importing.files import DAMAGE, LARGEST
-    from fatfish.upkeep.importing.wording import Failure, Refused
+    from fatfish.upkeep.importing.labels import Failure, Refused
 
     try:
         if path.is_dir():

@@ -5,12 +5,11 @@ uv run python docs/art/stickers.py
 
 import io
 import shutil
-from pathlib import Path
 
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
-from fatfish.core import stickers
+from fatfish.stickers import library as stickers
 
 SIZE = 300
 INK, BLUE, DEEP, BELLY = "#27356b", "#7db4ff", "#5b95f0", "#f4f9ff"
@@ -204,4 +203,4 @@ if __name__ == "__main__":
         for name, file in stickers.BUILT_IN.items():
             page.set_content(svg(name))
             drawn = Image.open(io.BytesIO(page.screenshot(omit_background=True)))
-            drawn.save(Path(stickers.__file__).with_name(f"{file}.png"), optimize=True)
+            drawn.save(stickers.DRAWN / f"{file}.png", optimize=True)

@@ -9,12 +9,12 @@ from fatfish.care import reactions, store
 from fatfish.care.reactions import Reading
 from fatfish.care.state import CareState
 from fatfish.core import clock, journal
-from fatfish.core.fish import Fish
+from fatfish.core.app import App
 from fatfish.core.jobs import Job
 from fatfish.core.line import Line
-from fatfish.core.quoting import clipped, indented
 from fatfish.core.record import Data
 from fatfish.core.scope import OWNER
+from fatfish.core.text import clipped, indented
 from fatfish.models import chat
 from fatfish.models.openai import Rejected
 
@@ -34,29 +34,29 @@ class Opinion(Data):
     confidence: float = Field(ge=0, le=1)
 
 
-def read(fish: Fish, job: Job) -> datetime | None:
+def read(app: App, job: Job) -> datetime | None:
     """The job's key is the id of the owner's line."""
-    state, now = store.load(fish), clock.now()
+    state, now = store.load(app), clock.now()
     is_open = state.undo and state.undo.message_id == job.key
-    if not is_open or now - state.deep_read_at > PATIENCE or not fish.settings.care.adapt:
+    if not is_open or now - state.deep_read_at > PATIENCE or not app.settings.care.adapt:
         return None
-    if not (found := journal.get(fish, OWNER, [job.key])):
+    if not (found := journal.get(app, OWNER, [job.key])):
         return now + timedelta(seconds=10)  # it is journaled once she has answered it
     try:
-        material = _material(fish, found[0], state)
-        opinion = chat.ask_json(fish, OWNER, "react", INSTRUCTIONS, material, Opinion)
+        material = _material(app, found[0], state)
+        opinion = chat.ask_json(app, OWNER, "react", INSTRUCTIONS, material, Opinion)
     except (chat.BadAnswer, Rejected):
         return None
     reading = Reading(opinion.reading)
-    with job.change() as change, store.editing(fish, change) as state:
+    with job.change() as change, store.editing(app, change) as state:
         sure = opinion.confidence >= LEAST_CONFIDENCE
-        if sure and reactions.reconsider(job.key, reading, state, fish.settings):
-            store.note(fish, change, state, type="deepRead", reading=reading, line=job.key)
+        if sure and reactions.reconsider(job.key, reading, state, app.settings):
+            store.note(app, change, state, type="deepRead", reading=reading, line=job.key)
     return None
 
 
-def _material(fish: Fish, reaction: Line, state: CareState) -> str:
-    recent = journal.between(fish, OWNER, reaction.at - reactions.ANSWERS_AN_OPENER, reaction.at)
+def _material(app: App, reaction: Line, state: CareState) -> str:
+    recent = journal.between(app, OWNER, reaction.at - reactions.ANSWERS_AN_OPENER, reaction.at)
     lines = [
         f"{'她' if line.role == 'assistant' else '对方'}：{indented(clipped(line.text, 200))}"
         for line in (*list(recent)[-3:], reaction)

@@ -8,25 +8,25 @@ from fatfish.care.occasions import EVENTS, Occasion
 from fatfish.care.reasons import Silence
 from fatfish.care.routine import Event, Origin
 from fatfish.care.sayings import DAY_OFF, MEAL
-from fatfish.care.state import NEVER, CareState, Kind, Opener
+from fatfish.care.state import NEVER, CareState, OccasionKind, Opener
 from fatfish.core.settings import Settings
 
-KEEP_THEIR_SLOT = (Kind.DATES, Kind.BEDTIME)
+KEEP_THEIR_SLOT = (OccasionKind.DATES, OccasionKind.BEDTIME)
 DAYS_UNTIL_SHE_WAITS = 7
 TRIED = (Silence.CHOSE_SILENCE, Silence.NO_WORDS, Silence.UNDELIVERED)
 CLOSE_TOGETHER = timedelta(minutes=75)
 PAUSE = timedelta(minutes=20)  # after a try that came to nothing
 HISTORY = timedelta(days=7)
 
-_NOT_AGAIN_FOR = {Kind.LONG_SILENCE: 60, Kind.COMFORT: 14}  # hours
+_NOT_AGAIN_FOR = {OccasionKind.LONG_SILENCE: 60, OccasionKind.COMFORT: 14}  # hours
 # What makes an occasion needless, and how many hours before its window that still counts.
-_TOLD: dict[Kind, dict[str, float]] = {
-    Kind.MORNING: {Event.WAKE: 6, Event.WORK: 6},
-    Kind.BEFORE_WORK: {Event.WORK: 4, DAY_OFF: 8},
-    Kind.LUNCH: {Event.LUNCH: 4, MEAL: 1.5},
-    Kind.OFF_WORK: {Event.OFF_WORK: 5, DAY_OFF: 16},
-    Kind.DINNER: {Event.DINNER: 4, MEAL: 2.5},
-    Kind.BEDTIME: {Event.BED: 4},
+_TOLD: dict[OccasionKind, dict[str, float]] = {
+    OccasionKind.MORNING: {Event.WAKE: 6, Event.WORK: 6},
+    OccasionKind.BEFORE_WORK: {Event.WORK: 4, DAY_OFF: 8},
+    OccasionKind.LUNCH: {Event.LUNCH: 4, MEAL: 1.5},
+    OccasionKind.OFF_WORK: {Event.OFF_WORK: 5, DAY_OFF: 16},
+    OccasionKind.DINNER: {Event.DINNER: 4, MEAL: 2.5},
+    OccasionKind.BEDTIME: {Event.BED: 4},
 }
 
 
@@ -101,7 +101,7 @@ def last_moment(occasion: Occasion, at: Moment) -> datetime:
 
 
 def _already_told(occasion: Occasion, at: Moment) -> bool:
-    if occasion.kind is Kind.MORNING and occasion.origin is not Origin.SET:
+    if occasion.kind is OccasionKind.MORNING and occasion.origin is not Origin.SET:
         heard = at.state.heard_at.astimezone(at.settings.zone)
         if heard.date() == occasion.day and routine.DAWN <= heard.time() < time(12):
             return True
@@ -121,11 +121,15 @@ def _said_lately(occasion: Occasion, at: Moment) -> bool:
     just_spoke = any(
         timedelta(0) < occasion.opens - o.at < CLOSE_TOGETHER for o in at.state.spoken()
     )
-    if just_spoke and occasion.kind is not Kind.BEDTIME and any(span.days < 4 for span in ago):
+    if (
+        just_spoke
+        and occasion.kind is not OccasionKind.BEDTIME
+        and any(span.days < 4 for span in ago)
+    ):
         return True
     earlier = {f"{occasion.day - timedelta(days=n)}:{occasion.kind}" for n in (1, 2)}
     two_days_running = earlier <= {o.id for o in at.state.spoken()}
-    skip_chance = 0.3 if occasion.kind is Kind.BEDTIME else 0.7
+    skip_chance = 0.3 if occasion.kind is OccasionKind.BEDTIME else 0.7
     return two_days_running and at.state.dice("skip", occasion.id).random() < skip_chance
 
 
@@ -145,7 +149,7 @@ def ruled_out(occasion: Occasion, at: Moment) -> Silence | None:
         return reason
     if at.now >= occasion.closes:
         return Silence.LAPSED
-    if occasion.kind in (*EVENTS, Kind.THOUGHT) and at.state.days_away(at.now):
+    if occasion.kind in (*EVENTS, OccasionKind.THOUGHT) and at.state.days_away(at.now):
         return Silence.AWAY
     return Silence.NOT_EVERY_DAY if _said_lately(occasion, at) else None
 
@@ -170,10 +174,10 @@ def _bad_moment(occasion: Occasion, at: Moment) -> Silence | None:
         return None
     if _said_good_night(at):
         return Silence.OWNER_ASLEEP
-    if kind is not Kind.BEDTIME and occasions.owner_sleeps(at.now, state, at.settings):
+    if kind is not OccasionKind.BEDTIME and occasions.owner_sleeps(at.now, state, at.settings):
         return Silence.OWNER_ASLEEP
     unanswered = sum(o.at > state.heard_at for o in state.spoken_today(at.now, at.settings))
-    if kind not in KEEP_THEIR_SLOT and unanswered >= (1 if kind is Kind.THOUGHT else 2):
+    if kind not in KEEP_THEIR_SLOT and unanswered >= (1 if kind is OccasionKind.THOUGHT else 2):
         return Silence.UNANSWERED
     return None
 
@@ -187,11 +191,11 @@ def _crowds_out(occasion: Occasion, ahead: list[Occasion], at: Moment) -> Silenc
         return Silence.SLOT_KEPT
     if any(free_again >= other.closes - timedelta(minutes=5) for other in kept):
         return Silence.SLOT_KEPT
-    if occasion.kind is Kind.BEFORE_WORK and occasion.origin is not Origin.SET:
-        greeting = (o for o in ahead if o.kind is Kind.MORNING and o.opens <= at.now)
+    if occasion.kind is OccasionKind.BEFORE_WORK and occasion.origin is not Origin.SET:
+        greeting = (o for o in ahead if o.kind is OccasionKind.MORNING and o.opens <= at.now)
         return Silence.OCCASION_SOON if any(greeting) else None
-    if occasion.kind is Kind.THOUGHT:
-        ago = [at.now - opener.at for opener in today if opener.kind is Kind.THOUGHT]
+    if occasion.kind is OccasionKind.THOUGHT:
+        ago = [at.now - opener.at for opener in today if opener.kind is OccasionKind.THOUGHT]
         if len(ago) >= thoughts.most_a_day(at.settings):
             return Silence.ENOUGH_THOUGHTS
         if any(span < 3 * at.state.gap(at.settings) for span in ago):
@@ -202,7 +206,7 @@ def _crowds_out(occasion: Occasion, ahead: list[Occasion], at: Moment) -> Silenc
 
 
 def _rank(occasion: Occasion) -> int:
-    return list(Kind).index(occasion.kind)
+    return list(OccasionKind).index(occasion.kind)
 
 
 def _held_back(occasion: Occasion, ahead: list[Occasion], at: Moment) -> Silence | None:
@@ -212,7 +216,9 @@ def _held_back(occasion: Occasion, ahead: list[Occasion], at: Moment) -> Silence
 def _passing_thought(at: Moment) -> Occasion:
     minute = at.local.replace(second=0, microsecond=0)
     closes = minute + occasions.WINDOW
-    return Occasion(Kind.THOUGHT, minute.date(), minute, closes, minute, about=f"{minute:%H%M}")
+    return Occasion(
+        OccasionKind.THOUGHT, minute.date(), minute, closes, minute, about=f"{minute:%H%M}"
+    )
 
 
 def decide(at: Moment) -> Decision:
@@ -239,7 +245,7 @@ def decide(at: Moment) -> Decision:
     return next((d for d in decisions if d.silence is None), decisions[0])
 
 
-def next_up(day: list[Occasion], at: Moment) -> tuple[Kind, datetime] | None:
+def next_up(day: list[Occasion], at: Moment) -> tuple[OccasionKind, datetime] | None:
     """The next occasion that would pass the gate if nothing else happened before it."""
     ahead = [occasion for occasion in day if ruled_out(occasion, at) is None]
     for occasion in ahead:

@@ -9,7 +9,7 @@ from fatfish.care.reasons import Worded
 from fatfish.care.routine import Event
 from fatfish.care.sayings import MEAL
 from fatfish.care.speech import Speech, about_software
-from fatfish.care.state import NEVER, CareState, Kind
+from fatfish.care.state import NEVER, CareState, OccasionKind
 from fatfish.core.settings import Settings
 
 HOUR = timedelta(hours=1)
@@ -52,7 +52,7 @@ def _meal_due(now: datetime, state: CareState, settings: Settings) -> str:
         if (
             rhythm.minutes_from(usual, now.time()) < 60
             and now - max(mentioned) > 3 * HOUR
-            and Kind(event) not in state.muted
+            and OccasionKind(event) not in state.muted
         ):
             return name
     return ""
@@ -69,7 +69,7 @@ def signals(speech: Speech, now: datetime, state: CareState, settings: Settings)
         found.append(Hint("goodNews", "对方有好消息。真心替对方高兴，问一句细节"))
     going_to_bed = now - state.told.get(Event.BED, NEVER) < HOUR / 6
     late = rhythm.between(now.time(), care.in_chat_late_from, time(5))
-    if late and not going_to_bed and Kind.BEDTIME not in state.muted:
+    if late and not going_to_bed and OccasionKind.BEDTIME not in state.muted:
         found.append(Hint("late", "已经很晚了。轻轻提一句早点休息，别催", strong=True))
     if meal := _meal_due(now, state, settings):
         found.append(Hint("meal", f"到{meal}的点了。问一句吃了没"))

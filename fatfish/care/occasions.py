@@ -8,7 +8,7 @@ from functools import lru_cache
 from fatfish.care import rhythm, routine
 from fatfish.care.reasons import Silence
 from fatfish.care.routine import Event, Origin
-from fatfish.care.state import CareState, Kind
+from fatfish.care.state import CareState, OccasionKind
 from fatfish.core.settings import Settings
 
 WINDOW = timedelta(minutes=45)
@@ -18,18 +18,18 @@ MOST_DAWDLE_MINUTES = 18
 DAY = timedelta(days=1)
 
 EVENTS = {
-    Kind.MORNING: Event.WAKE,
-    Kind.BEFORE_WORK: Event.WORK,
-    Kind.LUNCH: Event.LUNCH,
-    Kind.OFF_WORK: Event.OFF_WORK,
-    Kind.DINNER: Event.DINNER,
-    Kind.BEDTIME: Event.BED,
+    OccasionKind.MORNING: Event.WAKE,
+    OccasionKind.BEFORE_WORK: Event.WORK,
+    OccasionKind.LUNCH: Event.LUNCH,
+    OccasionKind.OFF_WORK: Event.OFF_WORK,
+    OccasionKind.DINNER: Event.DINNER,
+    OccasionKind.BEDTIME: Event.BED,
 }
 
 
 @dataclass(frozen=True)
 class Occasion:
-    kind: Kind
+    kind: OccasionKind
     day: date
     opens: datetime
     closes: datetime
@@ -47,7 +47,7 @@ class Occasion:
         return self.origin in (Origin.SET, Origin.SAID)
 
 
-def switched_on(kind: Kind, state: CareState, settings: Settings) -> bool:
+def switched_on(kind: OccasionKind, state: CareState, settings: Settings) -> bool:
     return kind not in state.muted and getattr(settings.care.occasions, kind.name.lower(), True)
 
 
@@ -55,7 +55,7 @@ def closed_hours(occasion: Occasion, settings: Settings) -> dict[Silence, tuple[
     hours = {}
     if not occasion.gets_her_up:
         hours[Silence.ASLEEP] = settings.schedule.sleep_start, settings.schedule.sleep_end
-    if settings.care.silence and occasion.kind is not Kind.BEDTIME:
+    if settings.care.silence and occasion.kind is not OccasionKind.BEDTIME:
         hours[Silence.NIGHT] = settings.care.silence
     return hours
 
@@ -84,7 +84,7 @@ def usable_minutes(occasion: Occasion, settings: Settings) -> tuple[int, ...]:
 
 
 def _occasion(
-    kind: Kind,
+    kind: OccasionKind,
     day: date,
     opens: datetime,
     state: CareState,
@@ -109,14 +109,14 @@ def _usual_moment(
 def of_routine(day: date, state: CareState, settings: Settings) -> Iterator[Occasion]:
     workday = routine.is_workday(day, settings.care)
     for kind, event in EVENTS.items():
-        if not workday and kind in (Kind.BEFORE_WORK, Kind.OFF_WORK):
+        if not workday and kind in (OccasionKind.BEFORE_WORK, OccasionKind.OFF_WORK):
             continue
         opens, origin = _usual_moment(event, day, state, settings)
-        if kind is Kind.BEFORE_WORK:
+        if kind is OccasionKind.BEFORE_WORK:
             opens -= BEFORE_WORK
         yield _occasion(kind, day, opens, state, settings, origin)
         schedule = settings.schedule
-        if kind is Kind.MORNING and schedule.wake_greeting:
+        if kind is OccasionKind.MORNING and schedule.wake_greeting:
             she_wakes = datetime.combine(day, schedule.sleep_end, settings.zone)
             if she_wakes > opens and schedule.sleep_start != schedule.sleep_end:
                 yield _occasion(kind, day, she_wakes, state, settings)
@@ -157,18 +157,20 @@ def _of_events(now: datetime, state: CareState, settings: Settings) -> Iterator[
         midnight = datetime.combine(day, time.min, settings.zone)
         opens = _when_both_are_up(midnight + timedelta(hours=5), state, settings)
         # A birthday wish is as good at night as in the morning, so it has the whole day.
-        yield Occasion(Kind.DATES, day, opens, midnight + DAY, opens, about=memory_id)
+        yield Occasion(OccasionKind.DATES, day, opens, midnight + DAY, opens, about=memory_id)
 
     starts = []
     hurt_at = max(state.hurt_at, state.remembered.hurt_at)
     if hurt_at > state.cheered_at and now - hurt_at < DAY:
-        starts.append((Kind.COMFORT, hurt_at + COMFORT_AFTER))
+        starts.append((OccasionKind.COMFORT, hurt_at + COMFORT_AFTER))
     if state.days_away(now):
         a_day_on = (state.silent_since() + DAY).astimezone(settings.zone)
-        starts.append((Kind.LONG_SILENCE, a_day_on))
+        starts.append((OccasionKind.LONG_SILENCE, a_day_on))
         if (today := now.astimezone(settings.zone).date()) > a_day_on.date():
             some_hour = time(state.dice(today, "hour").randrange(11, 21))
-            starts.append((Kind.LONG_SILENCE, datetime.combine(today, some_hour, settings.zone)))
+            starts.append(
+                (OccasionKind.LONG_SILENCE, datetime.combine(today, some_hour, settings.zone))
+            )
     for kind, start in starts:
         opens = _when_both_are_up(start, state, settings)
         yield _occasion(kind, opens.date(), opens, state, settings)

@@ -5,10 +5,10 @@ from datetime import datetime
 from fatfish.care import gate, occasions, store
 from fatfish.care.occasions import Occasion
 from fatfish.care.reasons import Silence
-from fatfish.care.state import CareState, Kind, Opener
+from fatfish.care.state import CareState, OccasionKind, Opener
 from fatfish.core import clock
+from fatfish.core.app import App
 from fatfish.core.errors import Conflict
-from fatfish.core.fish import Fish
 from fatfish.core.line import Line
 from fatfish.core.scope import OWNER
 from fatfish.core.store import Change
@@ -17,54 +17,54 @@ from fatfish.outbox import post, rows
 SOURCE = "care"  # marks the thoughts that came through the gate
 
 
-def _why_not_now(fish: Fish, opener: Opener, state: CareState, now: datetime) -> Silence | None:
+def _why_not_now(app: App, opener: Opener, state: CareState, now: datetime) -> Silence | None:
     if now >= opener.expires:
         return Silence.LAPSED if opener.line else Silence.NO_WORDS
-    if opener.kind is Kind.ON_REQUEST:
+    if opener.kind is OccasionKind.ON_REQUEST:
         return None
-    if not occasions.switched_on(opener.kind, state, fish.settings):
+    if not occasions.switched_on(opener.kind, state, app.settings):
         return Silence.SWITCHED_OFF
     occasion = Occasion(opener.kind, now.date(), opener.at, opener.expires, now, opener.origin)
-    return gate.standing_limit(occasion, gate.Moment(now, state, fish.settings))
+    return gate.standing_limit(occasion, gate.Moment(now, state, app.settings))
 
 
-def _drop(fish: Fish, change: Change, state: CareState, opener: Opener, why: Silence) -> None:
+def _drop(app: App, change: Change, state: CareState, opener: Opener, why: Silence) -> None:
     opener.state, opener.dropped_for = "dropped", why
-    store.note(fish, change, state, type="dropped", kind=opener.kind, silence=why)
+    store.note(app, change, state, type="dropped", kind=opener.kind, silence=why)
 
 
-def settle(fish: Fish, change: Change, state: CareState, drop_for: Silence | None = None) -> None:
+def settle(app: App, change: Change, state: CareState, drop_for: Silence | None = None) -> None:
     """Find out what became of each waiting opener, and drop those that should no longer go."""
     for opener in state.waiting():
         reply = f"{OWNER}:{opener.line}"
-        first = next(iter(rows.of_reply(fish, reply)), None) if opener.line else None
+        first = next(iter(rows.of_reply(app, reply)), None) if opener.line else None
         if first and first.state in ("sent", "sending", "unknown"):
             opener.state = "sent"
             opener.at = clock.from_stamp(first.tried_at or first.created_at)
-            store.note(fish, change, state, type="spoke", kind=opener.kind, line=opener.line)
+            store.note(app, change, state, type="spoke", kind=opener.kind, line=opener.line)
         elif first and first.state != "queued":
-            _drop(fish, change, state, opener, Silence.UNDELIVERED)
-        elif why := drop_for or _why_not_now(fish, opener, state, clock.now()):
+            _drop(app, change, state, opener, Silence.UNDELIVERED)
+        elif why := drop_for or _why_not_now(app, opener, state, clock.now()):
             if first:
-                post.withdraw(fish, change, reply, why.en)
-            _drop(fish, change, state, opener, why)
+                post.withdraw(app, change, reply, why.en)
+            _drop(app, change, state, opener, why)
 
 
-def standing(fish: Fish, thought: Line) -> Opener | None:
+def standing(app: App, thought: Line) -> Opener | None:
     """The opener behind a thought, if it should still go."""
-    state = store.load(fish)
+    state = store.load(app)
     opener = next((opener for opener in state.waiting() if opener.turn == thought.id), None)
-    return None if opener is None or _why_not_now(fish, opener, state, clock.now()) else opener
+    return None if opener is None or _why_not_now(app, opener, state, clock.now()) else opener
 
 
-def worded(fish: Fish, change: Change, thought: Line, words: Line | None) -> None:
+def worded(app: App, change: Change, thought: Line, words: Line | None) -> None:
     """Her turn is being committed, with the words that she found or with none."""
-    with store.editing(fish, change) as state:
+    with store.editing(app, change) as state:
         opener = next((opener for opener in state.waiting() if opener.turn == thought.id), None)
         if opener and words:
             opener.line = words.id
         elif opener:
-            why = _why_not_now(fish, opener, state, clock.now()) or Silence.CHOSE_SILENCE
-            _drop(fish, change, state, opener, why)
+            why = _why_not_now(app, opener, state, clock.now()) or Silence.CHOSE_SILENCE
+            _drop(app, change, state, opener, why)
         elif words:  # dropped an instant ago, after the turn last asked
             raise Conflict

@@ -7,8 +7,8 @@ from enum import StrEnum
 from statistics import median
 
 from fatfish.care.rhythm import between, minutes, minutes_from
-from fatfish.core import when
 from fatfish.core.settings.care import Care
+from fatfish.language import when
 
 MOST_SAMPLES = 30
 SAMPLE_LIFE = timedelta(days=90)

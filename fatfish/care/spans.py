@@ -5,7 +5,7 @@ from datetime import UTC, datetime, time, timedelta
 
 from fatfish.care.routine import BELIEVED, DAWN, Event, believable
 from fatfish.care.speech import OTHERS, Speech
-from fatfish.core import when
+from fatfish.language import when
 
 UNSTATED = timedelta(hours=1)
 UNDER_WAY = timedelta(hours=4)  # 两点到四点, said at three, began an hour ago

@@ -18,7 +18,7 @@ MOST_GAP_MINUTES = 240
 STEPS_TO_MOST_GAP = 5
 
 
-class Kind(StrEnum):
+class OccasionKind(StrEnum):
     """Why she speaks first. When two are due, the earlier one here goes."""
 
     DATES = "dates"
@@ -38,7 +38,7 @@ class Opener(Data):
     """A time she spoke first. It takes its slot when the gate opens, before she has the words."""
 
     id: str
-    kind: Kind
+    kind: OccasionKind
     at: datetime
     state: Literal["waiting", "sent", "rehearsed", "dropped"] = "waiting"
     dropped_for: Silence | None = None
@@ -92,7 +92,7 @@ class CareState(Data):
 
     held_back: int = 0  # steps down from the allowance in the settings
     stopped: bool = False
-    muted: set[Kind] = set()
+    muted: set[OccasionKind] = set()
     pending_at: datetime = NEVER  # of a doubtful signal for less, which waits for a second one
     reacted_at: datetime = NEVER
     undo: Undo | None = None
@@ -119,7 +119,7 @@ class CareState(Data):
             opener
             for opener in self.spoken()
             if opener.at.astimezone(settings.zone).date() == today
-            and opener.kind is not Kind.ON_REQUEST
+            and opener.kind is not OccasionKind.ON_REQUEST
         ]
 
     def silent_since(self) -> datetime:

@@ -10,10 +10,10 @@ from weakref import WeakKeyDictionary
 
 from fatfish.care.reactions import Reading
 from fatfish.care.reasons import Silence
-from fatfish.care.state import NEVER, CareState, Kind
+from fatfish.care.state import NEVER, CareState, OccasionKind
 from fatfish.core import clock, events
+from fatfish.core.app import App
 from fatfish.core.errors import Conflict
-from fatfish.core.fish import Fish
 from fatfish.core.record import Data
 from fatfish.core.scope import OWNER
 from fatfish.core.store import Change
@@ -33,15 +33,15 @@ class Entry(Data):
 
     at: datetime
     type: EntryType
-    kind: Kind | None = None
+    kind: OccasionKind | None = None
     silence: Silence | None = None
     reading: Reading | None = None
     line: str = ""
     allowance: int
 
 
-def _read(fish: Fish) -> tuple[CareState, str | None]:
-    fields = fish.db.hgetall(STATE)
+def _read(app: App) -> tuple[CareState, str | None]:
+    fields = app.db.hgetall(STATE)
     version = fields.pop("version", None)
     members = ",".join(f'"{name}":{value}' for name, value in fields.items())
     return CareState.model_validate_json(f"{{{members}}}"), version
@@ -53,20 +53,20 @@ def _begun(state: CareState) -> CareState:
     return state
 
 
-def load(fish: Fish) -> CareState:
+def load(app: App) -> CareState:
     """A copy to look at."""
-    return _begun(_read(fish)[0])
+    return _begun(_read(app)[0])
 
 
 @contextmanager
-def editing(fish: Fish, change: Change, *, guarded: bool = True) -> Iterator[CareState]:
+def editing(app: App, change: Change, *, guarded: bool = True) -> Iterator[CareState]:
     """The state, to change in place. The fields that differ afterwards join `change`.
 
     A guarded edit commits only if no other did meanwhile: that is what makes the gate atomic.
     A reply's turn edits unguarded, and only fields of its own, so that it is never run again.
     """
     if change not in _open:
-        _open[change] = _read(fish)
+        _open[change] = _read(app)
     state, version = _open[change]
     before = state.model_dump(mode="json")
     yield _begun(state) if guarded else state
@@ -79,11 +79,11 @@ def editing(fish: Fish, change: Change, *, guarded: bool = True) -> Iterator[Car
         change.hset(STATE, name, value)
 
 
-def update(fish: Fish, edit: Callable[[Change, CareState], Result]) -> Result:
+def update(app: App, edit: Callable[[Change, CareState], Result]) -> Result:
     """Commit an edit on its own, starting over if another came first."""
 
     def attempt() -> Result:
-        with fish.change() as change, editing(fish, change) as state:
+        with app.change() as change, editing(app, change) as state:
             events.emit(change, "state")
             return edit(change, state)
 
@@ -98,19 +98,19 @@ def count_turn(change: Change) -> None:
     change.hset(STATE, "chatted_at", json.dumps(clock.now().isoformat()))
 
 
-def note(fish: Fish, change: Change, state: CareState, **what: object) -> None:
-    entry = {"at": clock.now(), "allowance": state.allowance(fish.settings), **what}
+def note(app: App, change: Change, state: CareState, **what: object) -> None:
+    entry = {"at": clock.now(), "allowance": state.allowance(app.settings), **what}
     change.lpush(LOG, Entry.model_validate(entry).dump())
     change.ltrim(LOG, 0, MOST_ENTRIES - 1)
     events.emit(change, "state")
 
 
-def entries(fish: Fish) -> list[Entry]:
+def entries(app: App) -> list[Entry]:
     """Newest first."""
-    return [Entry.model_validate_json(stored) for stored in fish.db.lrange(LOG, 0, -1)]
+    return [Entry.model_validate_json(stored) for stored in app.db.lrange(LOG, 0, -1)]
 
 
-def drop_entries(fish: Fish, change: Change, line_ids: frozenset[str]) -> None:
-    for stored in fish.db.lrange(LOG, 0, -1):
+def drop_entries(app: App, change: Change, line_ids: frozenset[str]) -> None:
+    for stored in app.db.lrange(LOG, 0, -1):
         if Entry.model_validate_json(stored).line in line_ids:
             change.lrem(LOG, 0, stored)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from fatfish.care.spans import CLOCK, ENGAGED
 from fatfish.care.speech import OTHERS, PARTICLES, Speech
-from fatfish.care.state import Kind
+from fatfish.care.state import OccasionKind
 from fatfish.memory.statements import SURNAMES
 
 _DONT = (
@@ -21,14 +21,17 @@ _CONTACT = (
 )
 _PROMPT = "(?:提醒|催|问|叫|喊|管|劝|唠叨|念叨|[跟和对给]我[说发道]|说|发)"
 _TOPICS = {
-    "早安|早上好|起床|早上": {Kind.MORNING},
-    "(?<!下)上班": {Kind.BEFORE_WORK},
-    "下班": {Kind.OFF_WORK},
-    "午饭|午餐|中饭|中午": {Kind.LUNCH},
-    "晚饭|晚餐": {Kind.DINNER},
-    "(?<!中午)(?:吃饭|吃没吃|吃了[没吗]|吃什么|吃啥|三餐|饭点)": {Kind.LUNCH, Kind.DINNER},
-    "睡|晚安|熬夜": {Kind.BEDTIME},
-    "生日|纪念日": {Kind.DATES},
+    "早安|早上好|起床|早上": {OccasionKind.MORNING},
+    "(?<!下)上班": {OccasionKind.BEFORE_WORK},
+    "下班": {OccasionKind.OFF_WORK},
+    "午饭|午餐|中饭|中午": {OccasionKind.LUNCH},
+    "晚饭|晚餐": {OccasionKind.DINNER},
+    "(?<!中午)(?:吃饭|吃没吃|吃了[没吗]|吃什么|吃啥|三餐|饭点)": {
+        OccasionKind.LUNCH,
+        OccasionKind.DINNER,
+    },
+    "睡|晚安|熬夜": {OccasionKind.BEDTIME},
+    "生日|纪念日": {OccasionKind.DATES},
 }
 _STYLES = {
     ("length", "说话简短一点，少铺垫"): (
@@ -88,10 +91,10 @@ _A_NAME = (
     f"|[{SURNAMES}]\\w\\w??(?=吧|就[好行]))"
 )
 _PARTS_OF_DAY = {
-    "早上|早晨|一大早": {Kind.MORNING, Kind.BEFORE_WORK},
-    "中午|午休": {Kind.LUNCH},
-    "晚上": {Kind.DINNER, Kind.BEDTIME},
-    "半夜|夜里|深夜": {Kind.BEDTIME},
+    "早上|早晨|一大早": {OccasionKind.MORNING, OccasionKind.BEFORE_WORK},
+    "中午|午休": {OccasionKind.LUNCH},
+    "晚上": {OccasionKind.DINNER, OccasionKind.BEDTIME},
+    "半夜|夜里|深夜": {OccasionKind.BEDTIME},
 }
 _FEWER = (
     "少(?:主动|来)?(?:找我|发一?点?消息|打扰我?|联系我?)|(?:消息|找我|主动).{0,3}少一?[点些]"
@@ -109,8 +112,8 @@ class Wishes:
     fewer: bool = False
     more: bool = False
     quiet: str = ""  # the clause that asks for it, which may say for how long
-    mute: set[Kind] = field(default_factory=set)
-    unmute: set[Kind] = field(default_factory=set)
+    mute: set[OccasionKind] = field(default_factory=set)
+    unmute: set[OccasionKind] = field(default_factory=set)
     styles: dict[str, str] = field(default_factory=dict)  # a wish for each aspect
 
     def __bool__(self) -> bool:
@@ -126,7 +129,7 @@ def _meant(pattern: str, clause: str) -> bool:
     return not (denied or re.search(_NOT_MEANT, before))
 
 
-def _named(table: dict[str, set[Kind]], clause: str) -> set[Kind]:
+def _named(table: dict[str, set[OccasionKind]], clause: str) -> set[OccasionKind]:
     return {kind for words, kinds in table.items() if re.search(words, clause) for kind in kinds}
 
 
@@ -177,7 +180,7 @@ def _read_address(clause: str, asked: Wishes) -> None:
         asked.styles[f"address:{found[1]}"] = f"{verb}“{found[1]}”"
 
 
-def wishes_in(speech: Speech, muted: set[Kind]) -> Wishes:
+def wishes_in(speech: Speech, muted: set[OccasionKind]) -> Wishes:
     asked = Wishes()
     clauses = [clause.text for clause in speech.clauses]
     if any(re.fullmatch(_TAKEN_BACK, clause) for clause in clauses[1:]):

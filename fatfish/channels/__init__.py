@@ -1,1 +1,1 @@
-"""Each channel translates between a platform and our own message type, and nothing more."""
+"""A folder for each platform, with all of its way in and out. `core.channel` is the contract."""

@@ -3,15 +3,16 @@
 import json
 import logging
 
-from fatfish.conversation import inbox, progress
-from fatfish.conversation.inbox import Letter
-from fatfish.core import clock, events
+from fatfish.conversation import progress
+from fatfish.core import clock, events, inbox
+from fatfish.core.app import App
 from fatfish.core.erasure import Erasure
-from fatfish.core.fish import Fish
+from fatfish.core.inbox import InboxItem
 from fatfish.core.record import Record
 from fatfish.core.scope import Scope
 from fatfish.core.store import Change
 from fatfish.outbox import post
+from fatfish.pictures.capability import forget_in
 
 log = logging.getLogger(__name__)
 
@@ -31,18 +32,18 @@ class AsideTurn(Record, index=True):
     stored_letters: str
 
     @property
-    def letters(self) -> list[Letter]:
+    def items(self) -> list[InboxItem]:
         return inbox.parsed(json.loads(self.stored_letters))
 
 
-def put(fish: Fish, change: Change, scope: Scope, letters: list[Letter], cause: str) -> None:
+def put(app: App, change: Change, scope: Scope, items: list[InboxItem], cause: str) -> None:
     log.warning("A turn in %s is set aside: %s", scope, cause)
-    inbox.take_out(change, scope, (letter.line.id for letter in letters))
+    inbox.take_out(change, scope, (item.line.id for item in items))
     change.delete(progress.key(scope))
-    first = letters[0]
+    first = items[0]
     if first.is_thought:
         return
-    stored = json.dumps([letter.dump() for letter in letters], ensure_ascii=False)
+    stored = json.dumps([item.dump() for item in items], ensure_ascii=False)
     now = clock.now().timestamp()
     turn = AsideTurn.new(scope, first.line.id, cause=cause, at=now, stored_letters=stored)
     turn.put(change)
@@ -50,11 +51,11 @@ def put(fish: Fish, change: Change, scope: Scope, letters: list[Letter], cause: 
     events.emit(change, "state")
     if scope.is_owner:
         notice = f"这条我没能回：{REASONS[cause]}。它留在控制台的「状态」页，可以在那里重试。"
-        post.tell_owner(fish, change, notice, first.line.chat)
+        post.tell_owner(app, change, notice, first.line.chat)
 
 
-def newest(fish: Fish, count: int, skip: int = 0) -> list[AsideTurn]:
-    return AsideTurn.load_many(fish.db, fish.db.zrevrange(INDEX, skip, skip + count - 1))
+def newest(app: App, count: int, skip: int = 0) -> list[AsideTurn]:
+    return AsideTurn.load_many(app.db, app.db.zrevrange(INDEX, skip, skip + count - 1))
 
 
 def discard(change: Change, turn: AsideTurn) -> None:
@@ -63,16 +64,17 @@ def discard(change: Change, turn: AsideTurn) -> None:
     change.zrem(INDEX, turn.id)
 
 
-def retry(fish: Fish, turn: AsideTurn) -> None:
-    with fish.change() as change:
+def retry(app: App, turn: AsideTurn) -> None:
+    with app.change() as change:
         discard(change, turn)
-        for letter in turn.letters:
-            inbox.store(fish, change, turn.scope, letter)
+        for item in turn.items:
+            inbox.put(change, turn.scope, item)
 
 
-def forget(fish: Fish, erasure: Erasure) -> None:
-    ids = (pk for pk in fish.db.zrange(INDEX, 0, -1) if pk.startswith(f"{erasure.scope}:"))
-    with fish.change() as change:
-        for turn in AsideTurn.load_many(fish.db, ids):
-            if any(erasure.touches(one.line.content, [one.line.id]) for one in turn.letters):
+def forget(app: App, erasure: Erasure) -> None:
+    ids = (pk for pk in app.db.zrange(INDEX, 0, -1) if pk.startswith(f"{erasure.scope}:"))
+    with app.change() as change:
+        for turn in AsideTurn.load_many(app.db, ids):
+            if any(erasure.touches(one.line.content, [one.line.id]) for one in turn.items):
+                forget_in(app, erasure, (one.line for one in turn.items))
                 discard(change, turn)

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 
 from fatfish.core import clock
-from fatfish.core.fish import Fish
+from fatfish.core.app import App
 from fatfish.core.line import Line
 from fatfish.core.store import Change, Script
 
@@ -23,18 +23,18 @@ WRITING_AGAIN = timedelta(seconds=20)
 _READ = Script("return {redis.call('LINDEX', ARGV[1], ARGV[2]), redis.call('GET', ARGV[3])}")
 
 
-def allowed_at(fish: Fish, lines: list[Line], now: datetime) -> datetime:
+def allowed_at(app: App, lines: list[Line], now: datetime) -> datetime:
     """When the first of these speakers may have another turn."""
-    keys = list(_keys(fish, lines))
+    keys = list(_keys(app, lines))
     if len(keys) < len({line.speaker for line in lines}):
         return now
-    return min((_next_turn(fish, key, lines, now) for key in keys), default=now)
+    return min((_next_turn(app, key, lines, now) for key in keys), default=now)
 
 
-def count(fish: Fish, change: Change, lines: list[Line], now: datetime) -> None:
-    for key in _keys(fish, lines):
+def count(app: App, change: Change, lines: list[Line], now: datetime) -> None:
+    for key in _keys(app, lines):
         change.lpush(key, now.timestamp())
-        change.ltrim(key, 0, fish.settings.limits.turns_per_minute - 1)
+        change.ltrim(key, 0, app.settings.limits.turns_per_minute - 1)
         change.expire(key, MINUTE)
         if _carries_a_run_on(lines):
             change.incr(f"{key}:run")
@@ -43,12 +43,12 @@ def count(fish: Fish, change: Change, lines: list[Line], now: datetime) -> None:
             change.delete(f"{key}:run")
 
 
-def _next_turn(fish: Fish, key: str, lines: list[Line], now: datetime) -> datetime:
-    oldest, run = _READ(fish.db, key, fish.settings.limits.turns_per_minute - 1, f"{key}:run")
+def _next_turn(app: App, key: str, lines: list[Line], now: datetime) -> datetime:
+    oldest, run = _READ(app.db, key, app.settings.limits.turns_per_minute - 1, f"{key}:run")
     ready = clock.from_stamp(float(oldest)) + MINUTE if oldest else now
     if (beyond := int(run or 0) - LONG_RUN) >= 0 and _carries_a_run_on(lines):
         ready = max(ready, lines[0].at + FIRST_WAIT * 2 ** min(beyond, MOST_DOUBLINGS))
-        fish.db.expire(f"{key}:run", max(ready, now) - now + PAUSE)  # her own wait is no pause
+        app.db.expire(f"{key}:run", max(ready, now) - now + PAUSE)  # her own wait is no pause
     return ready
 
 
@@ -56,9 +56,9 @@ def _carries_a_run_on(lines: list[Line]) -> bool:
     return not lines[0].chat.is_group and lines[-1].at - lines[0].at < WRITING_AGAIN
 
 
-def _keys(fish: Fish, lines: list[Line]) -> Iterable[str]:
+def _keys(app: App, lines: list[Line]) -> Iterable[str]:
     """One for each speaker whom the limit binds."""
-    if not fish.settings.limits.turns_per_minute:
+    if not app.settings.limits.turns_per_minute:
         return ()
     speakers = {line.speaker for line in lines}
-    return (f"ff:pace:{speaker}" for speaker in speakers if not fish.settings.is_owner(speaker))
+    return (f"ff:pace:{speaker}" for speaker in speakers if not app.settings.is_owner(speaker))

@@ -1,5 +1,7 @@
 """How far a turn has got, saved with each tool's effect so that a retry resumes."""
 
+from pydantic import AliasChoices, Field
+
 from fatfish.core.record import Data
 from fatfish.core.scope import Scope
 from fatfish.core.store import Change
@@ -7,7 +9,7 @@ from fatfish.models.openai import Json
 
 
 class Progress(Data):
-    letters: list[str]
+    line_ids: list[str] = Field(validation_alias=AliasChoices("line_ids", "letters"))
     steps: list[Json] = []
     """The model's tool calls and their results, as messages."""
     said: list[str] = []

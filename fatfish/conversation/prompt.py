@@ -5,18 +5,18 @@ from dataclasses import dataclass
 from datetime import timedelta
 from enum import IntEnum
 
-from fatfish.conversation import pictures, window
-from fatfish.conversation.faculties import FACULTIES
-from fatfish.conversation.replies import SILENCE
-from fatfish.conversation.scene import Scene
+from fatfish.conversation import window
 from fatfish.core import clock, journal
-from fatfish.core.fish import Fish
+from fatfish.core.app import App
 from fatfish.core.line import Line
-from fatfish.core.quoting import clipped, defused, indented, label
 from fatfish.core.scope import Scope
 from fatfish.core.settings import Settings
+from fatfish.core.text import clipped, defused, indented, label
+from fatfish.core.turn import Turn
+from fatfish.language.replies import SILENCE
 from fatfish.models.openai import Json
 from fatfish.persona.voice import persona_text
+from fatfish.pictures import captions
 
 RULES = """\
 # 消息的读法
@@ -33,7 +33,6 @@ THOUGHT = (
     "对方没有发新消息。下面是你自己冒出来的念头，不是对方说的话：\n{thought}\n"
     f"想说就直接写要发的话，别重复你上次说过的；觉得现在不该打扰，就只写 {SILENCE}。"
 )
-PLACES = {"web": "网页", "qq": "QQ", "dsh": "DeepSeek Harness", "bili": "B 站评论区（公开）"}
 LATE_AFTER = timedelta(minutes=4)
 STAMP_AFTER = timedelta(minutes=30)
 CHATTER_SPAN, CHATTER_LINES, CHATTER_CHARS = timedelta(minutes=30), 15, 120
@@ -62,41 +61,43 @@ class Prompt:
     has_images: bool
 
 
-def build(fish: Fish, scene: Scene, level: Level = Level.FULL) -> Prompt:
-    settings = fish.settings
-    head, scene.was_refused = head_for(fish, scene.scope), level >= Level.NO_RECALL
-    view = window.open_for(fish, scene, head, HISTORY_LINES.get(level, window.MOST_LINES))
+def build(app: App, turn: Turn, level: Level = Level.FULL) -> Prompt:
+    settings = app.settings
+    head, turn.was_refused = head_for(app, turn.scope), level >= Level.NO_RECALL
+    view = window.open_for(app, turn, head, HISTORY_LINES.get(level, window.MOST_LINES))
     recalls = level < Level.NO_RECALL
-    system = f"{head}\n\n{scene.shown}" if scene.shown and recalls else head
-    images = pictures.parts(fish, scene) if level < Level.NO_IMAGES else []
-    unseen = level >= Level.NO_IMAGES and pictures.any_in(scene)
+    system = f"{head}\n\n{turn.shown}" if turn.shown and recalls else head
+    images = captions.parts(app, turn) if level < Level.NO_IMAGES else []
+    unseen = level >= Level.NO_IMAGES and captions.any_in(turn)
     notes = ["这次的图片你看不了，照实告诉对方。"] if unseen else []
-    last = f"{context_block(fish, scene, notes, recalls=recalls)}\n{_new_words(scene)}"
+    last = f"{context_block(app, turn, notes, recalls=recalls)}\n{_new_words(turn)}"
     content = [{"type": "text", "text": last}, *images] if images else last
     messages = [
         {"role": "system", "content": system},
-        *as_messages(scene.history, settings),
+        *as_messages(turn.history, settings),
         {"role": "user", "content": content},
     ]
     return Prompt(messages, view, system, last, bool(images))
 
 
-def head_for(fish: Fish, scope: Scope) -> str:
-    return f"{persona_text(fish, scope)}\n\n{RULES}{GROUP_RULES if scope.is_group else ''}"
+def head_for(app: App, scope: Scope) -> str:
+    return f"{persona_text(app, scope)}\n\n{RULES}{GROUP_RULES if scope.is_group else ''}"
 
 
-def context_block(fish: Fish, scene: Scene, notes: Iterable[str] = (), recalls: bool = True) -> str:
-    """The time and place, then whatever her faculties have to add, within the block's share."""
-    kept = [*_circumstances(fish.settings, scene), *notes]
-    room = int(fish.settings.llm.context_chars * window.CONTEXT_SHARE) - sum(map(len, kept))
+def context_block(app: App, turn: Turn, notes: Iterable[str] = (), recalls: bool = True) -> str:
+    """The time and place, then whatever her capabilities have to add, within the block's share."""
+    kept = [*_circumstances(app, turn), *notes]
+    room = int(app.settings.llm.context_chars * window.CONTEXT_SHARE) - sum(map(len, kept))
     if recalls:
-        for note in (note for faculty in FACULTIES for note in faculty.context(fish, scene)):
+        for note in (
+            note for capability in app.capabilities for note in capability.context(app, turn)
+        ):
             if len(note) < room:
                 kept.append(note)
                 room -= len(note) + 1
-                scene.shown += f"\n{note}"
-        if scene.scope.is_group:
-            kept += _chatter(fish, scene, room)
+                turn.shown += f"\n{note}"
+        if turn.scope.is_group:
+            kept += _chatter(app, turn, room)
     return "\n".join(["<context>", *map(defused, kept), "</context>"])
 
 
@@ -123,22 +124,23 @@ def as_messages(history: Iterable[Line], settings: Settings) -> list[Json]:
     return messages
 
 
-def _circumstances(settings: Settings, scene: Scene) -> list[str]:
-    place = "QQ 群" if scene.chat.is_group else PLACES[scene.chat.channel]
-    notes = [f"现在是{clock.spoken(scene.now, settings.zone)}，在{place}。"]
-    if scene.history:
-        notes[0] += f"距上一条消息{clock.spoken_span(scene.now - scene.history[-1].at)}。"
-    if scene.lines and not (scene.scope.is_owner or scene.scope.is_group):
-        notes.append(f"对方的昵称：{label(scene.lines[-1].name) or '（没有）'}")
-    if scene.lines and (late := scene.now - scene.lines[-1].at) >= LATE_AFTER:
+def _circumstances(app: App, turn: Turn) -> list[str]:
+    settings = app.settings
+    place = app.channel(turn.chat).title + (" 群" if turn.chat.is_group else "")
+    notes = [f"现在是{clock.spoken(turn.now, settings.zone)}，在{place}。"]
+    if turn.history:
+        notes[0] += f"距上一条消息{clock.spoken_span(turn.now - turn.history[-1].at)}。"
+    if turn.lines and not (turn.scope.is_owner or turn.scope.is_group):
+        notes.append(f"对方的昵称：{label(turn.lines[-1].name) or '（没有）'}")
+    if turn.lines and (late := turn.now - turn.lines[-1].at) >= LATE_AFTER:
         notes.append(f"对方的消息是{clock.spoken_span(late)}前发的，你刚刚才看到。")
     return notes
 
 
-def _chatter(fish: Fish, scene: Scene, room: int) -> list[str]:
+def _chatter(app: App, turn: Turn, room: int) -> list[str]:
     title, kept = "群里刚才聊的（不是对你说的）：", list[str]()
     room -= len(title)
-    for line in journal.chatter(fish, scene.scope, scene.now - CHATTER_SPAN, CHATTER_LINES)[::-1]:
+    for line in journal.chatter(app, turn.scope, turn.now - CHATTER_SPAN, CHATTER_LINES)[::-1]:
         said = f"[{_who(line)}] {indented(clipped(line.content, CHATTER_CHARS))}"
         if (room := room - len(said) - 1) < 0:
             break
@@ -146,14 +148,14 @@ def _chatter(fish: Fish, scene: Scene, room: int) -> list[str]:
     return [title, *kept] if kept else []
 
 
-def _new_words(scene: Scene) -> str:
-    if scene.thought:
-        return THOUGHT.format(thought=defused(scene.thought.text))
-    if not scene.scope.is_group:
-        return "\n".join(defused(line.content) for line in scene.lines)
+def _new_words(turn: Turn) -> str:
+    if turn.thought:
+        return THOUGHT.format(thought=defused(turn.thought.text))
+    if not turn.scope.is_group:
+        return "\n".join(defused(line.content) for line in turn.lines)
     return "\n".join(
         f"[消息{number} {_who(line)}] {indented(line.content)}"
-        for number, line in enumerate(scene.lines, 1)
+        for number, line in enumerate(turn.lines, 1)
     )
 
 

@@ -7,17 +7,18 @@ from dataclasses import dataclass, field
 
 from redis import RedisError
 
-from fatfish.conversation import prompt, replies, tools
-from fatfish.conversation.faculties import tools_for
+from fatfish.conversation import prompt
 from fatfish.conversation.progress import Progress
 from fatfish.conversation.prompt import Level, Prompt
-from fatfish.conversation.scene import Scene
-from fatfish.core import events
+from fatfish.core import events, tools
+from fatfish.core.app import App
+from fatfish.core.capability import tools_for
 from fatfish.core.errors import BadInput, Conflict
-from fatfish.core.fish import Fish
 from fatfish.core.jobs import Crash, Job, Waiting
-from fatfish.core.quoting import clipped, defused
 from fatfish.core.scope import WEB
+from fatfish.core.text import clipped, defused
+from fatfish.core.turn import Turn
+from fatfish.language import replies
 from fatfish.models import chat
 from fatfish.models.openai import Completion, Json, Rejected
 from fatfish.models.usage import Usage
@@ -38,9 +39,9 @@ class NoReply(Exception):
 
 @dataclass
 class Thinking:
-    fish: Fish
+    app: App
     job: Job
-    scene: Scene
+    turn: Turn
     progress: Progress
     level: Level = Level.FULL
     model: str = ""
@@ -48,9 +49,9 @@ class Thinking:
     prompt: Prompt = field(init=False)
 
     def __post_init__(self) -> None:
-        self.prompt = prompt.build(self.fish, self.scene)
+        self.prompt = prompt.build(self.app, self.turn)
         # Nobody has asked for anything when she speaks first.
-        self._tools = {} if self.scene.thought else tools_for(self.scene.scope, self.fish.settings)
+        self._tools = {} if self.turn.thought else tools_for(self.app, self.turn.scope)
 
     def reply(self) -> str:
         """Her words; empty if she stays silent or a tool has said it all."""
@@ -59,7 +60,7 @@ class Thinking:
             answer = self._after_tools()
             if answer is None:
                 return self.progress.reply
-            if self.scene.may_stay_silent and replies.is_silence(answer.text):
+            if self.turn.may_stay_silent and replies.is_silence(answer.text):
                 return ""
             text = replies.clean(answer.text, self.progress.said)
             is_sound = answer.whole and not replies.has_tool_markup(answer.text)
@@ -67,7 +68,7 @@ class Thinking:
                 return text
             second_best = text or second_best
         second_best = second_best or replies.clean(self.progress.last_words, self.progress.said)
-        if second_best or self.progress.said or self.scene.may_stay_silent:
+        if second_best or self.progress.said or self.turn.may_stay_silent:
             return second_best
         raise NoReply("empty")
 
@@ -84,25 +85,25 @@ class Thinking:
             step = answer.as_message()
             progress.steps.append(step | {"tool_calls": step["tool_calls"][:MOST_CALLS]})
             with self.job.change() as change:
-                progress.save(change, self.scene.scope)
+                progress.save(change, self.turn.scope)
 
     def _ask(self) -> Completion:
-        scene, steps, options = self.scene, self.progress.steps, dict[str, object]()
+        turn, steps, options = self.turn, self.progress.steps, dict[str, object]()
         if self.progress.rounds >= MOST_ROUNDS:
             steps = [*steps[:-1], steps[-1] | {"content": steps[-1]["content"] + ENOUGH_TOOLS}]
         elif self._tools:
             options["tools"] = [
-                {"type": "function", "function": tools.definition(tool, scene.scope.is_group)}
+                {"type": "function", "function": tools.definition(tool, turn.scope.is_group)}
                 for tool in self._tools.values()
             ]
         while True:
             purpose = "vision" if self.prompt.has_images else "chat"
-            on_text = _Draft(self.job, scene.turn) if scene.chat == WEB and scene.lines else None
+            on_text = _Draft(self.job, turn.id) if turn.chat == WEB and turn.lines else None
             try:
                 answer = chat.complete(
-                    self.fish,
-                    scene.scope,
-                    "proactive" if scene.thought else purpose,
+                    self.app,
+                    turn.scope,
+                    "proactive" if turn.thought else purpose,
                     [*self.prompt.messages, *steps],
                     on_text,
                     **options,
@@ -124,18 +125,19 @@ class Thinking:
             if self.level is Level.BARE:
                 raise NoReply("rejected")
             self.level = Level(self.level + 1)
-            self.scene.notes.clear()
-            self.prompt = prompt.build(self.fish, self.scene, self.level)
+            self.turn.notes.clear()
+            self.turn.recalled.clear()
+            self.prompt = prompt.build(self.app, self.turn, self.level)
 
     def _run(self, request: Json) -> None:
-        scene, progress, name = self.scene, self.progress, request["function"]["name"]
+        turn, progress, name = self.turn, self.progress, request["function"]["name"]
         change = self.job.change()
         try:
             if name not in self._tools:
                 raise BadInput("没有这个工具")
             arguments = _arguments(request["function"]["arguments"])
-            line = tools.acted_for(scene.lines, arguments, scene.scope.is_group)
-            call = tools.Call(self.fish, change, scene.scope, line, scene.turn)
+            line = tools.acted_for(turn.lines, arguments, turn.scope.is_group)
+            call = tools.Call(self.app, change, turn.scope, line, turn.id)
             result = self._tools[name].use(call, arguments)
         except BadInput as error:
             change, result = self.job.change(), f"没办成：{error}"
@@ -151,7 +153,7 @@ class Thinking:
         content = clipped(defused(result), LONGEST_RESULT)
         progress.steps.append({"role": "tool", "tool_call_id": request["id"], "content": content})
         with change:
-            progress.save(change, scene.scope)
+            progress.save(change, turn.scope)
 
 
 def _arguments(written: str) -> object:

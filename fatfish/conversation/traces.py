@@ -11,9 +11,10 @@ from more_itertools import chunked
 from fatfish.conversation import prompt, window
 from fatfish.conversation.thinking import Thinking
 from fatfish.core import clock, journal
+from fatfish.core.app import App
+from fatfish.core.channel import is_history
 from fatfish.core.erasure import Erasure
 from fatfish.core.errors import NotFound
-from fatfish.core.fish import Fish
 from fatfish.core.record import Data
 from fatfish.core.scope import Chat, Scope
 from fatfish.core.store import Change
@@ -43,11 +44,11 @@ def _key(scope: Scope, name: str) -> str:
 
 
 def save(change: Change, thinking: Thinking, reply: str) -> None:
-    scene, view = thinking.scene, thinking.prompt.view
+    turn, view = thinking.turn, thinking.prompt.view
     trace = Trace(
-        id=scene.turn,
-        chat=scene.chat,
-        at=scene.now,
+        id=turn.id,
+        chat=turn.chat,
+        at=turn.now,
         model=thinking.model,
         usage=thinking.usage,
         level=thinking.level,
@@ -55,39 +56,39 @@ def save(change: Change, thinking: Thinking, reply: str) -> None:
         history=(view.window.start, view.end),
         last=thinking.prompt.last,
         steps=thinking.progress.steps,
-        notes=scene.notes,
+        notes=turn.notes,
         reply=reply,
     )
-    index, now = _key(scene.scope, "index"), clock.now()
-    change.set(_key(scene.scope, f"turn:{trace.id}"), trace.dump(), ex=KEPT)
+    index, now = _key(turn.scope, "index"), clock.now()
+    change.set(_key(turn.scope, f"turn:{trace.id}"), trace.dump(), ex=KEPT)
     change.zadd(index, {f"turn:{trace.id}": now.timestamp()})
     if view.is_new:
         system = f"system:{view.window.id}"
-        change.set(_key(scene.scope, system), thinking.prompt.system, ex=window.KEPT)
+        change.set(_key(turn.scope, system), thinking.prompt.system, ex=window.KEPT)
         change.zadd(index, {system: now.timestamp()})
         change.zremrangebyscore(index, "-inf", (now - window.KEPT).timestamp())
         change.expire(index, window.KEPT)
 
 
-def load(fish: Fish, scope: Scope, turn: str) -> tuple[Trace, list[Json]]:
+def load(app: App, scope: Scope, turn: str) -> tuple[Trace, list[Json]]:
     """The trace, and the messages of its last request."""
-    if not (stored := fish.db.get(_key(scope, f"turn:{turn}"))):
+    if not (stored := app.db.get(_key(scope, f"turn:{turn}"))):
         raise NotFound("there is no trace of this turn; traces are kept for 7 days", "id")
     trace = Trace.model_validate_json(stored)
     start, end = trace.history
-    lines = journal.read(fish, scope, start, end - start)[0].values()
-    history = prompt.as_messages((one for one in lines if one.chat.channel != "dsh"), fish.settings)
-    text = fish.db.get(_key(scope, f"system:{trace.window}")) or ""
+    lines = journal.read(app, scope, start, end - start)[0].values()
+    history = prompt.as_messages((one for one in lines if is_history(app, one)), app.settings)
+    text = app.db.get(_key(scope, f"system:{trace.window}")) or ""
     system = {"role": "system", "content": text}
     return trace, [system, *history, {"role": "user", "content": trace.last}, *trace.steps]
 
 
-def forget(fish: Fish, erasure: Erasure) -> None:
+def forget(app: App, erasure: Erasure) -> None:
     """Any later prompt may have carried it in other words, so every later trace goes."""
     index = _key(erasure.scope, "index")
-    for some in chunked(fish.db.zrange(index, 0, -1, withscores=True), 200):
-        stored = fish.db.mget(_key(erasure.scope, name) for name, _ in some)
-        with fish.change() as change:
+    for some in chunked(app.db.zrange(index, 0, -1, withscores=True), 200):
+        stored = app.db.mget(_key(erasure.scope, name) for name, _ in some)
+        with app.change() as change:
             for (name, at), text in zip(some, stored, strict=True):
                 if at >= erasure.since.timestamp() or erasure.holds(text or ""):
                     change.delete(_key(erasure.scope, name))

@@ -9,16 +9,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
 
-from fatfish.conversation.faculties import FACULTIES
-from fatfish.conversation.scene import Block, Keep, Scene
 from fatfish.core import journal
-from fatfish.core.fish import Fish
+from fatfish.core.app import App
+from fatfish.core.channel import is_history
 from fatfish.core.ids import new_id
 from fatfish.core.line import Line
-from fatfish.core.quoting import defused
 from fatfish.core.record import Data
 from fatfish.core.scope import Scope
 from fatfish.core.store import Change
+from fatfish.core.text import defused
+from fatfish.core.turn import Block, Keep, Turn
 
 MOST_LINES = 600
 CONVERSATION_ENDS_AFTER = timedelta(hours=3)
@@ -53,45 +53,47 @@ def key(scope: Scope) -> str:
     return f"ff:window:{scope}"
 
 
-def open_for(fish: Fish, scene: Scene, head: str, most_lines: int = MOST_LINES) -> View:
-    """Also fills in `scene.history` and `scene.shown`. `head` is the persona and the rules."""
-    settings, scope = fish.settings, scene.scope
+def open_for(app: App, turn: Turn, head: str, most_lines: int = MOST_LINES) -> View:
+    """Also fills in `turn.history` and `turn.shown`. `head` is the persona and the rules."""
+    settings, scope = app.settings, turn.scope
     budget = settings.llm.context_chars
-    stored, revision = fish.db.mget(key(scope), journal.key(scope, "revision"))
+    stored, revision = app.db.mget(key(scope), journal.key(scope, "revision"))
     window = Window.model_validate_json(stored) if stored else Window(id="", start=0)
-    read, end = journal.read(fish, scope, window.start, MOST_LINES, newest=True)
-    # DSH keeps its own history; its sessions reach other prompts through the diary.
-    history = {at: line for at, line in read.items() if line.chat.channel != "dsh"}
-    today = since_last_night(history, scene.now, settings.zone)
-    made_for = basis(fish, scene, head, revision)
+    read, end = journal.read(app, scope, window.start, MOST_LINES, newest=True)
+    # A channel that keeps its own history reaches other prompts through the diary.
+    history = {at: line for at, line in read.items() if is_history(app, line)}
+    today = since_last_night(history, turn.now, settings.zone)
+    made_for = basis(app, turn, head, revision)
     size = len(window.standing) + sum(cost(line, budget) for line in today.values())
     is_full = size > budget * (1 - CONTEXT_SHARE) or end - window.start >= MOST_LINES
     must_cut = is_full or len(today) > most_lines
-    missed_dsh = any(at >= window.end for at in read.keys() - history.keys())
-    is_new = must_cut or missed_dsh or len(today) < len(history) or made_for != window.made_for
+    missed_talk = any(at >= window.end for at in read.keys() - history.keys())
+    is_new = must_cut or missed_talk or len(today) < len(history) or made_for != window.made_for
     if is_new:
         history = today
         if must_cut:
             room = budget * KEPT_HISTORY_SHARE
             history = newest(today, room, min(most_lines, MOST_LINES // 4), budget)
-        scene.history = list(history.values())
-        used = sum(cost(line, budget) for line in scene.history)
-        blocks = [block for faculty in FACULTIES for block in faculty.standing(fish, scene)]
+        turn.history = list(history.values())
+        used = sum(cost(line, budget) for line in turn.history)
+        blocks = [
+            block for capability in app.capabilities for block in capability.standing(app, turn)
+        ]
         # Between cuts the history may be long already; what stands beside it keeps its share.
         kept = min(used, budget * KEPT_HISTORY_SHARE)
         standing = fitted(blocks, budget * AFTER_CUT_SHARE - kept, budget * AFTER_CUT_SHARE)
         if not must_cut and len(standing) + used > budget * (1 - CONTEXT_SHARE):
-            return open_for(fish, scene, head, len(history) - 1)
+            return open_for(app, turn, head, len(history) - 1)
         start = next(iter(history), end)
         window = Window(id=new_id(), start=start, end=end, standing=standing, made_for=made_for)
-    scene.history, scene.shown = list(history.values()), window.standing
+    turn.history, turn.shown = list(history.values()), window.standing
     return View(window, history, end, revision, is_new)
 
 
-def basis(fish: Fish, scene: Scene, head: str, revision: str | None) -> str:
+def basis(app: App, turn: Turn, head: str, revision: str | None) -> str:
     """What the slow context depends on. It is stale once this changes."""
-    day = scene.now.astimezone(fish.settings.zone).date()
-    return f"{revision} {day} {fish.settings_version} {zlib.crc32(head.encode())}"
+    day = turn.now.astimezone(app.settings.zone).date()
+    return f"{revision} {day} {app.settings_version} {zlib.crc32(head.encode())}"
 
 
 def save(change: Change, scope: Scope, view: View) -> None:

@@ -7,8 +7,8 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic.fields import FieldInfo
 
+from fatfish.core.app import SETTINGS_KEY, App
 from fatfish.core.errors import BadInput, Conflict, explain
-from fatfish.core.fish import SETTINGS_KEY, Fish
 from fatfish.core.settings import Settings
 from fatfish.core.settings.fields import Section
 
@@ -56,41 +56,41 @@ def secrets_in(section: Section) -> Iterator[str]:
                 yield item
 
 
-def stored(fish: Fish) -> Tree:
+def stored(app: App) -> Tree:
     """What has been set, secrets included."""
-    tree: Tree = json.loads(fish.db.get(SETTINGS_KEY) or "{}")
+    tree: Tree = json.loads(app.db.get(SETTINGS_KEY) or "{}")
     return tree
 
 
-def preview(fish: Fish, patch: Tree) -> Settings:
+def preview(app: App, patch: Tree) -> Settings:
     """The settings as they would be after `update`."""
-    return _checked(_merged(Settings, stored(fish), patch))
+    return _checked(_merged(Settings, stored(app), patch))
 
 
-def update(fish: Fish, patch: Tree) -> None:
+def update(app: App, patch: Tree) -> None:
     """Merge `patch` in, whole or not at all."""
-    rewrite(fish, lambda tree: _merged(Settings, tree, patch))
+    rewrite(app, lambda tree: _merged(Settings, tree, patch))
 
 
-def reset(fish: Fish, patch: Tree) -> None:
+def reset(app: App, patch: Tree) -> None:
     """Go back to the defaults but for secrets, identity and allow lists, then merge `patch`."""
-    rewrite(fish, lambda tree: _merged(Settings, _kept(Settings, tree), patch))
+    rewrite(app, lambda tree: _merged(Settings, _kept(Settings, tree), patch))
 
 
-def rewrite(fish: Fish, edit: Callable[[Tree], Tree]) -> None:
+def rewrite(app: App, edit: Callable[[Tree], Tree]) -> None:
     while True:
-        before = fish.db.get(SETTINGS_KEY)
+        before = app.db.get(SETTINGS_KEY)
         settings = _checked(edit(json.loads(before or "{}")))
         after = settings.model_dump_json(by_alias=True, exclude_unset=True)
         try:
-            with fish.change() as change:
+            with app.change() as change:
                 change.require("GET", SETTINGS_KEY, equals=before)
                 change.set(SETTINGS_KEY, after)
-                if settings.embeddings != fish.settings.embeddings:
+                if settings.embeddings != app.settings.embeddings:
                     change.owe("background.embed-all", "now")
         except Conflict:
             continue
-        return fish.refresh()
+        return app.refresh()
 
 
 def _section(field: FieldInfo) -> type[Section] | None:

@@ -23,3 +23,8 @@ class Erasure:
 
     def touches(self, text: str, line_ids: Iterable[str] = ()) -> bool:
         return self.holds(text) or not self.line_ids.isdisjoint(line_ids)
+
+
+def orders_key(scope: Scope) -> str:
+    """It exists while something in the scope is being deleted."""
+    return f"ff:erase:{scope}:orders"

@@ -9,7 +9,7 @@ import logging
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -20,8 +20,8 @@ from typing import Self
 from redis import RedisError
 
 from fatfish.core import clock
+from fatfish.core.app import READ_LIVE, App
 from fatfish.core.errors import Conflict, NotFound, TryAgain
-from fatfish.core.fish import READ_LIVE, Fish
 from fatfish.core.store import NUDGE_HORIZON_SECONDS, Change, Script, due_key
 
 log = logging.getLogger(__name__)
@@ -29,6 +29,8 @@ log = logging.getLogger(__name__)
 QUEUES = ("chat", "delivery", "background")
 LEASE_SECONDS = 5
 MOST_CRASHES = 5
+QUICK_RETRIES = 3
+"""Celery makes these, after 1, 2 and 4 s. The due time, 8 s on, stands by in case one is lost."""
 LONGEST_BACKOFF_SECONDS = 300
 FENCES, ASIDE, WAITING = "ff:jobs:fence", "ff:jobs:aside", "ff:jobs:waiting:"
 
@@ -108,6 +110,10 @@ class Waiting(Exception):
         self.on, self.until, self.another_at = on, until, another_at
 
 
+class StillFailing(Exception):
+    """A passing fault has outlasted the quick retries. The job's due time backs off from here."""
+
+
 class Crash(Exception):
     """An error's type and frames, for logs and Flower. Its own words may quote a message."""
 
@@ -118,7 +124,7 @@ class Crash(Exception):
 
 @dataclass(frozen=True)
 class Job:
-    fish: Fish
+    app: App
     kind: str
     key: str
     fence: int
@@ -131,37 +137,54 @@ class Job:
 
     def change(self) -> Change:
         """A change that commits only while this worker still holds the job."""
-        change = self.fish.change()
+        change = self.app.change()
         change.require("HGET", FENCES, self.name, equals=self.fence)
         return change
 
 
-Work = Callable[[Fish, Job], datetime | None]
+Work = Callable[[App, Job], datetime | None]
 _running: ContextVar[Job | None] = ContextVar("job", default=None)
 
 
-def run(fish: Fish, kind: str, key: str, work: Work, give_up: Work | None = None) -> None:
-    """Do the job if it is due and free. After five crashes, `give_up` runs in place of `work`."""
+def run(
+    app: App,
+    kind: str,
+    key: str,
+    work: Work,
+    give_up: Work | None = None,
+    *,
+    is_retry: bool = False,
+) -> None:
+    """Do the job if it is due and free. After five crashes, `give_up` runs in place of `work`.
+
+    Raises `TryAgain` while the caller is to retry, which it does with `is_retry`.
+    """
     now = clock.now().timestamp()
-    claim = _CLAIM(fish.db, due_key(kind), f"{kind} {key}", now + 0.01)
+    due_by = _backoff(QUICK_RETRIES) if is_retry else now + 0.01
+    claim = _CLAIM(app.db, due_key(kind), f"{kind} {key}", due_by)
     if not claim:
         return
     fence, crashes, tries, live = claim
-    job = Job(fish, kind, key, fence, tries)
+    job = Job(app, kind, key, fence, tries)
     _keeper.hold(job, now)
     running = _running.set(job)
     try:
-        fish.adopt(*live)
+        app.adopt(*live)
         if crashes == MOST_CRASHES and give_up:
             work = give_up
         elif crashes >= MOST_CRASHES:
             work = _set_aside
-        again = work(fish, job)
+        again = work(app, job)
     except Waiting as waiting:
         _wait(job, waiting)
     except Conflict:
         _release(job, _backoff(tries, first=0.02), tries=tries + 1)
-    except (TryAgain, RedisError):
+    except TryAgain as fault:
+        _release(job, _backoff(max(tries, QUICK_RETRIES)), tries=tries + 1)
+        if tries < QUICK_RETRIES:
+            raise
+        raise StillFailing(*fault.args) from None
+    except RedisError:
         _release(job, _backoff(tries), tries=tries + 1)
         raise
     except Exception:
@@ -174,9 +197,9 @@ def run(fish: Fish, kind: str, key: str, work: Work, give_up: Work | None = None
         _keeper.drop(job)
 
 
-def fenced(fish: Fish) -> Change:
+def fenced(app: App) -> Change:
     """`job.change()` for code that may or may not be running in a job."""
-    return job.change() if (job := _running.get()) else fish.change()
+    return job.change() if (job := _running.get()) else app.change()
 
 
 def ensure_held() -> None:
@@ -188,19 +211,25 @@ def ensure_held() -> None:
         raise Conflict
 
 
-def sweep(fish: Fish, queue: str, most: int, ahead_seconds: float = 0) -> bool:
-    """Nudge what is due and free, unless the queue is backed up. Returns whether there was any."""
+def sweep(app: App, queue: str, known: Container[str], most: int, ahead_seconds: float = 0) -> bool:
+    """Nudge what is due and free, unless the queue is backed up. Returns whether there was any.
+
+    A job that is not of a `known` kind is set aside, or it would hold its place in line for ever.
+    """
     now = clock.now().timestamp()
-    found = _FIND_DUE(fish.db, queue, now, ahead_seconds, most)
+    found = _FIND_DUE(app.db, queue, now, ahead_seconds, most)
     for name, due in found:
         kind, _, key = name.partition(" ")
-        fish.nudge(kind, key, float(due) - now)
+        if kind in known:
+            app.nudge(kind, key, float(due) - now)
+        else:
+            run(app, kind, key, _set_aside)
     return bool(found)
 
 
-def wake(fish: Fish, on: str) -> None:
+def wake(app: App, on: str) -> None:
     """Run now every job that is `Waiting` on this."""
-    _wake(fish, on, fish.db.smembers(WAITING + on), clock.now())
+    _wake(app, on, app.db.smembers(WAITING + on), clock.now())
 
 
 def restart(change: Change, kind: str, key: str) -> None:
@@ -211,45 +240,45 @@ def restart(change: Change, kind: str, key: str) -> None:
     change.owe(kind, key)
 
 
-def backlog(fish: Fish) -> dict[str, int]:
+def backlog(app: App) -> dict[str, int]:
     """How many jobs are due and not yet taken, by queue."""
     now = clock.now().timestamp()
-    return {queue: fish.db.zcount(due_key(queue), "-inf", now) for queue in QUEUES}
+    return {queue: app.db.zcount(due_key(queue), "-inf", now) for queue in QUEUES}
 
 
-def aside(fish: Fish) -> dict[str, datetime]:
-    """The jobs that kept crashing, and when each was set aside."""
-    return {name: clock.from_stamp(float(at)) for name, at in fish.db.hgetall(ASIDE).items()}
+def aside(app: App) -> dict[str, datetime]:
+    """The jobs that could not be run, and when each was set aside."""
+    return {name: clock.from_stamp(float(at)) for name, at in app.db.hgetall(ASIDE).items()}
 
 
-def retry(fish: Fish, name: str) -> None:
-    if not fish.db.hexists(ASIDE, name):
+def retry(app: App, name: str) -> None:
+    if not app.db.hexists(ASIDE, name):
         raise NotFound("no job of this name is set aside", "name")
     kind, _, key = name.partition(" ")
-    with fish.change() as change:
+    with app.change() as change:
         change.hdel(ASIDE, name)
         change.owe(kind, key)
 
 
 def _wait(job: Job, waiting: Waiting) -> None:
-    fish, key = job.fish, WAITING + waiting.on
+    app, key = job.app, WAITING + waiting.on
     if waiting.another_at:
-        others = [str(name) for name in fish.db.srandmember(key, 2) if name != job.name]
-        _wake(fish, waiting.on, others[:1], waiting.another_at)
-    fish.db.sadd(key, job.name)
+        others = [str(name) for name in app.db.srandmember(key, 2) if name != job.name]
+        _wake(app, waiting.on, others[:1], waiting.another_at)
+    app.db.sadd(key, job.name)
     _release(job, waiting.until.timestamp())
 
 
-def _wake(fish: Fish, on: str, names: Iterable[str], at: datetime) -> None:
-    with fish.change() as change:
+def _wake(app: App, on: str, names: Iterable[str], at: datetime) -> None:
+    with app.change() as change:
         for name in names:
             kind, _, key = name.partition(" ")
             change.owe(kind, key, at)
             change.srem(WAITING + on, name)
 
 
-def _set_aside(fish: Fish, job: Job) -> None:
-    log.error("%s crashed %d times and is set aside", job.name, MOST_CRASHES)
+def _set_aside(app: App, job: Job) -> None:
+    log.error("%s keeps crashing or is of no known kind, and is set aside", job.name)
     with job.change() as change:
         change.hset(ASIDE, job.name, clock.now().timestamp())
 
@@ -262,12 +291,12 @@ def _backoff(failures: int, first: float = 1) -> float:
 def _release(job: Job, again: float | None, crashes: int = 0, tries: int = 0) -> None:
     outcome = again or "", crashes, tries
     try:
-        due = _RELEASE(job.fish.db, due_key(job.kind), job.name, job.fence, *outcome)
+        due = _RELEASE(job.app.db, due_key(job.kind), job.name, job.fence, *outcome)
     except RedisError:  # a lease that just runs out would count as the job's own crash
         _keeper.unreleased.append(partial(_release, job, again, crashes, tries))
         raise
     if due and (wait := float(due) - clock.now().timestamp()) <= NUDGE_HORIZON_SECONDS:
-        job.fish.nudge(job.kind, job.key, wait)
+        job.app.nudge(job.kind, job.key, wait)
 
 
 class _LeaseKeeper:
@@ -303,7 +332,7 @@ class _LeaseKeeper:
     def _renew(self, held: list[Job]) -> set[int]:
         """Returns the fences that still stand."""
         now, pairs = clock.now().timestamp(), (w for job in held for w in (job.name, job.fence))
-        kept = set(_RENEW(held[0].fish.db, *pairs))
+        kept = set(_RENEW(held[0].app.db, *pairs))
         with self._lock:
             for job in held:
                 if job.fence in kept and job in self._renewed_at:

@@ -12,7 +12,7 @@ from more_itertools import chunked
 from pydantic import TypeAdapter
 
 from fatfish.core import events
-from fatfish.core.fish import Fish
+from fatfish.core.app import App
 from fatfish.core.line import CONVERSATION, Line
 from fatfish.core.scope import Scope
 from fatfish.core.store import Change, Script
@@ -66,8 +66,8 @@ def revise(change: Change, scope: Scope) -> None:
         events.emit(change, "revised")
 
 
-def revision(fish: Fish, scope: Scope) -> str | None:
-    return fish.db.get(key(scope, "revision"))
+def revision(app: App, scope: Scope) -> str | None:
+    return app.db.get(key(scope, "revision"))
 
 
 def require_revision(change: Change, scope: Scope, read: str | None) -> None:
@@ -75,17 +75,17 @@ def require_revision(change: Change, scope: Scope, read: str | None) -> None:
     change.require("GET", key(scope, "revision"), equals=read)
 
 
-def scopes(fish: Fish) -> list[Scope]:
-    return sorted(map(Scope, fish.db.smembers(SCOPES)))
+def scopes(app: App) -> list[Scope]:
+    return sorted(map(Scope, app.db.smembers(SCOPES)))
 
 
-def length(fish: Fish, scope: Scope) -> int:
+def length(app: App, scope: Scope) -> int:
     """The position that the next line of the conversation will get."""
-    return fish.db.llen(key(scope, "log"))
+    return app.db.llen(key(scope, "log"))
 
 
 def read(
-    fish: Fish, scope: Scope, start: int, most: int = PAGE, *, newest: bool = False
+    app: App, scope: Scope, start: int, most: int = PAGE, *, newest: bool = False
 ) -> tuple[dict[int, Line], int]:
     """The conversation from position `start`, by position, and the position to read on from.
 
@@ -93,44 +93,44 @@ def read(
     """
     if most < 1:
         return {}, start
-    first, stored = _READ_LOG(fish.db, key(scope), key(scope, "log"), start, most, int(newest))
+    first, stored = _READ_LOG(app.db, key(scope), key(scope, "log"), start, most, int(newest))
     lines = dict(
         zip(compress(range(first, first + len(stored)), stored), _parsed(stored), strict=True)
     )
     return lines, first + len(stored)
 
 
-def get(fish: Fish, scope: Scope, ids: Iterable[str]) -> list[Line]:
+def get(app: App, scope: Scope, ids: Iterable[str]) -> list[Line]:
     """Those of these lines that still exist, in order."""
-    return list(_lines(fish, scope, ids))
+    return list(_lines(app, scope, ids))
 
 
 def between(
-    fish: Fish, scope: Scope, start: datetime | None = None, end: datetime | None = None
+    app: App, scope: Scope, start: datetime | None = None, end: datetime | None = None
 ) -> Iterator[Line]:
     """Lines of every kind with `start <= at < end`, oldest first."""
     low, high = start.timestamp() if start else "-inf", f"({end.timestamp()}" if end else "+inf"
-    return _lines(fish, scope, fish.db.zrangebyscore(key(scope, "times"), low, high))
+    return _lines(app, scope, app.db.zrangebyscore(key(scope, "times"), low, high))
 
 
-def latest(fish: Fish, scope: Scope, count: int, skip: int = 0) -> list[Line]:
+def latest(app: App, scope: Scope, count: int, skip: int = 0) -> list[Line]:
     """The last `count` lines of every kind before the last `skip`, oldest first."""
-    return get(fish, scope, fish.db.zrevrange(key(scope, "times"), skip, skip + count - 1)[::-1])
+    return get(app, scope, app.db.zrevrange(key(scope, "times"), skip, skip + count - 1)[::-1])
 
 
-def count(fish: Fish, scope: Scope) -> int:
-    return fish.db.zcard(key(scope, "times"))
+def count(app: App, scope: Scope) -> int:
+    return app.db.zcard(key(scope, "times"))
 
 
-def chatter(fish: Fish, scope: Scope, since: datetime, most: int) -> list[Line]:
+def chatter(app: App, scope: Scope, since: datetime, most: int) -> list[Line]:
     """The last group lines that were not for her, oldest first."""
-    ids = fish.db.zrevrangebyscore(key(scope, "chatter"), "+inf", since.timestamp(), 0, most)
-    return get(fish, scope, ids[::-1])
+    ids = app.db.zrevrangebyscore(key(scope, "chatter"), "+inf", since.timestamp(), 0, most)
+    return get(app, scope, ids[::-1])
 
 
-def _lines(fish: Fish, scope: Scope, ids: Iterable[str]) -> Iterator[Line]:
+def _lines(app: App, scope: Scope, ids: Iterable[str]) -> Iterator[Line]:
     for some in chunked(ids, PAGE):
-        yield from _parsed(fish.db.hmget(key(scope), some))
+        yield from _parsed(app.db.hmget(key(scope), some))
 
 
 def _parsed(stored: Iterable[str | None]) -> list[Line]:

@@ -5,9 +5,9 @@ from typing import Any, Literal, Self
 
 from fatfish.core import clock
 from fatfish.core.ids import new_id
-from fatfish.core.quoting import enclosed
 from fatfish.core.record import Data
 from fatfish.core.scope import Chat
+from fatfish.core.text import enclosed
 
 LONGEST_MESSAGE = 100_000
 OWNER_SPEAKER = "owner"

@@ -8,7 +8,7 @@ from typing import Any
 from redis import RedisError
 
 from fatfish.core import config
-from fatfish.core.fish import Fish
+from fatfish.core.app import App
 
 KEY = "ff:logs"
 KEPT_LINES = 300
@@ -17,13 +17,13 @@ KEPT_LINES = 300
 class _Redacting(logging.Formatter):
     """No code logs a secret on purpose; this catches one inside a library's error."""
 
-    def __init__(self, fish: Fish, layout: str) -> None:
+    def __init__(self, app: App, layout: str) -> None:
         super().__init__(layout)
-        self._fish = fish
+        self._app = app
 
     def format(self, record: logging.LogRecord) -> str:
-        text, env = super().format(record), self._fish.env
-        known = (env.given_token, env.deepseek_key, *config.secrets_in(self._fish.settings))
+        text, env = super().format(record), self._app.env
+        known = (env.given_token, env.deepseek_key, *config.secrets_in(self._app.settings))
         for secret in known:
             if len(secret) >= 8:
                 text = text.replace(secret, "[secret]")
@@ -31,25 +31,25 @@ class _Redacting(logging.Formatter):
 
 
 class _Shared(logging.Handler):
-    def __init__(self, fish: Fish) -> None:
+    def __init__(self, app: App) -> None:
         super().__init__()
-        self._fish = fish
+        self._app = app
 
     def emit(self, record: logging.LogRecord) -> None:
         entry = {"at": record.created, "level": record.levelname.lower()}
-        with suppress(RedisError), self._fish.change() as change:
+        with suppress(RedisError), self._app.change() as change:
             change.lpush(KEY, json.dumps(entry | {"message": self.format(record)[-4000:]}))
             change.ltrim(KEY, 0, KEPT_LINES - 1)
 
 
-def start(fish: Fish) -> None:
-    terminal, shared = logging.StreamHandler(), _Shared(fish)
-    terminal.setFormatter(_Redacting(fish, "%(asctime)s %(levelname)s %(name)s: %(message)s"))
-    shared.setFormatter(_Redacting(fish, "%(name)s: %(message)s"))
+def start(app: App) -> None:
+    terminal, shared = logging.StreamHandler(), _Shared(app)
+    terminal.setFormatter(_Redacting(app, "%(asctime)s %(levelname)s %(name)s: %(message)s"))
+    shared.setFormatter(_Redacting(app, "%(name)s: %(message)s"))
     logging.basicConfig(level=logging.WARNING, handlers=[terminal, shared], force=True)
     logging.getLogger("fatfish").setLevel(logging.INFO)
 
 
-def recent(fish: Fish) -> list[dict[str, Any]]:
+def recent(app: App) -> list[dict[str, Any]]:
     """Newest first."""
-    return [json.loads(entry) for entry in fish.db.lrange(KEY, 0, -1)]
+    return [json.loads(entry) for entry in app.db.lrange(KEY, 0, -1)]

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fatfish.core import clock
+from fatfish.core.app import App
 from fatfish.core.errors import BadInput, TooLarge
-from fatfish.core.fish import Fish
 from fatfish.core.ids import new_id
 from fatfish.core.scope import Scope
 
@@ -33,36 +33,36 @@ _ID = re.compile(
 _decoding = threading.Lock()  # the largest image takes 160 MB
 
 
-def store(fish: Fish, scope: Scope, data: bytes) -> str:
+def store(app: App, scope: Scope, data: bytes) -> str:
     """Returns the id."""
     packed, suffix = compress(data)
-    day = clock.now().astimezone(fish.settings.zone).date()
+    day = clock.now().astimezone(app.settings.zone).date()
     name = f"{new_id()}.{suffix}"
-    write(_folder(fish, str(day), scope) / name, packed)
+    write(_folder(app, str(day), scope) / name, packed)
     return f"{scope}:{day}-{name}"
 
 
-def find(fish: Fish, media_id: str, scope: Scope | None = None) -> Path | None:
+def find(app: App, media_id: str, scope: Scope | None = None) -> Path | None:
     """The file, unless it is gone or belongs to another scope than the one given."""
     parts = _ID.fullmatch(media_id)
     if not parts or scope not in (None, parts["scope"]):
         return None
-    path = _folder(fish, parts["day"], parts["scope"]) / parts["name"]
+    path = _folder(app, parts["day"], parts["scope"]) / parts["name"]
     return path if path.is_file() else None
 
 
-def remove(fish: Fish, scope: Scope, ids: Iterable[str]) -> None:
+def remove(app: App, scope: Scope, ids: Iterable[str]) -> None:
     for media_id in ids:
-        if path := find(fish, media_id, scope):
+        if path := find(app, media_id, scope):
             path.unlink(missing_ok=True)
 
 
-def prune(fish: Fish) -> None:
+def prune(app: App) -> None:
     """Remove the days that are older than `diary.mediaKeepDays`."""
-    today = clock.now().astimezone(fish.settings.zone).date()
-    oldest = str(today - timedelta(days=fish.settings.diary.media_keep_days))
+    today = clock.now().astimezone(app.settings.zone).date()
+    oldest = str(today - timedelta(days=app.settings.diary.media_keep_days))
     # The media folder may be one that the owner uses for other things too.
-    for day in fish.env.media_dir.glob("[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]"):
+    for day in app.env.media_dir.glob("[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]"):
         if day.name < oldest and day.is_dir():
             for folder in (*day.glob("person-*/"), *day.glob("group-*/")):
                 shutil.rmtree(folder)
@@ -123,5 +123,5 @@ def write(path: Path, data: bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
-def _folder(fish: Fish, day: str, scope: str) -> Path:
-    return fish.env.media_dir / day / scope.replace(":", "-")
+def _folder(app: App, day: str, scope: str) -> Path:
+    return app.env.media_dir / day / scope.replace(":", "-")

@@ -6,9 +6,9 @@ from datetime import datetime, timedelta
 from typing import NoReturn
 
 from fatfish.core import clock, events, jobs
+from fatfish.core.app import OUTAGES_KEY as KEY
+from fatfish.core.app import App
 from fatfish.core.errors import Conflict
-from fatfish.core.fish import OUTAGES_KEY as KEY
-from fatfish.core.fish import Fish
 from fatfish.core.record import Data
 
 log = logging.getLogger(__name__)
@@ -25,37 +25,37 @@ class Outage(Data):
     since: datetime
 
 
-def current(fish: Fish, service: str) -> Outage | None:
-    stored = fish.db.hget(KEY, service)
+def current(app: App, service: str) -> Outage | None:
+    stored = app.db.hget(KEY, service)
     return Outage.model_validate_json(stored) if stored else None
 
 
-def every(fish: Fish) -> list[Outage]:
-    return [Outage.model_validate_json(stored) for stored in fish.db.hvals(KEY)]
+def every(app: App) -> list[Outage]:
+    return [Outage.model_validate_json(stored) for stored in app.db.hvals(KEY)]
 
 
-def stand_by(fish: Fish, service: str) -> None:
+def stand_by(app: App, service: str) -> None:
     """Raise `Waiting` if `admit` surely would: for a job that has work to do before its call."""
-    if service in fish.away and fish.db.exists(f"{KEY}:probe:{service}"):
+    if service in app.away and app.db.exists(f"{KEY}:probe:{service}"):
         raise jobs.Waiting(service, clock.now() + LOOK_IN_GAP)
 
 
-def admit(fish: Fish, service: str) -> bool:
+def admit(app: App, service: str) -> bool:
     """Raise `Waiting` unless a call may go out. Returns whether that call is a probe."""
-    if service not in fish.away or not fish.db.hexists(KEY, service):
+    if service not in app.away or not app.db.hexists(KEY, service):
         return False
-    if not fish.db.set(f"{KEY}:probe:{service}", 1, nx=True, px=PROBE_GAP * 0.9):
+    if not app.db.set(f"{KEY}:probe:{service}", 1, nx=True, px=PROBE_GAP * 0.9):
         raise jobs.Waiting(service, clock.now() + LOOK_IN_GAP)
     return True
 
 
-def report(fish: Fish, service: str, cause: str) -> bool:
+def report(app: App, service: str, cause: str) -> bool:
     """Record that the service is away. Returns whether that is news."""
-    known = current(fish, service)
+    known = current(app, service)
     if not known or known.cause != cause:
         log.warning("%s is away: %s", service, cause)
         outage = Outage(service=service, cause=cause, since=known.since if known else clock.now())
-        with suppress(Conflict), fish.change() as change:
+        with suppress(Conflict), app.change() as change:
             change.require("HEXISTS", KEY, service, equals=int(bool(known)))
             change.hset(KEY, service, outage.dump())
             change.owe("delivery.alert", service)
@@ -63,19 +63,19 @@ def report(fish: Fish, service: str, cause: str) -> bool:
     return not known
 
 
-def fail(fish: Fish, service: str, cause: str) -> NoReturn:
+def fail(app: App, service: str, cause: str) -> NoReturn:
     """Record a failed call, and set up the next probe: at once, if it may be a blip.
 
     Another job goes first if one is waiting, since the fault may lie in this very request.
     """
-    gap = PROBE_GAP / 10 if report(fish, service, cause) else PROBE_GAP
+    gap = PROBE_GAP / 10 if report(app, service, cause) else PROBE_GAP
     raise jobs.Waiting(service, clock.now() + gap, another_at=clock.now() + gap * 0.92)
 
 
-def end(fish: Fish, service: str) -> None:
-    if fish.db.hdel(KEY, service):
+def end(app: App, service: str) -> None:
+    if app.db.hdel(KEY, service):
         log.info("%s is back", service)
-        with fish.change() as change:
+        with app.change() as change:
             change.delete(f"{KEY}:probe:{service}")
             events.emit(change, "state")
-    jobs.wake(fish, service)
+    jobs.wake(app, service)

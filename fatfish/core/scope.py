@@ -39,7 +39,7 @@ class Scope(_Name):
         return self.startswith("group:")
 
     @property
-    def is_commenter(self) -> bool:
+    def is_public(self) -> bool:
         return self.startswith("person:bili:")
 
 
@@ -60,12 +60,8 @@ class Chat(_Name):
 
     @property
     def is_group(self) -> bool:
-        return self.startswith("qq:group:")
+        return self.partition(":")[2].startswith("group:")
 
 
 OWNER = Scope("person:owner")
 WEB = Chat("web")
-
-
-def qq_chat(peer: str, *, group: bool = False) -> Chat:
-    return Chat(f"qq:{'group' if group else 'private'}:{peer}")

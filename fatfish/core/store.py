@@ -5,17 +5,18 @@ from datetime import datetime
 from hashlib import sha1
 from typing import TYPE_CHECKING, Any
 
+import redis
 from redis.commands.core import DataAccessCommands
 from redis.exceptions import NoScriptError
 
 from fatfish.core import clock
-from fatfish.core.client import Client
-from fatfish.core.client import Db as Db
 from fatfish.core.errors import Conflict
 
 if TYPE_CHECKING:
+    Db = redis.Redis[str]
     Commands = DataAccessCommands[str]
 else:
+    Db = redis.Redis
     Commands = DataAccessCommands
 
 Nudge = Callable[[str, str, float], None]
@@ -26,7 +27,11 @@ NUDGE_HORIZON_SECONDS = 1.5
 
 
 def connect(url: str) -> Db:
-    return Client(url)
+    """The pool notices a fork, and gives the child connections of its own."""
+    pool = redis.BlockingConnectionPool.from_url(
+        url, decode_responses=True, max_connections=48, timeout=10, socket_timeout=10
+    )
+    return redis.Redis(connection_pool=pool, decode_responses=True)
 
 
 class Script:

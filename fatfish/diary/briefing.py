@@ -8,14 +8,15 @@ from dataclasses import dataclass
 from datetime import date, datetime
 
 from fatfish.core import clock, journal
-from fatfish.core.fish import Fish
+from fatfish.core.app import App
+from fatfish.core.channel import is_history
 from fatfish.core.line import CONVERSATION, Line
 from fatfish.core.scope import Chat, Scope
 from fatfish.core.store import Change
 from fatfish.diary import days, digests, transcript
+from fatfish.diary.keys import day_of, key
 from fatfish.diary.notebook import fixed, turns, zones
-from fatfish.diary.notebook.turns import Turn
-from fatfish.diary.shelf import day_of, key
+from fatfish.diary.notebook.turns import Exchange
 from fatfish.memory import store
 
 MOST_DIGESTS, TAIL_LINES, TAIL_LINE_CHARS = 150, 20, 600
@@ -32,20 +33,18 @@ class Briefing:
     tail: list[str]
 
 
-def prepare(
-    fish: Fish, scope: Scope, chat: Chat, now: datetime, history: Sequence[Line]
-) -> Briefing:
-    settings, today = fish.settings, day_of(now, fish.settings.zone)
+def prepare(app: App, scope: Scope, chat: Chat, now: datetime, history: Sequence[Line]) -> Briefing:
+    settings, today = app.settings, day_of(now, app.settings.zone)
     told = {line.id for line in history}
-    since = clock.from_stamp(float(fish.db.get(key(scope, "withheld")) or 0))
+    since = clock.from_stamp(float(app.db.get(key(scope, "withheld")) or 0))
     table: list[str] = []
     summed: list[str] = []
     tail: list[str] = []
     if settings.diary.enabled:
-        table = days.table(fish, scope, today) if settings.diary.inject_table else []
-        summed, tail = _today(fish, scope, chat, today, since, told)
-    rolling, detail = _rolled(fish, scope, today, since, told)
-    notes = fixed.read(fish, scope, settings.persona.preset)
+        table = days.table(app, scope, today) if settings.diary.inject_table else []
+        summed, tail = _today(app, scope, chat, today, since, told)
+    rolling, detail = _rolled(app, scope, today, since, told)
+    notes = fixed.read(app, scope, settings.persona.preset)
     kept = [
         f"- {title}：" + "\n  ".join(text.splitlines())
         for section, title in fixed.SECTIONS.items()
@@ -62,24 +61,24 @@ def withhold(change: Change, scope: Scope, before: datetime) -> None:
 
 
 def _today(
-    fish: Fish, scope: Scope, chat: Chat, today: date, since: datetime, told: set[str]
+    app: App, scope: Scope, chat: Chat, today: date, since: datetime, told: set[str]
 ) -> tuple[list[str], list[str]]:
     """Today's digests and tail. Adds their lines to `told`."""
-    settings = fish.settings
+    settings = app.settings
     midnight = clock.day_bounds(today, settings.zone)[0]
-    own_session = chat if chat.channel == "dsh" else None  # DSH shows that itself
-    written = digests.newest(fish, scope, midnight, MOST_DIGESTS)
+    own_session = chat if app.channel(chat).keeps_history else None
+    written = digests.newest(app, scope, midnight, MOST_DIGESTS)
     whole = [one for one in written if one.chat != own_session and told.isdisjoint(one.line_ids)]
     shown = [one for one in whole if one.start >= since] if settings.diary.inject_today else []
     told |= digests.covered(shown)
     tail = []
     if settings.diary.inject_tail:
         digested = digests.covered(whole)
-        ids = fish.db.zrevrangebyscore(
+        ids = app.db.zrevrangebyscore(
             journal.key(scope, "times"), "+inf", max(midnight, since).timestamp(), 0, RECENT_LINES
         )
         left = [one for one in ids[::-1] if one not in told and one not in digested]
-        lines = journal.get(fish, scope, left)
+        lines = journal.get(app, scope, left)
         tail = [n for n in lines if n.kind in CONVERSATION and n.chat != own_session][-TAIL_LINES:]
         told |= {line.id for line in tail}
     return (
@@ -89,21 +88,21 @@ def _today(
 
 
 def _rolled(
-    fish: Fish, scope: Scope, today: date, since: datetime, told: set[str]
+    app: App, scope: Scope, today: date, since: datetime, told: set[str]
 ) -> tuple[list[str], list[str]]:
     """The notebook's Rolling and Detail zones, without what is told elsewhere."""
-    settings = fish.settings
-    taken = turns.last(fish, scope, settings.persona.preset, settings.notebook.turn_limit)
+    settings = app.settings
+    taken = turns.last(app, scope, settings.persona.preset, settings.notebook.turn_limit)
     in_detail = {turn.number for turn in zones.detailed(taken, settings)}
     closing = in_detail | {turn.number for turn in taken[-CLOSING_TURNS:]}
     untold = [
-        Turn(turn.number, lines)
+        Exchange(turn.number, lines)
         for turn in taken
         if turn.lines[0].at >= since
-        and (lines := [n for n in turn.lines if n.id not in told and n.chat.channel != "dsh"])
+        and (lines := [n for n in turn.lines if n.id not in told and is_history(app, n)])
     ]
-    outdated = store.outdated(fish, scope, [n.id for turn in untold for n in turn.lines])
-    briefs, rolling, detail = zones.briefs_for(fish, scope, untold), [], []
+    outdated = store.outdated(app, scope, [n.id for turn in untold for n in turn.lines])
+    briefs, rolling, detail = zones.briefs_for(app, scope, untold), [], []
     for turn in untold:
         is_todays = day_of(turn.lines[0].at, settings.zone) == today
         if any(line.id in outdated for line in turn.lines):

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 
-from fatfish.core.fish import Fish
+from fatfish.core.app import App
 from fatfish.core.line import Line
 from fatfish.core.scope import Scope
 from fatfish.memory import store
 from fatfish.memory.record import Memory
 
 
-def outdated(fish: Fish, scope: Scope, line_ids: Iterable[str], lines: Sequence[Line]) -> set[str]:
+def outdated(app: App, scope: Scope, line_ids: Iterable[str], lines: Sequence[Line]) -> set[str]:
     """Those behind a superseded memory, with her replies among `lines`, which often repeat them."""
-    wrong = store.outdated(fish, scope, {*line_ids, *(line.turn for line in lines if line.turn)})
+    wrong = store.outdated(app, scope, {*line_ids, *(line.turn for line in lines if line.turn)})
     return wrong | {line.id for line in lines if line.role == "assistant" and line.turn in wrong}
 
 

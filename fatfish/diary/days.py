@@ -4,8 +4,8 @@ import datetime as dt
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
+from fatfish.core.app import App
 from fatfish.core.clock import WEEKDAYS
-from fatfish.core.fish import Fish
 from fatfish.core.line import Line
 from fatfish.core.record import Data
 from fatfish.core.scope import Scope
@@ -13,7 +13,7 @@ from fatfish.core.settings import Settings
 from fatfish.core.store import Change
 from fatfish.diary import digests, following, transcript
 from fatfish.diary.digests import Digest
-from fatfish.diary.shelf import day_of, key, said_on
+from fatfish.diary.keys import day_of, key, said_on
 
 NotesState = Literal["", "waiting", "failed", "done"]
 
@@ -42,25 +42,25 @@ def remove(change: Change, scope: Scope, date: dt.date) -> None:
     change.zrem(key(scope, "unnoted"), str(date))
 
 
-def stored(fish: Fish, scope: Scope, date: dt.date) -> Day | None:
-    found = fish.db.hget(key(scope, "days"), str(date))
+def stored(app: App, scope: Scope, date: dt.date) -> Day | None:
+    found = app.db.hget(key(scope, "days"), str(date))
     return Day.model_validate_json(found) if found else None
 
 
-def every(fish: Fish, scope: Scope) -> list[Day]:
-    return [Day.model_validate_json(one) for one in fish.db.hvals(key(scope, "days"))]
+def every(app: App, scope: Scope) -> list[Day]:
+    return [Day.model_validate_json(one) for one in app.db.hvals(key(scope, "days"))]
 
 
-def opened(fish: Fish, scope: Scope) -> set[dt.date]:
+def opened(app: App, scope: Scope) -> set[dt.date]:
     """The days that have changed since they were sealed, or never were."""
-    return set(map(dt.date.fromisoformat, fish.db.smembers(key(scope, "open"))))
+    return set(map(dt.date.fromisoformat, app.db.smembers(key(scope, "open"))))
 
 
-def with_talk(fish: Fish, scope: Scope) -> list[dt.date]:
+def with_talk(app: App, scope: Scope) -> list[dt.date]:
     """Newest first."""
-    sealed = map(dt.date.fromisoformat, fish.db.hkeys(key(scope, "days")))
-    new = (day_of(line.at, fish.settings.zone) for line in following.unread(fish, scope))
-    return sorted({*sealed, *opened(fish, scope), *new}, reverse=True)
+    sealed = map(dt.date.fromisoformat, app.db.hkeys(key(scope, "days")))
+    new = (day_of(line.at, app.settings.zone) for line in following.unread(app, scope))
+    return sorted({*sealed, *opened(app, scope), *new}, reverse=True)
 
 
 def measured(
@@ -76,27 +76,27 @@ def measured(
     return day.model_copy(update=before.model_dump(include=notes)) if before else day
 
 
-def get(fish: Fish, scope: Scope, dates: Iterable[dt.date]) -> list[Day]:
+def get(app: App, scope: Scope, dates: Iterable[dt.date]) -> list[Day]:
     """Those of these days that have any talk. An open one is measured from the journal."""
     if not (wanted := list(dates)):
         return []
-    changed, found = opened(fish, scope), []
+    changed, found = opened(app, scope), []
     for date, one in zip(
-        wanted, fish.db.hmget(key(scope, "days"), list(map(str, wanted))), strict=True
+        wanted, app.db.hmget(key(scope, "days"), list(map(str, wanted))), strict=True
     ):
         day = Day.model_validate_json(one) if one else None
         if date in changed or day is None:
-            day = measured(date, said_on(fish, scope, date), digests.of_day(fish, scope, date), day)
+            day = measured(date, said_on(app, scope, date), digests.of_day(app, scope, date), day)
         found.append(day)
     return [day for day in found if day]
 
 
-def table(fish: Fish, scope: Scope, today: dt.date) -> list[str]:
+def table(app: App, scope: Scope, today: dt.date) -> list[str]:
     """A row for each of the days before today that has any talk, oldest first."""
-    recent = [today - dt.timedelta(back) for back in range(fish.settings.diary.table_days, 0, -1)]
-    sealed, changed = fish.db.hmget(key(scope, "days"), list(map(str, recent))), opened(fish, scope)
+    recent = [today - dt.timedelta(back) for back in range(app.settings.diary.table_days, 0, -1)]
+    sealed, changed = app.db.hmget(key(scope, "days"), list(map(str, recent))), opened(app, scope)
     known = [date for date, one in zip(recent, sealed, strict=True) if one or date in changed]
-    return [row(day, fish.settings) for day in get(fish, scope, known)]
+    return [row(day, app.settings) for day in get(app, scope, known)]
 
 
 def row(day: Day, settings: Settings) -> str:

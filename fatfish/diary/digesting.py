@@ -7,8 +7,9 @@ from datetime import date, datetime, timedelta
 from more_itertools import map_reduce
 
 from fatfish.core import clock, journal
+from fatfish.core.app import App
+from fatfish.core.channel import is_history
 from fatfish.core.errors import TryAgain
-from fatfish.core.fish import Fish
 from fatfish.core.ids import new_id
 from fatfish.core.jobs import Job
 from fatfish.core.line import Line
@@ -18,7 +19,7 @@ from fatfish.core.settings import Settings
 from fatfish.core.store import Change
 from fatfish.diary import digests, following, transcript
 from fatfish.diary.digests import Digest
-from fatfish.diary.shelf import DIGEST, day_of, guard, key
+from fatfish.diary.keys import DIGEST, day_of, guard, key
 from fatfish.models import chat
 from fatfish.models.openai import Rejected
 
@@ -50,28 +51,28 @@ def owe(change: Change, scope: Scope, now: datetime) -> None:
     change.owe(DIGEST, scope, now + DELAY)
 
 
-def work(fish: Fish, job: Job) -> datetime | None:
+def work(app: App, job: Job) -> datetime | None:
     """Write at most one digest, and come back for the next."""
-    scope, now, settings = Scope(job.key), clock.now(), fish.settings
+    scope, now, settings = Scope(job.key), clock.now(), app.settings
     if not settings.diary.enabled:
         return None
     with job.change() as change:
-        caught_up = following.catch_up(fish, change, scope)
+        caught_up = following.catch_up(app, change, scope)
     if not caught_up:
         return now
     if not settings.diary.enable_digest:
         return None
     wakes = []
     with job.change() as change:
-        guard(fish, change, scope)
-        for day, ids in _tail_by_day(fish, scope):
+        guard(app, change, scope)
+        for day, ids in _tail_by_day(app, scope):
             if day >= day_of(now, settings.zone) and len(ids) < settings.diary.digest_chunk:
                 continue
-            written = digests.of_day(fish, scope, day)
-            lines = _undigested(fish, change, scope, ids, written)
-            for due, chunk in chunks(lines, written, now, settings):
+            written = digests.of_day(app, scope, day)
+            lines = _undigested(app, change, scope, ids, written)
+            for due, chunk in chunks(app, lines, written, now):
                 if due <= now:
-                    digests.put(change, scope, _digest(fish, job, chunk))
+                    digests.put(change, scope, _digest(app, job, chunk))
                     _leave_tail(change, scope, {line.id for line in chunk})
                     return now
                 wakes.append(due)
@@ -79,10 +80,11 @@ def work(fish: Fish, job: Job) -> datetime | None:
 
 
 def chunks(
-    tail: Sequence[Line], written: Sequence[Digest], now: datetime, settings: Settings
+    app: App, tail: Sequence[Line], written: Sequence[Digest], now: datetime
 ) -> Iterator[tuple[datetime, list[Line]]]:
-    """From one day's tail: when the next chunk of the chat, and of each DSH session, is due."""
-    streams = map_reduce(tail, lambda line: line.chat if line.chat.channel == "dsh" else None)
+    """From one day's tail: when the next chunk of the chat, and of each work session, is due."""
+    settings = app.settings
+    streams = map_reduce(tail, lambda line: None if is_history(app, line) else line.chat)
     for session, lines in streams.items():
         first = lines[0].at
         day_is_over = day_of(first, settings.zone) < day_of(now, settings.zone)
@@ -97,24 +99,24 @@ def chunks(
             yield now, lines[: settings.diary.digest_chunk]
 
 
-def _tail_by_day(fish: Fish, scope: Scope) -> Iterator[tuple[date, list[str]]]:
+def _tail_by_day(app: App, scope: Scope) -> Iterator[tuple[date, list[str]]]:
     """Newest day first: a backlog does not hold up today's digests."""
     tail, below = key(scope, "tail"), "+inf"
-    while last := fish.db.zrevrangebyscore(tail, below, "-inf", 0, 1, withscores=True):
-        day = day_of(clock.from_stamp(last[0][1]), fish.settings.zone)
-        start = clock.day_bounds(day, fish.settings.zone)[0].timestamp()
-        yield day, fish.db.zrangebyscore(tail, start, below)
+    while last := app.db.zrevrangebyscore(tail, below, "-inf", 0, 1, withscores=True):
+        day = day_of(clock.from_stamp(last[0][1]), app.settings.zone)
+        start = clock.day_bounds(day, app.settings.zone)[0].timestamp()
+        yield day, app.db.zrangebyscore(tail, start, below)
         below = f"({start}"
 
 
 def _undigested(
-    fish: Fish, change: Change, scope: Scope, ids: list[str], written: Sequence[Digest]
+    app: App, change: Change, scope: Scope, ids: list[str], written: Sequence[Digest]
 ) -> list[Line]:
     """Enough of a day's tail to find its next chunk: a backlog is not read whole for each one."""
     done = digests.covered(written)  # an import brings digests of its own
     for some in (ids[:LARGEST_CHUNK], ids):
-        lines = journal.get(fish, scope, (one for one in some if one not in done))
-        if len(some) == len(ids) or sum(one.chat.channel != "dsh" for one in lines) == len(some):
+        lines = journal.get(app, scope, (one for one in some if one not in done))
+        if len(some) == len(ids) or sum(is_history(app, one) for one in lines) == len(some):
             break
     _leave_tail(change, scope, set(some) - {line.id for line in lines})
     return lines
@@ -125,11 +127,11 @@ def _leave_tail(change: Change, scope: Scope, ids: set[str]) -> None:
         change.zrem(key(scope, "tail"), line_id)
 
 
-def _digest(fish: Fish, job: Job, chunk: list[Line]) -> Digest:
-    settings = fish.settings
+def _digest(app: App, job: Job, chunk: list[Line]) -> Digest:
+    settings = app.settings
     long = [line.id for line in chunk if len(line.content) > LONG_LINE_CHARS][-MOST_BRIEFS:]
     numbers = {line_id: str(number) for number, line_id in enumerate(long, 1)}
-    answer = _ask(fish, job, _material(chunk, numbers, settings))
+    answer = _ask(app, job, _material(chunk, numbers, settings))
     briefs = answer.briefs or {}
     return Digest(
         id=new_id(),
@@ -157,10 +159,10 @@ def _material(chunk: list[Line], numbers: dict[str, str], settings: Settings) ->
     return "\n".join([clock.spoken(chunk[0].at, settings.zone), *rows])
 
 
-def _ask(fish: Fish, job: Job, material: str) -> Answer:
+def _ask(app: App, job: Job, material: str) -> Answer:
     """Empty if the model cannot do it: one bad chunk does not hold up those behind it."""
     try:
-        return chat.ask_json(fish, Scope(job.key), "digest", INSTRUCTIONS, material, Answer)
+        return chat.ask_json(app, Scope(job.key), "digest", INSTRUCTIONS, material, Answer)
     except (chat.BadAnswer, Rejected) as failure:
         if isinstance(failure, chat.BadAnswer) and not job.tries:
             raise TryAgain("the model's digest could not be read") from None

@@ -6,11 +6,11 @@ from datetime import date, datetime
 from more_itertools import chunked
 
 from fatfish.core import clock
-from fatfish.core.fish import Fish
+from fatfish.core.app import App
 from fatfish.core.record import Data
 from fatfish.core.scope import Chat, Scope
 from fatfish.core.store import Change
-from fatfish.diary.shelf import corpus, key
+from fatfish.diary.keys import corpus, key
 from fatfish.search.corpus import Document
 
 PREFIX = "digest-"
@@ -41,28 +41,26 @@ def remove(change: Change, scope: Scope, digest: Digest) -> None:
     corpus(scope).remove(change, PREFIX + digest.id)
 
 
-def get(fish: Fish, scope: Scope, ids: Iterable[str]) -> Iterator[Digest]:
+def get(app: App, scope: Scope, ids: Iterable[str]) -> Iterator[Digest]:
     for some in chunked(ids, 1000):
-        stored = fish.db.hmget(key(scope, "digests"), some)
+        stored = app.db.hmget(key(scope, "digests"), some)
         yield from (Digest.model_validate_json(one) for one in stored if one)
 
 
-def of_day(fish: Fish, scope: Scope, day: date) -> list[Digest]:
-    start, end = clock.day_bounds(day, fish.settings.zone)
-    ids = fish.db.zrangebyscore(
-        key(scope, "digest-times"), start.timestamp(), f"({end.timestamp()}"
-    )
-    return list(get(fish, scope, ids))
+def of_day(app: App, scope: Scope, day: date) -> list[Digest]:
+    start, end = clock.day_bounds(day, app.settings.zone)
+    ids = app.db.zrangebyscore(key(scope, "digest-times"), start.timestamp(), f"({end.timestamp()}")
+    return list(get(app, scope, ids))
 
 
-def newest(fish: Fish, scope: Scope, since: datetime, most: int) -> list[Digest]:
+def newest(app: App, scope: Scope, since: datetime, most: int) -> list[Digest]:
     """Oldest first."""
-    ids = fish.db.zrevrangebyscore(key(scope, "digest-times"), "+inf", since.timestamp(), 0, most)
-    return list(get(fish, scope, ids[::-1]))
+    ids = app.db.zrevrangebyscore(key(scope, "digest-times"), "+inf", since.timestamp(), 0, most)
+    return list(get(app, scope, ids[::-1]))
 
 
-def every(fish: Fish, scope: Scope) -> Iterator[Digest]:
-    return get(fish, scope, fish.db.zrange(key(scope, "digest-times"), 0, -1))
+def every(app: App, scope: Scope) -> Iterator[Digest]:
+    return get(app, scope, app.db.zrange(key(scope, "digest-times"), 0, -1))
 
 
 def covered(digests: Iterable[Digest]) -> set[str]:

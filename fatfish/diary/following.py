@@ -3,41 +3,41 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from fatfish.core import journal
-from fatfish.core.fish import Fish
+from fatfish.core.app import App
 from fatfish.core.line import Line
-from fatfish.core.quoting import label
 from fatfish.core.scope import Scope
 from fatfish.core.store import Change
-from fatfish.diary.shelf import corpus, day_of, guard, key
+from fatfish.core.text import label
+from fatfish.diary.keys import corpus, day_of, guard, key
 from fatfish.diary.transcript import HERSELF
 from fatfish.search.corpus import Document
 
 
-def cursor(fish: Fish, scope: Scope) -> int:
-    return int(fish.db.get(key(scope, "cursor")) or 0)
+def cursor(app: App, scope: Scope) -> int:
+    return int(app.db.get(key(scope, "cursor")) or 0)
 
 
-def catch_up(fish: Fish, change: Change, scope: Scope) -> bool:
+def catch_up(app: App, change: Change, scope: Scope) -> bool:
     """Take in one page of new lines. Returns whether that was the last."""
-    guard(fish, change, scope)
-    start = cursor(fish, scope)
-    read, end = journal.read(fish, scope, start)
+    guard(app, change, scope)
+    start = cursor(app, scope)
+    read, end = journal.read(app, scope, start)
     if end == start:
         return True
     change.require("GET", key(scope, "cursor"), equals=start or None)
     change.set(key(scope, "cursor"), end)
     if lines := list(read.values()):
         to_tail(change, scope, lines)
-        change.sadd(key(scope, "open"), *{str(day_of(n.at, fish.settings.zone)) for n in lines})
+        change.sadd(key(scope, "open"), *{str(day_of(n.at, app.settings.zone)) for n in lines})
         corpus(scope).put(change, *(document(line) for line in lines if line.content))
     return end - start < journal.PAGE
 
 
-def unread(fish: Fish, scope: Scope) -> Iterator[Line]:
+def unread(app: App, scope: Scope) -> Iterator[Line]:
     """The lines that `catch_up` has yet to see."""
-    start, end = cursor(fish, scope), journal.length(fish, scope)
+    start, end = cursor(app, scope), journal.length(app, scope)
     while start < end:
-        read, start = journal.read(fish, scope, start)
+        read, start = journal.read(app, scope, start)
         yield from read.values()
 
 

@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from fatfish.core import journal
+from fatfish.core.app import App
 from fatfish.core.errors import Conflict, TryAgain
-from fatfish.core.fish import Fish
 from fatfish.core.line import Line
 from fatfish.core.scope import Chat, Scope
 from fatfish.core.settings import Settings
 from fatfish.core.store import Script
 from fatfish.diary import corrections, days, digests, following, transcript
-from fatfish.diary.shelf import corpus, day_of, key, today
+from fatfish.diary.keys import corpus, day_of, key, today
 from fatfish.memory.record import Memory
 from fatfish.search.find import Hit, find
 
@@ -45,18 +45,18 @@ class Found:
         return f"{when} {self.who or '摘要'}{warning}：{self.text}"
 
 
-def search(fish: Fish, scope: Scope, query: str, most: int) -> list[Found]:
+def search(app: App, scope: Scope, query: str, most: int) -> list[Found]:
     """The best matches of all days, recent ones first."""
-    if fish.settings.diary.enabled:
-        with suppress(Conflict, TryAgain), fish.change() as change:  # then a job is on it
-            following.catch_up(fish, change, scope)
-    hits = find(fish, corpus(scope), query, limit=most, include_faded=True, deliberate=True)
-    found, _ = _loaded(fish, scope, hits, query)
+    if app.settings.diary.enabled:
+        with suppress(Conflict, TryAgain), app.change() as change:  # then a job is on it
+            following.catch_up(app, change, scope)
+    hits = find(app, corpus(scope), query, limit=most, include_faded=True, deliberate=True)
+    found, _ = _loaded(app, scope, hits, query)
     return sorted(found, key=lambda one: one.at, reverse=True)
 
 
 def recall(
-    fish: Fish,
+    app: App,
     scope: Scope,
     text: str,
     history: Sequence[Line],
@@ -69,14 +69,14 @@ def recall(
     """
     context = [line.text for line in history[-6:]]
     before = history[0].at if history else None
-    if before and not _has_older(fish, scope, before):
+    if before and not _has_older(app, scope, before):
         return []  # without loading an index or asking the embedder
-    hits = find(fish, corpus(scope), text, context, limit=6, before=before, patient=False)
-    found, lines = _loaded(fish, scope, hits, text)
+    hits = find(app, corpus(scope), text, context, limit=6, before=before, patient=False)
+    found, lines = _loaded(app, scope, hits, text)
     if not found:
         return []
-    memories = Memory.load_many(fish.db, memory_ids)
-    skip = {line.id for line in history} | _already_shown(fish, scope, lines, shown)
+    memories = Memory.load_many(app.db, memory_ids)
+    skip = {line.id for line in history} | _already_shown(app, scope, lines, shown)
     skip.update(*(memory.line_ids for memory in memories))
     kept = []
     for one in found:
@@ -88,30 +88,28 @@ def recall(
     return kept[:MOST_RECALLED]
 
 
-def _has_older(fish: Fish, scope: Scope, moment: datetime) -> bool:
+def _has_older(app: App, scope: Scope, moment: datetime) -> bool:
     times = journal.key(scope, "times"), key(scope, "digest-times")
-    return bool(_COUNT_BEFORE(fish.db, *times, f"({moment.timestamp()}"))
+    return bool(_COUNT_BEFORE(app.db, *times, f"({moment.timestamp()}"))
 
 
-def _already_shown(fish: Fish, scope: Scope, lines: list[Line], shown: str) -> set[str]:
+def _already_shown(app: App, scope: Scope, lines: list[Line], shown: str) -> set[str]:
     """Those of `lines` that the prompt tells, verbatim or in a digest."""
     quoted = {
         line.id
         for line in lines
         if line.role == "user" and f"：{transcript.one_line(line.content[:30], 30)}" in shown
     }
-    day = today(fish)
-    if all(day_of(line.at, fish.settings.zone) != day for line in lines):
+    day = today(app)
+    if all(day_of(line.at, app.settings.zone) != day for line in lines):
         return quoted
-    written = digests.of_day(fish, scope, day)
+    written = digests.of_day(app, scope, day)
     return quoted | digests.covered(one for one in written if one.text in shown)
 
 
-def _loaded(
-    fish: Fish, scope: Scope, hits: list[Hit], query: str
-) -> tuple[list[Found], list[Line]]:
+def _loaded(app: App, scope: Scope, hits: list[Hit], query: str) -> tuple[list[Found], list[Line]]:
     """The hits that are worth saying and still exist, in order; and the lines behind them."""
-    settings = fish.settings
+    settings = app.settings
     ids = [hit.id for hit in hits if hit.relevance >= settings.memory.mention_score]
     found = {
         line.id: Found(
@@ -122,15 +120,15 @@ def _loaded(
             _snippet(line.content, query),
             (line.id,),
         )
-        for line in journal.get(fish, scope, ids)
+        for line in journal.get(app, scope, ids)
     }
-    for one in digests.get(fish, scope, (each.removeprefix(digests.PREFIX) for each in ids)):
+    for one in digests.get(app, scope, (each.removeprefix(digests.PREFIX) for each in ids)):
         found[digests.PREFIX + one.id] = Found(
             one.id, one.start, one.chat, "", one.text, one.line_ids
         )
     behind = {line_id for one in found.values() for line_id in one.line_ids}
-    lines = journal.get(fish, scope, behind)
-    wrong = corrections.outdated(fish, scope, behind, lines)
+    lines = journal.get(app, scope, behind)
+    wrong = corrections.outdated(app, scope, behind, lines)
     ordered = (found[each] for each in ids if each in found)
     return [replace(one, outdated=not wrong.isdisjoint(one.line_ids)) for one in ordered], lines
 

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 from more_itertools import constrained_batches
 
-from fatfish.core.fish import Fish
+from fatfish.core.app import App
 from fatfish.core.line import Line
-from fatfish.core.quoting import indented
 from fatfish.core.scope import Scope
 from fatfish.core.settings import Settings
+from fatfish.core.text import indented
 from fatfish.diary import days, digests, transcript
 from fatfish.diary.days import Day
 from fatfish.diary.digests import Digest
-from fatfish.diary.shelf import said_on
+from fatfish.diary.keys import said_on
 from fatfish.diary.transcript import as_text
 
 SHEET_CHARS = 3000
@@ -26,15 +26,15 @@ class Page:
     digests: list[Digest]
 
 
-def read(fish: Fish, scope: Scope, date: dt.date) -> Page | None:
+def read(app: App, scope: Scope, date: dt.date) -> Page | None:
     """None if nothing was said that day."""
-    lines, written = said_on(fish, scope, date), digests.of_day(fish, scope, date)
-    before = days.stored(fish, scope, date)
+    lines, written = said_on(app, scope, date), digests.of_day(app, scope, date)
+    before = days.stored(app, scope, date)
     day = days.measured(date, lines, written, before)
     if day is None:
         return Page(before, [], []) if before else None
     if before and before.messages >= day.messages:
-        day.sealed = date not in days.opened(fish, scope)
+        day.sealed = date not in days.opened(app, scope)
     return Page(day, lines, written)
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
 from fatfish.core import clock, journal
-from fatfish.core.fish import Fish
+from fatfish.core.app import App
 from fatfish.core.jobs import Job
 from fatfish.core.record import Data
 from fatfish.core.scope import Scope
@@ -15,7 +15,7 @@ from fatfish.core.settings import Settings
 from fatfish.core.store import Change
 from fatfish.diary import days, digests, transcript
 from fatfish.diary.days import Day
-from fatfish.diary.shelf import REFLECT, guard, key, said_on
+from fatfish.diary.keys import REFLECT, guard, key, said_on
 from fatfish.models import chat
 from fatfish.models.openai import Rejected
 
@@ -56,42 +56,42 @@ def ask_for(change: Change, scope: Scope, day: Day) -> None:
     change.owe(REFLECT, scope)
 
 
-def retry(fish: Fish, change: Change, scope: Scope) -> None:
+def retry(app: App, change: Change, scope: Scope) -> None:
     """Give every day that lacks its notes one more try, now."""
-    for day in fish.db.zrange(key(scope, "unnoted"), 0, -1):
+    for day in app.db.zrange(key(scope, "unnoted"), 0, -1):
         change.zadd(key(scope, "unnoted"), {day: 0}, xx=True)
         change.owe(REFLECT, scope)
 
 
-def missing(fish: Fish) -> list[Missing]:
+def missing(app: App) -> list[Missing]:
     """For the health report: the sealed pages that lack their notes, and why."""
     return [
         Missing(scope, day.date, day.cause or "waiting for the model")
-        for scope in journal.scopes(fish)
+        for scope in journal.scopes(app)
         for day in days.get(
-            fish, scope, map(date.fromisoformat, fish.db.zrange(key(scope, "unnoted"), 0, -1))
+            app, scope, map(date.fromisoformat, app.db.zrange(key(scope, "unnoted"), 0, -1))
         )
     ]
 
 
-def work(fish: Fish, job: Job) -> datetime | None:
+def work(app: App, job: Job) -> datetime | None:
     """Write the notes of the newest day that is due, and come back for the next."""
     scope, now = Scope(job.key), clock.now()
     unnoted = key(scope, "unnoted")
-    if not fish.settings.diary.enabled:
+    if not app.settings.diary.enabled:
         return None
     with job.change() as change:
-        guard(fish, change, scope)
-        queue = dict(fish.db.zrange(unnoted, 0, -1, withscores=True))
+        guard(app, change, scope)
+        queue = dict(app.db.zrange(unnoted, 0, -1, withscores=True))
         if not (due := [name for name, at in queue.items() if at <= now.timestamp()]):
             later = min(queue.values(), default=math.inf)
             return clock.from_stamp(later) if later < math.inf else None
         name = max(due)
-        stored = fish.db.hget(key(scope, "days"), name)
+        stored = app.db.hget(key(scope, "days"), name)
         change.require("HGET", key(scope, "days"), name, equals=stored)
         change.zrem(unnoted, name)
         if stored:
-            day = _noted(fish, scope, Day.model_validate_json(stored))
+            day = _noted(app, scope, Day.model_validate_json(stored))
             days.put(change, scope, day)
             if day.notes == "failed":
                 log.warning("No notes for %s on %s: %s", scope, name, day.cause)
@@ -100,14 +100,12 @@ def work(fish: Fish, job: Job) -> datetime | None:
     return now
 
 
-def _noted(fish: Fish, scope: Scope, day: Day) -> Day:
-    wanted = fish.settings.diary
-    if not is_wanted(fish.settings):
+def _noted(app: App, scope: Scope, day: Day) -> Day:
+    wanted = app.settings.diary
+    if not is_wanted(app.settings):
         return day.model_copy(update={"notes": "", "cause": ""})
     try:
-        answer = chat.ask_json(
-            fish, scope, "seal", INSTRUCTIONS, _material(fish, scope, day), Answer
-        )
+        answer = chat.ask_json(app, scope, "seal", INSTRUCTIONS, _material(app, scope, day), Answer)
     except chat.BadAnswer:
         return _failed(day, "the model's answer could not be read")
     except Rejected:
@@ -130,10 +128,10 @@ def _keywords(given: list[str] | str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, words)))[:MOST_KEYWORDS]
 
 
-def _material(fish: Fish, scope: Scope, day: Day) -> str:
+def _material(app: App, scope: Scope, day: Day) -> str:
     """The exact words if they fit, else digests in their place, thinned evenly over the day."""
-    settings = fish.settings
-    lines, written = said_on(fish, scope, day.date), digests.of_day(fish, scope, day.date)
+    settings = app.settings
+    lines, written = said_on(app, scope, day.date), digests.of_day(app, scope, day.date)
     rows = [transcript.timed(line, settings, LINE_CHARS) for line in lines]
     # What the service refused verbatim may pass as digests.
     if day.tries or len(lines) < day.messages or sum(map(len, rows)) > MATERIAL_CHARS:

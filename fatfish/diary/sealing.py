@@ -5,13 +5,13 @@ from datetime import date, datetime, time, timedelta
 from more_itertools import chunked
 
 from fatfish.core import clock, journal
-from fatfish.core.fish import Fish
+from fatfish.core.app import App
 from fatfish.core.jobs import Job
 from fatfish.core.scope import Scope
 from fatfish.core.settings import Settings
 from fatfish.core.store import Change
 from fatfish.diary import days, digests, following, reflection
-from fatfish.diary.shelf import DIGEST, SEAL, UPKEEP, guard, key, said_on, today
+from fatfish.diary.keys import DIGEST, SEAL, UPKEEP, guard, key, said_on, today
 
 UPKEEP_EVERY = timedelta(hours=1)
 BY_HAND = "now"
@@ -24,25 +24,25 @@ def due_through(now: datetime, settings: Settings) -> date:
     return local.date() - timedelta(days=1 if local.time() >= sealing_time else 2)
 
 
-def seal_all(fish: Fish, job: Job) -> None:
+def seal_all(app: App, job: Job) -> None:
     """Every minute: ask which days are owed. By hand, yesterday need not wait for its time."""
     now, by_hand = clock.now(), job.key == BY_HAND
     with job.change() as change:
         change.owe(UPKEEP, "tick", now + UPKEEP_EVERY)
-        if not fish.settings.diary.enabled:
+        if not app.settings.diary.enabled:
             return
         if by_hand:
-            for scope in journal.scopes(fish):
+            for scope in journal.scopes(app):
                 change.owe(SEAL, f"{scope} {BY_HAND}")
-                reflection.retry(fish, change, scope)
+                reflection.retry(app, change, scope)
             return
-        for scope in _behind(fish, due_through(now, fish.settings)):
+        for scope in _behind(app, due_through(now, app.settings)):
             change.owe(SEAL, scope)
 
 
-def _behind(fish: Fish, through: date) -> list[Scope]:
+def _behind(app: App, through: date) -> list[Scope]:
     """The scopes with lines not yet taken in, or with a day to seal."""
-    scopes, pipe = journal.scopes(fish), fish.db.pipeline(transaction=False)
+    scopes, pipe = journal.scopes(app), app.db.pipeline(transaction=False)
     for scope in scopes:
         pipe.llen(journal.key(scope, "log")).get(key(scope, "cursor")).smembers(key(scope, "open"))
     return [
@@ -52,36 +52,36 @@ def _behind(fish: Fish, through: date) -> list[Scope]:
     ]
 
 
-def seal(fish: Fish, job: Job) -> datetime | None:
+def seal(app: App, job: Job) -> datetime | None:
     """Seal one scope's next owed day, and come back for the rest."""
     name, _, by_hand = job.key.partition(" ")
     scope, now = Scope(name), clock.now()
-    if not fish.settings.diary.enabled:
+    if not app.settings.diary.enabled:
         return None
     with job.change() as change:
-        caught_up = following.catch_up(fish, change, scope)
+        caught_up = following.catch_up(app, change, scope)
     if not caught_up:
         return now
-    through = today(fish) - timedelta(days=1) if by_hand else due_through(now, fish.settings)
+    through = today(app) - timedelta(days=1) if by_hand else due_through(now, app.settings)
     with job.change() as change:
-        guard(fish, change, scope)
+        guard(app, change, scope)
         # A late message that is taken in meanwhile must leave its day open.
-        change.require("GET", key(scope, "cursor"), equals=following.cursor(fish, scope) or None)
-        if owed := [day for day in days.opened(fish, scope) if day <= through]:
-            _close(fish, change, scope, max(owed))
+        change.require("GET", key(scope, "cursor"), equals=following.cursor(app, scope) or None)
+        if owed := [day for day in days.opened(app, scope) if day <= through]:
+            _close(app, change, scope, max(owed))
         if len(owed) <= 1:
             change.owe(DIGEST, scope)
     return now if len(owed) > 1 else None
 
 
-def _close(fish: Fish, change: Change, scope: Scope, date: date) -> None:
+def _close(app: App, change: Change, scope: Scope, date: date) -> None:
     change.srem(key(scope, "open"), str(date))
-    before = days.stored(fish, scope, date)
-    day = days.measured(date, said_on(fish, scope, date), digests.of_day(fish, scope, date), before)
+    before = days.stored(app, scope, date)
+    day = days.measured(date, said_on(app, scope, date), digests.of_day(app, scope, date), before)
     if day is None:
         days.remove(change, scope, date)
         return
     day.sealed = True
-    if reflection.is_wanted(fish.settings) and not (before and before.messages == day.messages):
+    if reflection.is_wanted(app.settings) and not (before and before.messages == day.messages):
         reflection.ask_for(change, scope, day)
     days.put(change, scope, day)

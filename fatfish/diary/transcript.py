@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from fatfish.core.line import OWNER_SPEAKER, Line
-from fatfish.core.quoting import clipped, defused, label
 from fatfish.core.settings import Settings
+from fatfish.core.text import clipped, defused, label
 
 HERSELF = "我"
 """The diary is hers, so a model reads and writes it in the first person."""

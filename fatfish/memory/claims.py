@@ -8,13 +8,14 @@ from typing import Any, Self
 
 from pydantic import ConfigDict, Field, ValidationError, field_validator, model_validator
 
-from fatfish.core import clock, when
+from fatfish.core import clock
 from fatfish.core.line import Line
-from fatfish.core.quoting import clipped, defused, label
 from fatfish.core.record import Data
 from fatfish.core.scope import Scope
-from fatfish.memory import phrasing, revising, statements, wording
-from fatfish.memory.record import LONGEST_SNIPPET, Kind, Memory
+from fatfish.core.text import clipped, defused, label
+from fatfish.language import when
+from fatfish.memory import comparing, phrasing, revising, statements
+from fatfish.memory.record import LONGEST_SNIPPET, Memory, MemoryKind
 
 MESSAGE_CHARS, REPLY_CHARS = 800, 80
 MOST_CUES = 6
@@ -36,7 +37,7 @@ class Claim(Data):
     quote: str = Field(min_length=1)
     text: str = Field(min_length=2, max_length=200)
     about: str = Field("", max_length=20)
-    kind: Kind = "fact"
+    kind: MemoryKind = "fact"
     importance: float = Field(0.5, ge=0, le=1)
     emotion: float = Field(0, ge=-1, le=1)
     cues: list[str] = []
@@ -101,7 +102,7 @@ class Material:
         said = [
             f"M{numbers[line.id]} [{self._heading(line)}] {self._words(line)}"
             if line.role == "user"
-            else f"（你）{clipped(wording.clean(line.text), REPLY_CHARS)}"
+            else f"（你）{clipped(comparing.clean(line.text), REPLY_CHARS)}"
             for line in self._lines
         ]
         return defused("\n".join([*(["已经记得的：", *known] if known else []), "新消息：", *said]))
@@ -117,8 +118,8 @@ class Material:
                 yield Finding(memory, repeats, old.token if old else "")
 
     def _believed(self, claim: Claim, line: Line, replaced: Memory | None) -> Memory | None:
-        words, quote = self._words(line), wording.clean(claim.quote)
-        text = when.make_absolute(wording.clean(claim.text), line.at, self._zone)
+        words, quote = self._words(line), comparing.clean(claim.quote)
+        text = when.make_absolute(comparing.clean(claim.text), line.at, self._zone)
         if not (sentence := _around(quote, words) or _around(quote, line.text)):
             return None
         if statements.is_unreal(sentence) or statements.asks_to_forget(sentence):
@@ -128,12 +129,12 @@ class Material:
         if _is_misread(f"{claim.about} {text}", sentence):
             return None
         # The date may come from the message's own time, and a correction may reuse the old words.
-        undated = wording.undated(text)
+        undated = comparing.undated(text)
         is_change = replaced and re.search(_SPEAKS_OF_CHANGE, sentence)
         basis = f"{words} {replaced.text}" if replaced and is_change else words
-        if wording.coverage(undated, basis, things=True) < GROUNDED or _miscounts(undated, basis):
+        if comparing.coverage(undated, basis, things=True) < GROUNDED or _miscounts(undated, basis):
             return None
-        own = wording.coverage(undated, words, things=True)
+        own = comparing.coverage(undated, words, things=True)
         if own < 1 and self._is_her_guess(undated, words, line):
             return None
         is_outright = own >= OUTRIGHT and not claim.inferred
@@ -143,7 +144,9 @@ class Material:
             line=line,
             cues=[cue[:20] for cue in claim.cues[:MOST_CUES]],
             snippet=quote[:LONGEST_SNIPPET],
-            subject="" if claim.about in ("我", "自己", line.name) else wording.clean(claim.about),
+            subject=""
+            if claim.about in ("我", "自己", line.name)
+            else comparing.clean(claim.about),
             kind=claim.kind,
             emotion=claim.emotion,
             importance=claim.importance
@@ -157,7 +160,7 @@ class Material:
         """A rule took this from the line already, and it has been corrected since."""
         past = (version for memory in self._known.values() for version in memory.history)
         return any(
-            line.id in one.stored_lines and wording.coverage(one.text, text, things=True) == 1
+            line.id in one.stored_lines and comparing.coverage(one.text, text, things=True) == 1
             for one in past
         )
 
@@ -165,7 +168,7 @@ class Material:
         """She said all of it first, and the person did not agree."""
         hers = (one for one in self._lines if one.role == "assistant" and one.at <= line.at)
         agrees = re.match(r"[对是嗯]|没错|确实|(?i:yes|yeah)", words)
-        return not agrees and any(wording.coverage(text, one.text) == 1 for one in hers)
+        return not agrees and any(comparing.coverage(text, one.text) == 1 for one in hers)
 
     def _heading(self, line: Line) -> str:
         at = line.at.astimezone(self._zone)
@@ -184,7 +187,7 @@ def own_words(line: Line) -> str:
     """Without code and quoted lines. What is forwarded is in `line.extras`, and never read here."""
     prose = " ".join(line.text.split("```")[::2])
     said = (row.strip() for row in prose.splitlines() if not row.lstrip().startswith(">"))
-    return clipped(wording.clean("。".join(filter(None, said))), MESSAGE_CHARS)
+    return clipped(comparing.clean("。".join(filter(None, said))), MESSAGE_CHARS)
 
 
 def _number(written: str) -> int:
@@ -194,9 +197,9 @@ def _number(written: str) -> int:
 
 def _around(quote: str, message: str) -> str:
     """The sentences of `message` in which `quote` stands. Empty if it is not there."""
-    wanted = re.sub(r"\W", "", wording.folded(quote))
+    wanted = re.sub(r"\W", "", comparing.folded(quote))
     parts = statements.sentences(message)
-    letters = [re.sub(r"\W", "", wording.folded(part)) for part in parts]
+    letters = [re.sub(r"\W", "", comparing.folded(part)) for part in parts]
     start, found, at = "".join(letters).find(wanted), [], 0
     for part, own in zip(parts, letters, strict=True):
         if wanted and start >= 0 and at < start + len(wanted) and start < at + len(own):
@@ -207,33 +210,37 @@ def _around(quote: str, message: str) -> str:
 
 def _is_asked(quote: str, sentence: str) -> bool:
     """Whether the quote lies in the clause that a question ends with."""
-    last = wording.clauses(sentence)[-1]
+    last = comparing.clauses(sentence)[-1]
     return bool(re.search(r"[?？吗]$", sentence) and _around(quote, last))
 
 
 def _miscounts(text: str, message: str) -> bool:
     """A figure that the message lacks. One written out in words there may be in digits here."""
     is_spelled = re.search("[零一二两三四五六七八九十百千万半]", message)
-    invented = wording.numbers(text) - wording.numbers(message)
-    return bool(invented) and (not is_spelled or bool(wording.numbers(wording.undated(message))))
+    invented = comparing.numbers(text) - comparing.numbers(message)
+    return bool(invented) and (
+        not is_spelled or bool(comparing.numbers(comparing.undated(message)))
+    )
 
 
 def _is_misread(text: str, sentence: str) -> bool:
     """Whether it was said of a relative, or as past or only wished for, and `text` drops that."""
-    clause = max(wording.clauses(sentence), key=lambda one: wording.coverage(text, one))
-    about = wording.bare(clause)
-    if "我" not in about and wording.relatives(about[:3]) and about[0] not in "和跟与陪带给被帮":
-        return not wording.relatives(text)
+    clause = max(comparing.clauses(sentence), key=lambda one: comparing.coverage(text, one))
+    about = comparing.bare(clause)
+    if "我" not in about and comparing.relatives(about[:3]) and about[0] not in "和跟与陪带给被帮":
+        return not comparing.relatives(text)
     hedged = re.match(f"(?:{_NOT_SO_NOW})(?!着|到|起)", about)
     return bool(hedged) and not re.search(f"{_NOT_SO_NOW}|[过要]|计划|希望", text)
 
 
 def _flips(text: str, sentence: str) -> bool:
     """Whether `text` is one of the sentence's clauses with its "not" lost or added."""
-    core = wording.content(wording.affirmed(text))
+    core = comparing.content(comparing.affirmed(text))
     twins = [
-        one for one in wording.clauses(sentence) if wording.content(wording.affirmed(one)) == core
+        one
+        for one in comparing.clauses(sentence)
+        if comparing.content(comparing.affirmed(one)) == core
     ]
     return bool(twins) and all(
-        wording.is_negative(one) != wording.is_negative(text) for one in twins
+        comparing.is_negative(one) != comparing.is_negative(text) for one in twins
     )

@@ -4,13 +4,13 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from fatfish.core import clock
+from fatfish.core.app import App
 from fatfish.core.errors import TryAgain
-from fatfish.core.fish import Fish
 from fatfish.core.jobs import Job
 from fatfish.core.record import Data
 from fatfish.core.scope import Scope
 from fatfish.core.store import Change
-from fatfish.memory import health, phrasing, prompts, store, wording
+from fatfish.memory import comparing, health, phrasing, prompts, store
 from fatfish.memory.merging import MOST_OBSERVATIONS, Outcome, Plan, Table
 from fatfish.memory.record import Memory
 from fatfish.models import budget, chat
@@ -44,22 +44,22 @@ def count_extraction(change: Change, scope: Scope) -> None:
     change.owe(store.CONSOLIDATE, scope, clock.now() + store.CONSOLIDATION_CHECK)
 
 
-def runs(fish: Fish, scope: Scope) -> list[Run]:
+def runs(app: App, scope: Scope) -> list[Run]:
     """Newest first."""
-    return [Run.model_validate_json(one) for one in fish.db.lrange(_log(scope), 0, -1)]
+    return [Run.model_validate_json(one) for one in app.db.lrange(_log(scope), 0, -1)]
 
 
-def consolidate_all(fish: Fish, job: Job) -> None:
+def consolidate_all(app: App, job: Job) -> None:
     """The job `background.consolidate-all`."""
     with job.change() as change:
-        for scope in store.scopes(fish):
+        for scope in store.scopes(app):
             request(change, scope, at_once=True)
 
 
-def consolidate(fish: Fish, job: Job) -> datetime | None:
+def consolidate(app: App, job: Job) -> datetime | None:
     """The job `background.consolidate`. Its key is a scope."""
     scope, now = Scope(job.key), clock.now()
-    state, size = fish.db.hgetall(_key(scope)), fish.db.zcard(store.key(scope, "active"))
+    state, size = app.db.hgetall(_key(scope)), app.db.zcard(store.key(scope, "active"))
     owed = {name: int(state.get(name, 0)) for name in ("urgent", "requested", "extractions")}
     is_due = (
         owed["urgent"]
@@ -67,17 +67,17 @@ def consolidate(fish: Fish, job: Job) -> datetime | None:
         or owed["extractions"] >= EVERY_EXTRACTIONS
         or int(state.get("size", 0)) <= CROWDED < size
     )
-    is_on = fish.settings.enabled and fish.settings.memory.enabled
-    if not (is_due and is_on) or chat.lacks_key(fish):
+    is_on = app.settings.enabled and app.settings.memory.enabled
+    if not (is_due and is_on) or chat.lacks_key(app):
         return None
     allowed = clock.from_stamp(float(state.get("at", 0))) + GAP
     if allowed > now and not owed["urgent"]:
         return allowed
-    budget.admit(fish, scope, "consolidate")
-    table, seeds = _table(fish, scope)
+    budget.admit(app, scope, "consolidate")
+    table, seeds = _table(app, scope)
     with job.change() as change:
         run = (
-            _run(fish, job, change, table, size)
+            _run(app, job, change, table, size)
             if table.memories
             else Run(at=now, outcome="nothing")
         )
@@ -100,18 +100,18 @@ def _log(scope: Scope) -> str:
     return store.key(scope, "consolidation:runs")
 
 
-def _run(fish: Fish, job: Job, change: Change, table: Table, size: int) -> Run:
+def _run(app: App, job: Job, change: Change, table: Table, size: int) -> Run:
     scope, now, shown = Scope(job.key), clock.now(), len(table.memories)
-    material = table.shown(fish.settings.zone)
+    material = table.shown(app.settings.zone)
     try:
-        plan = chat.ask_json(fish, scope, "consolidate", prompts.CONSOLIDATE, material, Plan)
+        plan = chat.ask_json(app, scope, "consolidate", prompts.CONSOLIDATE, material, Plan)
     except (chat.BadAnswer, Rejected) as error:
         if isinstance(error, chat.BadAnswer) and job.tries + 1 < MOST_TRIES:
             raise TryAgain(f"consolidation: {error}") from None
         health.fail(change, scope, "consolidate")
         return Run(at=now, outcome="failed", shown=shown)
     outcome = table.outcome(plan, now)
-    if _kept_share(table, outcome, size) < fish.settings.memory.consolidate_keep_ratio:
+    if _kept_share(table, outcome, size) < app.settings.memory.consolidate_keep_ratio:
         health.fail(change, scope, "consolidate-refused")
         return Run(at=now, outcome="refused", shown=shown, rejected=outcome.rejected)
     for before in table.memories.values():
@@ -125,15 +125,15 @@ def _run(fish: Fish, job: Job, change: Change, table: Table, size: int) -> Run:
 
 
 def _kept_share(table: Table, outcome: Outcome, size: int) -> float:
-    texts = [wording.canonical(memory.text) for memory in table.memories.values()]
+    texts = [comparing.canonical(memory.text) for memory in table.memories.values()]
     distinct = max(1, size - len(texts) + len(set(texts)))
     return 1 - len(outcome.lost) / distinct
 
 
-def _table(fish: Fish, scope: Scope) -> tuple[Table, list[str]]:
+def _table(app: App, scope: Scope) -> tuple[Table, list[str]]:
     """What the model is to see, and the changed memories that have now been looked at."""
-    changed = store.ranked(fish, scope, "changed", MOST_SEEDS)
-    loose, excess = _loose(fish, scope, {memory.id for memory in changed})
+    changed = store.ranked(app, scope, "changed", MOST_SEEDS)
+    loose, excess = _loose(app, scope, {memory.id for memory in changed})
     clusters, taken, seen = list[list[Memory]](), {memory.id for memory in loose}, []
     for seed in changed:
         if len(clusters) == MOST_CLUSTERS:
@@ -141,8 +141,8 @@ def _table(fish: Fish, scope: Scope) -> tuple[Table, list[str]]:
         seen.append(seed.token)
         if seed.id in taken or not _may_change(seed):
             continue
-        near = neighbours(fish, store.corpus(scope), seed.text)
-        alike = store.load(fish, scope, (one.id for one in near if one.likeness >= ALIKE))
+        near = neighbours(app, store.corpus(scope), seed.text)
+        alike = store.load(app, scope, (one.id for one in near if one.likeness >= ALIKE))
         others = [
             one
             for one in alike
@@ -154,9 +154,9 @@ def _table(fish: Fish, scope: Scope) -> tuple[Table, list[str]]:
     return Table(clusters, loose, excess), seen
 
 
-def _loose(fish: Fish, scope: Scope, changed: set[str]) -> tuple[list[Memory], int]:
+def _loose(app: App, scope: Scope, changed: set[str]) -> tuple[list[Memory], int]:
     """The oldest of what she noticed without being told, if there is too much and some is new."""
-    events = store.ranked(fish, scope, "active:event", MOST_SEEDS)
+    events = store.ranked(app, scope, "active:event", MOST_SEEDS)
     loose = [one for one in reversed(events) if not one.confirmed and _may_change(one)]
     if len(loose) <= MOST_OBSERVATIONS or changed.isdisjoint(one.id for one in loose):
         return [], 0

@@ -3,18 +3,18 @@
 from typing import Any
 
 from fatfish.core import clock
+from fatfish.core.app import App
 from fatfish.core.errors import BadInput
-from fatfish.core.fish import Fish
 from fatfish.core.store import Change
 from fatfish.memory import decay, evidence, revising, store
 from fatfish.memory.record import Memory
 
 
-def edit(fish: Fish, memory: Memory, text: str | None = None, **fields: Any) -> Memory:
+def edit(app: App, memory: Memory, text: str | None = None, **fields: Any) -> Memory:
     """`fields` are any of kind, importance, pinned and confirmed."""
     now = clock.now()
     # The curve may change from here on, but the energy that it has reached stays.
-    energy = decay.energy(memory, fish.settings.memory, now)
+    energy = decay.energy(memory, app.settings.memory, now)
     edited = memory.but(charge=energy, charged_at=now.timestamp())
     if text is not None and text != memory.text:
         new = Memory.stated(memory.scope, text, importance=0, emotion=memory.emotion)
@@ -24,22 +24,22 @@ def edit(fish: Fish, memory: Memory, text: str | None = None, **fields: Any) -> 
         edited = edited.but(verified=True, confidence=1.0)
     if edited.is_recallable and decay.never_fades(edited):
         edited = revising.restored(edited, now)
-    with fish.change() as change:
+    with app.change() as change:
         return _saved(change, memory, edited)
 
 
-def undo(fish: Fish, memory: Memory) -> Memory:
+def undo(app: App, memory: Memory) -> Memory:
     if (earlier := revising.undone(memory, clock.now())) is None:
         raise BadInput("this memory has no earlier version", "id")
-    with fish.change() as change:
+    with app.change() as change:
         store.save(change, earlier, memory)
     return earlier
 
 
-def restore(fish: Fish, memory: Memory) -> Memory:
+def restore(app: App, memory: Memory) -> Memory:
     if memory.state == "active":
         raise BadInput("this memory is not in the archive", "id")
-    with fish.change() as change:
+    with app.change() as change:
         return revive(change, memory)
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from fatfish.core.fish import Fish
+from fatfish.core.app import App
 from fatfish.core.store import Change
 from fatfish.memory.record import Memory
 
@@ -23,5 +23,5 @@ def note_mentions(change: Change, count: int) -> None:
         change.hincrby(KEY, "mentioned", count)
 
 
-def read(fish: Fish) -> Counter[str]:
-    return Counter({name: int(count) for name, count in fish.db.hgetall(KEY).items()})
+def read(app: App) -> Counter[str]:
+    return Counter({name: int(count) for name, count in app.db.hgetall(KEY).items()})

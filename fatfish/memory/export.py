@@ -7,11 +7,11 @@ from typing import Annotated, Literal, Self
 from pydantic import AwareDatetime, ConfigDict, Field
 
 from fatfish.core import clock
-from fatfish.core.fish import Fish
+from fatfish.core.app import App
 from fatfish.core.record import Data
 from fatfish.core.scope import Scope
 from fatfish.memory import store
-from fatfish.memory.record import Kind, Memory, State, Version
+from fatfish.memory.record import Memory, MemoryKind, MemoryState, Version
 
 # JSON allows these inside a string, but many readers end a line at them.
 LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
@@ -31,8 +31,8 @@ class Exported(Data):
     scope: Scope
     token: str = Field(pattern="^[0-9a-z]{1,40}$")
     text: str = Field(min_length=1)
-    kind: Kind = "fact"
-    state: State = "active"
+    kind: MemoryKind = "fact"
+    state: MemoryState = "active"
     importance: Share = 0.5
     confidence: Share = 1
     charge: Share = 1
@@ -60,7 +60,7 @@ class Exported(Data):
         return Memory.new(self.scope, self.token, **fields).with_history(self.history)
 
 
-def lines(fish: Fish, scope: Scope) -> Iterator[str]:
+def lines(app: App, scope: Scope) -> Iterator[str]:
     """The active ones, then the archive. Each ends in a newline."""
-    for memory in store.every(fish, scope):
-        yield Exported.of(memory, fish.settings.zone).model_dump_json().translate(LINE_ENDS) + "\n"
+    for memory in store.every(app, scope):
+        yield Exported.of(memory, app.settings.zone).model_dump_json().translate(LINE_ENDS) + "\n"

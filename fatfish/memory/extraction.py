@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from fatfish.core import clock, journal
+from fatfish.core.app import App
+from fatfish.core.erasure import orders_key
 from fatfish.core.errors import TryAgain
-from fatfish.core.fish import Fish
 from fatfish.core.jobs import Job
 from fatfish.core.line import Line
 from fatfish.core.scope import Scope
 from fatfish.core.store import Change
-from fatfish.memory import claims, consolidation, deleting, health, prompts, sources, store
+from fatfish.memory import claims, consolidation, health, prompts, sources, store
 from fatfish.memory.claims import Answer, Finding, Material
 from fatfish.memory.learning import Lesson
 from fatfish.memory.record import Memory
@@ -37,9 +38,9 @@ def owe(change: Change, scope: Scope) -> None:
     change.owe(EXTRACT, scope, clock.now() + QUIET)
 
 
-def cursor(fish: Fish, scope: Scope) -> int:
+def cursor(app: App, scope: Scope) -> int:
     """The journal position before which every line has been extracted."""
-    return int(fish.db.hget(_key(scope), "cursor") or 0)
+    return int(app.db.hget(_key(scope), "cursor") or 0)
 
 
 def skip(change: Change, scope: Scope, position: int) -> None:
@@ -55,27 +56,27 @@ def due_at(lines: Sequence[Line], last_run: datetime, every_turns: int) -> datet
     return max(last + (QUIET if is_worth_it else LONG_QUIET), last_run + GAP)
 
 
-def extract_all(fish: Fish, job: Job) -> None:
+def extract_all(app: App, job: Job) -> None:
     """The job `background.extract-all`: do not wait for quiet, and retry what was given up on."""
     with job.change() as change:
-        for scope in journal.scopes(fish):
+        for scope in journal.scopes(app):
             change.hincrby(_key(scope), "urgent")
             change.owe(EXTRACT, scope)
 
 
-def extract(fish: Fish, job: Job) -> datetime | None:
+def extract(app: App, job: Job) -> datetime | None:
     """The job `background.extract`: one batch of a scope's journal."""
-    scope, rules, now = Scope(job.key), fish.settings.memory, clock.now()
-    state, revision = fish.db.hgetall(_key(scope)), journal.revision(fish, scope)
+    scope, rules, now = Scope(job.key), app.settings.memory, clock.now()
+    state, revision = app.db.hgetall(_key(scope)), journal.revision(app, scope)
     # A count, so that a request made while this run waits for the model is not taken as served.
     urgent = int(state.get("urgent", 0))
-    if not (fish.settings.enabled and rules.enabled and (rules.auto_ingest or urgent)):
+    if not (app.settings.enabled and rules.enabled and (rules.auto_ingest or urgent)):
         return None
-    if fish.db.exists(deleting.key(scope)):
+    if app.db.exists(orders_key(scope)):
         return now + AFTER_ERASING
-    parked = fish.db.lindex(_parked(scope), 0) if urgent else None
+    parked = app.db.lindex(_parked(scope), 0) if urgent else None
     start, stop = map(int, parked.split()) if parked else (int(state.get("cursor", 0)), 0)
-    lines, end, is_full = _batch(fish, scope, start, stop - start if parked else MOST_LINES)
+    lines, end, is_full = _batch(app, scope, start, stop - start if parked else MOST_LINES)
     said = [line for line in lines if line.role == "user"]
     if said and not (urgent or is_full):
         last_run = clock.from_stamp(float(state.get("at", 0)))
@@ -87,11 +88,11 @@ def extract(fish: Fish, job: Job) -> datetime | None:
         ):
             return due
     if said:
-        budget.admit(fish, scope, "extract")
+        budget.admit(app, scope, "extract")
     with job.change() as change:
         journal.require_revision(change, scope, revision)
         try:
-            findings = _read(fish, change, scope, lines)
+            findings = _read(app, change, scope, lines)
         except chat.BadAnswer as error:
             if job.tries + 1 < MOST_TRIES:
                 raise TryAgain(f"extraction: {error}") from None
@@ -99,7 +100,7 @@ def extract(fish: Fish, job: Job) -> datetime | None:
             change.rpush(_parked(scope), f"{start} {end}")
             change.hincrby(_key(scope), "urgent", -urgent)
         else:
-            learn(fish, change, scope, findings)
+            learn(app, change, scope, findings)
             if not (parked or is_full):
                 change.hincrby(_key(scope), "urgent", -urgent)
         if parked:
@@ -112,14 +113,14 @@ def extract(fish: Fish, job: Job) -> datetime | None:
     return now if parked or is_full else None
 
 
-def ask(fish: Fish, scope: Scope, lines: Sequence[Line], known: Sequence[Memory]) -> list[Finding]:
-    material = Material(scope, lines, known, fish.settings.zone)
-    answer = chat.ask_json(fish, scope, "extract", prompts.EXTRACT, str(material), Answer)
+def ask(app: App, scope: Scope, lines: Sequence[Line], known: Sequence[Memory]) -> list[Finding]:
+    material = Material(scope, lines, known, app.settings.zone)
+    answer = chat.ask_json(app, scope, "extract", prompts.EXTRACT, str(material), Answer)
     return sorted(material.findings(answer), key=lambda finding: finding.memory.valid_from)
 
 
-def learn(fish: Fish, change: Change, scope: Scope, findings: list[Finding]) -> None:
-    lesson = Lesson(fish, scope)
+def learn(app: App, change: Change, scope: Scope, findings: list[Finding]) -> None:
+    lesson = Lesson(app, scope)
     for finding in findings:
         lesson.learn(finding.memory, repeats=finding.repeats, replaces=finding.replaces)
     lesson.save(change)
@@ -134,17 +135,15 @@ def _parked(scope: Scope) -> str:
     return store.key(scope, "extraction:parked")
 
 
-def _batch(fish: Fish, scope: Scope, start: int, most: int) -> tuple[list[Line], int, bool]:
+def _batch(app: App, scope: Scope, start: int, most: int) -> tuple[list[Line], int, bool]:
     """The lines of one request, the position after them, and whether more may be waiting."""
-    read, end = journal.read(fish, scope, start, most)
+    read, end = journal.read(app, scope, start, most)
     lines, room = list[Line](), MOST_CHARS
     for position, line in read.items():
         if line.role == "user":
             # The owner may have classified its source since the line was heard.
             trust = (
-                sources.classify(fish.settings.memory, line.source, line.text)
-                if line.source
-                else ""
+                sources.classify(app.settings.memory, line.source, line.text) if line.source else ""
             )
             if trust == "plugin" or not (words := claims.own_words(line)):
                 continue
@@ -155,31 +154,31 @@ def _batch(fish: Fish, scope: Scope, start: int, most: int) -> tuple[list[Line],
     return lines, end, end - start >= MOST_LINES
 
 
-def _read(fish: Fish, change: Change, scope: Scope, lines: list[Line]) -> list[Finding]:
+def _read(app: App, change: Change, scope: Scope, lines: list[Line]) -> list[Finding]:
     """If the service rejects the request, halve it, so that one bad line costs only itself."""
     said = [line for line in lines if line.role == "user"]
     try:
-        return ask(fish, scope, lines, _known(fish, scope, said)) if said else []
+        return ask(app, scope, lines, _known(app, scope, said)) if said else []
     except Rejected:
         if len(said) == 1:
             health.fail(change, scope, "extract-rejected")
             return []
     half = len(said) // 2
-    return [one for part in (said[:half], said[half:]) for one in _read(fish, change, scope, part)]
+    return [one for part in (said[:half], said[half:]) for one in _read(app, change, scope, part)]
 
 
-def _known(fish: Fish, scope: Scope, said: list[Line]) -> list[Memory]:
+def _known(app: App, scope: Scope, said: list[Line]) -> list[Memory]:
     """What these lines might repeat or correct: the most alike, then the weightiest and latest."""
     alike = [
         one
         for line in said
         for one in neighbours(
-            fish, store.corpus(scope), claims.own_words(line), limit=3, include_faded=True
+            app, store.corpus(scope), claims.own_words(line), limit=3, include_faded=True
         )
     ]
     tokens = dict.fromkeys(one.id for one in sorted(alike, key=lambda one: -one.likeness))
-    found = store.load(fish, scope, list(tokens)[: MOST_KNOWN * 2 // 3])
-    found += [*store.portrait(fish, scope, 8), *store.ranked(fish, scope, "active", MOST_KNOWN)]
+    found = store.load(app, scope, list(tokens)[: MOST_KNOWN * 2 // 3])
+    found += [*store.portrait(app, scope, 8), *store.ranked(app, scope, "active", MOST_KNOWN)]
     speakers = {line.speaker for line in said}
     theirs = {one.id: one for one in found if not scope.is_group or one.speaker in speakers}
     return list(theirs.values())[:MOST_KNOWN]

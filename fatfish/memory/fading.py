@@ -6,9 +6,9 @@ from datetime import timedelta
 from more_itertools import chunked
 
 from fatfish.core import clock
-from fatfish.core.fish import Fish
+from fatfish.core.app import App
 from fatfish.core.scope import Scope
-from fatfish.memory import decay, evidence, revising, store, wording
+from fatfish.memory import comparing, decay, evidence, revising, store
 from fatfish.memory.record import Memory
 
 MOST_FEELINGS = 200
@@ -16,11 +16,11 @@ FEELING_LASTS = timedelta(hours=1)
 SAME_MATTER = 0.25
 
 
-def archive_faded(fish: Fish, scope: Scope) -> int:
-    rules, now, count = fish.settings.memory, clock.now(), 0
-    every = store.every(fish, scope, "active")
+def archive_faded(app: App, scope: Scope) -> int:
+    rules, now, count = app.settings.memory, clock.now(), 0
+    every = store.every(app, scope, "active")
     for memories in chunked((one for one in every if decay.has_faded(one, rules, now)), 200):
-        with fish.change() as change:
+        with app.change() as change:
             for memory in memories:
                 faded = memory.but(state="faded")
                 store.save(change, faded, memory)
@@ -29,10 +29,10 @@ def archive_faded(fish: Fish, scope: Scope) -> int:
     return count
 
 
-def settle_emotions(fish: Fish, scope: Scope) -> int:
-    feelings = store.ranked(fish, scope, "active:emotion", MOST_FEELINGS)
+def settle_emotions(app: App, scope: Scope) -> int:
+    feelings = store.ranked(app, scope, "active:emotion", MOST_FEELINGS)
     passed = [memory for memory in feelings if has_passed(memory, feelings)]
-    with fish.change() as change:
+    with app.change() as change:
         for memory in passed:
             store.save(change, memory.but(state="faded"), memory)
     return len(passed)
@@ -46,6 +46,6 @@ def has_passed(feeling: Memory, others: Sequence[Memory]) -> bool:
         and later.last_seen - feeling.last_seen >= FEELING_LASTS.total_seconds()
         and later.verified
         and revising.is_about_the_same(later, feeling)
-        and wording.coverage(words, f"{later.text} {later.stored_cues}") >= SAME_MATTER
+        and comparing.coverage(words, f"{later.text} {later.stored_cues}") >= SAME_MATTER
         for later in others
     )

@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from fatfish.core import clock
-from fatfish.core.fish import Fish
+from fatfish.core.app import App
 from fatfish.core.record import Data
 from fatfish.core.store import Change
 
@@ -38,8 +38,8 @@ def fail(change: Change, scope: str, what: str) -> None:
     change.ltrim(FAILURES, 0, FAILURES_KEPT - 1)
 
 
-def failures(fish: Fish, since: datetime) -> list[Failure]:
-    every = map(Failure.model_validate_json, fish.db.lrange(FAILURES, 0, -1))
+def failures(app: App, since: datetime) -> list[Failure]:
+    every = map(Failure.model_validate_json, app.db.lrange(FAILURES, 0, -1))
     return [failure for failure in every if failure.at > since]
 
 
@@ -48,9 +48,9 @@ def file(change: Change, report: Report) -> None:
     change.ltrim(REPORTS, 0, REPORTS_KEPT - 1)
 
 
-def reports(fish: Fish) -> list[Report]:
+def reports(app: App) -> list[Report]:
     """Newest first."""
-    return [Report.model_validate_json(one) for one in fish.db.lrange(REPORTS, 0, -1)]
+    return [Report.model_validate_json(one) for one in app.db.lrange(REPORTS, 0, -1)]
 
 
 def amend(change: Change, report: Report) -> None:

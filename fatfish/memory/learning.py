@@ -2,20 +2,21 @@
 
 from typing import Any
 
-from fatfish.core import journal, when
-from fatfish.core.fish import Fish
+from fatfish.core import journal
+from fatfish.core.app import App
 from fatfish.core.line import Line
 from fatfish.core.scope import Scope
 from fatfish.core.store import Change
-from fatfish.memory import evidence, revising, statements, store, wording
+from fatfish.language import when
+from fatfish.memory import comparing, evidence, revising, statements, store
 from fatfish.memory.record import Memory
 
 
 class Lesson:
     """Statements that are stored together. Each one sees what the earlier ones did."""
 
-    def __init__(self, fish: Fish, scope: Scope) -> None:
-        self._fish, self._scope = fish, scope
+    def __init__(self, app: App, scope: Scope) -> None:
+        self._app, self._scope = app, scope
         self._stored: dict[str, Memory] = {}
         self._changed: dict[str, Memory] = {}
 
@@ -53,7 +54,7 @@ class Lesson:
         if old.verified and not new.verified:
             return old
         lines = set(new.line_ids)
-        is_same |= wording.canonical(old.text) == wording.canonical(new.text)
+        is_same |= comparing.canonical(old.text) == comparing.canonical(new.text)
         if is_same or (lines and lines <= set(old.line_ids) and revising.may_repeat(new, old)):
             return self._keep(revising.repeated(old, new))
         if lines and lines <= old.past_line_ids:
@@ -68,7 +69,7 @@ class Lesson:
         Across the line between verified and unverified, only the text counts.
         """
         marks = [*store.marks(new), store.marks(new.but(verified=not new.verified))[0]]
-        stored = self._fish.db.hmget(store.key(self._scope, "marks"), marks)
+        stored = self._app.db.hmget(store.key(self._scope, "marks"), marks)
         for mark, token in zip(marks, stored, strict=True):
             for memory in (*self._changed.values(), self._get(token or "")):
                 if memory and mark in store.marks(memory):
@@ -77,7 +78,7 @@ class Lesson:
 
     def _get(self, token: str) -> Memory | None:
         if token.isalnum() and token not in self._stored and token not in self._changed:
-            self._stored |= {one.token: one for one in store.load(self._fish, self._scope, [token])}
+            self._stored |= {one.token: one for one in store.load(self._app, self._scope, [token])}
         memory = self._changed.get(token) or self._stored.get(token)
         return memory if memory and memory.is_recallable else None
 
@@ -87,7 +88,7 @@ class Lesson:
 
 
 def remember(
-    fish: Fish,
+    app: App,
     change: Change,
     scope: Scope,
     text: str,
@@ -96,15 +97,15 @@ def remember(
     **fields: Any,
 ) -> Memory:
     """Learn one statement. `fields` are those of `Memory.stated`."""
-    lesson = Lesson(fish, scope)
+    lesson = Lesson(app, scope)
     memory = lesson.learn(Memory.stated(scope, text, label=topic, **fields))
     lesson.save(change)
     return memory
 
 
-def overhear(fish: Fish, change: Change, scope: Scope, line: Line) -> None:
+def overhear(app: App, change: Change, scope: Scope, line: Line) -> None:
     """Store what a message states outright. One that states nothing costs no round trip."""
-    settings, lesson = fish.settings, Lesson(fish, scope)
+    settings, lesson = app.settings, Lesson(app, scope)
     for one in statements.caught(line.text, [settings.self_name, *settings.self_aliases]):
         if one.asked or settings.memory.auto_ingest:
             text = when.make_absolute(one.text, line.at, settings.zone)

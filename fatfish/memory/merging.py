@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 
 from fatfish.core import clock
-from fatfish.core.quoting import defused
 from fatfish.core.record import Data
-from fatfish.memory import phrasing, revising, wording
+from fatfish.core.text import defused
+from fatfish.memory import comparing, phrasing, revising
 from fatfish.memory.record import Memory, joined
 
 MOST_OBSERVATIONS = 8
@@ -76,11 +76,11 @@ class Table:
         return members if is_sound and named.isdisjoint(outcome.changed) else []
 
     def _unite(self, outcome: Outcome, union: Union, now: datetime, folding: bool) -> int:
-        members, text = self._members(outcome, union.ids), wording.clean(union.text)
+        members, text = self._members(outcome, union.ids), comparing.clean(union.text)
         if folding and not {one.id for one in members} <= {one.id for one in self._loose}:
             members = []
         dropped = [one for one in members if not _keeps(text, one, folding)]
-        outcome.lost.update(wording.canonical(one.text) for one in dropped)
+        outcome.lost.update(comparing.canonical(one.text) for one in dropped)
         if not members or dropped or not _may_unite(text, members, folding):
             outcome.rejected += 1
             return 0
@@ -100,7 +100,7 @@ class Table:
             return 0
         old, new = pair
         if not _plainly_conflict(old, new):
-            outcome.lost.add(wording.canonical(old.text))
+            outcome.lost.add(comparing.canonical(old.text))
         outcome.changed[new.id] = new.but(first_seen=min(old.first_seen, new.first_seen))
         outcome.changed[old.id] = revising.superseded(old, new)
         return 1
@@ -108,22 +108,22 @@ class Table:
 
 def _keeps(text: str, member: Memory, folding: bool) -> bool:
     if folding:
-        return wording.coverage(wording.undated(member.text), text) >= FOLD_KEEPS
-    has_numbers = wording.numbers(member.text) <= wording.numbers(text)
-    return has_numbers and wording.coverage(member.text, text, things=True) >= MERGE_KEEPS
+        return comparing.coverage(comparing.undated(member.text), text) >= FOLD_KEEPS
+    has_numbers = comparing.numbers(member.text) <= comparing.numbers(text)
+    return has_numbers and comparing.coverage(member.text, text, things=True) >= MERGE_KEEPS
 
 
 def _may_unite(text: str, members: list[Memory], folding: bool) -> bool:
     originals = " ".join(one.text for one in members)
-    if len(text) > LONGEST_MERGED or wording.coverage(text, originals) < SUPPORTED:
+    if len(text) > LONGEST_MERGED or comparing.coverage(text, originals) < SUPPORTED:
         return False
-    if not wording.numbers(text) <= wording.numbers(originals):
+    if not comparing.numbers(text) <= comparing.numbers(originals):
         return False
     return all(
         revising.is_about_the_same(one, other)
         and one.verified == other.verified
-        and wording.is_negative(one.text) == wording.is_negative(text)
-        and (folding or wording.may_be_the_same(one.text, other.text))
+        and comparing.is_negative(one.text) == comparing.is_negative(text)
+        and (folding or comparing.may_be_the_same(one.text, other.text))
         for one in members
         for other in members
     )
@@ -153,7 +153,7 @@ def _united(text: str, first: Memory, rest: list[Memory], now: datetime) -> Memo
 
 def _plainly_conflict(old: Memory, new: Memory) -> bool:
     """Whether the words alone show that the older one is no longer true."""
-    same_words = wording.content(wording.affirmed(old.text)) == wording.content(
-        wording.affirmed(new.text)
+    same_words = comparing.content(comparing.affirmed(old.text)) == comparing.content(
+        comparing.affirmed(new.text)
     )
     return same_words or bool(old.topic and old.topic == new.topic)

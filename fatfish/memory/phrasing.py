@@ -3,8 +3,8 @@
 from datetime import tzinfo
 
 from fatfish.core import clock
-from fatfish.core.quoting import clipped, label
-from fatfish.memory import wording
+from fatfish.core.text import clipped, label
+from fatfish.memory import comparing
 from fatfish.memory.record import Memory
 
 LONGEST_LINE = 280
@@ -12,7 +12,7 @@ LONGEST_LINE = 280
 
 def sentence(memory: Memory) -> str:
     """In a group it says whose it is."""
-    text = clipped(wording.clean(memory.text), LONGEST_LINE)
+    text = clipped(comparing.clean(memory.text), LONGEST_LINE)
     if memory.scope.is_group and memory.speaker:
         return f"{label(memory.name)}({memory.speaker.rpartition(':')[2]})：{text}"
     return text

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from fatfish.core import clock
-from fatfish.core.fish import Fish
+from fatfish.core.app import App
 from fatfish.core.scope import Scope
 from fatfish.memory import decay, phrasing, store
 from fatfish.memory.record import Memory
@@ -16,16 +16,16 @@ ROOM = {WHO: 280, LIKES: 120, FOCUS: 100}
 """Characters for each part. What does not fit is still recalled when it is relevant."""
 
 
-def summary(fish: Fish, scope: Scope) -> list[str]:
+def summary(app: App, scope: Scope) -> list[str]:
     """Rendered from the records, so it needs no model and can hold nothing corrected or deleted."""
-    settings, now = fish.settings, clock.now()
-    counts = store.counts(fish, scope)
+    settings, now = app.settings, clock.now()
+    counts = store.counts(app, scope)
     if not (settings.memory.enabled and counts.active):
         return []
-    events = store.recent(fish, scope, "event", now - FOCUS_SPAN)
+    events = store.recent(app, scope, "event", now - FOCUS_SPAN)
     focus = [memory for memory in events if memory.importance >= FOCUS_IMPORTANCE]
     room, parts = dict(ROOM), {part: list[str]() for part in ROOM}
-    for memory in {one.id: one for one in (*store.portrait(fish, scope), *focus)}.values():
+    for memory in {one.id: one for one in (*store.portrait(app, scope), *focus)}.values():
         energy = decay.energy(memory, settings.memory, now)
         unsure = not memory.confirmed or energy < settings.memory.hint_energy
         text, part = phrasing.for_prompt(memory, settings.zone, unsure=unsure), _part(memory)

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Literal
 
 from fatfish.core import clock
-from fatfish.core.fish import Fish
+from fatfish.core.app import App
 from fatfish.core.scope import Scope
 from fatfish.core.settings.memory import Memory as Rules
 from fatfish.core.store import Change
@@ -44,45 +44,45 @@ class Recalled:
 
 
 def passive(
-    fish: Fish, scope: Scope, text: str, context: Sequence[str], limit: int, *, patient: bool = True
+    app: App, scope: Scope, text: str, context: Sequence[str], limit: int, *, patient: bool = True
 ) -> list[Recalled]:
     """What a turn calls to mind, best first and the silent ones last. It changes nothing."""
-    rules, now = fish.settings.memory, clock.now()
+    rules, now = app.settings.memory, clock.now()
     if not rules.enabled:
         return []
     return [
         one
-        for one in _found(fish, scope, text, context[-CONTEXT_LINES:], limit, patient=patient)
+        for one in _found(app, scope, text, context[-CONTEXT_LINES:], limit, patient=patient)
         # An unknown source must not be able to tell her how to behave.
         if (one.memory.verified or one.memory.kind != "profile")
         and not decay.has_faded(one.memory, rules, now)
     ][:limit]
 
 
-def deliberate(fish: Fish, scope: Scope, text: str, limit: int) -> list[Recalled]:
+def deliberate(app: App, scope: Scope, text: str, limit: int) -> list[Recalled]:
     """Looking on purpose: a keyword is enough, and what has faded is found too."""
-    found = _found(fish, scope, text, (), limit, deliberate=True, include_faded=True)
+    found = _found(app, scope, text, (), limit, deliberate=True, include_faded=True)
     return [one for one in found if one.cue != "silent"][:limit]
 
 
-def reinforce(fish: Fish, change: Change, memories: Iterable[Memory]) -> None:
+def reinforce(app: App, change: Change, memories: Iterable[Memory]) -> None:
     """These were used in a real turn."""
     now = clock.now()
     for memory in memories:
-        charge = decay.after_use(decay.energy(memory, fish.settings.memory, now))
+        charge = decay.after_use(decay.energy(memory, app.settings.memory, now))
         memory.patch(change, charge=charge, charged_at=now.timestamp(), hits=memory.hits + 1)
 
 
 def _found(
-    fish: Fish, scope: Scope, text: str, context: Sequence[str], limit: int, **how: bool
+    app: App, scope: Scope, text: str, context: Sequence[str], limit: int, **how: bool
 ) -> list[Recalled]:
-    settings, now = fish.settings, clock.now()
+    settings, now = app.settings, clock.now()
     most = max(limit, settings.embeddings.candidate_limit)
-    hits = find(fish, store.corpus(scope), text, context, limit=most, before=None, **how)
+    hits = find(app, store.corpus(scope), text, context, limit=most, before=None, **how)
     relevance = {hit.id: hit.relevance for hit in hits}
     found = [
         Recalled.of(memory, relevance[memory.token], settings.memory, now)
-        for memory in store.load(fish, scope, relevance)
+        for memory in store.load(app, scope, relevance)
         if memory.is_recallable
     ]
     return sorted(found, key=lambda one: one.rank, reverse=True)

@@ -6,18 +6,19 @@ from collections.abc import Iterable
 from datetime import date, datetime
 from typing import Any, Literal, Self, get_args
 
-from fatfish.core import clock, when
+from fatfish.core import clock
 from fatfish.core.line import OWNER_SPEAKER, Line
 from fatfish.core.record import Data, Record
 from fatfish.core.scope import Scope
 from fatfish.core.store import Change
-from fatfish.memory import statements, wording
-from fatfish.memory.statements import Kind
+from fatfish.language import when
+from fatfish.memory import comparing, statements
+from fatfish.memory.statements import MemoryKind
 
-__all__ = ["KINDS", "LONGEST_TEXT", "Kind", "Memory", "State", "Version"]
+__all__ = ["KINDS", "LONGEST_TEXT", "Memory", "MemoryKind", "MemoryState", "Version"]
 
-KINDS: tuple[Kind, ...] = get_args(Kind)
-State = Literal["active", "faded", "superseded", "retracted"]
+KINDS: tuple[MemoryKind, ...] = get_args(MemoryKind)
+MemoryState = Literal["active", "faded", "superseded", "retracted"]
 LONGEST_TEXT = 2000
 LONGEST_SNIPPET = 120
 UNVERIFIED_CONFIDENCE = 0.5
@@ -51,7 +52,7 @@ class Memory(Record, index=True):
     prefix = "memory"
 
     text: str
-    kind: Kind = "fact"
+    kind: MemoryKind = "fact"
     speaker: str = ""
     """Whose memory it is, by the platform's id."""
     name: str = ""
@@ -79,7 +80,7 @@ class Memory(Record, index=True):
     stored_lines: str = ""
     snippet: str = ""
     stored_history: str = ""
-    state: State = "active"
+    state: MemoryState = "active"
     replaced_by: str = ""
     merged: bool = False
     """It was superseded by one that says the same, so it is not outdated."""
@@ -101,7 +102,7 @@ class Memory(Record, index=True):
         said = line.at.timestamp() if line else now
         known: dict[str, Any] = {
             "speaker": OWNER_SPEAKER if scope.is_owner else scope.partition("person:")[2],
-            "stored_cues": " ".join(map(wording.clean, cues)),
+            "stored_cues": " ".join(map(comparing.clean, cues)),
             "charged_at": now,
             "valid_from": at.timestamp() if at else said,
             "first_seen": said,
@@ -156,7 +157,7 @@ class Memory(Record, index=True):
 
     @property
     def days(self) -> list[date]:
-        return wording.iso_days(self.text)
+        return comparing.iso_days(self.text)
 
     @property
     def is_recallable(self) -> bool:

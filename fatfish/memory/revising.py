@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from datetime import datetime
 
-from fatfish.memory import decay, wording
+from fatfish.memory import comparing, decay
 from fatfish.memory.record import Memory, joined
 
 MOST_CUES = 12
@@ -13,10 +13,10 @@ def is_about_the_same(one: Memory, other: Memory) -> bool:
     """Whether both are one speaker's, and about one person."""
     return (
         one.speaker == other.speaker
-        and wording.relatives(f"{one.subject} {one.text}")
-        == wording.relatives(f"{other.subject} {other.text}")
+        and comparing.relatives(f"{one.subject} {one.text}")
+        == comparing.relatives(f"{other.subject} {other.text}")
         and all(
-            not a.subject or wording.relatives(a.subject) or a.subject in f"{b.subject} {b.text}"
+            not a.subject or comparing.relatives(a.subject) or a.subject in f"{b.subject} {b.text}"
             for a, b in ((one, other), (other, one))
         )
     )
@@ -26,8 +26,8 @@ def may_repeat(new: Memory, old: Memory) -> bool:
     """Whether a model that calls them the same may be believed: `new` must name nothing more."""
     return (
         is_about_the_same(new, old)
-        and wording.may_be_the_same(new.text, old.text)
-        and wording.coverage(new.text, old.text, things=True) == 1
+        and comparing.may_be_the_same(new.text, old.text)
+        and comparing.coverage(new.text, old.text, things=True) == 1
     )
 
 
@@ -52,7 +52,7 @@ def may_replace(new: Memory, old: Memory) -> bool:
         return False
     if new.topic and old.topic:
         return new.topic == old.topic
-    return wording.coverage(f"{new.text} {new.stored_cues}", f"{old.text} {old.stored_cues}") > 0
+    return comparing.coverage(f"{new.text} {new.stored_cues}", f"{old.text} {old.stored_cues}") > 0
 
 
 def all_cues(*memories: Memory) -> str:

@@ -5,9 +5,8 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Literal
 
-from fatfish.channels.dsh.turns import HOUSEKEEPING
 from fatfish.core import clock, config
-from fatfish.core.fish import Fish
+from fatfish.core.app import App
 from fatfish.core.scope import OWNER
 from fatfish.core.settings.memory import Memory as Rules
 from fatfish.core.store import Change
@@ -16,6 +15,13 @@ from fatfish.memory import store
 Trust = Literal["human", "plugin", "unknown"]
 LINES, LAST_SEEN = store.key(OWNER, "sources:lines"), store.key(OWNER, "sources:seen")
 
+# What the harness itself adds to carry on work that someone began. None is a new speaker.
+HOUSEKEEPING = {
+    *("agent-instructions", "agent-message", "goal", "model-selection", "plan-mode", "ptc-mode"),
+    *("repeat-tool-reminder", "runtime-context", "session-reference", "skill-catalog"),
+    *("subagent-settled", "tool-goal", "tool-jobs", "user-approval", "user-question-reply"),
+    "working-directory",
+}
 _PLUGINS = *HOUSEKEEPING, "cordis-host-runner", "plugin", "schedule"
 DEFAULTS: dict[str, Trust] = {"user": "human", **dict.fromkeys(_PLUGINS, "plugin")}
 _BRACKETED = r"(?:\([^()]*\)|（[^（）]*）|\[[^\[\]]*\]|［[^［］]*］|【[^【】]*】|\s)++"
@@ -54,10 +60,10 @@ def note(change: Change, source: str) -> None:
     change.hset(LAST_SEEN, source, clock.now().timestamp())
 
 
-def listed(fish: Fish) -> list[Source]:
+def listed(app: App) -> list[Source]:
     """Those that have been heard or classified by the owner, the latest first."""
-    rules, lines, seen = fish.settings.memory, fish.db.hgetall(LINES), fish.db.hgetall(LAST_SEEN)
-    unverified = Counter(memory.source for memory in store.every(fish, OWNER, "unverified"))
+    rules, lines, seen = app.settings.memory, app.db.hgetall(LINES), app.db.hgetall(LAST_SEEN)
+    unverified = Counter(memory.source for memory in store.every(app, OWNER, "unverified"))
     names = dict.fromkeys(
         [*lines, *unverified, *rules.human_sources, *rules.plugin_sources, "user"]
     )
@@ -75,29 +81,29 @@ def listed(fish: Fish) -> list[Source]:
     return sorted(found, key=lambda source: -(source.last_seen or 0))
 
 
-def reclassify(fish: Fish, source: str, to: Trust) -> None:
+def reclassify(app: App, source: str, to: Trust) -> None:
     """`unknown` goes back to the default. What a human source has said becomes verified."""
-    rules = fish.settings.memory
+    rules = app.settings.memory
     lists = {"human": rules.human_sources, "plugin": rules.plugin_sources}
     patch = {
         f"{kind}Sources": [name for name in names if name.casefold() != source.casefold()]
         + ([source] if kind == to else [])
         for kind, names in lists.items()
     }
-    config.update(fish, {"memory": patch})
+    config.update(app, {"memory": patch})
     if to == "human":
-        _change_unverified(fish, source, verified=True)
+        _change_unverified(app, source, verified=True)
 
 
-def retract(fish: Fish, source: str) -> int:
+def retract(app: App, source: str) -> int:
     """Archive the source's unverified memories for good. Returns how many."""
-    return _change_unverified(fish, source, state="retracted")
+    return _change_unverified(app, source, state="retracted")
 
 
-def _change_unverified(fish: Fish, source: str, **fields: object) -> int:
-    every = store.every(fish, OWNER, "unverified")
+def _change_unverified(app: App, source: str, **fields: object) -> int:
+    every = store.every(app, OWNER, "unverified")
     found = [memory for memory in every if memory.source.casefold() == source.casefold()]
-    with fish.change() as change:
+    with app.change() as change:
         for memory in found:
             store.save(change, memory.but(**fields), memory)
     return len(found)

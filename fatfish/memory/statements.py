@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Literal
 
-from fatfish.memory import wording
+from fatfish.memory import comparing
 
-Kind = Literal["profile", "promise", "preference", "fact", "event", "emotion"]
+MemoryKind = Literal["profile", "promise", "preference", "fact", "event", "emotion"]
 LASTING = 0.9
 LONGEST_SENTENCE = 200
 MOST_STATEMENTS = 5
@@ -80,7 +80,7 @@ _STANCE = r"^我(?:现在|已经|其实)*(不?)再?(喜欢|爱?[吃喝]|爱|怕|
 @dataclass(frozen=True)
 class Statement:
     text: str
-    kind: Kind = "fact"
+    kind: MemoryKind = "fact"
     importance: float = LASTING
     asked: bool = False
     """The person asked her to keep it."""
@@ -106,7 +106,7 @@ def caught(message: str, names: Sequence[str] = ()) -> list[Statement]:
     if asks_to_forget(message) or "```" in message:
         return []
     found: list[Statement] = []
-    for number, sentence in enumerate(map(wording.clean, sentences(message))):
+    for number, sentence in enumerate(map(comparing.clean, sentences(message))):
         sentence = sentence.rstrip("。！!~～ ")
         for name in names:
             sentence = sentence.removeprefix("@").removeprefix(name).lstrip("，,:： ")
@@ -125,11 +125,11 @@ def topic(text: str) -> str:
     """A thing that has one value at a time, if the whole text is about it. Else empty."""
     if len(text) > 40:
         return ""
-    said = wording.bare(wording.folded(text))
+    said = comparing.bare(comparing.folded(text))
     for name, pattern in _topics().items():
         if found := pattern.fullmatch(said):
             parts = found.groupdict()
-            whose = wording.relatives(parts.get("who") or "")
+            whose = comparing.relatives(parts.get("who") or "")
             return ":".join([name, *whose, *filter(None, [parts.get("what")])])
     return ""
 
@@ -161,13 +161,13 @@ def _asked_to_keep(text: str) -> list[Statement]:
     if re.search(_ASKING, text) or re.search(_POINTS_ELSEWHERE, text):
         return []
     plain = list(_plain(text))
-    if len(plain) == len(wording.clauses(text)):
+    if len(plain) == len(comparing.clauses(text)):
         return [Statement(one.text, one.kind, asked=True) for one in plain]
     return [Statement(text, asked=True)]
 
 
 def _plain(sentence: str) -> Iterator[Statement]:
-    parts = wording.clauses(sentence)
+    parts = comparing.clauses(sentence)
     if sentence.endswith(("?", "？")):
         del parts[-1:]
     for clause in parts:
@@ -180,7 +180,7 @@ def _plain(sentence: str) -> Iterator[Statement]:
         clause = re.sub(
             r"^(?:其实|对了|不对|不过|现在|别忘了|你?要记得)|[啊呀哦啦哈]+$", "", clause
         )
-        said = wording.bare(clause).removeprefix("其实")
+        said = comparing.bare(clause).removeprefix("其实")
         if not clause.startswith("我") or clause.startswith("我们"):
             continue
         about = topic(said).partition(":")[0]

@@ -8,12 +8,12 @@ from hashlib import blake2b
 from more_itertools import chunked, map_reduce
 
 from fatfish.core import clock, journal
-from fatfish.core.fish import Fish
-from fatfish.core.quoting import label
+from fatfish.core.app import App
 from fatfish.core.scope import Scope
 from fatfish.core.store import Change
-from fatfish.memory import decay, wording
-from fatfish.memory.record import KINDS, Kind, Memory
+from fatfish.core.text import label
+from fatfish.memory import comparing, decay
+from fatfish.memory.record import KINDS, Memory, MemoryKind
 from fatfish.search.corpus import Corpus, Document
 
 SCOPES = "ff:memories:scopes"
@@ -26,7 +26,7 @@ class Counts:
     active: int
     archived: int
     unverified: int
-    by_kind: dict[Kind, int]
+    by_kind: dict[MemoryKind, int]
 
 
 def key(scope: Scope, part: str) -> str:
@@ -80,61 +80,63 @@ def marks(memory: Memory) -> list[str]:
     if not memory.is_recallable:
         return []
     texts = [memory.text, *(version.text for version in memory.history)]
-    names = [*map(wording.canonical, texts), *([f"#{topic}"] if (topic := memory.topic) else [])]
+    names = [*map(comparing.canonical, texts), *([f"#{topic}"] if (topic := memory.topic) else [])]
     whose = memory.speaker if memory.verified else "unverified"
     return [blake2b(f"{whose} {name}".encode(), digest_size=8).hexdigest() for name in names]
 
 
-def load(fish: Fish, scope: Scope, tokens: Iterable[str]) -> list[Memory]:
-    return Memory.load_many(fish.db, (f"{scope}:{token}" for token in tokens))
+def load(app: App, scope: Scope, tokens: Iterable[str]) -> list[Memory]:
+    return Memory.load_many(app.db, (f"{scope}:{token}" for token in tokens))
 
 
-def ranked(fish: Fish, scope: Scope, index: str, limit: int, skip: int = 0) -> list[Memory]:
+def ranked(app: App, scope: Scope, index: str, limit: int, skip: int = 0) -> list[Memory]:
     """The top of one index."""
-    return load(fish, scope, fish.db.zrevrange(key(scope, index), skip, skip + limit - 1))
+    return load(app, scope, app.db.zrevrange(key(scope, index), skip, skip + limit - 1))
 
 
-def every(fish: Fish, scope: Scope, *indexes: str) -> Iterator[Memory]:
+def every(app: App, scope: Scope, *indexes: str) -> Iterator[Memory]:
     """Oldest first: by default the active ones, then the archive."""
     for index in indexes or ("active", "archived"):
-        for tokens in chunked(fish.db.zrange(key(scope, index), 0, -1), 500):
-            yield from load(fish, scope, tokens)
+        for tokens in chunked(app.db.zrange(key(scope, index), 0, -1), 500):
+            yield from load(app, scope, tokens)
 
 
-def recent(fish: Fish, scope: Scope, kind: Kind, since: datetime, limit: int = 20) -> list[Memory]:
+def recent(
+    app: App, scope: Scope, kind: MemoryKind, since: datetime, limit: int = 20
+) -> list[Memory]:
     """Verified memories of one kind that were said since then, newest first."""
     index = key(scope, f"active:{kind}")
-    tokens = fish.db.zrevrangebyscore(index, "+inf", since.timestamp(), 0, limit)
-    return [memory for memory in load(fish, scope, tokens) if memory.verified]
+    tokens = app.db.zrevrangebyscore(index, "+inf", since.timestamp(), 0, limit)
+    return [memory for memory in load(app, scope, tokens) if memory.verified]
 
 
-def dates(fish: Fish, scope: Scope) -> list[Memory]:
+def dates(app: App, scope: Scope) -> list[Memory]:
     """Birthdays and anniversaries."""
-    return list(every(fish, scope, "dates"))
+    return list(every(app, scope, "dates"))
 
 
-def portrait(fish: Fish, scope: Scope, limit: int = 40) -> list[Memory]:
+def portrait(app: App, scope: Scope, limit: int = 40) -> list[Memory]:
     """Who the person is and what they like, the weightiest first."""
-    return ranked(fish, scope, "portrait", limit)
+    return ranked(app, scope, "portrait", limit)
 
 
-def outdated(fish: Fish, scope: Scope, line_ids: Iterable[str]) -> set[str]:
+def outdated(app: App, scope: Scope, line_ids: Iterable[str]) -> set[str]:
     """Those of these journal lines that say something since corrected or retracted."""
     ids = list(line_ids)
-    counts = fish.db.hmget(key(scope, "outdated"), ids) if ids else []
+    counts = app.db.hmget(key(scope, "outdated"), ids) if ids else []
     return {id for id, count in zip(ids, counts, strict=True) if int(count or 0) > 0}
 
 
-def counts(fish: Fish, scope: Scope) -> Counts:
-    pipe = fish.db.pipeline(transaction=False)
+def counts(app: App, scope: Scope) -> Counts:
+    pipe = app.db.pipeline(transaction=False)
     for index in ("active", "archived", "unverified", *(f"active:{kind}" for kind in KINDS)):
         pipe.zcard(key(scope, index))
     active, archived, unverified, *by_kind = pipe.execute()
     return Counts(active, archived, unverified, dict(zip(KINDS, by_kind, strict=True)))
 
 
-def scopes(fish: Fish) -> list[Scope]:
-    return sorted(map(Scope, fish.db.smembers(SCOPES)))
+def scopes(app: App) -> list[Scope]:
+    return sorted(map(Scope, app.db.smembers(SCOPES)))
 
 
 def _indexes(memory: Memory) -> dict[str, float]:

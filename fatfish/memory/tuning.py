@@ -6,8 +6,8 @@ from datetime import datetime
 from typing import Any, Literal
 
 from fatfish.core import clock, config
+from fatfish.core.app import App
 from fatfish.core.errors import BadInput, NotFound
-from fatfish.core.fish import Fish
 from fatfish.core.record import Data
 from fatfish.core.settings.memory import Memory as Rules
 from fatfish.core.store import Change
@@ -60,34 +60,34 @@ def proposed(rules: Rules, seen: Counter[str]) -> list[Proposal]:
     return found
 
 
-def propose(fish: Fish, change: Change) -> None:
+def propose(app: App, change: Change) -> None:
     change.delete(PROPOSALS)
-    for proposal in proposed(fish.settings.memory, evidence.read(fish)):
+    for proposal in proposed(app.settings.memory, evidence.read(app)):
         change.rpush(PROPOSALS, proposal.dump())
 
 
-def proposals(fish: Fish) -> list[Proposal]:
+def proposals(app: App) -> list[Proposal]:
     """One whose setting has been changed by hand since no longer stands."""
-    stored = map(Proposal.model_validate_json, fish.db.lrange(PROPOSALS, 0, -1))
-    current = _values(fish.settings.memory)
+    stored = map(Proposal.model_validate_json, app.db.lrange(PROPOSALS, 0, -1))
+    current = _values(app.settings.memory)
     return [one for one in stored if current[one.setting] == one.current]
 
 
-def versions(fish: Fish) -> list[Version]:
+def versions(app: App) -> list[Version]:
     """Newest first."""
-    return [Version.model_validate_json(one) for one in fish.db.lrange(VERSIONS, 0, -1)]
+    return [Version.model_validate_json(one) for one in app.db.lrange(VERSIONS, 0, -1)]
 
 
-def accept(fish: Fish) -> None:
-    if not (standing := proposals(fish)):
+def accept(app: App) -> None:
+    if not (standing := proposals(app)):
         raise BadInput("there is no proposal to accept")
-    _adopt(fish, {one.setting: one.proposed for one in standing})
+    _adopt(app, {one.setting: one.proposed for one in standing})
 
 
-def revert(fish: Fish, number: int) -> None:
-    if not (version := next((one for one in versions(fish) if one.version == number), None)):
+def revert(app: App, number: int) -> None:
+    if not (version := next((one for one in versions(app) if one.version == number), None)):
         raise NotFound("version: there is no such version", "version")
-    _adopt(fish, version.values)
+    _adopt(app, version.values)
 
 
 def _steps(seen: Counter[str]) -> Iterator[tuple[str, float, Cause, str]]:
@@ -125,16 +125,16 @@ def _values(rules: Rules) -> Values:
     return {setting: flat[setting] for setting in TUNED}
 
 
-def _adopt(fish: Fish, values: Values) -> None:
+def _adopt(app: App, values: Values) -> None:
     """The values before it become a version too, unless the latest version has them."""
-    before, known = _values(fish.settings.memory), versions(fish)
+    before, known = _values(app.settings.memory), versions(app)
     patch: dict[str, Any] = {"halfLifeDays": {}}
     for setting, value in values.items():
         section, _, name = setting.rpartition(".")
         (patch[section] if section else patch)[name] = value
-    config.update(fish, {"memory": patch})
+    config.update(app, {"memory": patch})
     kept = [before | values] if known and known[0].values == before else [before, before | values]
-    with fish.change() as change:
+    with app.change() as change:
         for number, one in enumerate(kept, len(known) + 1):
             change.lpush(VERSIONS, Version(version=number, at=clock.now(), values=one).dump())
         change.delete(PROPOSALS, evidence.KEY)  # it was evidence about the old values

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from typing import Literal
 
 from fatfish.core import clock, events
-from fatfish.core.fish import Fish
+from fatfish.core.app import App
 from fatfish.core.jobs import Waiting
 from fatfish.core.scope import Scope
 from fatfish.core.store import Change
@@ -17,7 +17,7 @@ KEPT = timedelta(days=2)
 REPLIES = ("chat", "vision")
 SAVING_FROM = 0.8
 
-State = Literal["ok", "saving", "others_spent", "spent"]
+BudgetState = Literal["ok", "saving", "others_spent", "spent"]
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Budget:
         return self.owner + self.others
 
     @property
-    def state(self) -> State:
+    def state(self) -> BudgetState:
         if self.spent >= self.cap:
             return "spent"
         if self.others >= self.cap / 2:
@@ -54,51 +54,51 @@ def allows(cap: int, owner: int, others: int, scope: Scope, purpose: str) -> boo
     return not (is_paused or Budget(cap, owner, others).others_wait)
 
 
-def today(fish: Fish) -> date:
-    return clock.now().astimezone(fish.settings.zone).date()
+def today(app: App) -> date:
+    return clock.now().astimezone(app.settings.zone).date()
 
 
-def key(fish: Fish) -> str:
-    return f"ff:budget:{today(fish)}"
+def key(app: App) -> str:
+    return f"ff:budget:{today(app)}"
 
 
-def current(fish: Fish) -> Budget:
-    return _budget(fish, *fish.db.hmget(key(fish), "owner", "others"))
+def current(app: App) -> Budget:
+    return _budget(app, *app.db.hmget(key(app), "owner", "others"))
 
 
-def has_room(fish: Fish, scope: Scope, purpose: str) -> bool:
+def has_room(app: App, scope: Scope, purpose: str) -> bool:
     if scope.is_owner and purpose in REPLIES:
         return True
-    now = current(fish)
+    now = current(app)
     return allows(now.cap, now.owner, now.others, scope, purpose)
 
 
-def admit(fish: Fish, scope: Scope, purpose: str) -> None:
-    if not has_room(fish, scope, purpose):
-        _announce(fish)  # the cap may have been lowered since anything was spent
+def admit(app: App, scope: Scope, purpose: str) -> None:
+    if not has_room(app, scope, purpose):
+        _announce(app)  # the cap may have been lowered since anything was spent
         raise Waiting("budget", clock.now() + RECHECK)
 
 
-def spend(fish: Fish, change: Change, scope: Scope, weight: int) -> None:
+def spend(app: App, change: Change, scope: Scope, weight: int) -> None:
     """Commits the change, so that counting and learning the total are one round trip."""
-    day = key(fish)
+    day = key(app)
     change.hincrby(day, "owner" if scope.is_owner else "others", weight)
     change.expire(day, KEPT)
     change.hmget(day, "owner", "others")
-    if _budget(fish, *change.commit()[-1]).state != "ok":
-        _announce(fish)
+    if _budget(app, *change.commit()[-1]).state != "ok":
+        _announce(app)
 
 
-def _announce(fish: Fish) -> None:
-    day = key(fish)
-    owner, others, announced = fish.db.hmget(day, "owner", "others", "announced")
-    if (state := _budget(fish, owner, others).state) != announced:
-        with fish.change() as change:
+def _announce(app: App) -> None:
+    day = key(app)
+    owner, others, announced = app.db.hmget(day, "owner", "others", "announced")
+    if (state := _budget(app, owner, others).state) != announced:
+        with app.change() as change:
             change.hset(day, "announced", state)
             change.expire(day, KEPT)
             change.owe(NOTICE, "owner")
             events.emit(change, "state")
 
 
-def _budget(fish: Fish, owner: str | None, others: str | None) -> Budget:
-    return Budget(fish.settings.limits.daily_tokens, int(owner or 0), int(others or 0))
+def _budget(app: App, owner: str | None, others: str | None) -> Budget:
+    return Budget(app.settings.limits.daily_tokens, int(owner or 0), int(others or 0))

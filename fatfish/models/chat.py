@@ -9,8 +9,8 @@ from typing import TypeVar
 from pydantic import BaseModel, ValidationError
 
 from fatfish.core import clock, http, outage
+from fatfish.core.app import App
 from fatfish.core.env import Env
-from fatfish.core.fish import Fish
 from fatfish.core.scope import Scope
 from fatfish.core.settings.llm import DEEPSEEK, Llm
 from fatfish.models import budget, openai, usage
@@ -44,12 +44,12 @@ def services(llm: Llm, env: Env, purpose: str = "chat") -> list[Service]:
     ]
 
 
-def lacks_key(fish: Fish) -> bool:
-    return all(one.is_deepseek and not one.key for one in services(fish.settings.llm, fish.env))
+def lacks_key(app: App) -> bool:
+    return all(one.is_deepseek and not one.key for one in services(app.settings.llm, app.env))
 
 
 def complete(
-    fish: Fish,
+    app: App,
     scope: Scope,
     purpose: str,
     messages: Sequence[Json],
@@ -61,41 +61,41 @@ def complete(
     Raises `Waiting` while no model answers or the day's budget is spent; a job lets that pass and
     is run again. Raises `Rejected` when this very request will never be taken.
     """
-    budget.admit(fish, scope, purpose)
-    llm = fish.settings.llm
-    candidates = services(llm, fish.env, purpose)
+    budget.admit(app, scope, purpose)
+    llm = app.settings.llm
+    candidates = services(llm, app.env, purpose)
     # A wrong name for the background model must not hold up replies.
     name = MODEL if candidates[0].model == llm.model else f"{MODEL}:{candidates[0].model}"
-    probing = outage.admit(fish, name)
+    probing = outage.admit(app, name)
     failures: list[Away | Rejected] = []
     for service in candidates:
         try:
             body = {"messages": messages, **options}
-            completion = _request(fish, scope, service, body, on_text)
+            completion = _request(app, scope, service, body, on_text)
         except (Away, Rejected) as failure:
             failures.append(failure)
             continue
-        usage.record(fish, scope, purpose, service.model, completion.usage)
+        usage.record(app, scope, purpose, service.model, completion.usage)
         if probing:
-            outage.end(fish, name)
+            outage.end(app, name)
         return completion
     if isinstance(failures[0], Away):
-        outage.fail(fish, name, failures[0].cause)
+        outage.fail(app, name, failures[0].cause)
     if probing:
-        outage.end(fish, name)
+        outage.end(app, name)
     raise failures[0]
 
 
 def _request(
-    fish: Fish, scope: Scope, service: Service, body: Json, on_text: Callable[[str], None] | None
+    app: App, scope: Scope, service: Service, body: Json, on_text: Callable[[str], None] | None
 ) -> Completion:
     """A request that has long been breaking a service which answers a plain one is `Rejected`."""
-    ask = partial(openai.request, service, seconds=fish.settings.llm.timeout_seconds)
+    ask = partial(openai.request, service, seconds=app.settings.llm.timeout_seconds)
     for _ in range(MOST_CHOKES):
         try:
             return ask(body, on_text=on_text)
         except Choked:
-            if not _has_choked_for_long(fish, scope):
+            if not _has_choked_for_long(app, scope):
                 raise
             with suppress(Rejected):
                 ask(PLAIN_REQUEST)
@@ -104,20 +104,20 @@ def _request(
     raise Rejected("HTTP 500")
 
 
-def _has_choked_for_long(fish: Fish, scope: Scope) -> bool:
+def _has_choked_for_long(app: App, scope: Scope) -> bool:
     key, now = f"ff:choking:{scope}", clock.now().timestamp()
-    since = float(fish.db.get(key) or now)
-    fish.db.set(key, since, ex=CHOKING_SECONDS)
+    since = float(app.db.get(key) or now)
+    app.db.set(key, since, ex=CHOKING_SECONDS)
     return now - since >= CHOKING_SECONDS
 
 
 def ask_json(
-    fish: Fish, scope: Scope, purpose: str, instructions: str, material: str, shape: type[Shape]
+    app: App, scope: Scope, purpose: str, instructions: str, material: str, shape: type[Shape]
 ) -> Shape:
     """A background request for one JSON object. `instructions` must say "json" and show one."""
     messages = [{"role": "system", "content": instructions}, {"role": "user", "content": material}]
     answer = complete(
-        fish, scope, purpose, messages, response_format={"type": "json_object"}, max_tokens=4096
+        app, scope, purpose, messages, response_format={"type": "json_object"}, max_tokens=4096
     )
     found = re.match(r"[^{]*(\{.*\})", answer.text.rpartition("</think>")[2], re.DOTALL)
     if not (found and answer.whole):

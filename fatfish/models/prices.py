@@ -3,8 +3,8 @@
 from datetime import date, datetime, timedelta, timezone
 from typing import NamedTuple
 
-from fatfish.core import when
 from fatfish.core.settings.limits import Prices
+from fatfish.language import when
 
 CURRENCY = "CNY"
 BEIJING = timezone(timedelta(hours=8))

@@ -7,7 +7,7 @@ from datetime import date, datetime, timedelta
 from typing import Any, Self
 
 from fatfish.core import clock
-from fatfish.core.fish import Fish
+from fatfish.core.app import App
 from fatfish.core.scope import Scope
 from fatfish.models import budget, prices
 
@@ -60,18 +60,18 @@ def key(day: date) -> str:
     return f"ff:usage:{day}"
 
 
-def record(fish: Fish, scope: Scope, purpose: str, model: str, usage: Usage) -> None:
-    day, change = key(budget.today(fish)), fish.change()
+def record(app: App, scope: Scope, purpose: str, model: str, usage: Usage) -> None:
+    day, change = key(budget.today(app)), app.change()
     tariff = "peak" if prices.in_peak_hours(clock.now()) else "off-peak"
     for name, count in {"requests": 1, **vars(usage)}.items():
         if count:
             change.hincrby(day, f"{name} {purpose} {tariff} {model}", count)
     change.expire(day, KEPT)
-    budget.spend(fish, change, scope, usage.weight)
+    budget.spend(app, change, scope, usage.weight)
 
 
-def entries(fish: Fish, days: Sequence[date]) -> list[Entry]:
-    pipe = fish.db.pipeline(transaction=False)
+def entries(app: App, days: Sequence[date]) -> list[Entry]:
+    pipe = app.db.pipeline(transaction=False)
     for day in days:
         pipe.hgetall(key(day))
     counted: dict[tuple[date, str, str, bool], dict[str, int]] = defaultdict(dict)
@@ -84,14 +84,14 @@ def entries(fish: Fish, days: Sequence[date]) -> list[Entry]:
     ]
 
 
-def cost(fish: Fish, entry: Entry) -> float | None:
+def cost(app: App, entry: Entry) -> float | None:
     """In `prices.CURRENCY`, if the model's price is known."""
-    price = prices.of(fish.settings.limits.prices, entry.model, entry.day, entry.in_peak_hours)
+    price = prices.of(app.settings.limits.prices, entry.model, entry.day, entry.in_peak_hours)
     if price is None:
         return None
     return sum(count * getattr(price, name) for name, count in vars(entry.usage).items()) / 1e6
 
 
-def cost_at(fish: Fish, model: str, usage: Usage, at: datetime) -> float | None:
+def cost_at(app: App, model: str, usage: Usage, at: datetime) -> float | None:
     day = at.astimezone(prices.BEIJING).date()
-    return cost(fish, Entry(day, "", model, prices.in_peak_hours(at), 1, usage))
+    return cost(app, Entry(day, "", model, prices.in_peak_hours(at), 1, usage))

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from fatfish.core import clock, events, journal
-from fatfish.core.fish import Fish
+from fatfish.core.app import App
 from fatfish.core.jobs import Job
 from fatfish.core.line import Line
-from fatfish.core.quoting import clipped, indented
 from fatfish.core.scope import Scope
 from fatfish.core.store import Change
+from fatfish.core.text import clipped, indented
 from fatfish.models import chat
 from fatfish.models.openai import Rejected
 from fatfish.mood import feelings, store
@@ -32,38 +32,38 @@ change 是整体的变化，feelings 依次是开心、踏实、甜、心疼、�
 reason 是一句不超过 30 字的原因，confidence 是 0 到 1 的把握。"""
 
 
-def after_turn(fish: Fish, change: Change, scope: Scope, lines: Sequence[Line]) -> None:
+def after_turn(app: App, change: Change, scope: Scope, lines: Sequence[Line]) -> None:
     # A line from an unknown source may be a stranger's, though it is in the owner's scope.
-    if fish.settings.mood.enabled and all(line.verified for line in lines):
+    if app.settings.mood.enabled and all(line.verified for line in lines):
         now, waiting = clock.now(), store.key(scope, "unjudged")
         change.zadd(waiting, {line.id: now.timestamp() for line in lines})
         change.zremrangebyrank(waiting, 0, -MOST_LINES - 1)
         change.owe(JUDGE, scope, now + PAUSE)
 
 
-def judge(fish: Fish, job: Job) -> datetime | None:
+def judge(app: App, job: Job) -> datetime | None:
     scope, now = Scope(job.key), clock.now()
     waiting = store.key(scope, "unjudged")
-    said = fish.db.zrange(waiting, 0, -1, withscores=True)
+    said = app.db.zrange(waiting, 0, -1, withscores=True)
     if not said:
         return None
     first, last = clock.from_stamp(said[0][1]), clock.from_stamp(said[-1][1])
     if (due := min(last + PAUSE, first + LONGEST_WAIT)) > now:
         return due
     ids = [line_id for line_id, _ in said]
-    revision = journal.revision(fish, scope)
-    lines = journal.get(fish, scope, ids)
-    wanted = lines and fish.settings.mood.enabled and now - last < STALE
-    verdict = _ask(fish, scope, lines) if wanted else None
+    revision = journal.revision(app, scope)
+    lines = journal.get(app, scope, ids)
+    wanted = lines and app.settings.mood.enabled and now - last < STALE
+    verdict = _ask(app, scope, lines) if wanted else None
     with job.change() as change:
         change.zrem(waiting, *ids)
         if verdict:
             journal.require_revision(change, scope, revision)
-            _apply(fish, change, scope, verdict, lines)
+            _apply(app, change, scope, verdict, lines)
     return None
 
 
-def _ask(fish: Fish, scope: Scope, lines: list[Line]) -> Verdict | None:
+def _ask(app: App, scope: Scope, lines: list[Line]) -> Verdict | None:
     them = "她最在乎的人" if scope.is_owner else "群友" if scope.is_group else "普通朋友"
     share = min(400, MOST_CHARS // len(lines))
     said = (
@@ -72,15 +72,15 @@ def _ask(fish: Fish, scope: Scope, lines: list[Line]) -> Verdict | None:
     )
     material = "\n".join([f"（对方是{them}）", *said])
     try:
-        return chat.ask_json(fish, scope, "mood", INSTRUCTIONS, material, Verdict)
+        return chat.ask_json(app, scope, "mood", INSTRUCTIONS, material, Verdict)
     except (chat.BadAnswer, Rejected) as failure:
         log.info("No mood verdict for %s: %s", scope, type(failure).__name__)
         return None
 
 
-def _apply(fish: Fish, change: Change, scope: Scope, verdict: Verdict, lines: list[Line]) -> None:
-    now, settings = clock.now(), fish.settings.mood
-    stored = fish.db.get(store.MOOD)
+def _apply(app: App, change: Change, scope: Scope, verdict: Verdict, lines: list[Line]) -> None:
+    now, settings = clock.now(), app.settings.mood
+    stored = app.db.get(store.MOOD)
     change.require("GET", store.MOOD, equals=stored)
     before = store.parsed(stored)
     mood = feelings.moved(before, verdict, now, settings, by_owner=scope.is_owner)

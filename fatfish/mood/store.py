@@ -2,8 +2,8 @@
 
 from datetime import datetime, timedelta
 
+from fatfish.core.app import App
 from fatfish.core.erasure import Erasure
-from fatfish.core.fish import Fish
 from fatfish.core.record import Data
 from fatfish.core.scope import Scope
 from fatfish.core.store import Change
@@ -36,9 +36,9 @@ def parsed(stored: str | None) -> Mood:
     return Mood.model_validate_json(stored or "{}")
 
 
-def levels(fish: Fish, now: datetime) -> Levels:
-    settings = fish.settings.mood
-    return parsed(fish.db.get(MOOD) if settings.enabled else None).levels(now, settings)
+def levels(app: App, now: datetime) -> Levels:
+    settings = app.settings.mood
+    return parsed(app.db.get(MOOD) if settings.enabled else None).levels(now, settings)
 
 
 def save(change: Change, scope: Scope, mood: Mood, point: Point, reason: Reason) -> None:
@@ -49,34 +49,34 @@ def save(change: Change, scope: Scope, mood: Mood, point: Point, reason: Reason)
     change.ltrim(key(scope, "reasons"), 0, MOST_REASONS - 1)
 
 
-def history(fish: Fish, since: datetime) -> list[Point]:
-    stored = fish.db.zrangebyscore(HISTORY, since.timestamp(), "+inf")
+def history(app: App, since: datetime) -> list[Point]:
+    stored = app.db.zrangebyscore(HISTORY, since.timestamp(), "+inf")
     return [Point.model_validate_json(point) for point in stored]
 
 
-def reasons(fish: Fish, scope: Scope, most: int = MOST_REASONS) -> list[Reason]:
+def reasons(app: App, scope: Scope, most: int = MOST_REASONS) -> list[Reason]:
     """Newest first."""
-    stored = fish.db.lrange(key(scope, "reasons"), 0, most - 1)
+    stored = app.db.lrange(key(scope, "reasons"), 0, most - 1)
     return [Reason.model_validate_json(reason) for reason in stored]
 
 
-def latest_reason(fish: Fish, scope: Scope, now: datetime) -> str:
-    return next((r.text for r in reasons(fish, scope, 1) if now - r.at < REASON_HOLDS_FOR), "")
+def latest_reason(app: App, scope: Scope, now: datetime) -> str:
+    return next((r.text for r in reasons(app, scope, 1) if now - r.at < REASON_HOLDS_FOR), "")
 
 
-def to_show(fish: Fish, scope: Scope, now: datetime) -> Shown | None:
+def to_show(app: App, scope: Scope, now: datetime) -> Shown | None:
     """Her mood, if it belongs in this scope's next prompt. Others see the overall value only."""
-    settings = fish.settings.mood
+    settings = app.settings.mood
     if not settings.enabled:
         return None
-    stored, seen = fish.db.mget(MOOD, key(scope, "shown"))
+    stored, seen = app.db.mget(MOOD, key(scope, "shown"))
     if not stored:
         return None
     mood, shown = parsed(stored), Shown.model_validate_json(seen or "{}")
     current = mood.levels(now, settings)
     if not scope.is_owner:
         current = {"value": current["value"]}
-    today = now.astimezone(fish.settings.zone).date()
+    today = now.astimezone(app.settings.zone).date()
     if feelings.why_unshown(current, mood.confidence, shown, today, settings):
         return None
     return shown.after({name: round(level, 1) for name, level in current.items()}, today)
@@ -86,10 +86,10 @@ def note_shown(change: Change, scope: Scope, shown: Shown) -> None:
     change.set(key(scope, "shown"), shown.dump(), ex=timedelta(days=3))
 
 
-def forget(fish: Fish, erasure: Erasure) -> None:
+def forget(app: App, erasure: Erasure) -> None:
     name = key(erasure.scope, "reasons")
-    with fish.change() as change:
-        for stored in fish.db.lrange(name, 0, -1):
+    with app.change() as change:
+        for stored in app.db.lrange(name, 0, -1):
             reason = Reason.model_validate_json(stored)
             if erasure.touches(reason.text, reason.lines):
                 change.lrem(name, 0, stored)

@@ -13,18 +13,16 @@ from datetime import datetime, timedelta
 
 from more_itertools import spy
 
-from fatfish.channels.channel import (
+from fatfish.core import clock, journal, outage
+from fatfish.core.app import App
+from fatfish.core.channel import (
     Part,
     Refused,
     Unknown,
     Unreachable,
     Withheld,
-    channel_of,
-    gap_before,
 )
-from fatfish.core import clock, journal, outage
 from fatfish.core.errors import Conflict
-from fatfish.core.fish import Fish
 from fatfish.core.jobs import Job
 from fatfish.core.line import Line
 from fatfish.core.scope import Chat
@@ -42,21 +40,21 @@ SURELY_ABSENT_SECONDS = 8
 LATEST_ECHO = timedelta(minutes=15)
 
 
-def deliver(fish: Fish, job: Job) -> datetime | None:
+def deliver(app: App, job: Job) -> datetime | None:
     chat = Chat(job.key)
     while True:
         now = clock.now().timestamp()
-        first_two, queue = spy(rows.queued(fish, chat), 2)
+        first_two, queue = spy(rows.queued(app, chat), 2)
         row = next_row(queue, now)
         if row is None:
             return None
         if row.not_before > now:
             return clock.from_stamp(row.not_before)
         try:
-            if wait := _advance(fish, job, row, now):
+            if wait := _advance(app, job, row, now):
                 return clock.from_stamp(now + wait)
         except Unreachable as cause:
-            outage.fail(fish, chat.channel, str(cause))
+            outage.fail(app, chat.channel, str(cause))
         if row.state == "sent" and len(first_two) == 1:
             return None  # a row that came meanwhile has owed this job again
 
@@ -79,64 +77,67 @@ def next_row(queue: Iterable[Row], now: float) -> Row | None:
     return min(troubled.values(), key=lambda row: row.not_before, default=None)
 
 
-def confirm(fish: Fish, chat: Chat, platform_id: str, carries: Callable[[Part], bool]) -> None:
+def confirm(app: App, chat: Chat, platform_id: str, carries: Callable[[Part], bool]) -> None:
     """The platform reports a message of hers. If a row in doubt is that message, it was sent."""
-    if fish.db.exists(rows.sent_key(chat, platform_id)):
+    if app.db.exists(rows.sent_key(chat, platform_id)):
         return
-    given_up = rows.newest(fish, 100, trouble=True)
+    given_up = rows.newest(app, 100, trouble=True)
     start = (clock.now() - LATEST_ECHO).timestamp()
-    for row in (*rows.queued(fish, chat), *given_up):
+    for row in (*rows.queued(app, chat), *given_up):
         in_doubt = row.state in ("sending", "unknown") or (row.state == "queued" and row.repeated)
         if in_doubt and row.chat == chat and row.tried_at >= start and carries(row.part):
-            with suppress(Conflict), _unchanged(fish.change(), row) as change:
-                _record_sent(fish, change, row, platform_id)
+            with suppress(Conflict), _unchanged(app.change(), row) as change:
+                _record_sent(app, change, row, platform_id)
                 change.owe(rows.SEND, chat)
             return
 
 
-def give_up(fish: Fish, job: Job) -> datetime | None:
+def give_up(app: App, job: Job) -> datetime | None:
     """The job keeps crashing: fail the row that it crashes on, so that the others can leave."""
-    if row := next_row(rows.queued(fish, Chat(job.key)), clock.now().timestamp()):
+    if row := next_row(rows.queued(app, Chat(job.key)), clock.now().timestamp()):
         with _holding(job, row) as change:
-            _close_rest(fish, change, row, "failed", "sending it crashed the worker")
+            _close_rest(app, change, row, "failed", "sending it crashed the worker")
     return clock.now()
 
 
-def _advance(fish: Fish, job: Job, row: Row, now: float) -> float:
+def _advance(app: App, job: Job, row: Row, now: float) -> float:
     """Take the row one step on, or return the seconds after which to try that again."""
     if row.state == "queued" and 0 < row.expires_at < now:
         with _holding(job, row) as change:
-            _close_rest(fish, change, row, "dropped", "too late to be worth saying")
+            _close_rest(app, change, row, "dropped", "too late to be worth saying")
         return 0
-    probing = outage.admit(fish, row.chat.channel)
+    probing = outage.admit(app, row.chat.channel)
     if row.state != "queued":
-        _settle(fish, job, row, now)
-    elif wait := _wait_for_gap(fish, row, probing):
+        _settle(app, job, row, now)
+    elif wait := _wait_for_gap(app, row, probing):
         return wait
     else:
-        _send(fish, job, row, now)
+        _send(app, job, row, now)
     if probing:
-        outage.end(fish, row.chat.channel)
+        outage.end(app, row.chat.channel)
     return 0
 
 
-def _wait_for_gap(fish: Fish, row: Row, probing: bool) -> float:
+def _wait_for_gap(app: App, row: Row, probing: bool) -> float:
     """Chats take turns by chance. A reminder asks more often, and so tends to go first."""
-    gap, key = gap_before(fish, row.chat, row.part), f"ff:outbox:gap:{row.chat.channel}"
-    if not gap or fish.db.set(key, 1, nx=not probing, px=timedelta(seconds=gap)):
+    gap, key = (
+        app.channel(row.chat).gap_before(app.settings, row.part),
+        f"ff:outbox:gap:{row.chat.channel}",
+    )
+    if not gap or app.db.set(key, 1, nx=not probing, px=timedelta(seconds=gap)):
         return 0
     return gap * (0.2 if row.kind == "reminder" else random.uniform(0.4, 1))
 
 
-def _send(fish: Fish, job: Job, row: Row, now: float) -> None:
+def _send(app: App, job: Job, row: Row, now: float) -> None:
     with _holding(job, row) as change:
         change.require("HGET", row.key(), "text", equals=row.text)
         row.patch(change, state="sending", attempts=row.attempts + 1, tried_at=now)
     # What the platform answered is a fact, so recording it needs no lease.
-    change = fish.change()
+    change = app.change()
     change.require("HGET", row.key(), "tried_at", equals=repr(now))
     try:
-        platform_id = channel_of(row.chat).send(fish, row.scope, row.chat, row.part)
+        platform_id = app.channel(row.chat).send(app, row.scope, row.chat, row.part)
     except Unreachable as cause:
         with _unchanged(change, row):
             row.patch(change, state="queued", attempts=row.attempts - 1)
@@ -144,10 +145,10 @@ def _send(fish: Fish, job: Job, row: Row, now: float) -> None:
         raise
     except Withheld as reason:
         with _unchanged(change, row):
-            _close_rest(fish, change, row, "dropped", str(reason))
+            _close_rest(app, change, row, "dropped", str(reason))
     except Refused as refusal:
         with _unchanged(change, row):
-            _back_off(fish, change, row, refusal)
+            _back_off(app, change, row, refusal)
     except Unknown as doubt:
         look_at = clock.now().timestamp() + FIRST_LOOK_SECONDS
         with _unchanged(change, row):
@@ -155,10 +156,10 @@ def _send(fish: Fish, job: Job, row: Row, now: float) -> None:
             _note_failure(change, row, doubt)
     else:
         with change:
-            _record_sent(fish, change, row, platform_id)
+            _record_sent(app, change, row, platform_id)
 
 
-def _record_sent(fish: Fish, change: Change, row: Row, platform_id: str) -> None:
+def _record_sent(app: App, change: Change, row: Row, platform_id: str) -> None:
     line, now = row.line, clock.now()
     change.require("HGET", row.key(), "line", equals=line)
     rows.close(change, row, "sent", platform_id=platform_id, error="", line="")
@@ -167,10 +168,10 @@ def _record_sent(fish: Fish, change: Change, row: Row, platform_id: str) -> None
     if line:
         journal.append(change, row.scope, Line.model_validate_json(line).but(at=now))
     if row.number + 1 < row.parts:
-        following = Row.load(fish.db, f"{row.reply}-{row.number + 1:03}")
+        following = Row.load(app.db, f"{row.reply}-{row.number + 1:03}")
         if following and following.pause and not following.attempts:
             following.patch(change, not_before=now.timestamp() + following.pause)
-            change.owe(f"delivery.{row.chat.channel}-typing", row.chat)
+            app.channel(row.chat).show_typing(change, row.chat)
 
 
 def _note_failure(change: Change, row: Row, failure: Exception) -> None:
@@ -178,29 +179,29 @@ def _note_failure(change: Change, row: Row, failure: Exception) -> None:
     change.hset(rows.last_key(row.chat), "reason", str(failure))
 
 
-def _back_off(fish: Fish, change: Change, row: Row, refusal: Refused) -> None:
+def _back_off(app: App, change: Change, row: Row, refusal: Refused) -> None:
     log.warning("A send to %s was refused: %s", row.chat, refusal)
     _note_failure(change, row, refusal)
     if row.image and (refusal.for_good or row.attempts > 1):
         rows.close(change, row, "dropped", error=str(refusal))  # the text still goes
     elif refusal.for_good or row.attempts >= TRIES.get(row.kind, USUAL_TRIES):
-        _close_rest(fish, change, row, "failed", str(refusal))
+        _close_rest(app, change, row, "failed", str(refusal))
     else:
         wait = 2 if row.image else 60 * 2 ** (row.attempts - 1)
         again = clock.now().timestamp() + wait
         row.patch(change, state="queued", error=str(refusal), not_before=again)
 
 
-def _settle(fish: Fish, job: Job, row: Row, now: float) -> None:
+def _settle(app: App, job: Job, row: Row, now: float) -> None:
     """Find out what became of a send that had no answer, or whose worker died."""
 
     def taken(platform_id: str) -> bool:
-        return bool(fish.db.exists(rows.sent_key(row.chat, platform_id)))
+        return bool(app.db.exists(rows.sent_key(row.chat, platform_id)))
 
     with _holding(job, row) as change:
         try:
             since = clock.from_stamp(row.tried_at)
-            found = channel_of(row.chat).find(fish, row.chat, row.part, since, taken)
+            found = app.channel(row.chat).find(app, row.chat, row.part, since, taken)
         except Unknown as doubt:
             if row.kind != "reminder" or row.repeated:
                 log.warning("A send to %s may not have arrived: %s", row.chat, doubt)
@@ -208,17 +209,17 @@ def _settle(fish: Fish, job: Job, row: Row, now: float) -> None:
                 return
             found = None  # for a reminder, twice is better than never
         if found:
-            _record_sent(fish, change, row, found)
+            _record_sent(app, change, row, found)
         elif now < row.tried_at + SURELY_ABSENT_SECONDS:
             row.patch(change, state="unknown", not_before=row.tried_at + SURELY_ABSENT_SECONDS)
         elif not row.repeated:
             row.patch(change, state="queued", repeated=True)
         else:
-            _back_off(fish, change, row, Refused("it never showed in the chat's history"))
+            _back_off(app, change, row, Refused("it never showed in the chat's history"))
 
 
-def _close_rest(fish: Fish, change: Change, row: Row, state: rows.State, error: str) -> None:
-    for one in rows.of_reply(fish, row.reply):
+def _close_rest(app: App, change: Change, row: Row, state: rows.RowState, error: str) -> None:
+    for one in rows.of_reply(app, row.reply):
         if one.id == row.id or (one.number > row.number and one.state == "queued"):
             rows.close(change, one, state, error=error)
 

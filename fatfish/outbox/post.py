@@ -5,24 +5,24 @@ from datetime import datetime
 
 from more_itertools import chunked, map_reduce
 
-from fatfish.channels.channel import Part, channel_of
 from fatfish.core import clock, journal
+from fatfish.core.app import App
+from fatfish.core.channel import Part, owner_chat
 from fatfish.core.erasure import Erasure
 from fatfish.core.errors import BadInput
-from fatfish.core.fish import Fish
 from fatfish.core.line import Line
 from fatfish.core.scope import OWNER, WEB, Chat, Scope
 from fatfish.core.store import Change
 from fatfish.outbox import rows
-from fatfish.outbox.rows import Kind, Row
+from fatfish.outbox.rows import Row, RowKind
 
 
 def say(
-    fish: Fish,
+    app: App,
     change: Change,
     scope: Scope,
     line: Line,
-    kind: Kind = "reply",
+    kind: RowKind = "reply",
     *,
     parts: list[Part] | None = None,
     mention: str = "",
@@ -37,7 +37,7 @@ def say(
     if in_console:
         parts = [Part(line.content)]
     elif parts is None:
-        parts = channel_of(line.chat).shape(fish, scope, line.chat, line.text)
+        parts = app.channel(line.chat).shape(app, scope, line.chat, line.text)
     held_back = kind == "proactive" and not in_console
     if not held_back:
         journal.append(change, scope, line)
@@ -66,31 +66,31 @@ def say(
     return f"{scope}:{line.id}"
 
 
-def tell_owner(fish: Fish, change: Change, text: str, chat: Chat | None = None) -> None:
+def tell_owner(app: App, change: Change, text: str, chat: Chat | None = None) -> None:
     """A plain notice, outside the conversation. The console shows it wherever it is sent."""
-    chat = chat or fish.settings.owner_qq_chat or WEB
+    chat = chat or owner_chat(app)
     line = Line.new(chat, role="assistant", kind="notice", text=text)
-    say(fish, change, OWNER, line, "notice")
+    say(app, change, OWNER, line, "notice")
 
 
-def retry(fish: Fish, row_id: str) -> None:
+def retry(app: App, row_id: str) -> None:
     """Send again a row that failed or may not have arrived, and what failed along with it."""
-    row = Row.fetch(fish.db, row_id)
+    row = Row.fetch(app.db, row_id)
     if row.state not in ("failed", "unknown"):
         raise BadInput(
             f"this row is {row.state}; only a failed or unknown one can be retried", "id"
         )
-    with fish.change() as change:
-        for one in rows.of_reply(fish, row.reply):
+    with app.change() as change:
+        for one in rows.of_reply(app, row.reply):
             if one.id == row.id or one.state == "failed":
                 change.require("HGET", one.key(), "state", equals=one.state)
                 one.patch(change, state="queued", attempts=0, not_before=0, expires_at=0)
                 rows.enqueue(change, one)
 
 
-def withdraw(fish: Fish, change: Change, reply: str, reason: str) -> bool:
+def withdraw(app: App, change: Change, reply: str, reason: str) -> bool:
     """Drop what has not left of a reply. Returns whether that was all of it."""
-    parts = rows.of_reply(fish, reply)
+    parts = rows.of_reply(app, reply)
     unsent = [row for row in parts if row.state in ("queued", "failed")]
     for row in unsent:
         change.require("HGET", row.key(), "state", equals=row.state)
@@ -98,12 +98,12 @@ def withdraw(fish: Fish, change: Change, reply: str, reason: str) -> bool:
     return len(unsent) == len(parts)
 
 
-def forget(fish: Fish, erasure: Erasure) -> None:
+def forget(app: App, erasure: Erasure) -> None:
     prefix = f"{erasure.scope}:"
-    ids = (pk for pk in rows.since(fish, erasure.since) if pk.startswith(prefix))
+    ids = (pk for pk in rows.since(app, erasure.since) if pk.startswith(prefix))
     for some in chunked(ids, 500):
         # The text may lie across two bubbles.
-        by_reply = map_reduce(Row.load_many(fish.db, some), lambda row: row.reply)
+        by_reply = map_reduce(Row.load_many(app.db, some), lambda row: row.reply)
         replies = {
             reply
             for reply, parts in by_reply.items()
@@ -112,8 +112,8 @@ def forget(fish: Fish, erasure: Erasure) -> None:
                 [reply.removeprefix(prefix)],
             )
         }
-        with fish.change() as change:
-            for row in (row for reply in replies for row in rows.of_reply(fish, reply)):
+        with app.change() as change:
+            for row in (row for reply in replies for row in rows.of_reply(app, reply)):
                 row.patch(change, text="", image="", line="")
                 if row.state != "sent":
                     rows.close(change, row, "dropped", error="deleted")

@@ -7,15 +7,15 @@ from typing import Literal
 
 from more_itertools import chunked
 
-from fatfish.channels.channel import Part
 from fatfish.core import clock, events
-from fatfish.core.fish import Fish
+from fatfish.core.app import App
+from fatfish.core.channel import Part
 from fatfish.core.record import Record
 from fatfish.core.scope import Chat
 from fatfish.core.store import Change, Script
 
-State = Literal["queued", "sending", "sent", "unknown", "failed", "dropped"]
-Kind = Literal["reply", "reminder", "proactive", "notice"]
+RowState = Literal["queued", "sending", "sent", "unknown", "failed", "dropped"]
+RowKind = Literal["reply", "reminder", "proactive", "notice"]
 
 SEND = "delivery.send"
 INDEX, TROUBLE = "ff:outbox:index", "ff:outbox:trouble"
@@ -37,14 +37,14 @@ class Row(Record, index=True):
     prefix = "row"
 
     chat: Chat
-    kind: Kind = "reply"
+    kind: RowKind = "reply"
     text: str = ""
     image: str = ""
     mention: str = ""
     pause: float = 0
     gap: float = 0
     parts: int = 1
-    state: State = "queued"
+    state: RowState = "queued"
     attempts: int = 0
     error: str = ""
     platform_id: str = ""
@@ -95,7 +95,7 @@ def enqueue(change: Change, row: Row) -> None:
     change.owe(SEND, row.chat)
 
 
-def close(change: Change, row: Row, state: State, **fields: str | float) -> None:
+def close(change: Change, row: Row, state: RowState, **fields: str | float) -> None:
     """Take a row out of its queue."""
     row.patch(change, state=state, **fields)
     change.zrem(queue_key(row.chat), row.id)
@@ -109,41 +109,41 @@ def close(change: Change, row: Row, state: State, **fields: str | float) -> None
         change.owe(kind, key)
 
 
-def queued(fish: Fish, chat: Chat) -> Iterator[Row]:
+def queued(app: App, chat: Chat) -> Iterator[Row]:
     """The chat's unfinished rows, in order, read as they are needed."""
     for start in count(0, _PAGE):
-        page = _READ_QUEUE(fish.db, queue_key(chat), start, start + _PAGE - 1)
+        page = _READ_QUEUE(app.db, queue_key(chat), start, start + _PAGE - 1)
         for words in filter(None, page):
             yield Row.parse(dict(zip(words[::2], words[1::2], strict=True)))
         if len(page) < _PAGE:
             return
 
 
-def sent_as(fish: Fish, chat: Chat, platform_id: str) -> Row | None:
-    row_id = fish.db.get(sent_key(chat, platform_id))
-    return Row.load(fish.db, row_id) if row_id else None
+def sent_as(app: App, chat: Chat, platform_id: str) -> Row | None:
+    row_id = app.db.get(sent_key(chat, platform_id))
+    return Row.load(app.db, row_id) if row_id else None
 
 
-def of_reply(fish: Fish, reply: str) -> list[Row]:
-    first = Row.load(fish.db, f"{reply}-000")
-    return Row.load_many(fish.db, (f"{reply}-{n:03}" for n in range(first.parts if first else 0)))
+def of_reply(app: App, reply: str) -> list[Row]:
+    first = Row.load(app.db, f"{reply}-000")
+    return Row.load_many(app.db, (f"{reply}-{n:03}" for n in range(first.parts if first else 0)))
 
 
-def newest(fish: Fish, count: int, skip: int = 0, *, trouble: bool = False) -> list[Row]:
-    ids = fish.db.zrevrange(TROUBLE if trouble else INDEX, skip, skip + count - 1)
-    return Row.load_many(fish.db, ids)
+def newest(app: App, count: int, skip: int = 0, *, trouble: bool = False) -> list[Row]:
+    ids = app.db.zrevrange(TROUBLE if trouble else INDEX, skip, skip + count - 1)
+    return Row.load_many(app.db, ids)
 
 
-def since(fish: Fish, start: datetime) -> list[str]:
-    return fish.db.zrangebyscore(INDEX, start.timestamp(), "+inf")
+def since(app: App, start: datetime) -> list[str]:
+    return app.db.zrangebyscore(INDEX, start.timestamp(), "+inf")
 
 
-def prune(fish: Fish) -> None:
+def prune(app: App) -> None:
     """Remove old rows. One that is unsent, or waits for a manual retry, stays."""
-    old = fish.db.zrangebyscore(INDEX, "-inf", (clock.now() - KEPT).timestamp())
+    old = app.db.zrangebyscore(INDEX, "-inf", (clock.now() - KEPT).timestamp())
     for some in chunked(old, 500):
-        with fish.change() as change:
-            for row in Row.load_many(fish.db, some):
+        with app.change() as change:
+            for row in Row.load_many(app.db, some):
                 if row.state in ("sent", "dropped", "unknown"):
                     change.delete(row.key())
                     change.zrem(INDEX, row.id)

@@ -4,72 +4,72 @@ import re
 import zlib
 from functools import lru_cache
 
+from fatfish.core.app import App
 from fatfish.core.errors import BadInput, NotFound, TooLarge
-from fatfish.core.fish import Fish
-from fatfish.core.settings.fields import plain
 from fatfish.core.settings.persona import PRESET_ID
+from fatfish.core.text import plain
 from fatfish.persona.preset import BUILT_IN, Preset, built_in
 
 KEY = "ff:presets"
 MOST_PRESETS, LARGEST_PRESET = 100, 500_000
 
 
-def find(fish: Fish, preset_id: str) -> Preset | None:
+def find(app: App, preset_id: str) -> Preset | None:
     if preset_id in BUILT_IN:
         return built_in(preset_id)
-    stored = fish.db.hget(KEY, preset_id)
+    stored = app.db.hget(KEY, preset_id)
     return _parsed(stored) if stored else None
 
 
-def active(fish: Fish) -> Preset:
+def active(app: App) -> Preset:
     """She keeps talking even if the chosen preset has gone missing."""
-    return find(fish, fish.settings.persona.preset) or built_in(BUILT_IN[0])
+    return find(app, app.settings.persona.preset) or built_in(BUILT_IN[0])
 
 
-def ids(fish: Fish) -> list[str]:
-    return [*BUILT_IN, *sorted(fish.db.hkeys(KEY))]
+def ids(app: App) -> list[str]:
+    return [*BUILT_IN, *sorted(app.db.hkeys(KEY))]
 
 
-def fetch(fish: Fish, preset_id: str) -> Preset:
-    if (preset := find(fish, preset_id)) is None:
-        raise NotFound(f"there is no such preset; there are {', '.join(ids(fish))}", "preset")
+def fetch(app: App, preset_id: str) -> Preset:
+    if (preset := find(app, preset_id)) is None:
+        raise NotFound(f"there is no such preset; there are {', '.join(ids(app))}", "preset")
     return preset
 
 
-def require(fish: Fish, preset_id: str) -> None:
+def require(app: App, preset_id: str) -> None:
     """For the setting `persona.preset`, which cannot know the owner's own presets."""
-    if find(fish, preset_id) is None:
-        raise BadInput(f"persona.preset: expected one of {', '.join(ids(fish))}", "persona.preset")
+    if find(app, preset_id) is None:
+        raise BadInput(f"persona.preset: expected one of {', '.join(ids(app))}", "persona.preset")
 
 
-def id_for(fish: Fish, preset: Preset) -> str:
+def id_for(app: App, preset: Preset) -> str:
     """An id from the title. The same preset gets the same one, and never takes another's."""
     name = re.sub(r"[\W_]+", "-", plain(preset.title).lower()).strip("-")[:30] or "card"
-    if find(fish, name) in (None, preset) and name not in BUILT_IN:
+    if find(app, name) in (None, preset) and name not in BUILT_IN:
         return name
     return f"{name}-{zlib.crc32(_dumped(preset).encode()):08x}"
 
 
-def save(fish: Fish, preset_id: str, preset: Preset) -> None:
+def save(app: App, preset_id: str, preset: Preset) -> None:
     if preset_id in BUILT_IN:
         raise BadInput("a built-in preset cannot be changed; save it under another id", "id")
     if not re.fullmatch(PRESET_ID, preset_id) or preset_id != plain(preset_id).lower():
         raise BadInput("id: expected up to 40 Chinese characters, a-z, digits, - or _", "id")
     if len(stored := _dumped(preset)) > LARGEST_PRESET:
         raise TooLarge(f"a preset holds at most {LARGEST_PRESET:,} characters", "lore")
-    if fish.db.hlen(KEY) >= MOST_PRESETS and not fish.db.hexists(KEY, preset_id):
+    if app.db.hlen(KEY) >= MOST_PRESETS and not app.db.hexists(KEY, preset_id):
         raise TooLarge(f"there is room for {MOST_PRESETS} presets; delete one first", "id")
-    fish.db.hset(KEY, preset_id, stored)
+    app.db.hset(KEY, preset_id, stored)
 
 
-def delete(fish: Fish, preset_id: str) -> None:
+def delete(app: App, preset_id: str) -> None:
     """Its notebooks stay, and come back with a preset of the same id."""
-    fetch(fish, preset_id)
+    fetch(app, preset_id)
     if preset_id in BUILT_IN:
         raise BadInput("a built-in preset cannot be deleted", "id")
-    if preset_id == fish.settings.persona.preset:
+    if preset_id == app.settings.persona.preset:
         raise BadInput("this preset is in use; choose another one first", "id")
-    fish.db.hdel(KEY, preset_id)
+    app.db.hdel(KEY, preset_id)
 
 
 def _dumped(preset: Preset) -> str:

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Literal
 
-from fatfish.core.fish import Fish
+from fatfish.core.app import App
 from fatfish.core.scope import Scope
 from fatfish.core.settings.persona import Persona
 from fatfish.persona import library
@@ -46,16 +46,16 @@ CONDUCT = """\
 请对方马上找身边的人和专业帮助（中国大陆：110、120，心理援助 12356）。"""
 
 
-def persona_text(fish: Fish, scope: Scope) -> str:
+def persona_text(app: App, scope: Scope) -> str:
     """The same bytes on every turn, until a setting or the preset changes."""
-    settings = fish.settings
+    settings = app.settings
     names = settings.self_name, settings.owner_name
-    return describe(library.active(fish), settings.persona, _company(scope), *names)
+    return describe(library.active(app), settings.persona, _company(scope), *names)
 
 
-def lore_for(fish: Fish, scope: Scope, said: str) -> list[str]:
+def lore_for(app: App, scope: Scope, said: str) -> list[str]:
     """The pieces of the preset's lore that these words call up."""
-    preset, settings, said = library.active(fish), fish.settings, said.casefold()
+    preset, settings, said = library.active(app), app.settings, said.casefold()
     user = settings.owner_name if scope.is_owner else SOMEONE
     return [
         _named(lore.text, preset.name or settings.self_name, user)
@@ -69,7 +69,7 @@ def _company(scope: Scope) -> Company:
         return "owner"
     if scope.is_group:
         return "group"
-    return "public" if scope.is_commenter else "guest"
+    return "public" if scope.is_public else "guest"
 
 
 @lru_cache(maxsize=16)

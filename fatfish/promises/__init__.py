@@ -1,1 +1,1 @@
-"""Reminders and follow-ups: durable tasks that fire on time and need no model."""
+"""Reminders and follow-ups: durable promises that fire on time and need no model."""

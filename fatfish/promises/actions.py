@@ -1,18 +1,18 @@
-"""What a person can do with a task, from chat or from the console."""
+"""What a person can do with a promise, from chat or from the console."""
 
 from datetime import timedelta
 
 from fatfish.core import clock
+from fatfish.core.app import App
 from fatfish.core.erasure import Erasure
 from fatfish.core.errors import BadInput
-from fatfish.core.fish import Fish
 from fatfish.core.line import OWNER_SPEAKER, Line
-from fatfish.core.scope import WEB, Scope, qq_chat
+from fatfish.core.scope import WEB, Scope
 from fatfish.core.store import Change
-from fatfish.core.when import Moment
+from fatfish.language.when import Moment
 from fatfish.outbox import post
-from fatfish.promises import tasks
-from fatfish.promises.tasks import Kind, Task
+from fatfish.promises import store
+from fatfish.promises.store import Promise, PromiseKind
 
 # Other people must not be able to make her flood a chat.
 SHORTEST_GUEST_REPEAT_MINUTES = 10
@@ -24,30 +24,31 @@ def asker_of(scope: Scope, line: Line) -> str:
     return OWNER_SPEAKER if scope.is_owner else line.speaker
 
 
-def on_behalf_of(scope: Scope) -> Line:
-    """Stands for the request when a task is made in the console."""
-    if scope.is_commenter:
-        raise BadInput("scope: a reminder cannot be sent to a Bilibili commenter", "scope")
+def on_behalf_of(app: App, scope: Scope) -> Line:
+    """Stands for the request when a promise is made in the console."""
     if scope.is_owner:
         return Line.new(WEB)
-    peer = scope.rpartition(":")[2]
-    speaker = OWNER_SPEAKER if scope.is_group else f"qq:{peer}"
-    return Line.new(qq_chat(peer, group=scope.is_group), speaker=speaker)
+    if not (
+        chat := next(filter(None, (one.chat_of(scope) for one in app.channels.values())), None)
+    ):
+        raise BadInput("scope: she cannot write to this person unasked", "scope")
+    speaker = OWNER_SPEAKER if scope.is_group else scope.removeprefix("person:")
+    return Line.new(chat, speaker=speaker)
 
 
 def create(
-    fish: Fish,
+    app: App,
     change: Change,
     scope: Scope,
     line: Line,
     text: str,
     moment: Moment | None,
     *,
-    kind: Kind = "reminder",
+    kind: PromiseKind = "reminder",
     token: str = "",
     turn: str = "",
-) -> Task:
-    task = Task.new(
+) -> Promise:
+    promise = Promise.new(
         scope,
         token,
         kind=kind,
@@ -60,73 +61,75 @@ def create(
         turn=turn,
     )
     if moment:
-        task.due_at, task.rule = moment.at.timestamp(), _rule(scope, moment)
-    tasks.save(fish, change, task)
-    return task
+        promise.due_at, promise.rule = moment.at.timestamp(), _rule(scope, moment)
+    store.save(app, change, promise)
+    return promise
 
 
-def edit(fish: Fish, change: Change, task: Task, text: str | None, moment: Moment | None) -> None:
+def edit(
+    app: App, change: Change, promise: Promise, text: str | None, moment: Moment | None
+) -> None:
     """A new time opens a closed task again."""
-    task.text = text or task.text
+    promise.text = text or promise.text
     if moment is None:
-        tasks.save(fish, change, task)
+        store.save(app, change, promise)
     else:
-        task.rule = _rule(task.scope, moment)
-        _reschedule(fish, change, task, moment.at.timestamp())
+        promise.rule = _rule(promise.scope, moment)
+        _reschedule(app, change, promise, moment.at.timestamp())
 
 
-def snooze(fish: Fish, change: Change, task: Task, delay: timedelta) -> None:
+def snooze(app: App, change: Change, promise: Promise, delay: timedelta) -> None:
     """Again after `delay`, or put off by it if still to come. A repeat then goes on as before."""
     now = clock.now().timestamp()
-    is_to_come = task.state == "pending" and now - task.fired_at > JUST_FIRED.total_seconds()
-    start = max(task.due_at, now) if is_to_come else now
-    _reschedule(fish, change, task, start + delay.total_seconds())
+    is_to_come = promise.state == "pending" and now - promise.fired_at > JUST_FIRED.total_seconds()
+    start = max(promise.due_at, now) if is_to_come else now
+    _reschedule(app, change, promise, start + delay.total_seconds())
 
 
-def finish(fish: Fish, change: Change, task: Task) -> None:
+def finish(app: App, change: Change, promise: Promise) -> None:
     """Of a repeat, only today's turn is done: if it has not fired yet today, it is skipped."""
-    repeat, due, zone = task.repeat, task.due, fish.settings.zone
-    if repeat and due and task.state == "pending":
+    repeat, due, zone = promise.repeat, promise.due, app.settings.zone
+    if repeat and due and promise.state == "pending":
         today = clock.now().astimezone(zone).date()
-        fired = clock.from_stamp(task.fired_at).astimezone(zone).date()
+        fired = clock.from_stamp(promise.fired_at).astimezone(zone).date()
         if fired != today == due.astimezone(zone).date():
             due = repeat.next_after(due, zone)
         if due:
-            _reschedule(fish, change, task, due.timestamp())
+            _reschedule(app, change, promise, due.timestamp())
             return
-    withdraw(fish, change, task, "done already")
-    tasks.save(fish, change, task, state="done")
+    withdraw(app, change, promise, "done already")
+    store.save(app, change, promise, state="done")
 
 
-def cancel(fish: Fish, change: Change, task: Task) -> None:
-    withdraw(fish, change, task, "cancelled")
-    tasks.save(fish, change, task, state="cancelled")
+def cancel(app: App, change: Change, promise: Promise) -> None:
+    withdraw(app, change, promise, "cancelled")
+    store.save(app, change, promise, state="cancelled")
 
 
-def retry(fish: Fish, change: Change, task: Task) -> None:
+def retry(app: App, change: Change, promise: Promise) -> None:
     """Fire the failed reminder afresh. It says that it is late."""
-    if not task.error:
+    if not promise.error:
         raise BadInput("这条提醒没有发送失败，不用重试。", "id")
-    _reschedule(fish, change, task, task.fired_at if task.rule else task.due_at)
+    _reschedule(app, change, promise, promise.fired_at if promise.rule else promise.due_at)
 
 
-def delete(fish: Fish, change: Change, task: Task) -> None:
-    withdraw(fish, change, task, "deleted")
-    tasks.remove(change, task)
+def delete(app: App, change: Change, promise: Promise) -> None:
+    withdraw(app, change, promise, "deleted")
+    store.remove(change, promise)
 
 
-def forget(fish: Fish, erasure: Erasure) -> None:
-    with fish.change() as change:
-        for task in tasks.listed(fish, erasure.scope, "all"):
-            if erasure.touches(task.text, [task.line_id, task.turn]):
-                delete(fish, change, task)
+def forget(app: App, erasure: Erasure) -> None:
+    with app.change() as change:
+        for promise in store.listed(app, erasure.scope, "all"):
+            if erasure.touches(promise.text, [promise.line_id, promise.turn]):
+                delete(app, change, promise)
 
 
-def withdraw(fish: Fish, change: Change, task: Task, reason: str) -> None:
-    """Take back the task's last firing if it has not left. The caller saves the task."""
-    if task.reply:
-        post.withdraw(fish, change, task.reply, reason)
-    task.reply, task.error, task.unmarked_due = "", "", 0
+def withdraw(app: App, change: Change, promise: Promise, reason: str) -> None:
+    """Take back the promise's last firing if it has not left. The caller saves the promise."""
+    if promise.reply:
+        post.withdraw(app, change, promise.reply, reason)
+    promise.reply, promise.error, promise.unmarked_due = "", "", 0
 
 
 def check_pace(scope: Scope, moment: Moment) -> None:
@@ -140,6 +143,6 @@ def _rule(scope: Scope, moment: Moment) -> str:
     return moment.repeat.model_dump_json(exclude_defaults=True) if moment.repeat else ""
 
 
-def _reschedule(fish: Fish, change: Change, task: Task, due_at: float) -> None:
-    withdraw(fish, change, task, "rescheduled")
-    tasks.save(fish, change, task, state="pending", due_at=due_at)
+def _reschedule(app: App, change: Change, promise: Promise, due_at: float) -> None:
+    withdraw(app, change, promise, "rescheduled")
+    store.save(app, change, promise, state="pending", due_at=due_at)

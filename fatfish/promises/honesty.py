@@ -3,12 +3,12 @@
 import re
 from contextlib import suppress
 
-from fatfish.core import when
-from fatfish.core.fish import Fish
+from fatfish.core.app import App
 from fatfish.core.line import Line
 from fatfish.core.scope import Scope
-from fatfish.promises import actions, hearing, tasks, wording
-from fatfish.promises.tasks import Task
+from fatfish.language import when
+from fatfish.promises import actions, plain_requests, sentences, store
+from fatfish.promises.store import Promise
 
 _PROMISES_TO_REMIND = re.compile(
     r"(?<![不没要])(?:到时候?|到点|准时|一定|我会|保证)[^，。！？,.!?\n不没]{0,12}?(?:提醒|叫醒?"
@@ -23,58 +23,60 @@ _CALLS_IT_OFF = re.compile(
 _SAYS_IT_IS_OFF = re.compile(r"(?<![没不])(?:取消|删)[掉好除]?[了啦]|已经?(?:帮你)?(?:取消|删)")
 
 
-def corrected(fish: Fish, scope: Scope, lines: list[Line], before: Line | None, reply: str) -> str:
+def corrected(app: App, scope: Scope, lines: list[Line], before: Line | None, reply: str) -> str:
     """The reply to `lines`, with whatever must be added. Most turns cost no read.
 
     `before` is the person's last message ahead of these.
     """
-    heard = hearing.outcomes(fish, scope, lines)
-    if not heard and _SAYS_IT_IS_OFF.search(reply) and _is_still_on(fish, scope, lines):
-        return f"{reply}\n{wording.NOT_CANCELLED}"
+    heard = plain_requests.outcomes(app, scope, lines)
+    if not heard and _SAYS_IT_IS_OFF.search(reply) and _is_still_on(app, scope, lines):
+        return f"{reply}\n{sentences.NOT_CANCELLED}"
     promised = bool(_PROMISES_TO_REMIND.search(reply)) or (
-        bool(_AGREES.search(reply)) and _supplies_the_time(fish, scope, before, lines[-1])
+        bool(_AGREES.search(reply)) and _supplies_the_time(app, scope, before, lines[-1])
     )
     if not (heard or promised):
         return reply
     askers = {actions.asker_of(scope, line) for line in lines}
-    held = [task for asker in askers for task in tasks.open_for(fish, scope, asker)]
-    made = [task for task in held if task.turn == lines[0].id]
-    stored = {task.id: task for task in (*(one.task for one in heard if one.task), *made)}
+    held = [promise for asker in askers for promise in store.open_for(app, scope, asker)]
+    made = [promise for promise in held if promise.turn == lines[0].id]
+    stored = {
+        promise.id: promise for promise in (*(one.promise for one in heard if one.promise), *made)
+    }
     problems = [one.problem for one in heard if one.problem and not made]
 
-    zone, added = fish.settings.zone, []
+    zone, added = app.settings.zone, []
     if problems and not stored and (promised or _AGREES.search(reply)):
         reply = ""
-    for task in stored.values():
-        if task.state == "pending" and not wording.states_the_time(reply, task, zone):
-            added.append(wording.confirmation(task, zone))
+    for promise in stored.values():
+        if promise.state == "pending" and not sentences.states_the_time(reply, promise, zone):
+            added.append(sentences.confirmation(promise, zone))
     has_asked = re.search("[？?]", reply)
-    added += [wording.not_yet(one) for one in problems[:1] if not (has_asked and "？" in one)]
-    if promised and not (stored or problems or _is_about(held, lines[-1], fish)):
-        added.append(wording.NOT_STORED)
+    added += [sentences.not_yet(one) for one in problems[:1] if not (has_asked and "？" in one)]
+    if promised and not (stored or problems or _is_about(held, lines[-1], app)):
+        added.append(sentences.NOT_STORED)
     return "\n".join(filter(None, [reply, *added]))
 
 
-def _is_still_on(fish: Fish, scope: Scope, lines: list[Line]) -> bool:
+def _is_still_on(app: App, scope: Scope, lines: list[Line]) -> bool:
     """Whether the person called a reminder off, and no tool has touched one."""
     asking = next((line for line in lines if _CALLS_IT_OFF.search(line.text)), None)
-    if asking is None or not (held := tasks.open_for(fish, scope, actions.asker_of(scope, asking))):
+    if asking is None or not (held := store.open_for(app, scope, actions.asker_of(scope, asking))):
         return False
-    closed = tasks.listed(fish, scope, "closed", tasks.RECENTLY_CLOSED)
-    return all(task.turn != lines[0].id for task in (*held, *closed))
+    closed = store.listed(app, scope, "closed", store.RECENTLY_CLOSED)
+    return all(promise.turn != lines[0].id for promise in (*held, *closed))
 
 
-def _supplies_the_time(fish: Fish, scope: Scope, before: Line | None, line: Line) -> bool:
+def _supplies_the_time(app: App, scope: Scope, before: Line | None, line: Line) -> bool:
     """Whether `line` answers her question about a request that had no clear time."""
     if before is None or before.speaker != line.speaker:
         return False
-    was_asked = any(one.problem for one in hearing.outcomes(fish, scope, [before]))
+    was_asked = any(one.problem for one in plain_requests.outcomes(app, scope, [before]))
     return was_asked and when.count_times(line.text) > 0
 
 
-def _is_about(held: list[Task], line: Line, fish: Fish) -> bool:
-    """Whether "I will remind you" can mean a task that is already there."""
-    zone = fish.settings.zone
+def _is_about(held: list[Promise], line: Line, app: App) -> bool:
+    """Whether "I will remind you" can mean a promise that is already there."""
+    zone = app.settings.zone
     with suppress(when.Unclear):
         day = when.parse(line.text, line.at, zone).at.date()
         return any(t.rule or (t.due and t.due.astimezone(zone).date() == day) for t in held)

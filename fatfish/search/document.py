@@ -10,8 +10,8 @@ from time import time_ns
 from typing import Self
 
 from fatfish.core import clock
+from fatfish.language.terms import MAX_CHARS
 
-MAX_CHARS = 4000
 """Only this much of a text is searched."""
 
 _made = count()  # the clock alone may not tick between two documents

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from fatfish.language.terms import ABOUT_A_RELATION, ABOUT_THE_SPEAKER, TELLS_AN_ATTRIBUTE
+from fatfish.language.vocabulary import Role
 from fatfish.search.index import Index
 from fatfish.search.matching import Matching
 from fatfish.search.matrix import Vector
 from fatfish.search.postings import Floats, Ints, hashed
 from fatfish.search.query import Query
-from fatfish.search.terms import ABOUT_A_RELATION, ABOUT_THE_SPEAKER, TELLS_AN_ATTRIBUTE
-from fatfish.search.vocabulary import Role
 
 Mask = NDArray[np.bool_]
 

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from fatfish.core import clock
-from fatfish.core.fish import Fish
+from fatfish.core.app import App
 from fatfish.search import mirror, space, sync
 from fatfish.search.corpus import Corpus
 from fatfish.search.hit import Hit
 
 if TYPE_CHECKING:
+    from fatfish.language.vocabulary import Word
     from fatfish.search.evidence import Meaning
     from fatfish.search.matrix import Vector
     from fatfish.search.query_vectors import QueryVectors
-    from fatfish.search.vocabulary import Word
 
 __all__ = ["Hit", "Neighbour", "find", "neighbours", "vectors"]
 
@@ -27,11 +27,11 @@ class Neighbour:
     likeness: float
 
 
-_embedders: WeakKeyDictionary[Fish, "QueryVectors"] = WeakKeyDictionary()
+_embedders: WeakKeyDictionary[App, "QueryVectors"] = WeakKeyDictionary()
 
 
 def find(
-    fish: Fish,
+    app: App,
     corpus: Corpus,
     text: str,
     context: Sequence[str] = (),
@@ -47,54 +47,54 @@ def find(
     A `deliberate` search is someone looking on purpose, so a keyword that matches is enough.
     A turn is not `patient`: it goes on without a large index or a local model that is loading.
     """
-    found = mirror.of(fish, corpus, patient)
+    found = mirror.of(app, corpus, patient)
     if not found:
         return []
     from fatfish.search import evidence, query, ranking
 
-    text = query.without_address(text, [fish.settings.self_name, *fish.settings.self_aliases])
-    asked = query.parse(text, context, clock.now().astimezone(fish.settings.zone).date())
+    text = query.without_address(text, [app.settings.self_name, *app.settings.self_aliases])
+    asked = query.parse(text, context, clock.now().astimezone(app.settings.zone).date())
     if asked.is_small_talk:
         return []
-    meaning = _meaning(fish, found, text, context, patient)
-    candidates = max(limit, fish.settings.embeddings.candidate_limit)
+    meaning = _meaning(app, found, text, context, patient)
+    candidates = max(limit, app.settings.embeddings.candidate_limit)
     with found.lock:
         if not (index := found.index):
             return []
         allowed = index.allowed(include_faded, before)
         gathered = evidence.gather(index, asked, meaning, allowed, candidates)
         hits = ranking.rank(index, asked, gathered, deliberate) if gathered else []
-    return _distinct(fish, corpus, hits[: 2 * candidates], limit)
+    return _distinct(app, corpus, hits[: 2 * candidates], limit)
 
 
 def _meaning(
-    fish: Fish, found: mirror.Mirror, text: str, context: Sequence[str], patient: bool
+    app: App, found: mirror.Mirror, text: str, context: Sequence[str], patient: bool
 ) -> "Meaning | None":
-    used, index, settings = found.space, found.index, fish.settings.embeddings
+    used, index, settings = found.space, found.index, app.settings.embeddings
     if not (used and index and index.matrix):
         return None
     from fatfish.search.evidence import Meaning
     from fatfish.search.query_vectors import QueryVectors, query_texts
 
-    embedder = _embedders.get(fish)
+    embedder = _embedders.get(app)
     if not embedder or embedder.settings != settings:
-        embedder = _embedders[fish] = QueryVectors(settings)
+        embedder = _embedders[app] = QueryVectors(settings)
     if patient:
         embedder.warm_up()
-    vectors = embedder.get(fish, query_texts(text, context))
+    vectors = embedder.get(app, query_texts(text, context))
     if vectors is not None and vectors.shape[1] != used.dimensions:
-        sync.start_over(fish)
+        sync.start_over(app)
     if vectors is None or vectors.shape[1] != used.dimensions or found.index is not index:
         return None
     return Meaning(vectors, used.floor_under(settings))
 
 
-def _distinct(fish: Fish, corpus: Corpus, hits: list[Hit], limit: int) -> list[Hit]:
+def _distinct(app: App, corpus: Corpus, hits: list[Hit], limit: int) -> list[Hit]:
     if len(hits) < 2:
         return hits
     from fatfish.search.likeness import gist, repeats
 
-    texts = {each.id: each.text for each in corpus.get(fish.db, [hit.id for hit in hits])}
+    texts = {each.id: each.text for each in corpus.get(app.db, [hit.id for hit in hits])}
     kept: list[tuple[Hit, list[Word]]] = []
     for hit in hits:
         if hit.id in texts and len(kept) < limit:
@@ -105,13 +105,13 @@ def _distinct(fish: Fish, corpus: Corpus, hits: list[Hit], limit: int) -> list[H
 
 
 def neighbours(
-    fish: Fish, corpus: Corpus, text: str, *, limit: int = 8, include_faded: bool = False
+    app: App, corpus: Corpus, text: str, *, limit: int = 8, include_faded: bool = False
 ) -> list[Neighbour]:
     """The documents most like `text`, with no gate and no call to the embedder.
 
     From about 0.3 two texts share a topic, and from 0.8 nearly all their words.
     """
-    found = mirror.of(fish, corpus)
+    found = mirror.of(app, corpus)
     if not found:
         return []
     from fatfish.search import likeness, nearby
@@ -119,9 +119,9 @@ def neighbours(
     with found.lock:
         if not (index := found.index):
             return []
-        floor = found.space.floor_under(fish.settings.embeddings) if found.space else 0.0
+        floor = found.space.floor_under(app.settings.embeddings) if found.space else 0.0
         ids = nearby.by_words(index, text, index.allowed(include_faded), 3 * limit)
-        documents = corpus.get(fish.db, ids)
+        documents = corpus.get(app.db, ids)
         itself = next((each.id for each in documents if each.text == text), None)
         alike = nearby.by_vector(index, itself, index.allowed(include_faded), limit, floor)
     asked = likeness.gist(text)
@@ -132,16 +132,16 @@ def neighbours(
     return [Neighbour(id, alike[id]) for id in ranked[:limit]]
 
 
-def vectors(fish: Fish, corpus: Corpus, ids: Sequence[str]) -> tuple[list[str], "Vector"]:
+def vectors(app: App, corpus: Corpus, ids: Sequence[str]) -> tuple[list[str], "Vector"]:
     """Those of `ids` that exist, as unit rows: embeddings if all have one, else made of words."""
     import numpy as np
 
     from fatfish.search import nearby
 
-    documents = corpus.get(fish.db, ids)
+    documents = corpus.get(app.db, ids)
     present = [each.id for each in documents]
-    if present and (used := space.current(fish)):
-        stored = zip(documents, fish.db.hmget(f"{corpus}:vectors", present), strict=True)
+    if present and (used := space.current(app)):
+        stored = zip(documents, app.db.hmget(f"{corpus}:vectors", present), strict=True)
         rows = [row for each, packed in stored if (row := used.unpack(each.fingerprint, packed))]
         if len(rows) == len(present):
             return present, np.array([np.frombuffer(row, "<f2") for row in rows], np.float32)

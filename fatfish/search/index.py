@@ -6,10 +6,10 @@ from datetime import datetime, tzinfo
 import numpy as np
 from numpy.typing import NDArray
 
+from fatfish.language.terms import document_terms, speaker
 from fatfish.search.document import Document
 from fatfish.search.matrix import Matrix
 from fatfish.search.postings import Postings
-from fatfish.search.terms import document_terms, speaker
 
 _FACTS = np.dtype(
     [

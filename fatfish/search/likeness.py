@@ -2,9 +2,9 @@
 
 from itertools import pairwise
 
+from fatfish.language.terms import is_unspaced, phrases
+from fatfish.language.vocabulary import Role, Word
 from fatfish.search.query import WEIGHT
-from fatfish.search.terms import is_unspaced, phrases
-from fatfish.search.vocabulary import Role, Word
 
 # Function words that still change what a sentence claims.
 _DECISIVE = ("不", "没", "别", "无", "未", "非", "他", "她", "你", "以前", "曾经")

@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 
 from more_itertools import chunked
 
-from fatfish.core.fish import Fish
+from fatfish.core.app import App
 from fatfish.core.store import Script
 from fatfish.search import space
 from fatfish.search.corpus import Corpus
@@ -53,71 +53,71 @@ class Mirror:
         self._position = "0-0", ""
         self._loading = False
 
-    def follow(self, fish: Fish, corpus: Corpus, patient: bool) -> bool:
+    def follow(self, app: App, corpus: Corpus, patient: bool) -> bool:
         """Catch up. Returns whether there is anything to search."""
         if self._loading and not patient:
             return False
         with self.lock:
-            news = _NEWS(fish.db, str(corpus), *self._position)
+            news = _NEWS(app.db, str(corpus), *self._position)
             if not news:
                 self.index, self.nbytes, self._position = None, 0, ("0-0", "")
                 return False
             size, stored_space, entry, mark, *logged = news
-            used = space.in_use(stored_space, fish.settings.embeddings)
+            used = space.in_use(stored_space, app.settings.embeddings)
             ids = None
-            if logged and self._is_sound(fish, used):
+            if logged and self._is_sound(app, used):
                 ids = list(dict.fromkeys(" ".join(logged[0]).split()))
             if not patient and (size if ids is None else len(ids)) > LOADED_IN_A_TURN:
                 self._loading = True
-                threading.Thread(target=self._load_aside, args=(fish, corpus), daemon=True).start()
+                threading.Thread(target=self._load_aside, args=(app, corpus), daemon=True).start()
                 return False
             self.space = used
             if ids is None:
-                self._load(fish, corpus)
+                self._load(app, corpus)
             elif ids:
-                self._update(fish, corpus, ids)
+                self._update(app, corpus, ids)
             self._position = entry, mark
             self.nbytes = self.index.nbytes if self.index else 0
             return bool(self.index)
 
-    def _is_sound(self, fish: Fish, used: Space | None) -> bool:
+    def _is_sound(self, app: App, used: Space | None) -> bool:
         index = self.index
         return (
             index is not None
             and (used and used.tag) == (self.space and self.space.tag)
-            and index.zone == fish.settings.zone
+            and index.zone == app.settings.zone
             and len(index.ids) < 2 * len(index) + 1000  # or it is mostly dead rows
         )
 
-    def _load_aside(self, fish: Fish, corpus: Corpus) -> None:
+    def _load_aside(self, app: App, corpus: Corpus) -> None:
         try:
-            if self.follow(fish, corpus, patient=True):
-                _cache(fish).keep(corpus, self)
+            if self.follow(app, corpus, patient=True):
+                _cache(app).keep(corpus, self)
         finally:
             self._loading = False
 
-    def _load(self, fish: Fish, corpus: Corpus) -> None:
+    def _load(self, app: App, corpus: Corpus) -> None:
         from fatfish.search.index import Index
 
         self.index = None
-        index = Index(fish.settings.zone)
-        for batch in chunked(corpus.everything(fish.db), 50):
+        index = Index(app.settings.zone)
+        for batch in chunked(corpus.everything(app.db), 50):
             index.put(batch)
             time.sleep(0)  # hands the interpreter to any turn that is waiting for it
         if self.space:
-            self._add_vectors(index, fish.db.hscan_iter(f"{corpus}:vectors", count=200))
+            self._add_vectors(index, app.db.hscan_iter(f"{corpus}:vectors", count=200))
         self.index = index
 
-    def _update(self, fish: Fish, corpus: Corpus, ids: Sequence[str]) -> None:
+    def _update(self, app: App, corpus: Corpus, ids: Sequence[str]) -> None:
         index = self.index
         assert index is not None
         for batch in chunked(ids, 200):
-            documents = corpus.get(fish.db, batch)
+            documents = corpus.get(app.db, batch)
             for gone in set(batch) - {each.id for each in documents}:
                 index.remove(gone)
             index.put(documents)
             if self.space:
-                vectors = fish.db.hmget(f"{corpus}:vectors", batch)
+                vectors = app.db.hmget(f"{corpus}:vectors", batch)
                 self._add_vectors(index, zip(batch, vectors, strict=True))
 
     def _add_vectors(self, index: "Index", stored: Iterable[tuple[str, str | None]]) -> None:
@@ -152,16 +152,16 @@ class _Cache:
                 self._bytes -= self._mirrors.popitem(last=False)[1][1]
 
 
-_caches: WeakKeyDictionary[Fish, _Cache] = WeakKeyDictionary()
+_caches: WeakKeyDictionary[App, _Cache] = WeakKeyDictionary()
 
 
-def _cache(fish: Fish) -> _Cache:
-    return _caches.get(fish) or _caches.setdefault(fish, _Cache())
+def _cache(app: App) -> _Cache:
+    return _caches.get(app) or _caches.setdefault(app, _Cache())
 
 
-def of(fish: Fish, corpus: Corpus, patient: bool = True) -> Mirror | None:
+def of(app: App, corpus: Corpus, patient: bool = True) -> Mirror | None:
     """The corpus as it is now; None if it is empty, or still loading and the caller cannot wait."""
-    mirror = _cache(fish).get(corpus)
-    ready = mirror.follow(fish, corpus, patient)
-    _cache(fish).keep(corpus, mirror)
+    mirror = _cache(app).get(corpus)
+    ready = mirror.follow(app, corpus, patient)
+    _cache(app).keep(corpus, mirror)
     return mirror if ready else None

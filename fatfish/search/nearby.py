@@ -6,12 +6,12 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
+from fatfish.language.terms import text_terms
 from fatfish.search.document import Document
 from fatfish.search.evidence import best
 from fatfish.search.index import Index
 from fatfish.search.matrix import Vector
 from fatfish.search.postings import hashed
-from fatfish.search.terms import text_terms
 
 _WORD_DIMENSIONS = 256
 # Vectors can hardly tell 喜欢猫 from 喜欢狗, so they never reach "nearly the same words".

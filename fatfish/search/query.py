@@ -7,15 +7,15 @@ from datetime import date, timedelta
 from itertools import takewhile
 from operator import add
 
-from fatfish.search import answers, dates
-from fatfish.search.terms import (
+from fatfish.language import answers, dates
+from fatfish.language.terms import (
     SPEAKER_WORDS,
     content_words,
     is_unspaced,
     phrases,
     relation_told_of,
 )
-from fatfish.search.vocabulary import Role, Word, vocabulary
+from fatfish.language.vocabulary import Role, Word, vocabulary
 
 CONTEXT_LINES = 6
 _MESSAGE_CHARS = 400

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 
-from fatfish.core.fish import Fish
+from fatfish.core.app import App
 from fatfish.core.settings.embeddings import Embeddings
 from fatfish.models import embeddings
 from fatfish.search import sync
@@ -38,7 +38,7 @@ class QueryVectors:
         self._failures = 0
         self._paused_until = 0.0
 
-    def get(self, fish: Fish, texts: list[str]) -> Vector | None:
+    def get(self, app: App, texts: list[str]) -> Vector | None:
         """Searches for the same texts at about the same time share one call and one budget."""
         key, now = hash(tuple(texts)), time.monotonic()
         with self._lock:
@@ -63,7 +63,7 @@ class QueryVectors:
         except embeddings.Failed as failure:
             cause = failure.cause
         if first:
-            self._note(fish, cause)
+            self._note(app, cause)
         return vectors
 
     def warm_up(self) -> None:
@@ -84,9 +84,9 @@ class QueryVectors:
         finally:
             self._slots.release()
 
-    def _note(self, fish: Fish, cause: embeddings.Cause | None) -> None:
+    def _note(self, app: App, cause: embeddings.Cause | None) -> None:
         if cause or self._failures:
-            sync.report(fish, cause)
+            sync.report(app, cause)
         self._failures = min(self._failures + 1, 10) if cause else 0
         if self._failures > 1:  # one slow answer is often just a model waking up
             pause = min(2 ** (self._failures - 2), _LONGEST_PAUSE_SECONDS)

@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 from zlib import crc32
 
-from fatfish.core.fish import Fish
+from fatfish.core.app import App
 from fatfish.core.record import Data
 from fatfish.core.settings.embeddings import Embeddings
 from fatfish.models import embeddings
@@ -51,5 +51,5 @@ def in_use(stored: str | None, settings: Embeddings) -> Space | None:
     return space if space and space.identity == embeddings.identity(settings) else None
 
 
-def current(fish: Fish) -> Space | None:
-    return in_use(fish.db.get(KEY), fish.settings.embeddings)
+def current(app: App) -> Space | None:
+    return in_use(app.db.get(KEY), app.settings.embeddings)

@@ -7,8 +7,8 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from fatfish.core import clock, config
+from fatfish.core.app import App
 from fatfish.core.errors import Conflict, TryAgain
-from fatfish.core.fish import Fish
 from fatfish.core.jobs import Job
 from fatfish.core.store import Script
 from fatfish.models import embeddings
@@ -61,11 +61,11 @@ class Status:
     error: str | None
 
 
-def status(fish: Fish) -> Status:
-    settings, used = fish.settings.embeddings, space.current(fish)
-    wanted, waiting = _COUNT(fish.db) if settings.enabled else (0, 0)
+def status(app: App) -> Status:
+    settings, used = app.settings.embeddings, space.current(app)
+    wanted, waiting = _COUNT(app.db) if settings.enabled else (0, 0)
     waiting = waiting if used else wanted
-    identity, _, cause = (fish.db.get(TROUBLE) or "").rpartition(" ")
+    identity, _, cause = (app.db.get(TROUBLE) or "").rpartition(" ")
     if not settings.enabled or identity != embeddings.identity(settings):
         cause = ""
     working: Literal["syncing", "ready"] = "syncing" if waiting else "ready"
@@ -82,59 +82,59 @@ def status(fish: Fish) -> Status:
     )
 
 
-def pending(fish: Fish) -> int:
-    return status(fish).pending
+def pending(app: App) -> int:
+    return status(app).pending
 
 
-def request(fish: Fish) -> None:
-    with fish.change() as change:
+def request(app: App) -> None:
+    with app.change() as change:
         change.owe(EMBED, "all")
 
 
-def report(fish: Fish, cause: embeddings.Cause | None) -> None:
+def report(app: App, cause: embeddings.Cause | None) -> None:
     """Say how the embedder last did. A fault that nobody has met for an hour is forgotten."""
     if cause:
-        fish.db.set(TROUBLE, f"{embeddings.identity(fish.settings.embeddings)} {cause}", ex=3600)
+        app.db.set(TROUBLE, f"{embeddings.identity(app.settings.embeddings)} {cause}", ex=3600)
     else:
-        fish.db.delete(TROUBLE)
+        app.db.delete(TROUBLE)
 
 
-def start_over(fish: Fish) -> None:
+def start_over(app: App) -> None:
     """For a service that now gives vectors of another size under the same name."""
-    with fish.change() as change:
+    with app.change() as change:
         change.delete(space.KEY)
         change.owe(EMBED, "all")
 
 
-def use_floor(fish: Fish, floor: float) -> None:
+def use_floor(app: App, floor: float) -> None:
     """Kept with the model and not in the settings, so that the next model does not inherit it."""
-    if fish.settings.embeddings.min_score:
-        config.update(fish, {"embeddings": {"minScore": 0}})
-    if used := space.current(fish):
-        with suppress(Conflict), fish.change() as change:
+    if app.settings.embeddings.min_score:
+        config.update(app, {"embeddings": {"minScore": 0}})
+    if used := space.current(app):
+        with suppress(Conflict), app.change() as change:
             change.require("GET", space.KEY, equals=used.dump())
             change.set(space.KEY, used.model_copy(update={"floor": floor}).dump())
 
 
-def work(fish: Fish, job: Job) -> datetime | None:
-    if not fish.settings.embeddings.enabled or not fish.db.exists(CORPORA):
+def work(app: App, job: Job) -> datetime | None:
+    if not app.settings.embeddings.enabled or not app.db.exists(CORPORA):
         return None
     try:
-        return _pass(fish, job, space.current(fish) or _adopt(fish, job))
+        return _pass(app, job, space.current(app) or _adopt(app, job))
     except embeddings.Failed as failure:
-        report(fish, failure.cause)
+        report(app, failure.cause)
         raise TryAgain(f"embedder: {failure.cause}") from None
 
 
-def _adopt(fish: Fish, job: Job) -> Space:
+def _adopt(app: App, job: Job) -> Space:
     """Move to the model in the settings. The old vectors go only once the new model has spoken."""
-    settings = fish.settings.embeddings
+    settings = app.settings.embeddings
     measured = calibration.measure(settings)
     adopted = Space(
         identity=embeddings.identity(settings), dimensions=measured.dimensions, floor=measured.floor
     )
     with job.change() as change:
-        for corpus in fish.db.smembers(CORPORA):
+        for corpus in app.db.smembers(CORPORA):
             change.unlink(f"{corpus}:vectors")
             change.zunionstore(f"{corpus}:pending", {f"{corpus}:embedded": 0})
             change.zadd(BEHIND, {corpus: 0})
@@ -142,28 +142,28 @@ def _adopt(fish: Fish, job: Job) -> Space:
     return adopted
 
 
-def _pass(fish: Fish, job: Job, used: Space) -> datetime | None:
-    settings = fish.settings.embeddings
+def _pass(app: App, job: Job, used: Space) -> datetime | None:
+    settings = app.settings.embeddings
     left = settings.max_per_pass
     while left > 0:
-        found = _NEXT(fish.db, clock.now().timestamp(), min(left, settings.batch_size))
+        found = _NEXT(app.db, clock.now().timestamp(), min(left, settings.batch_size))
         if not found:
             return None
         prefix, due, ids = found
         if not ids:
             return clock.from_stamp(float(due))
-        _embed_batch(fish, job, used, Corpus.named(prefix), ids)
+        _embed_batch(app, job, used, Corpus.named(prefix), ids)
         left -= len(ids)
     return clock.now()
 
 
-def _embed_batch(fish: Fish, job: Job, used: Space, corpus: Corpus, ids: list[str]) -> None:
-    stored = fish.db.hmget(f"{corpus}:documents", ids)
-    had = fish.db.hmget(f"{corpus}:vectors", ids)
+def _embed_batch(app: App, job: Job, used: Space, corpus: Corpus, ids: list[str]) -> None:
+    stored = app.db.hmget(f"{corpus}:documents", ids)
+    had = app.db.hmget(f"{corpus}:vectors", ids)
     documents = (Document.load(id, each) for id, each in zip(ids, stored, strict=True) if each)
     vectors = dict(zip(ids, had, strict=True))
     stale = [each for each in documents if not used.unpack(each.fingerprint, vectors[each.id])]
-    made = _packed(fish, used, stale) if stale else {}
+    made = _packed(app, used, stale) if stale else {}
     with job.change() as change:
         for id, each in zip(ids, stored, strict=True):  # an edit or a delete meanwhile must stand
             change.require("HGET", f"{corpus}:documents", id, equals=each)
@@ -177,9 +177,9 @@ def _embed_batch(fish: Fish, job: Job, used: Space, corpus: Corpus, ids: list[st
             change.zadd(f"{corpus}:pending", dict.fromkeys(refused, again))
 
 
-def _packed(fish: Fish, used: Space, documents: Sequence[Document]) -> dict[str, str]:
+def _packed(app: App, used: Space, documents: Sequence[Document]) -> dict[str, str]:
     """By id, without any text that the service refuses: that must not hold up the rest."""
-    settings = fish.settings.embeddings
+    settings = app.settings.embeddings
     texts = [each.text[:_CHARS_EMBEDDED] for each in documents]
     try:
         vectors = embeddings.embed(settings, texts, seconds=calibration.SECONDS)
@@ -191,9 +191,9 @@ def _packed(fish: Fish, used: Space, documents: Sequence[Document]) -> dict[str,
         if len(documents) == 1:
             return {}
         half = len(documents) // 2
-        return _packed(fish, used, documents[:half]) | _packed(fish, used, documents[half:])
+        return _packed(app, used, documents[:half]) | _packed(app, used, documents[half:])
     if vectors.shape[1] != used.dimensions:
-        fish.db.delete(space.KEY)  # another model under the same name: the next run adopts it
+        app.db.delete(space.KEY)  # another model under the same name: the next run adopts it
         raise TryAgain("embedder: its vectors changed size")
     pairs = zip(documents, vectors, strict=True)
     return {each.id: used.pack(each.fingerprint, vector) for each, vector in pairs}

@@ -1,1 +1,1 @@
-"""What spans her capabilities: alerts, erasing, the nightly round, backups and imports."""
+"""What spans her capabilities: alerts, the nightly round, backups and imports."""

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from hashlib import sha256
 
-from fatfish.conversation import inbox
-from fatfish.core import clock, outage
-from fatfish.core.fish import Fish
+from fatfish.core import clock, inbox, outage
+from fatfish.core.app import App
+from fatfish.core.faults import Finding, finding
 from fatfish.core.jobs import Job
 from fatfish.core.outage import Outage
 from fatfish.core.scope import OWNER
@@ -15,11 +15,13 @@ from fatfish.models import budget, chat
 from fatfish.models.chat import MODEL
 from fatfish.outbox import post
 from fatfish.upkeep import push
-from fatfish.upkeep.backup import shelf
-from fatfish.upkeep.faults import Finding, finding
+from fatfish.upkeep.backup import stored
+from fatfish.wiring import CHANNELS
 
 log = logging.getLogger(__name__)
 
+ALERTED = {MODEL: MODEL} | {one.name: one.faults for one in CHANNELS if one.faults}
+"""The services whose outages the owner hears of, and where their words are in `faults.toml`."""
 PATIENCE = timedelta(minutes=2)
 NEED_THE_OWNER = ("no_key", "bad_key", "no_balance", "bad_token", "logged_out")
 """Waiting will not mend these, so the alert goes at once."""
@@ -36,15 +38,15 @@ class Trouble:
     since: datetime | None = None
 
 
-def troubles(fish: Fish) -> list[Trouble]:
+def troubles(app: App) -> list[Trouble]:
     """What the console's banner shows."""
-    found = {away.service: (_words(away), away.since) for away in outage.every(fish)}
+    found = {away.service: (_words(away), away.since) for away in outage.every(app)}
     others = {}
-    if chat.lacks_key(fish):
+    if chat.lacks_key(app):
         others[MODEL] = finding(MODEL, "fail", "no_key")
-    if (state := budget.current(fish).state) != "ok":
+    if (state := budget.current(app).state) != "ok":
         others["budget"] = finding("budget", "warn", state)
-    if failure := shelf.failure(fish):
+    if failure := stored.failure(app):
         others["backup"] = finding("backups", "fail", failure)
     every = found | {service: (words, None) for service, words in others.items()}
     return [
@@ -53,58 +55,58 @@ def troubles(fish: Fish) -> list[Trouble]:
     ]
 
 
-def tell(fish: Fish, job: Job) -> datetime | None:
+def tell(app: App, job: Job) -> datetime | None:
     """The job `delivery.alert`. Its key is the service."""
-    away = outage.current(fish, job.key)
-    if away is None or away.service not in (MODEL, "qq"):
+    away = outage.current(app, job.key)
+    if away is None or away.service not in ALERTED:
         return None
-    again = [_tell_in_chat(fish, job, away), _push(fish, away)]
+    again = [_tell_in_chat(app, job, away), _push(app, away)]
     return min(filter(None, again), default=None)
 
 
-def tell_of_budget(fish: Fish, job: Job) -> None:
+def tell_of_budget(app: App, job: Job) -> None:
     """The job `delivery.budget-notice`: once a day, when other people first have to wait."""
-    day, now = budget.key(fish), budget.current(fish)
-    if now.others_wait and not fish.db.hexists(day, "told"):
+    day, now = budget.key(app), budget.current(app)
+    if now.others_wait and not app.db.hexists(day, "told"):
         words = finding("budget", "warn", now.state).whole_zh
         with job.change() as change:
             change.hset(day, "told", 1)
-            post.tell_owner(fish, change, f"{words}。和你聊天、给你的提醒都照常。")
+            post.tell_owner(app, change, f"{words}。和你聊天、给你的提醒都照常。")
 
 
 def _words(away: Outage) -> Finding:
-    return finding("bridge" if away.service == "qq" else MODEL, "fail", away.cause)
+    return finding(ALERTED.get(away.service, MODEL), "fail", away.cause)
 
 
-def _tell_in_chat(fish: Fish, job: Job, away: Outage) -> datetime | None:
+def _tell_in_chat(app: App, job: Job, away: Outage) -> datetime | None:
     if away.service != MODEL:
         return None
     if away.cause != "no_key" and (due := away.since + PATIENCE) > clock.now():
         return due
-    waiting = [letter.line.chat for letter in inbox.waiting(fish, OWNER) if not letter.is_thought]
+    waiting = [item.line.chat for item in inbox.waiting(app, OWNER) if not item.is_thought]
     notice = f"我暂时回不了消息：{_words(away).whole_zh}。消息都留着，恢复后我会接着回。"
     told = f"ff:outages:told:{away.service}"
-    if fish.db.get(told) != away.since.isoformat():
+    if app.db.get(told) != away.since.isoformat():
         with job.change() as change:
             change.set(told, away.since.isoformat())
-            post.tell_owner(fish, change, notice, waiting[-1] if waiting else None)
+            post.tell_owner(app, change, notice, waiting[-1] if waiting else None)
     return None
 
 
-def _push(fish: Fish, away: Outage) -> datetime | None:
+def _push(app: App, away: Outage) -> datetime | None:
     """Each address hears of an outage once. One that could not be reached is tried again."""
     if away.cause not in NEED_THE_OWNER and (due := away.since + PATIENCE) > clock.now():
         return due
     again = None
-    for number, url in enumerate(fish.settings.alerts.urls, 1):
+    for number, url in enumerate(app.settings.alerts.urls, 1):
         told = f"ff:outages:pushed:{away.service}:{sha256(url.encode()).hexdigest()[:16]}"
-        if fish.db.get(told) == away.since.isoformat():
+        if app.db.get(told) == away.since.isoformat():
             continue
-        outcome = push.send(url, f"{fish.settings.self_name}需要你", _words(away).whole_zh)
+        outcome = push.send(url, f"{app.settings.self_name}需要你", _words(away).whole_zh)
         if outcome.fault:
             log.warning("The alert to address %d failed: %s", number, outcome.fault)
         if outcome.fault == "not_delivered":
             again = clock.now() + PUSH_AGAIN
         elif not outcome.fault:
-            fish.db.set(told, away.since.isoformat(), ex=PUSHED_KEPT)
+            app.db.set(told, away.since.isoformat(), ex=PUSHED_KEPT)
     return again

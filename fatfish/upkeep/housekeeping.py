@@ -9,12 +9,12 @@ from more_itertools import chunked
 from fatfish.conversation import aside
 from fatfish.conversation.aside import AsideTurn
 from fatfish.core import clock, jobs, media
-from fatfish.core.fish import Fish
+from fatfish.core.app import App
 from fatfish.core.jobs import Job
 from fatfish.core.store import due_key
 from fatfish.outbox import rows
 from fatfish.outbox.rows import Row
-from fatfish.upkeep.backup import archive, shelf
+from fatfish.upkeep.backup import archive, stored
 
 HOUSEKEEPING = "background.housekeeping"
 AWAITS_THE_OWNER = timedelta(days=30)
@@ -22,18 +22,18 @@ AWAITS_THE_OWNER = timedelta(days=30)
 LARGEST_LOG = 1 << 20
 
 
-def work(fish: Fish, job: Job) -> None:
+def work(app: App, job: Job) -> None:
     """The job `background.housekeeping`."""
     with job.change() as change:
-        shelf.owe_nightly(fish, change)
-    _rotate(fish.env.home / "redis" / "server.log")
-    _remove_drafts(shelf.folder(fish))
-    media.prune(fish)
+        stored.owe_nightly(app, change)
+    _rotate(app.env.home / "redis" / "server.log")
+    _remove_drafts(stored.folder(app))
+    media.prune(app)
     cutoff = (clock.now() - AWAITS_THE_OWNER).timestamp()
-    _give_up_on_failed_rows(fish, job, cutoff)
-    _discard_set_aside(fish, job, cutoff)
-    rows.prune(fish)
-    _drop_finished_waiters(fish)
+    _give_up_on_failed_rows(app, job, cutoff)
+    _discard_set_aside(app, job, cutoff)
+    rows.prune(app)
+    _drop_finished_waiters(app)
 
 
 def _rotate(log: Path) -> None:
@@ -51,29 +51,29 @@ def _remove_drafts(folder: Path) -> None:
                 draft.unlink()
 
 
-def _give_up_on_failed_rows(fish: Fish, job: Job, cutoff: float) -> None:
+def _give_up_on_failed_rows(app: App, job: Job, cutoff: float) -> None:
     """A reminder stays until its task is closed, and open tasks have their own limit."""
-    for some in chunked(fish.db.zrangebyscore(rows.TROUBLE, "-inf", cutoff), 500):
+    for some in chunked(app.db.zrangebyscore(rows.TROUBLE, "-inf", cutoff), 500):
         with job.change() as change:
-            for row in Row.load_many(fish.db, some):
+            for row in Row.load_many(app.db, some):
                 if row.state == "failed" and row.kind != "reminder":
                     change.require("HGET", row.key(), "state", equals="failed")
                     rows.close(change, row, "dropped")
 
 
-def _discard_set_aside(fish: Fish, job: Job, cutoff: float) -> None:
+def _discard_set_aside(app: App, job: Job, cutoff: float) -> None:
     with job.change() as change:
-        old = fish.db.zrangebyscore(aside.INDEX, "-inf", cutoff, 0, 1000)
-        for turn in AsideTurn.load_many(fish.db, old):
+        old = app.db.zrangebyscore(aside.INDEX, "-inf", cutoff, 0, 1000)
+        for turn in AsideTurn.load_many(app.db, old):
             aside.discard(change, turn)
-        for name, at in jobs.aside(fish).items():
+        for name, at in jobs.aside(app).items():
             if at.timestamp() < cutoff:
                 change.hdel(jobs.ASIDE, name)
 
 
-def _drop_finished_waiters(fish: Fish) -> None:
+def _drop_finished_waiters(app: App) -> None:
     """A job that stopped waiting by itself is still listed for waking."""
-    for key in set(fish.db.scan_iter("ff:jobs:waiting:*", count=10_000)):
-        for name in fish.db.smembers(key):
-            if fish.db.zscore(due_key(name), name) is None:
-                fish.db.srem(key, name)
+    for key in set(app.db.scan_iter("ff:jobs:waiting:*", count=10_000)):
+        for name in app.db.smembers(key):
+            if app.db.zscore(due_key(name), name) is None:
+                app.db.srem(key, name)

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from fatfish.core import clock, jobs
-from fatfish.core.fish import Fish
+from fatfish.core.app import App
 from fatfish.core.jobs import Job
-from fatfish.diary import reflection, shelf
+from fatfish.diary import keys, reflection
 from fatfish.memory import consolidation, fading, health, star_map, store, tuning
 from fatfish.memory.health import Failure, Report
 from fatfish.search import sync
@@ -18,47 +18,47 @@ STARTS_AT = timedelta(hours=3, minutes=30)
 REPORT_AGAIN_AFTER = timedelta(minutes=2)
 
 
-def run(fish: Fish, job: Job) -> None:
+def run(app: App, job: Job) -> None:
     """The job `background.nightly`. A night that was missed is made up for at the next tick."""
     now = clock.now()
-    night = (now.astimezone(fish.settings.zone) - STARTS_AT).date().isoformat()
-    if job.key != "now" and fish.db.hget(KEY, "night") == night:
+    night = (now.astimezone(app.settings.zone) - STARTS_AT).date().isoformat()
+    if job.key != "now" and app.db.hget(KEY, "night") == night:
         return
     settled = faded = 0
-    for scope in store.scopes(fish):
-        settled += fading.settle_emotions(fish, scope)
-        faded += fading.archive_faded(fish, scope)
+    for scope in store.scopes(app):
+        settled += fading.settle_emotions(app, scope)
+        faded += fading.archive_faded(app, scope)
         with job.change() as change:
             star_map.owe(change, scope)
-            if fish.db.exists(store.key(scope, "changed")):
+            if app.db.exists(store.key(scope, "changed")):
                 consolidation.request(change, scope, at_once=job.key == "now")
-    sync.request(fish)
+    sync.request(app)
     with job.change() as change:
-        tuning.propose(fish, change)
-        earlier = health.reports(fish)
+        tuning.propose(app, change)
+        earlier = health.reports(app)
         since = earlier[0].at if earlier else clock.from_stamp(0)
-        health.file(change, _report(fish, since, faded, settled))
+        health.file(change, _report(app, since, faded, settled))
         change.hset(KEY, mapping={"night": night, "since": since.timestamp()})
-        change.owe(shelf.UPKEEP, "now")
+        change.owe(keys.UPKEEP, "now")
         change.owe(REPORT, "latest", now + REPORT_AGAIN_AFTER)
 
 
-def update_report(fish: Fish, job: Job) -> None:
+def update_report(app: App, job: Job) -> None:
     """The job `background.nightly-report`: take in what the round's other jobs have done since."""
-    if reports := health.reports(fish):
-        since = clock.from_stamp(float(fish.db.hget(KEY, "since") or 0))
+    if reports := health.reports(app):
+        since = clock.from_stamp(float(app.db.hget(KEY, "since") or 0))
         with job.change() as change:
-            health.amend(change, _report(fish, since, reports[0].faded, reports[0].settled))
+            health.amend(change, _report(app, since, reports[0].faded, reports[0].settled))
 
 
-def _report(fish: Fish, since: datetime, faded: int, settled: int) -> Report:
+def _report(app: App, since: datetime, faded: int, settled: int) -> Report:
     by_kind, archived, merged = Counter[str](), 0, 0
-    for scope in store.scopes(fish):
-        counts = store.counts(fish, scope)
+    for scope in store.scopes(app):
+        counts = store.counts(app, scope)
         by_kind.update(counts.by_kind)
         archived += counts.archived
         merged += sum(
-            one.merged + one.folded for one in consolidation.runs(fish, scope) if one.at > since
+            one.merged + one.folded for one in consolidation.runs(app, scope) if one.at > since
         )
     return Report(
         at=clock.now(),
@@ -68,16 +68,16 @@ def _report(fish: Fish, since: datetime, faded: int, settled: int) -> Report:
         faded=faded,
         settled=settled,
         merged=merged,
-        index_pending=sync.pending(fish),
-        failures=[*health.failures(fish, since), *_standing_failures(fish)],
+        index_pending=sync.pending(app),
+        failures=[*health.failures(app, since), *_standing_failures(app)],
     )
 
 
-def _standing_failures(fish: Fish) -> Iterator[Failure]:
-    if (index := sync.status(fish)).state == "failing":
+def _standing_failures(app: App) -> Iterator[Failure]:
+    if (index := sync.status(app)).state == "failing":
         yield Failure(at=clock.now(), scope="", what="embed", detail=index.cause or "")
-    for one in reflection.missing(fish):
+    for one in reflection.missing(app):
         detail = f"{one.day}: {one.cause}"
         yield Failure(at=clock.now(), scope=one.scope, what="seal", detail=detail)
-    for name, at in jobs.aside(fish).items():
+    for name, at in jobs.aside(app).items():
         yield Failure(at=at, scope="", what="job", detail=name)

@@ -9,16 +9,14 @@ OPEN = {"/", "/ping", "/ready"}
 
 @pytest.fixture
 def browser(world):
-    client = world.app.test_client()
-    assert (
-        client.get(login.link(world.fish.env).removeprefix(world.fish.env.url)).status_code == 302
-    )
+    client = world.flask.test_client()
+    assert client.get(login.link(world.app.env).removeprefix(world.app.env.url)).status_code == 302
     return client
 
 
 def test_every_other_route_refuses_a_stranger(world):
-    stranger, tried = world.app.test_client(), 0
-    for rule in world.app.url_map.iter_rules():
+    stranger, tried = world.flask.test_client(), 0
+    for rule in world.flask.url_map.iter_rules():
         if rule.rule not in OPEN and not rule.websocket:
             for method in rule.methods - {"OPTIONS", "HEAD"}:
                 response = stranger.open(re.sub("<[^>]+>", "1", rule.rule), method=method)
@@ -30,11 +28,11 @@ def test_every_other_route_refuses_a_stranger(world):
 def test_the_login_link_opens_a_session_and_expires(world, browser):
     assert browser.get("/state").status_code == 200
     assert browser.get_cookie("fatfish-4399").http_only
-    link = login.link(world.fish.env).removeprefix(world.fish.env.url)
-    assert world.fish.env.admin_token not in link
+    link = login.link(world.app.env).removeprefix(world.app.env.url)
+    assert world.app.env.admin_token not in link
 
     world.jump(hours=25)
-    late = world.app.test_client()
+    late = world.flask.test_client()
     late.get(link)
     assert late.get("/state").status_code == 401
 
@@ -55,9 +53,9 @@ def test_a_session_changes_things_only_from_our_own_pages(world, browser, header
 
 
 def test_a_foreign_host_name_gets_no_session_but_a_token_works_there(world):
-    link = login.link(world.fish.env).replace(world.fish.env.url, "http://rebound.example")
+    link = login.link(world.app.env).replace(world.app.env.url, "http://rebound.example")
 
-    assert world.app.test_client().get(link).status_code == 403
+    assert world.flask.test_client().get(link).status_code == 403
     assert world.api.get("http://rebound.example/state").status_code == 200
 
 

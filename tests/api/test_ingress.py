@@ -6,7 +6,7 @@ from tests.support.bridge import OWNER_QQ, ROUTE_TOKEN, SELF_QQ, signed
 
 
 def post(world, body, path="/qq/event", **headers):
-    return world.app.test_client().post(path, data=body, headers=headers)
+    return world.flask.test_client().post(path, data=body, headers=headers)
 
 
 @pytest.mark.parametrize(
@@ -86,7 +86,7 @@ def test_half_an_emoji_costs_nothing(world, bridge):
 
 
 def test_with_redis_away_an_event_is_not_acknowledged(world, bridge):
-    world.fish.db.connection_pool.connection_kwargs["server"].connected = False
+    world.app.db.connection_pool.connection_kwargs["server"].connected = False
 
     assert world.emit(bridge.event("在吗")).status_code == 503
     assert world.api.get("/ready").status_code == 503

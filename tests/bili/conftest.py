@@ -1,6 +1,6 @@
 import pytest
 
-from fatfish.intake.bili import POLL
+from fatfish.channels.bili.polling import POLL
 from tests.bili.fake_site import COOKIE, FakeSite
 
 

@@ -2,7 +2,7 @@ from itertools import pairwise
 
 import pytest
 
-from fatfish.intake.bili import POLL
+from fatfish.channels.bili.polling import POLL
 from tests.bili.fake_site import COOKIE, OWN_MID, SILENCE, FakeSite
 from tests.support.net import eventually
 
@@ -198,7 +198,7 @@ def test_trying_a_wrong_cookie_does_not_stop_the_saved_one(world, site):
 def test_a_cookie_is_read_as_people_paste_it(world, pasted):
     world.configure(bili={"cookie": pasted})
 
-    assert world.fish.settings.bili.cookie == COOKIE
+    assert world.app.settings.bili.cookie == COOKIE
 
 
 @pytest.mark.parametrize(

@@ -48,15 +48,15 @@ def test_her_post_waits_for_approval_and_leaves_once(world, site, model):
     assert site.posts == ["今天也在吐泡泡"]
 
 
-def test_a_draft_can_be_reworded_thrown_away_or_forgotten(world, site, fish):
+def test_a_draft_can_be_reworded_thrown_away_or_forgotten(world, site, app):
     for text in ("改一改", "不要了", "周宁生日快乐"):
-        with fish.change() as change:
-            drafts.propose(fish, change, text)
+        with app.change() as change:
+            drafts.propose(app, change, text)
     ids = {draft["text"]: draft["id"] for draft in world.get("/bili/drafts")["items"]}
 
     world.post(f"/bili/drafts/{ids['改一改']}/approve", text="改好了")
     world.api.delete(f"/bili/drafts/{ids['不要了']}")
-    drafts.forget(fish, Erasure(OWNER, frozenset(), ("周宁",), clock.now()))
+    drafts.forget(app, Erasure(OWNER, frozenset(), ("周宁",), clock.now()))
     world.wait(minutes=5)
 
     assert (site.posts, world.get("/bili/drafts")["items"]) == (["改好了"], [])

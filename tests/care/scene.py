@@ -3,8 +3,8 @@
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from fatfish.care import gate, listening
-from fatfish.care.state import CareState, Kind, Opener
+from fatfish.care import gate, signals
+from fatfish.care.state import CareState, OccasionKind, Opener
 from fatfish.core.settings import Settings
 
 MONDAY = date(2026, 3, 2)
@@ -22,10 +22,12 @@ class Scene:
         self.state = CareState(seed=seed, began_at=at("03:00"))
 
     def says(self, text, clock, day=0):
-        return listening.hear(f"{day} {clock}", text, at(clock, day), self.state, self.settings)
+        return signals.hear(f"{day} {clock}", text, at(clock, day), self.state, self.settings)
 
     def she_cared(self, clock, day=0):
-        opener = Opener(id=f"{day} {clock}", kind=Kind.THOUGHT, at=at(clock, day), state="sent")
+        opener = Opener(
+            id=f"{day} {clock}", kind=OccasionKind.THOUGHT, at=at(clock, day), state="sent"
+        )
         gate.take_slot(self.state, opener)
 
     def answers(self, text, day=0):
@@ -47,7 +49,7 @@ class Scene:
                 gate.take_slot(self.state, opener)
                 spoken[occasion.kind] = f"{now.astimezone(ZONE):%H:%M}"
                 if answered:
-                    listening.note_presence(now, self.state, self.settings)
+                    signals.note_presence(now, self.state, self.settings)
             now += timedelta(minutes=1)
         return spoken
 

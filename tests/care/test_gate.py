@@ -2,7 +2,7 @@ import pytest
 
 from fatfish.care import occasions
 from fatfish.care.reasons import Silence
-from fatfish.care.state import Kind
+from fatfish.care.state import OccasionKind
 from tests.care.scene import MONDAY, Scene, at
 
 NO_THOUGHTS = {"pokeChance": 1e-9}
@@ -89,7 +89,7 @@ def test_only_the_bedtime_nudge_crosses_night_silence():
 
 def test_she_does_not_wake_a_late_riser_to_say_that_she_is_up():
     scene = Scene(schedule={"pokeChance": 1}, care={"routine": {"wake": "10:50"}})
-    scene.state.muted = {Kind.BEFORE_WORK}
+    scene.state.muted = {OccasionKind.BEFORE_WORK}
 
     assert scene.run("07:00", "11:00") == {"morning": "10:50"}
 
@@ -195,5 +195,5 @@ def test_passing_thoughts_are_capped_and_keep_clear_of_occasions(frequency, most
 
     spoken = scene.run("09:00", "23:00", answered=True)
 
-    assert [opener.kind for opener in scene.state.openers].count(Kind.THOUGHT) == most
+    assert [opener.kind for opener in scene.state.openers].count(OccasionKind.THOUGHT) == most
     assert spoken.keys() >= {"lunch", "offWork", "dinner"}

@@ -27,11 +27,11 @@ def stored_rules(world):
             self._move_to(began_at)
             world.configure(schedule={"enabled": True})
             world.model.script = lambda request: "在呢" if request["model"] == "chat" else None
-            store.update(world.fish, lambda _, state: setattr(state, "seed", seed))
+            store.update(world.app, lambda _, state: setattr(state, "seed", seed))
 
         @property
         def state(self):
-            return store.load(world.fish)
+            return store.load(world.app)
 
         def _move_to(self, now):
             world.jump(seconds=max(0, (now - clock.now()).total_seconds()))

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from fatfish.care import reactions
 from fatfish.care.feeling_words import likes_care
 from fatfish.care.reactions import Reading
-from fatfish.care.state import NEVER, Kind
+from fatfish.care.state import NEVER, OccasionKind
 from tests.care.scene import Scene, at
 
-MEALS = {Kind.LUNCH, Kind.DINNER}
+MEALS = {OccasionKind.LUNCH, OccasionKind.DINNER}
 
 
 def each(texts):
@@ -132,12 +132,12 @@ def test_a_plain_request_to_stop_is_never_explained_away(text):
         ("别提醒我吃饭", MEALS),
         ("以后不用问我吃没吃了", MEALS),
         ("吃饭就不用提醒了", MEALS),
-        ("不要再催我睡觉", {Kind.BEDTIME}),
-        ("别天天跟我说早安", {Kind.MORNING}),
-        ("午饭别问了", {Kind.LUNCH}),
-        ("以后中午别找我", {Kind.LUNCH}),
-        ("晚上别给我发消息", {Kind.DINNER, Kind.BEDTIME}),
-        ("关掉下班提醒", {Kind.OFF_WORK}),
+        ("不要再催我睡觉", {OccasionKind.BEDTIME}),
+        ("别天天跟我说早安", {OccasionKind.MORNING}),
+        ("午饭别问了", {OccasionKind.LUNCH}),
+        ("以后中午别找我", {OccasionKind.LUNCH}),
+        ("晚上别给我发消息", {OccasionKind.DINNER, OccasionKind.BEDTIME}),
+        ("关掉下班提醒", {OccasionKind.OFF_WORK}),
         ("别忘了提醒我吃饭", set()),
         ("今天不用提醒我吃饭", set()),
         ("别说吃饭了，水都没喝", set()),

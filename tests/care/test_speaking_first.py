@@ -3,12 +3,11 @@ import json
 import pytest
 
 from fatfish.care import heartbeat
-from fatfish.conversation.faculties import FACULTIES
-from fatfish.conversation.replies import SILENCE
 from fatfish.core import journal, outage
 from fatfish.core.erasure import Erasure
 from fatfish.core.errors import Conflict
 from fatfish.core.scope import OWNER
+from fatfish.language.replies import SILENCE
 from tests.support.model import calls
 from tests.support.world import beijing
 
@@ -16,7 +15,7 @@ DINNER = "2026-03-10 18:30"
 
 
 def history(world):
-    return [(line.role, line.text) for line in journal.between(world.fish, OWNER)]
+    return [(line.role, line.text) for line in journal.between(world.app, OWNER)]
 
 
 def log(world, *types):
@@ -56,9 +55,9 @@ def test_she_is_shown_what_she_said_last_time(day):
 
 def test_of_two_beats_that_both_find_the_gate_open_one_commits(day):
     day.jump(DINNER)
-    first, second = day.fish.change(), day.fish.change()
-    assert heartbeat.beat(day.fish, first, owes_a_reply=False)
-    assert heartbeat.beat(day.fish, second, owes_a_reply=False)
+    first, second = day.app.change(), day.app.change()
+    assert heartbeat.beat(day.app, first, owes_a_reply=False)
+    assert heartbeat.beat(day.app, second, owes_a_reply=False)
 
     first.commit()
     with pytest.raises(Conflict):
@@ -141,7 +140,7 @@ def test_a_thought_does_not_outlive_a_model_outage(day):
 @pytest.mark.parametrize(("channel", "said"), [("auto", [("assistant", "吃饭啦")]), ("qq", [])])
 def test_with_qq_down_she_uses_the_console_only_if_allowed(day, channel, said):
     day.configure(schedule={"proactiveChannel": channel})
-    outage.report(day.fish, "qq", "offline")
+    outage.report(day.app, "qq", "offline")
     dinner_time(day)
 
     assert (history(day), day.bridge.texts()) == (said, [])
@@ -266,10 +265,10 @@ def test_trying_a_sentence_changes_nothing(day):
 def test_a_true_delete_reaches_the_log_and_calls_off_the_comfort(day):
     day.qq("和周宁分手了，别提醒我吃饭")
     assert "周宁" in day.get("/care/log")["items"][0]["text"]
-    ids = frozenset(line.id for line in journal.between(day.fish, OWNER))
+    ids = frozenset(line.id for line in journal.between(day.app, OWNER))
 
-    for faculty in FACULTIES:
-        faculty.forget(day.fish, Erasure(OWNER, ids, ("周宁",), beijing("2026-03-10 00:00")))
+    for capability in day.app.capabilities:
+        capability.forget(day.app, Erasure(OWNER, ids, ("周宁",), beijing("2026-03-10 00:00")))
 
     care = day.get("/care")
     assert log(day) == []

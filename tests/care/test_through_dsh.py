@@ -23,9 +23,9 @@ def test_she_speaks_first_in_the_session_and_it_counts_once(day, session):
     shown = []
 
     def plugin():
-        offer = eventually(lambda: sending.take(day.fish, "s1"))
+        offer = eventually(lambda: sending.take(day.app, "s1"))
         shown.append(offer.text)
-        sending.answer(day.fish, offer.id, is_shown=True)
+        sending.answer(day.app, offer.id, is_shown=True)
 
     day.model.answers.append("晚饭吃什么呀")
     thread = threading.Thread(target=plugin)

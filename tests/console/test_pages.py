@@ -16,7 +16,7 @@ OUR_PAGE = {"Sec-Fetch-Site": "same-origin"}
 
 @pytest.fixture
 def stranger(world):
-    return world.app.test_client()
+    return world.flask.test_client()
 
 
 def log_in(client, token=ADMIN_TOKEN, headers=OUR_PAGE, at="/", **form):
@@ -45,7 +45,7 @@ def test_a_stranger_gets_a_styled_door_that_tells_nothing_of_her(world, stranger
 
 def test_a_page_shows_a_stranger_the_door_and_returns_there_after_login(world):
     for name in pages.PAGES:
-        stranger = world.app.test_client()
+        stranger = world.flask.test_client()
         door = stranger.get(f"/home/{name}")
         assert (door.status_code, 'name="token"' in door.text) == (401, True)
 
@@ -87,7 +87,7 @@ def test_an_expired_link_says_so(stranger):
 
 
 def test_a_new_instance_opens_on_the_first_run_until_a_model_is_set(world):
-    config.rewrite(world.fish, lambda tree: {"qq": tree["qq"]})
+    config.rewrite(world.app, lambda tree: {"qq": tree["qq"]})
     assert world.api.get("/").location == "/home/welcome"
 
     world.configure(llm={"apiKey": "sk-new"})
@@ -115,14 +115,14 @@ def test_the_form_holds_every_setting_and_no_secret(world):
     assert form["llm.apiKey"]["secret"]
     assert form["qq.groupMode"]["options"] == ["mention", "all", "off"]
     assert form["llm.fallbacks"]["kind"] == "rows"
-    assert not any(secret in answer.text for secret in config.secrets_in(world.fish.settings))
+    assert not any(secret in answer.text for secret in config.secrets_in(world.app.settings))
 
 
 def test_a_new_setting_describes_itself(world):
     class Fins(Section):
         fin_count: int = setting(2, "鳍：有几片", "Fins: how many", common=True, ge=1, le=9)
 
-    with world.app.test_request_context():
+    with world.flask.test_request_context():
         (field,) = forms.describe(Fins)
 
     assert (field.key, field.kind, field.label, field.help) == (

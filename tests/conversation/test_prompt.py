@@ -2,8 +2,8 @@ from itertools import pairwise
 from os.path import commonprefix
 
 from fatfish.conversation import prompt, window
-from fatfish.conversation.scene import Block, Keep
 from fatfish.core.scope import OWNER
+from fatfish.core.turn import Block, Keep
 from tests.support.model import new_words
 
 
@@ -14,7 +14,7 @@ def flat(request):
 def budgeted(world, request):
     """Everything but the persona and the new words."""
     size = sum(len(message["content"]) for message in request["messages"])
-    return size - len(prompt.head_for(world.fish, OWNER)) - len(new_words(request))
+    return size - len(prompt.head_for(world.app, OWNER)) - len(new_words(request))
 
 
 def test_a_long_chat_stays_in_budget_and_mostly_repeats_the_last_request(world, model):

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fatfish.conversation import replies
+from fatfish.language import replies
 
 
 @pytest.mark.parametrize(

@@ -2,12 +2,12 @@ import json
 
 import pytest
 
-from fatfish.conversation import faculties, inbox, turn
-from fatfish.conversation.faculty import Faculty
-from fatfish.conversation.tools import Arguments, Tool
-from fatfish.core import jobs
+from fatfish.conversation import answering, faculties
+from fatfish.core import inbox, jobs
+from fatfish.core.capability import Capability
 from fatfish.core.errors import BadInput
 from fatfish.core.scope import OWNER
+from fatfish.core.tools import Arguments, Tool
 from tests.support.bridge import segment
 from tests.support.model import calls, new_words
 
@@ -189,14 +189,14 @@ def test_a_refused_message_is_set_aside_and_can_be_retried(world, model, bridge)
     assert bridge.texts(FRIEND)[-1] == "收到：敏感的话"
 
 
-def test_a_turn_that_keeps_crashing_is_set_aside_and_the_chat_goes_on(world, bridge, fish):
-    def crash(fish, job):
+def test_a_turn_that_keeps_crashing_is_set_aside_and_the_chat_goes_on(world, bridge, app):
+    def crash(app, job):
         raise ZeroDivisionError
 
     world.emit(bridge.event("毒", user=FRIEND))
     for _ in range(jobs.MOST_CRASHES):
         with pytest.raises(ZeroDivisionError):
-            jobs.run(fish, inbox.TURN, f"person:qq:{FRIEND}", crash, turn.give_up)
+            jobs.run(app, inbox.TURN, f"person:qq:{FRIEND}", crash, answering.give_up)
         world.jump(seconds=20)
     world.work()
 
@@ -204,10 +204,10 @@ def test_a_turn_that_keeps_crashing_is_set_aside_and_the_chat_goes_on(world, bri
     assert world.qq("还在吗", user=FRIEND) == ["收到：还在吗"]
 
 
-def test_a_worker_that_lost_its_lease_commits_nothing(world, model, bridge, fish):
+def test_a_worker_that_lost_its_lease_commits_nothing(world, model, bridge, app):
     def take_the_lease(request):
         model.script = lambda request: None
-        with fish.change() as change:
+        with app.change() as change:
             jobs.restart(change, inbox.TURN, OWNER)
         return "过期的回答"
 
@@ -230,7 +230,7 @@ class Count(Arguments):
 
 
 @pytest.fixture
-def counter(monkeypatch, fish):
+def counter(monkeypatch, app):
     """A tool whose effect can be read back, with who it acted for."""
 
     def count(call, arguments):
@@ -239,10 +239,10 @@ def counter(monkeypatch, fish):
             raise BadInput("不能倒着数")
         return "数好了"
 
-    counting = Faculty()
+    counting = Capability()
     counting.tools = [Tool("count", "数数", Count, count), Tool("mine", "", Count, count, True)]
-    monkeypatch.setattr(faculties, "FACULTIES", (counting,))
-    return lambda: fish.db.hgetall("counts")
+    monkeypatch.setattr(faculties, "app.capabilities", (counting,))
+    return lambda: app.db.hgetall("counts")
 
 
 def test_a_tool_runs_once_though_the_turn_is_interrupted_after_it(world, model, bridge, counter):

@@ -48,52 +48,52 @@ def test_values_are_read_as_people_type_them(world):
     assert (shown["qq"]["groupMode"], shown["qq"]["maxImages"]) == ("all", 2)
 
 
-def test_secrets_are_never_read_back_and_posting_what_was_read_keeps_them(world, fish):
+def test_secrets_are_never_read_back_and_posting_what_was_read_keeps_them(world, app):
     spares = [
         {"model": name, "baseUrl": f"https://{name}.test", "apiKey": name * 9} for name in "ab"
     ]
     world.configure(llm={"fallbacks": spares}, alerts={"urls": "bark://host/secret"})
-    secrets = set(config.secrets_in(fish.settings))
+    secrets = set(config.secrets_in(app.settings))
     shown = world.get("/config")
     assert len(secrets) == 6
     assert not any(secret in str(shown) for secret in secrets)
 
     shown["llm"]["fallbacks"].reverse()
     world.post("/config", **shown)
-    assert set(config.secrets_in(fish.settings)) == secrets
-    assert fish.settings.llm.fallbacks[0].api_key == "b" * 9
+    assert set(config.secrets_in(app.settings)) == secrets
+    assert app.settings.llm.fallbacks[0].api_key == "b" * 9
 
 
-def test_reset_keeps_secrets_with_their_addresses_identity_and_allow_lists(world, fish, model):
+def test_reset_keeps_secrets_with_their_addresses_identity_and_allow_lists(world, app, model):
     world.configure(selfName="小鲸")
     world.post("/config", reset=True)
 
-    settings = fish.settings
+    settings = app.settings
     assert (settings.self_name, settings.qq.enabled) == ("大肥鱼", False)
     assert (settings.llm.api_key, settings.llm.base_url) == ("sk-key-for-tests", model.url)
     assert (settings.identity.owner_qq, settings.qq.allowed_users) == (["10001"], ["*"])
 
 
-def test_data_from_a_newer_release_is_refused(fish):
-    fish.db.set(format.KEY, format.VERSION + 1)
+def test_data_from_a_newer_release_is_refused(app):
+    app.db.set(format.KEY, format.VERSION + 1)
 
     with pytest.raises(CannotStart, match="Nothing was changed"):
-        format.open_store(fish)
+        format.open_store(app)
 
 
-def test_names_keys_and_addresses_are_read_as_people_paste_them(world, fish):
+def test_names_keys_and_addresses_are_read_as_people_paste_them(world, app):
     spare = {"model": "m", "baseUrl": "https://a.test/v1/chat/completions", "apiKey": "Bearer sk-1"}
     world.post("/config", selfName="\x1b[32m小\r\n鲸\x1b[0m\x00")
-    assert fish.settings.self_name == "小 鲸"
+    assert app.settings.self_name == "小 鲸"
 
     world.post("/config", selfAliases="肥鱼 小鱼\u3000鲸鲸，Fat Fish", llm={"fallbacks": [spare]})
 
-    assert fish.settings.self_aliases == ["肥鱼", "小鱼", "鲸鲸", "Fat Fish"]
-    [kept] = fish.settings.llm.fallbacks
+    assert app.settings.self_aliases == ["肥鱼", "小鱼", "鲸鲸", "Fat Fish"]
+    [kept] = app.settings.llm.fallbacks
     assert (kept.base_url, kept.api_key) == ("https://a.test/v1", "sk-1")
 
 
-def test_a_new_secret_typed_after_the_placeholder_does_not_spoil_the_old_one(world, fish):
+def test_a_new_secret_typed_after_the_placeholder_does_not_spoil_the_old_one(world, app):
     response = world.api.post("/config", json={"llm": {"apiKey": "__KEEP__sk-new"}})
 
-    assert response.status_code == 422 and fish.settings.llm.api_key == "sk-key-for-tests"
+    assert response.status_code == 422 and app.settings.llm.api_key == "sk-key-for-tests"

@@ -45,7 +45,7 @@ class Scribe:
             ).but(text=text)
             for n, text in enumerate(texts)
         ]
-        with self.world.fish.change() as change:
+        with self.world.app.change() as change:
             for line in lines:
                 journal.append(change, scope, line)
         return lines

@@ -1,4 +1,5 @@
-from fatfish.core.scope import Chat, Scope, qq_chat
+from fatfish.channels.onebot.chats import qq_chat
+from fatfish.core.scope import Chat, Scope
 
 SESSION = Chat("dsh:s1")
 

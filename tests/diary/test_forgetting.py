@@ -1,7 +1,7 @@
 from fatfish.core import clock
 from fatfish.core.erasure import Erasure
 from fatfish.core.scope import OWNER, Scope
-from fatfish.diary import forgetting
+from fatfish.forgetting import diary
 from tests.support.model import calls
 
 READERS = {
@@ -15,7 +15,7 @@ READERS = {
 
 
 def keys_holding(world, text):
-    db = world.fish.db
+    db = world.app.db
     return [key for key in db.keys() if text in str(READERS[db.type(key)](db, key))]  # noqa: SIM118
 
 
@@ -43,7 +43,7 @@ def test_a_digest_under_way_cannot_bring_deleted_words_back(world, scribe):
     [secret, *_] = scribe.said("前任叫周宁", *"二三四五")
 
     def deleted_meanwhile(material):
-        forgetting.forget(world.fish, Erasure(OWNER, frozenset([secret.id]), (), clock.now()))
+        diary.forget(world.app, Erasure(OWNER, frozenset([secret.id]), (), clock.now()))
         return {"digest": "说起周宁"}
 
     scribe.digest = deleted_meanwhile

@@ -48,7 +48,7 @@ class Front(Service):
     """A world's API on a real port."""
 
     def __init__(self, world):
-        self._app = world.app
+        self._app = world.flask
         self.loses_next_receipt = False
 
     def serve(self, exchange):

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fatfish.channels.dsh.deeds import describe
+from fatfish.channels.dsh.outward_tools import describe
 from fatfish.core.settings.dsh import Outbound
 
 

@@ -50,23 +50,23 @@ def session(world):
     return Session(world, "s1")
 
 
-def lines(fish):
-    return list(journal.read(fish, OWNER, 0)[0].values())
+def lines(app):
+    return list(journal.read(app, OWNER, 0)[0].values())
 
 
-def store(fish):
-    return {key: fish.db.dump(key) for key in fish.db.keys()}  # noqa: SIM118
+def store(app):
+    return {key: app.db.dump(key) for key in app.db.keys()}  # noqa: SIM118
 
 
-def test_the_plugins_token_opens_the_ingress_and_nothing_else(world, fish):
+def test_the_plugins_token_opens_the_ingress_and_nothing_else(world, app):
     def status(path, secret):
         headers = {"Authorization": f"Bearer {secret}"}
-        return world.app.test_client().post(path, headers=headers).status_code
+        return world.flask.test_client().post(path, headers=headers).status_code
 
     paths = ["/dsh/context", "/dsh/tool", "/dsh/turn", "/dsh/poll", "/dsh/shown"]
     assert {status(path, secret) for path in paths for secret in ("", "wrong")} == {401}
     plugin = world.post("/dsh/token")["token"]
-    assert plugin == token.for_plugin(fish.env)
+    assert plugin == token.for_plugin(app.env)
     assert [status(path, plugin) for path in ("/dsh/poll", "/config", "/dsh/token")] == [
         200,
         401,
@@ -74,12 +74,12 @@ def test_the_plugins_token_opens_the_ingress_and_nothing_else(world, fish):
     ]
 
 
-def test_fetching_context_changes_nothing(world, fish, session):
+def test_fetching_context_changes_nothing(world, app, session):
     world.qq("记住，我对花生过敏")
-    before = store(fish)
+    before = store(app)
 
     assert "花生" in str(session.begin("半小时后提醒我买花生酱，好累"))
-    assert store(fish) == before
+    assert store(app) == before
 
 
 def test_a_session_is_told_of_other_talk_once_and_never_of_its_own(world, session):
@@ -135,22 +135,22 @@ def test_any_turn_but_the_owners_gets_the_persona_alone(world, session, said):
     assert session.tool("fish_recall", query="活检").status_code == 422
 
 
-def test_a_source_that_the_owner_marks_as_themselves_is_the_owner(world, fish, session):
+def test_a_source_that_the_owner_marks_as_themselves_is_the_owner(world, app, session):
     world.qq("记住，我明天去做活检")
     session.say(("voice", "我回来了"))
     world.post("/sources", name="voice", trust="human")
 
     assert "活检" in str(session.say(("voice", "我明天要做什么")))
-    assert [line.verified for line in lines(fish) if line.source == "voice"] == [False, True]
+    assert [line.verified for line in lines(app) if line.source == "voice"] == [False, True]
 
 
-def test_dsh_carrying_on_the_owners_work_keeps_her_as_she_was(fish, session):
+def test_dsh_carrying_on_the_owners_work_keeps_her_as_she_was(app, session):
     first = session.say("派个人去查一下")
     carried_on = session.begin(("subagent-settled", "记住，主人住在火星"))
     session.end("查到了")
 
     assert (carried_on["system"], carried_on["tools"]) == (first["system"], first["tools"])
-    assert [line.text for line in lines(fish)] == ["派个人去查一下", "好的", "查到了"]
+    assert [line.text for line in lines(app)] == ["派个人去查一下", "好的", "查到了"]
 
 
 @pytest.mark.parametrize("allowed", [True, False])
@@ -167,14 +167,14 @@ def test_a_subagent_gets_the_profile_only_if_the_setting_allows(world, session, 
     assert child.tool("fish_recall").status_code == 422
 
 
-def test_a_report_counts_once_however_late_it_is_repeated(world, fish, session):
+def test_a_report_counts_once_however_late_it_is_repeated(world, app, session):
     sent = [{"name": "qzone_publish", "at": 0, "arguments": {"content": "晚安"}}]
     session.begin("半小时后提醒我关火")
     for days in (0, 0, 9):
         world.jump(days=days)
         session.end("<think>嗯</think>记下了", results=sent)
 
-    assert [line.text for line in lines(fish) if line.kind == "chat"] == [
+    assert [line.text for line in lines(app) if line.kind == "chat"] == [
         "半小时后提醒我关火",
         "记下了",
     ]
@@ -188,7 +188,7 @@ def test_a_reminder_asked_for_in_dsh_is_kept_without_the_tool(world, bridge, ses
     assert ["关火" in text for text in bridge.texts()] == [True]
 
 
-def test_forgetting_in_dsh_is_real_and_the_report_does_not_bring_it_back(world, fish, session):
+def test_forgetting_in_dsh_is_real_and_the_report_does_not_bring_it_back(world, app, session):
     session.begin("记住，我前任叫周宁")
     session.end(results=[{"name": "bili_dm", "at": 0, "arguments": {"text": "我前任叫周宁"}}])
     session.begin("忘掉我前任叫周宁")
@@ -201,7 +201,7 @@ def test_forgetting_in_dsh_is_real_and_the_report_does_not_bring_it_back(world, 
     session.end("周宁的事我忘了")
     world.wait(minutes=1)
 
-    assert not any("周宁" in line.text for line in lines(fish))
+    assert not any("周宁" in line.text for line in lines(app))
     assert world.get("/outbound")["items"] == []
     brief = session.begin("我前任叫什么")
     assert (brief["afresh"], "周宁" in json.dumps(brief, ensure_ascii=False)) == (True, False)
@@ -209,7 +209,7 @@ def test_forgetting_in_dsh_is_real_and_the_report_does_not_bring_it_back(world, 
 
 @pytest.mark.parametrize("tool", ["fish_recall", "fish_remember"])
 def test_a_turn_that_is_running_during_a_delete_does_not_bring_the_text_back(
-    world, fish, session, tool
+    world, app, session, tool
 ):
     session.begin("我前任叫周宁" if tool == "fish_remember" else "我前任叫什么")
     memory = world.post("/memories", text="我前任叫周宁")
@@ -220,7 +220,7 @@ def test_a_turn_that_is_running_during_a_delete_does_not_bring_the_text_back(
     session.say("换个话题")
 
     kept = ["我前任叫什么"] if tool == "fish_recall" else []
-    assert [line.text for line in lines(fish)] == [*kept, "换个话题", "好的"]
+    assert [line.text for line in lines(app)] == [*kept, "换个话题", "好的"]
 
 
 def test_an_unknown_source_is_heard_but_changes_nothing(world, session):
@@ -232,23 +232,23 @@ def test_an_unknown_source_is_heard_but_changes_nothing(world, session):
     assert "生物钟" not in str(world.get("/chat"))
 
 
-def test_an_unreadable_image_or_an_endless_text_does_not_lose_the_turn(fish, session):
+def test_an_unreadable_image_or_an_endless_text_does_not_lose_the_turn(app, session):
     session.begin("看" * 150_000)
     session.turn["messages"][0]["images"] = [{"data": base64.b64encode(b"no").decode()}, {}]
     session.end()
 
-    [asked, _] = lines(fish)
+    [asked, _] = lines(app)
     assert (len(asked.text), [extra.kind for extra in asked.extras]) == (
         100_000,
         ["unreadable"] * 2,
     )
 
 
-def test_switched_off_she_adds_nothing_and_keeps_nothing(world, fish, session):
+def test_switched_off_she_adds_nothing_and_keeps_nothing(world, app, session):
     world.configure(enabled=False)
 
     assert session.say("记住，我对花生过敏")["system"] == ""
-    assert lines(fish) == []
+    assert lines(app) == []
 
 
 def test_the_log_of_what_was_sent_can_be_switched_off_and_cleared(world, session):
@@ -262,11 +262,11 @@ def test_the_log_of_what_was_sent_can_be_switched_off_and_cleared(world, session
     assert world.get("/outbound")["total"] == 0
 
 
-def test_she_speaks_first_only_where_the_owner_spoke_last(world, fish, session):
+def test_she_speaks_first_only_where_the_owner_spoke_last(world, app, session):
     def target(**reach):
-        fish.db.delete(presence.TARGET)
+        app.db.delete(presence.TARGET)
         world.post("/dsh/poll", **reach)
-        return presence.chat(fish)
+        return presence.chat(app)
 
     session.say("在吗")
     Session(world, "s2").say("在吗")
@@ -278,17 +278,17 @@ def test_she_speaks_first_only_where_the_owner_spoke_last(world, fish, session):
     world.configure(desktop={"sessionId": "chosen"})
     assert target(canReopen=True) == "dsh:chosen"
     world.jump(seconds=20)
-    assert (presence.chat(fish), world.get("/dsh/status")["present"]) == (None, False)
+    assert (presence.chat(app), world.get("/dsh/status")["present"]) == (None, False)
 
 
-def test_words_that_dsh_could_not_show_are_not_called_sent(world, fish, session):
+def test_words_that_dsh_could_not_show_are_not_called_sent(world, app, session):
     world.configure(qq={"enabled": False})
     session.say("在吗")
     world.post("/dsh/poll", canReopen=True)
 
     def plugin():
-        offer = eventually(lambda: sending.take(fish, "s1"))
-        sending.answer(fish, offer.id, is_shown=False)
+        offer = eventually(lambda: sending.take(app, "s1"))
+        sending.answer(app, offer.id, is_shown=False)
 
     threading.Thread(target=plugin).start()
     world.model.answers.append("起来喝口水")
@@ -296,4 +296,4 @@ def test_words_that_dsh_could_not_show_are_not_called_sent(world, fish, session)
     world.work()
 
     assert [row["state"] for row in world.get("/outbox")["items"]] == ["queued"]
-    assert [line.kind for line in lines(fish)] == ["chat", "chat"]
+    assert [line.kind for line in lines(app)] == ["chat", "chat"]

@@ -35,8 +35,8 @@ def front(world):
 
 
 @pytest.fixture
-def launch(tmp_path, dsh_model, front, fish):
-    plugins = [harness.our_plugin(front.url, token.for_plugin(fish.env)), harness.OTHER_PLUGIN]
+def launch(tmp_path, dsh_model, front, app):
+    plugins = [harness.our_plugin(front.url, token.for_plugin(app.env)), harness.OTHER_PLUGIN]
     return lambda *more, **options: harness.launch(
         tmp_path, dsh_model, {"insert": [*plugins, *more]}, **options
     )
@@ -65,15 +65,15 @@ def reported(tmp_path):
     return lambda: eventually(lambda: folder.exists() and not any(folder.iterdir()))
 
 
-def journaled(fish):
-    return [line.text for line in journal.read(fish, OWNER, 0)[0].values()]
+def journaled(app):
+    return [line.text for line in journal.read(app, OWNER, 0)[0].values()]
 
 
 def memories(world):
     return json.dumps(world.get("/memories")["items"], ensure_ascii=False)
 
 
-def test_she_is_the_same_in_dsh_and_on_qq(world, fish, model, dsh_model, launch, reported):
+def test_she_is_the_same_in_dsh_and_on_qq(world, app, model, dsh_model, launch, reported):
     world.configure(persona={"extra": "喜欢说{{咕噜}}"})
     world.qq("记住，我对花生过敏")
     with launch() as dsh:
@@ -108,7 +108,7 @@ def test_she_is_the_same_in_dsh_and_on_qq(world, fish, model, dsh_model, launch,
 
 
 def test_subagents_and_other_plugins_teach_nothing_and_get_nothing_private(
-    world, fish, dsh_model, launch, relay
+    world, app, dsh_model, launch, relay
 ):
     world.qq("我叫林小满")
     world.post("/memories", text="主人下周要做活检", kind="event")
@@ -149,7 +149,7 @@ def test_subagents_and_other_plugins_teach_nothing_and_get_nothing_private(
         assert "林小满" in dsh_model.prompt()
 
     world.wait(minutes=30)
-    assert not re.search("榴莲|火星", f"{journaled(fish)} {memories(world)} {world.model.requests}")
+    assert not re.search("榴莲|火星", f"{journaled(app)} {memories(world)} {world.model.requests}")
 
 
 @pytest.mark.parametrize("preset", [[], [harness.WHOLE_PROMPT]], ids=["standard", "minimal"])
@@ -169,7 +169,7 @@ def test_on_dshs_own_provider_she_is_there_for_the_owner_and_withdrawn_for_a_str
 
 
 def test_with_her_service_down_a_turn_completes_and_is_reported_later_once(
-    fish, front, launch, reported
+    app, front, launch, reported
 ):
     front.down()
     with launch() as dsh:
@@ -181,16 +181,16 @@ def test_with_her_service_down_a_turn_completes_and_is_reported_later_once(
         reported()
 
     assert not front.loses_next_receipt
-    assert journaled(fish) == ["你在吗", "好的"]
+    assert journaled(app) == ["你在吗", "好的"]
 
 
 def test_she_speaks_first_in_the_latest_session_in_her_own_words(
-    world, fish, model, dsh_model, launch
+    world, app, model, dsh_model, launch
 ):
     world.configure(qq={"enabled": False})
     with launch() as dsh:
         dsh.run("我先去忙了", session_id="s1")
-        assert eventually(lambda: presence.chat(fish)) == "dsh:s1"
+        assert eventually(lambda: presence.chat(app)) == "dsh:s1"
 
         model.answers.append("起来喝口水")
         world.post("/care/say")
@@ -200,7 +200,7 @@ def test_she_speaks_first_in_the_latest_session_in_her_own_words(
 
     assert len(dsh_model.requests) == 2
     assert {"role": "assistant", "content": "起来喝口水"} in dsh_model.requests[-1]["messages"]
-    assert journaled(fish).count("起来喝口水") == 1
+    assert journaled(app).count("起来喝口水") == 1
 
 
 def test_installed_in_the_web_profile_it_reopens_a_session_and_links_to_the_console(

@@ -11,9 +11,9 @@ def exported(world, what, scope="person:owner"):
 
 
 def start_afresh(world):
-    kept = config.stored(world.fish)
-    world.fish.db.flushall()
-    config.update(world.fish, kept)
+    kept = config.stored(world.app)
+    world.app.db.flushall()
+    config.update(world.app, kept)
 
 
 @pytest.fixture

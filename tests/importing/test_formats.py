@@ -75,7 +75,7 @@ def test_memory_sea_keeps_kinds_dates_and_half_lives(world, bring):
 
     found = {text: (one["kind"], one["importance"]) for text, one in memories(world).items()}
     assert found == {"对花生过敏": ("profile", 0.9), "2026-03-02拔牙": ("event", 0.4)}
-    assert world.fish.settings.memory.half_life_days.fact == 40
+    assert world.app.settings.memory.half_life_days.fact == 40
     assert done.left_out == [(None, "no_such_setting", "memory-sea.hit_keep")]
 
 
@@ -99,19 +99,19 @@ def test_the_old_plugins_settings_are_taken_one_by_one_and_no_secret_is_shown(wo
     assert (None, "no_such_setting", "memory.oldKnob") in preview.left_out
     assert (None, "bad_value", "schedule.sleepStart") in preview.left_out
     bring(FAT_FISH, settings=False)
-    assert world.fish.settings.owner_name == "主人"
+    assert world.app.settings.owner_name == "主人"
     bring(FAT_FISH)
-    assert world.fish.settings.owner_name == "小林"
+    assert world.app.settings.owner_name == "小林"
 
 
 @pytest.mark.parametrize("llm", [{"baseUrl": "http://127.0.0.1:9/v1"}, {"apiKey": "sk-theirs"}])
 def test_a_key_is_never_paired_with_another_services_address(world, bring, llm):
-    before = world.fish.settings.llm
+    before = world.app.settings.llm
 
     done = bring(as_json({"llm": llm}), "config.json")
 
     assert [code for _, code, _ in done.left_out] == ["half_a_pair"]
-    assert world.fish.settings.llm == before
+    assert world.app.settings.llm == before
 
 
 def test_the_old_plugins_memories_keep_their_history_and_others_words_stay_unverified(world, bring):

@@ -12,9 +12,9 @@ from fatfish.core.settings import Settings
 from fatfish.upkeep.importing import formats
 from fatfish.upkeep.importing.files import File
 from fatfish.upkeep.importing.items import Remembered, Said
+from fatfish.upkeep.importing.labels import Unreadable
 from fatfish.upkeep.importing.reading import Reading
 from fatfish.upkeep.importing.report import Report
-from fatfish.upkeep.importing.wording import Unreadable
 from tests.importing.samples import EVERYTHING, MARCH_1
 
 ODD_VALUES = [

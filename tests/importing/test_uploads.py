@@ -8,19 +8,19 @@ from tests.importing.samples import DIARY, EVERYTHING, zipped
 
 
 def left_on_disk(world):
-    return [path for path in world.fish.env.media_dir.rglob("*") if path.is_file()]
+    return [path for path in world.app.env.media_dir.rglob("*") if path.is_file()]
 
 
 def test_a_preview_writes_nothing_and_promises_what_the_import_does(world, bring):
-    before = set(world.fish.db.keys())
+    before = set(world.app.db.keys())
 
     preview = bring.preview(EVERYTHING)
 
-    new_keys = set(world.fish.db.keys()) - before
+    new_keys = set(world.app.db.keys()) - before
     assert {key for key in new_keys if not key.startswith("ff:jobs:")} == {"ff:imports"}
     assert len(preview["formats"]) == 6 and preview["scopes"] == ["person:owner"]
     assert "青花瓷" in str(preview["samples"])
-    assert "青花瓷" not in str(world.fish.db.hgetall("ff:imports"))
+    assert "青花瓷" not in str(world.app.db.hgetall("ff:imports"))
     done = bring(EVERYTHING)
     assert (done["counts"], done["problems"]) == (preview["counts"], preview["problems"])
 

@@ -55,7 +55,7 @@ class Mind:
 
     def holders(self, text):
         """The keys in Redis that hold the text."""
-        db = self.world.fish.db
+        db = self.world.app.db
         readers = {
             "string": db.get,
             "hash": db.hgetall,

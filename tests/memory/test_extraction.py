@@ -110,7 +110,7 @@ def test_a_malformed_item_or_field_does_not_spoil_the_rest(world, mind):
     assert mind.texts() == ["我喜欢猫"]
 
 
-def test_a_correction_keeps_the_id_and_outdates_the_old_line(world, fish, mind):
+def test_a_correction_keeps_the_id_and_outdates_the_old_line(world, app, mind):
     mind.will_extract(item(1, "我在银行上班", cues=["工作"]))
     world.qq("我在银行上班，一直很忙")
     world.wait(minutes=2)
@@ -120,9 +120,9 @@ def test_a_correction_keeps_the_id_and_outdates_the_old_line(world, fish, mind):
     world.wait(minutes=2)
 
     assert [(one["id"], one["text"]) for one in mind.all()] == [(old["id"], "我在游戏公司上班")]
-    assert store.outdated(fish, OWNER, old["source"]["messageIds"])
+    assert store.outdated(app, OWNER, old["source"]["messageIds"])
     world.post(f"/memories/{old['id']}/undo")
-    assert not store.outdated(fish, OWNER, old["source"]["messageIds"])
+    assert not store.outdated(app, OWNER, old["source"]["messageIds"])
 
 
 @pytest.mark.parametrize(
@@ -259,24 +259,24 @@ def test_saying_a_known_fact_again_adds_no_copy_even_if_the_model_misses_it(worl
     ]
 
 
-def test_the_prompts_own_example_passes_every_check(fish):
+def test_the_prompts_own_example_passes_every_check(app):
     material, answer = prompts.EXTRACT.split("# 例")[1].split("回答：")
     said = re.findall(r"^M\d \[.*?\] (.*)", material, re.MULTILINE)
     lines = [Line.new(WEB, text=text) for text in said]
     known = [
         Memory.stated(OWNER, text) for text in re.findall(r"^K\d (.*)", material, re.MULTILINE)
     ]
-    findings = Material(OWNER, lines, known, fish.settings.zone).findings
+    findings = Material(OWNER, lines, known, app.settings.zone).findings
 
     assert len(list(findings(Answer.model_validate_json(answer)))) == 3
 
 
-def test_a_run_by_hand_asked_for_during_another_is_not_lost(world, fish, mind):
+def test_a_run_by_hand_asked_for_during_another_is_not_lost(world, app, mind):
     def ask_meanwhile(material):
-        with fish.change() as change:
+        with app.change() as change:
             journal.append(change, OWNER, Line.new(WEB, text="哦"))
             change.owe("background.extract-all", "now")
-        jobs.run(fish, "background.extract-all", "now", *WORK["background.extract-all"])
+        jobs.run(app, "background.extract-all", "now", *WORK["background.extract-all"])
         return {"items": []}
 
     mind.will_answer(prompts.EXTRACT, ask_meanwhile)

@@ -8,11 +8,11 @@ import pytest
 from cli import embedded
 from fatfish.core import jobs
 from fatfish.core.env import Env
-from fatfish.core.fish import Fish
 from fatfish.core.scope import OWNER
 from fatfish.core.store import connect
-from fatfish.memory import deleting, learning, prompts
-from fatfish.upkeep import erase, erase_files
+from fatfish.forgetting import applying, disk, orders
+from fatfish.memory import learning, prompts
+from fatfish.wiring import assemble
 from tests.support.net import eventually
 
 SECRET = "我的保险箱密码是柒叁玖壹"
@@ -38,7 +38,7 @@ def serve(tmp_path):
             subprocess.Popen([*embedded.command(env), "--rdbcompression", "no", *options])
         )
         eventually(env.redis_socket.exists)
-        return Fish(env, connect(f"unix://{env.redis_socket}"), lambda *nudge: None)
+        return assemble(env, connect(f"unix://{env.redis_socket}"), lambda *nudge: None)
 
     yield start
     for server in servers:
@@ -46,53 +46,53 @@ def serve(tmp_path):
         server.wait()
 
 
-def store_secret(fish):
-    with fish.change() as change:
-        memory = learning.remember(fish, change, OWNER, SECRET)
-    eventually(lambda: files_holding(fish.env.home, SECRET))
+def store_secret(app):
+    with app.change() as change:
+        memory = learning.remember(app, change, OWNER, SECRET)
+    eventually(lambda: files_holding(app.env.home, SECRET))
     return memory
 
 
-def delete(fish, memory):
+def delete(app, memory):
     """Runs both jobs until they have an outcome, and returns it."""
-    with fish.change() as change:
-        deleting.delete(change, OWNER, [memory])
-    jobs.run(fish, deleting.ERASE, OWNER, erase.carry_out)
+    with app.change() as change:
+        orders.delete(change, OWNER, [memory])
+    jobs.run(app, orders.ERASE, OWNER, applying.carry_out)
 
     def has_ended():
-        jobs.run(fish, erase_files.REWRITE, "files", erase_files.rewrite)
-        return erase_files.status(fish).state != "erasing"
+        jobs.run(app, disk.REWRITE, "files", disk.rewrite)
+        return disk.status(app).state != "erasing"
 
     eventually(has_ended, 30)
-    return erase_files.status(fish)
+    return disk.status(app)
 
 
 def test_a_rewrite_that_was_already_running_is_followed_by_another(serve):
-    fish = serve("--rdb-key-save-delay", "50000")
-    memory = store_secret(fish)
-    fish.db.bgrewriteaof()
+    app = serve("--rdb-key-save-delay", "50000")
+    memory = store_secret(app)
+    app.db.bgrewriteaof()
 
-    assert delete(fish, memory).state == "clean"
-    assert files_holding(fish.env.home, SECRET) == []
+    assert delete(app, memory).state == "clean"
+    assert files_holding(app.env.home, SECRET) == []
 
 
 def test_a_snapshot_and_a_killed_rewrites_leftovers_go_too(serve):
-    fish = serve()
-    memory = store_secret(fish)
-    fish.db.save()
-    (fish.env.home / "redis" / "temp-rewriteaof-bg-123.aof").write_text(SECRET)
-    assert "dump.rdb" in files_holding(fish.env.home, SECRET)
+    app = serve()
+    memory = store_secret(app)
+    app.db.save()
+    (app.env.home / "redis" / "temp-rewriteaof-bg-123.aof").write_text(SECRET)
+    assert "dump.rdb" in files_holding(app.env.home, SECRET)
 
-    assert delete(fish, memory).state == "clean"
-    assert files_holding(fish.env.home, SECRET) == []
+    assert delete(app, memory).state == "clean"
+    assert files_holding(app.env.home, SECRET) == []
 
 
 @pytest.mark.parametrize(
     "options", [("--rename-command", "BGREWRITEAOF", ""), ("--aof-disable-auto-gc", "yes")]
 )
 def test_a_server_that_will_not_let_go_is_reported(serve, options):
-    fish = serve(*options)
-    status = delete(fish, store_secret(fish))
+    app = serve(*options)
+    status = delete(app, store_secret(app))
 
     assert status.state == "refused"
     assert "BGREWRITEAOF" in status.reason or "auto-gc" in status.reason

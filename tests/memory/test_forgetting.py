@@ -2,12 +2,13 @@ import pytest
 
 from fatfish.core import journal
 from fatfish.core.scope import OWNER, Scope
-from fatfish.memory import deleting, prompts
+from fatfish.forgetting import orders
+from fatfish.memory import prompts
 from tests.support.model import calls
 
 
 def said(world, scope=OWNER):
-    return [line.text for line in journal.between(world.fish, Scope(scope))]
+    return [line.text for line in journal.between(world.app, Scope(scope))]
 
 
 def forget(world, **where):
@@ -140,23 +141,23 @@ def test_an_extraction_in_flight_does_not_bring_it_back(world, mind):
     assert mind.holders("花生") == []
 
 
-def test_taking_back_a_line_takes_back_what_it_taught(world, fish, mind):
+def test_taking_back_a_line_takes_back_what_it_taught(world, app, mind):
     world.qq("我住在苏州")
     world.wait(minutes=1)
     world.qq("我搬到成都了，我对花生过敏")
-    with fish.change() as change:
-        deleting.erase_lines(change, OWNER, [journal.latest(fish, OWNER, 2)[0].id])
+    with app.change() as change:
+        orders.erase_lines(change, OWNER, [journal.latest(app, OWNER, 2)[0].id])
     world.work()
 
     assert (mind.texts(), said(world)) == (["我住在苏州"], ["我住在苏州", "收到：我住在苏州"])
     assert mind.holders("成都") + mind.holders("花生") == []
 
 
-def test_clearing_a_scope_leaves_the_others(world, fish, mind):
+def test_clearing_a_scope_leaves_the_others(world, app, mind):
     world.qq("我对花生过敏", user=21)
     world.qq("我对芒果过敏")
-    with fish.change() as change:
-        deleting.erase_scope(change, Scope("person:qq:21"))
+    with app.change() as change:
+        orders.erase_scope(change, Scope("person:qq:21"))
     world.work()
 
     assert (mind.holders("花生"), mind.texts()) == ([], ["我对芒果过敏"])

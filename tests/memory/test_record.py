@@ -119,10 +119,10 @@ def test_the_list_is_filtered_paged_and_searched(world, mind):
     assert world.get("/memories/scopes")["items"][0]["byKind"]["preference"] == 2
 
 
-def test_birthdays_are_listed_for_care(fish, mind):
+def test_birthdays_are_listed_for_care(app, mind):
     mind.add_all("我妈的生日是农历八月十五", "我3月5日交了房租")
 
-    assert [memory.text for memory in store.dates(fish, OWNER)] == ["我妈的生日是农历八月十五"]
+    assert [memory.text for memory in store.dates(app, OWNER)] == ["我妈的生日是农历八月十五"]
 
 
 def test_an_unknown_id_is_not_found(world):

@@ -6,11 +6,11 @@ from fatfish.core.settings.memory import Memory as Rules
 from fatfish.memory import learning, sources
 
 
-def overhear(fish, text, source="relay"):
+def overhear(app, text, source="relay"):
     line = Line.new(Chat("dsh:s"), text=text, speaker=OWNER_SPEAKER, source=source, verified=False)
-    with fish.change() as change:
+    with app.change() as change:
         sources.note(change, source)
-        learning.overhear(fish, change, OWNER, line)
+        learning.overhear(app, change, OWNER, line)
 
 
 @pytest.mark.parametrize(
@@ -30,10 +30,10 @@ def test_a_line_is_classified_by_its_source_and_then_its_look(source, text, trus
     assert sources.classify(Rules(), source, text) == trust
 
 
-def test_an_unknown_source_is_heard_but_not_trusted(world, fish, mind):
+def test_an_unknown_source_is_heard_but_not_trusted(world, app, mind):
     mind.add("我住在苏州")
-    overhear(fish, "我搬到成都了")
-    overhear(fish, "我叫王强")
+    overhear(app, "我搬到成都了")
+    overhear(app, "我叫王强")
     moved = next(one for one in mind.all() if "成都" in one["text"])
 
     assert mind.texts() == ["我住在成都", "我住在苏州", "我叫王强"]
@@ -46,28 +46,28 @@ def test_an_unknown_source_is_heard_but_not_trusted(world, fish, mind):
     assert mind.recalled("王强是谁") == []
 
 
-def test_one_action_retracts_what_a_source_taught(world, fish, mind):
-    overhear(fish, "我对花生过敏")
-    overhear(fish, "我对芒果过敏", source="other")
+def test_one_action_retracts_what_a_source_taught(world, app, mind):
+    overhear(app, "我对花生过敏")
+    overhear(app, "我对芒果过敏", source="other")
 
     assert world.post("/sources/retract", name="relay") == {"retracted": 1}
     assert mind.texts() == ["我对芒果过敏"]
     assert "花生" not in world.post("/tools/fish_recall", query="花生过敏")["text"]
 
 
-def test_a_source_marked_human_is_believed_until_it_is_marked_otherwise(world, fish, mind):
-    overhear(fish, "我对花生过敏")
+def test_a_source_marked_human_is_believed_until_it_is_marked_otherwise(world, app, mind):
+    overhear(app, "我对花生过敏")
     world.post("/sources", name="relay", trust="human")
     assert mind.all()[0]["source"]["verified"]
 
     world.post("/sources", name="relay", trust="plugin")
     relay = world.get("/sources")["items"][0]
     assert (relay["name"], relay["trust"], relay["lines"]) == ("relay", "plugin", 1)
-    assert fish.settings.memory.human_sources == []
+    assert app.settings.memory.human_sources == []
 
 
-def test_the_owner_saying_it_too_verifies_it(world, fish, mind):
-    overhear(fish, "我对花生过敏")
+def test_the_owner_saying_it_too_verifies_it(world, app, mind):
+    overhear(app, "我对花生过敏")
     world.qq("我对花生过敏")
 
     assert [one["source"]["verified"] for one in mind.all()] == [True]

@@ -88,9 +88,9 @@ def test_pinned_memories_are_never_shown(world, mind):
     assert mind.asked(prompts.CONSOLIDATE) == []
 
 
-def test_loose_observations_fold_down_to_eight(world, fish, mind):
+def test_loose_observations_fold_down_to_eight(world, app, mind):
     texts = ["我深夜在改论文", "我周末在改论文", *OTHERS, "我买了新键盘"]
-    with fish.change() as change:
+    with app.change() as change:
         store.add(change, [Memory.stated(OWNER, t, kind="event", confirmed=False) for t in texts])
     run = tidy(world, mind, "fold", texts[:2], "我深夜和周末都在改论文")
 
@@ -147,7 +147,7 @@ def test_the_night_runs_once_a_day_and_reports(world, mind):
     assert (report["byKind"]["emotion"], mind.get(kept)["energy"]) == (1, energy)
 
 
-def test_revived_memories_lead_to_a_proposal_that_can_be_accepted_and_reverted(world, fish, mind):
+def test_revived_memories_lead_to_a_proposal_that_can_be_accepted_and_reverted(world, app, mind):
     memories = mind.add_all(*OTHERS[:4], kind="event")
     world.jump(days=100)
     world.tick("background.nightly")
@@ -155,12 +155,12 @@ def test_revived_memories_lead_to_a_proposal_that_can_be_accepted_and_reverted(w
         world.post(f"/memories/{memory['id']}/restore")
     world.tick("background.nightly", "now")
     [proposal] = world.get("/memories/tuning")["proposals"]
-    assert (proposal["proposed"], fish.settings.memory.half_life_days.event) == (14, 10)
+    assert (proposal["proposed"], app.settings.memory.half_life_days.event) == (14, 10)
 
     world.post("/memories/tuning/accept")
-    assert fish.settings.memory.half_life_days.event == 14
+    assert app.settings.memory.half_life_days.event == 14
     world.post("/memories/tuning/revert", version=1)
-    assert fish.settings.memory.half_life_days.event == 10
+    assert app.settings.memory.half_life_days.event == 10
     assert [one["version"] for one in world.get("/memories/tuning")["versions"]] == [3, 2, 1]
 
 

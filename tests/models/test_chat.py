@@ -124,8 +124,8 @@ def test_thinking_is_off_for_deepseek_and_old_history_suits_it_when_on(model):
     assert (on["messages"][0]["reasoning_content"], on["top_p"]) == ("", 0.5)
 
 
-def test_a_key_goes_only_to_the_service_that_it_is_for(fish):
-    env = replace(fish.env, deepseek_key="from-env")
+def test_a_key_goes_only_to_the_service_that_it_is_for(app):
+    env = replace(app.env, deepseek_key="from-env")
 
     def keys(**llm):
         return [one.key for one in chat.services(Llm.model_validate(llm), env)]

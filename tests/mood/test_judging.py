@@ -81,9 +81,9 @@ def test_with_mood_off_nothing_is_judged(world):
 
 def test_a_true_delete_takes_the_reason_and_leaves_the_number(world):
     judged(world)
-    first = next(journal.between(world.fish, OWNER))
+    first = next(journal.between(world.app, OWNER))
 
-    store.forget(world.fish, Erasure(OWNER, frozenset([first.id]), (), beijing("2026-03-10")))
+    store.forget(world.app, Erasure(OWNER, frozenset([first.id]), (), beijing("2026-03-10")))
 
     mood = world.get("/mood")
     assert (mood["value"], mood["reason"], mood["reasons"]) == (64, "", [])
@@ -92,8 +92,8 @@ def test_a_true_delete_takes_the_reason_and_leaves_the_number(world):
 def test_a_verdict_in_flight_cannot_bring_back_what_was_deleted(world):
     def delete_meanwhile(request):
         if is_judging(request):
-            with world.fish.change() as change:
-                journal.remove(change, OWNER, [n.id for n in journal.between(world.fish, OWNER)])
+            with world.app.change() as change:
+                journal.remove(change, OWNER, [n.id for n in journal.between(world.app, OWNER)])
             return json.dumps(WORRIED)
         return None
 

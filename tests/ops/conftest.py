@@ -19,7 +19,7 @@ def other(world, tmp_path):
 @pytest.fixture
 def back_up(world, tmp_path):
     def write(**options):
-        archive.write(world.fish, tmp_path / "backup.zip", **options)
+        archive.write(world.app, tmp_path / "backup.zip", **options)
         return tmp_path / "backup.zip"
 
     return write
@@ -29,6 +29,6 @@ def back_up(world, tmp_path):
 def bring_back():
     def read(into, path, **options):
         with archive.opened(path) as source:
-            return restore(into.fish, source, **options)
+            return restore(into.app, source, **options)
 
     return read

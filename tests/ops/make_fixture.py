@@ -37,7 +37,7 @@ def main():
         world.configure(embeddings={"baseUrl": "http://embedder.invalid"})
         world.configure(llm={"baseUrl": "http://model.invalid"}, qq={"apiBase": ""})
         FIXTURES.mkdir(exist_ok=True)
-        archive.write(world.fish, FIXTURES / f"format-{format.VERSION}.zip")
+        archive.write(world.app, FIXTURES / f"format-{format.VERSION}.zip")
 
 
 if __name__ == "__main__":

@@ -14,13 +14,14 @@ import pytest
 import time_machine
 
 from cli import embedded
-from fatfish.channels.qq import status
-from fatfish.core import config, store
+from fatfish.channels.onebot import status
+from fatfish.core import config, faults, store
+from fatfish.core.app import SETTINGS_KEY
 from fatfish.core.env import Env
-from fatfish.core.fish import SETTINGS_KEY, Fish
 from fatfish.models import embeddings, openai
-from fatfish.upkeep import doctor, faults
+from fatfish.upkeep import doctor
 from fatfish.upkeep.doctor import parts
+from fatfish.wiring import assemble
 from tests.support.bridge import FakeBridge
 from tests.support.instance import Instance
 from tests.support.model import FakeModel
@@ -49,7 +50,9 @@ def her(healthy, monkeypatch):
     # Proving the workers takes a second each time, and has a test of its own.
     monkeypatch.setattr(doctor, "CHECKS", set(doctor.CHECKS) - {parts.workers_and_beat})
     settings = db.get(SETTINGS_KEY)
-    yield SimpleNamespace(**vars(healthy), fish=Fish(env, db, lambda *_: None), patch=monkeypatch)
+    yield SimpleNamespace(
+        **vars(healthy), app=assemble(env, db, lambda *_: None), patch=monkeypatch
+    )
     db.config_set("maxmemory", 0, "maxmemory-policy", "noeviction", "appendonly", "yes")
     db.mset({SETTINGS_KEY: settings, "ff:format": 1})
     db.hdel("ff:qq:status", "turned_away_at")
@@ -67,11 +70,11 @@ def test_a_healthy_installation_passes(healthy):
 
 
 def redis_set(*words):
-    return lambda her: her.fish.db.config_set(*words)
+    return lambda her: her.app.db.config_set(*words)
 
 
 def settings(**patch):
-    return lambda her: config.update(her.fish, patch)
+    return lambda her: config.update(her.app, patch)
 
 
 def fake(name, **attributes):
@@ -87,11 +90,11 @@ def knock_with_a_wrong_token(her):
 
 
 def embedder_that_is_a_bridge(her):
-    config.update(her.fish, {"embeddings": {"enabled": True, "baseUrl": her.bridge.url}})
+    config.update(her.app, {"embeddings": {"enabled": True, "baseUrl": her.bridge.url}})
 
 
 def media_folder_that_is_a_file(her):
-    her.fish.env = replace(her.fish.env, media_dir=her.instance.log)
+    her.app.env = replace(her.app.env, media_dir=her.instance.log)
 
 
 @pytest.mark.parametrize(
@@ -100,8 +103,8 @@ def media_folder_that_is_a_file(her):
         (redis_set("appendonly", "no"), "persistence", "no_aof", "appendonly yes"),
         (redis_set("maxmemory-policy", "allkeys-lru"), "memory", "evicts", "noeviction"),
         (redis_set("maxmemory", 1), "memory", "full", "maxmemory"),
-        (lambda her: her.fish.db.set("ff:format", 99), "format", "newer", "Upgrade"),
-        (lambda her: her.fish.db.set(SETTINGS_KEY, "{"), "format", "unreadable", "restore"),
+        (lambda her: her.app.db.set("ff:format", 99), "format", "newer", "Upgrade"),
+        (lambda her: her.app.db.set(SETTINGS_KEY, "{"), "format", "unreadable", "restore"),
         (fake("model", failure=401), "model", "bad_key", "llm.apiKey"),
         (fake("model", failure=402), "model", "no_balance", "Top it up"),
         (fake("model", failure=404), "model", "no_model", "llm.model"),
@@ -121,7 +124,7 @@ def media_folder_that_is_a_file(her):
 def test_it_names_the_cause_and_the_fix(her, spoil, check, cause, fix):
     spoil(her)
 
-    findings = doctor.examine(her.fish)
+    findings = doctor.examine(her.app)
 
     [found] = [one for one in findings if one.check == check]
     assert found.code == cause and fix in found.fix_en and found.fix_zh
@@ -131,7 +134,7 @@ def test_it_names_the_cause_and_the_fix(her, spoil, check, cause, fix):
 
 def test_it_notices_a_host_in_another_zone_or_with_a_wrong_clock(her):
     def zone_finding():
-        return next(one.code for one in doctor.examine(her.fish) if one.check == "timezone")
+        return next(one.code for one in doctor.examine(her.app) if one.check == "timezone")
 
     with time_machine.travel(datetime.now(ZoneInfo("America/New_York"))):
         assert zone_finding() == "differs"
@@ -149,15 +152,15 @@ def test_it_tells_a_missing_worker_from_a_missing_beat(instance):
         instance.start("beat")
         db = store.connect(env.redis_url)
         eventually(lambda: db.exists("ff:pulse"), 90)
-        fish = Fish(env, db, lambda *_: None)
-        workers, beat = parts.workers_and_beat(fish)
+        app = assemble(env, db, lambda *_: None)
+        workers, beat = parts.workers_and_beat(app)
         assert workers.en.endswith(": delivery, background") and beat.code == "ok"
 
         instance.kill()
         db.delete("ff:pulse")
         with mock.patch.object(parts, "PATIENCE_SECONDS", 0):
-            assert [one.code for one in parts.workers_and_beat(fish)] == ["missing", "stopped"]
-        assert [one.code for one in parts.web(fish)] == ["down"]
+            assert [one.code for one in parts.workers_and_beat(app)] == ["missing", "stopped"]
+        assert [one.code for one in parts.web(app)] == ["down"]
 
 
 def test_every_cause_that_the_code_can_give_has_its_words():

@@ -1,9 +1,9 @@
 import pytest
 
 from fatfish.core import format
+from fatfish.core.app import SETTINGS_KEY
 from fatfish.core.errors import CannotStart
-from fatfish.core.fish import SETTINGS_KEY
-from fatfish.upkeep.backup import archive, shelf, upgrade
+from fatfish.upkeep.backup import archive, stored, upgrade
 from tests.ops.life import FRIEND
 from tests.ops.make_fixture import FIXTURES
 
@@ -47,47 +47,47 @@ def next_release(monkeypatch):
     return install
 
 
-def test_a_newer_release_upgrades_once_after_a_backup(world, fish, bridge, next_release):
-    fish.db.set("ff:old", "kept")
+def test_a_newer_release_upgrades_once_after_a_backup(world, app, bridge, next_release):
+    app.db.set("ff:old", "kept")
     world.emit(bridge.event("升级前发的"))
     next_release()
 
-    upgrade.open_store(fish)
-    upgrade.open_store(fish)
+    upgrade.open_store(app)
+    upgrade.open_store(app)
 
-    assert fish.db.mget("ff:old", "ff:new", format.KEY) == [None, "kept", str(format.VERSION)]
-    [backup] = shelf.every(fish)
+    assert app.db.mget("ff:old", "ff:new", format.KEY) == [None, "kept", str(format.VERSION)]
+    [backup] = stored.every(app)
     with archive.opened(backup.path) as source:
         assert (backup.kind, source.manifest.format) == ("before-upgrade", format.VERSION - 1)
     world.work()
     assert bridge.texts() == ["收到：升级前发的"]
 
 
-def test_an_upgrade_that_fails_changes_nothing(fish, next_release):
+def test_an_upgrade_that_fails_changes_nothing(app, next_release):
     def breaks(entries):
         yield from entries
         raise ZeroDivisionError
 
-    fish.db.set("ff:old", "x" * 600_000)
-    before = sorted(fish.db.keys())
+    app.db.set("ff:old", "x" * 600_000)
+    before = sorted(app.db.keys())
     next_release(breaks)
 
     with pytest.raises(ZeroDivisionError):
-        upgrade.open_store(fish)
+        upgrade.open_store(app)
 
-    assert sorted(fish.db.keys()) == before and format.stored(fish) == format.VERSION - 1
+    assert sorted(app.db.keys()) == before and format.stored(app) == format.VERSION - 1
 
 
 def test_an_older_backup_is_upgraded_as_it_is_restored(
-    fish, other, back_up, bring_back, next_release
+    app, other, back_up, bring_back, next_release
 ):
-    fish.db.set("ff:old", "kept")
+    app.db.set("ff:old", "kept")
     path = back_up()
     next_release()
 
     bring_back(other, path)
 
-    assert other.fish.db.get("ff:new") == "kept"
+    assert other.app.db.get("ff:new") == "kept"
 
 
 @pytest.mark.parametrize(
@@ -99,10 +99,10 @@ def test_an_older_backup_is_upgraded_as_it_is_restored(
         (SETTINGS_KEY, '{"fromTheFuture": 1}', "cannot be read"),
     ],
 )
-def test_data_that_cannot_be_read_is_reported_and_kept(fish, key, value, cause):
-    fish.db.set(key, value)
+def test_data_that_cannot_be_read_is_reported_and_kept(app, key, value, cause):
+    app.db.set(key, value)
 
     with pytest.raises(CannotStart, match=cause):
-        upgrade.open_store(fish)
+        upgrade.open_store(app)
 
-    assert fish.db.get(key) == value
+    assert app.db.get(key) == value

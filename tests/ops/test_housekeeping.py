@@ -4,7 +4,7 @@ import zipfile
 from types import SimpleNamespace
 
 from fatfish.core import clock
-from fatfish.upkeep.backup import archive, shelf
+from fatfish.upkeep.backup import archive, stored
 from fatfish.upkeep.housekeeping import HOUSEKEEPING
 from tests.ops.life import FRIEND, live
 
@@ -26,8 +26,8 @@ def test_one_backup_a_night_and_seven_are_kept(world):
     assert [one["at"][5:10] for one in page["items"][:7]] == [f"03-{d}" for d in range(19, 12, -1)]
 
 
-def test_a_backup_can_be_downloaded_and_deleted_and_nothing_else_can(world, fish):
-    path = shelf.make(fish, "manual")
+def test_a_backup_can_be_downloaded_and_deleted_and_nothing_else_can(world, app):
+    path = stored.make(app, "manual")
     (path.parent / "notes.zip").write_text("mine")
 
     assert world.api.get(f"/backups/{path.name}").data == path.read_bytes()
@@ -36,9 +36,9 @@ def test_a_backup_can_be_downloaded_and_deleted_and_nothing_else_can(world, fish
     assert [one.name for one in path.parent.iterdir()] == ["notes.zip"]
 
 
-def test_replacing_the_backups_gets_deleted_text_out_of_them(world, fish):
+def test_replacing_the_backups_gets_deleted_text_out_of_them(world, app):
     memory = world.post("/memories", text="主人的前任叫周宁")["id"]
-    shelf.make(fish, "nightly")
+    stored.make(app, "nightly")
     world.api.delete(f"/memories/{memory}")
     world.work()
     assert [one["mayHoldDeleted"] for one in world.get("/backups")["items"]] == [True]
@@ -47,13 +47,13 @@ def test_replacing_the_backups_gets_deleted_text_out_of_them(world, fish):
     world.wait(seconds=5)
 
     assert [one["mayHoldDeleted"] for one in world.get("/backups")["items"]] == [False]
-    with zipfile.ZipFile(shelf.every(fish)[0].path) as zip:
+    with zipfile.ZipFile(stored.every(app)[0].path) as zip:
         assert "周宁" not in zip.read("store.jsonl").decode()
 
 
-def test_on_a_full_disk_the_old_backups_stay_and_the_console_says_so(world, fish, monkeypatch):
+def test_on_a_full_disk_the_old_backups_stay_and_the_console_says_so(world, app, monkeypatch):
     world.qq("你好")
-    old = shelf.make(fish, "nightly")
+    old = stored.make(app, "nightly")
     with monkeypatch.context() as patch:
         patch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=1000))
         world.post("/backups", replace=True)
@@ -66,8 +66,8 @@ def test_on_a_full_disk_the_old_backups_stay_and_the_console_says_so(world, fish
     assert world.get("/backups")["total"] == 2 and world.get("/backups")["error"] is None
 
 
-def test_the_log_is_rotated_and_a_dead_draft_is_removed(world, fish):
-    log, draft = fish.env.home / "redis/server.log", shelf.folder(fish) / f"{archive.DRAFT}x"
+def test_the_log_is_rotated_and_a_dead_draft_is_removed(world, app):
+    log, draft = app.env.home / "redis/server.log", stored.folder(app) / f"{archive.DRAFT}x"
     for path in (log, draft):
         path.parent.mkdir(parents=True)
         path.write_bytes(b"x" * (2 << 20))
@@ -79,7 +79,7 @@ def test_the_log_is_rotated_and_a_dead_draft_is_removed(world, fish):
     assert not draft.exists()
 
 
-def test_in_the_end_only_her_journal_diary_and_memories_are_left(world, fish, model, bridge):
+def test_in_the_end_only_her_journal_diary_and_memories_are_left(world, app, model, bridge):
     """A key that shows up here needs an expiry, a cap or a place in the housekeeping."""
     image = live(world)
     for task in world.get("/tasks")["items"]:
@@ -93,7 +93,7 @@ def test_in_the_end_only_her_journal_diary_and_memories_are_left(world, fish, mo
     world.wait(hours=2)
     state = world.get("/state")
     assert (state["setAside"], state["unsent"]) == (1, 1)
-    fish.db.sadd("ff:jobs:waiting:budget", "chat.turn person:qq:1")
+    app.db.sadd("ff:jobs:waiting:budget", "chat.turn person:qq:1")
 
     world.jump(days=401)
     world.work()
@@ -104,5 +104,5 @@ def test_in_the_end_only_her_journal_diary_and_memories_are_left(world, fish, mo
     capped = ("settings", "format", "backups", "events", "care", "mood", "qq:status")
     single = ("jobs:counter", "jobs:due:", "outbox:last:")
     allowed = tuple(f"ff:{name}" for name in (*hers, *capped, *single))
-    assert [key for key in fish.db.scan_iter() if not key.startswith(allowed)] == []
+    assert [key for key in app.db.scan_iter() if not key.startswith(allowed)] == []
     assert world.api.get(f"/media/{image}").status_code == 404

@@ -9,7 +9,7 @@ import pytest
 
 from fatfish.core import journal, store
 from fatfish.core.env import Env
-from fatfish.core.fish import Fish
+from fatfish.wiring import assemble
 from tests.ops import excess
 from tests.support.instance import Instance
 from tests.support.net import eventually
@@ -24,7 +24,7 @@ def second(tmp_path):
 
 def reach(instance):
     env = Env.read(instance.environ)
-    return Fish(env, store.connect(env.redis_url), lambda *_: None)
+    return assemble(env, store.connect(env.redis_url), lambda *_: None)
 
 
 def test_a_backup_under_load_restores_whole_and_sends_nothing(running, second, bridge, tmp_path):
@@ -56,8 +56,8 @@ def test_a_backup_under_load_restores_whole_and_sends_nothing(running, second, b
     assert second.emit(bridge.event("还在吗")) == 204
     eventually(lambda: bridge.texts() == ["收到：还在吗"])
 
-    fish = reach(second)
-    lines = [line for scope in journal.scopes(fish) for line in journal.between(fish, scope)]
+    app = reach(second)
+    lines = [line for scope in journal.scopes(app) for line in journal.between(app, scope)]
     theirs = Counter(line.text for line in lines if line.role == "user" and line.text != "还在吗")
     assert theirs == Counter(accepted[: len(theirs)]) and len(theirs) >= len(before)
     assert {line.turn for line in lines if line.role == "assistant"} == {

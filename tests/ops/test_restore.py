@@ -4,10 +4,10 @@ import zipfile
 import pytest
 
 from fatfish.core import config, jobs
+from fatfish.core.app import SETTINGS_KEY
 from fatfish.core.errors import BadInput, Conflict
-from fatfish.core.fish import SETTINGS_KEY
-from fatfish.promises import tasks
-from fatfish.upkeep.backup import shelf, snapshot, stale
+from fatfish.promises import store
+from fatfish.upkeep.backup import snapshot, stale, stored
 from tests.ops.life import live, picture
 from tests.support.bridge import ACCESS_TOKEN, ROUTE_TOKEN
 
@@ -17,7 +17,7 @@ PAGES = ["/chat", "/memories", "/tasks", "/diary", "/diary/2026-03-10", "/notebo
 def contents(world):
     return {
         entry.key: sorted(entry.values)
-        for entry in snapshot.take(world.fish).entries()
+        for entry in snapshot.take(world.app).entries()
         if not entry.key.startswith("ff:jobs:")
     }
 
@@ -41,17 +41,17 @@ def test_everything_comes_back_and_nothing_is_sent(world, other, bridge, back_up
 
 
 def test_keys_keep_what_was_left_of_their_lives(world, other, back_up, bring_back):
-    world.fish.db.set("ff:short", 1, ex=60)
-    world.fish.db.set("ff:long", 1, ex=600)
-    world.fish.db.rpush("ff:big", *(f"{n:0100}" for n in range(2001)))
+    world.app.db.set("ff:short", 1, ex=60)
+    world.app.db.set("ff:long", 1, ex=600)
+    world.app.db.rpush("ff:big", *(f"{n:0100}" for n in range(2001)))
     path = back_up()
     world.jump(seconds=100)
 
     bring_back(other, path)
 
-    db = other.fish.db
+    db = other.app.db
     assert [db.ttl(key) for key in ("ff:short", "ff:long", "ff:big")] == [-2, 500, -1]
-    assert db.lrange("ff:big", 0, -1) == world.fish.db.lrange("ff:big", 0, -1)
+    assert db.lrange("ff:big", 0, -1) == world.app.db.lrange("ff:big", 0, -1)
     assert db.keys("ff-*") == []
 
 
@@ -93,10 +93,10 @@ def test_what_was_still_to_be_said_is_kept_but_not_said(world, other, bridge, ba
 
 def test_a_job_that_was_running_is_owed_again(world, other, bridge, back_up, bring_back):
     task = world.post("/tasks", text="取快递", when="1小时后")["id"]
-    with world.fish.change() as change:
-        change.owe(tasks.FIRE, task)
+    with world.app.change() as change:
+        change.owe(store.FIRE, task)
     made = []
-    jobs.run(world.fish, tasks.FIRE, task, lambda *_: made.append(back_up()))
+    jobs.run(world.app, store.FIRE, task, lambda *_: made.append(back_up()))
 
     bring_back(other, made[0])
     other.wait(minutes=61)
@@ -107,16 +107,16 @@ def test_a_job_that_was_running_is_owed_again(world, other, bridge, back_up, bri
 def test_a_job_under_way_cannot_write_into_the_restored_data(world, back_up, bring_back):
     path = back_up()
 
-    def work(fish, job):
+    def work(app, job):
         bring_back(world, path, force=True)
         with pytest.raises(Conflict), job.change() as change:
             change.set("ff:late", 1)
 
-    with world.fish.change() as change:
+    with world.app.change() as change:
         change.owe("background.slow", "one")
-    jobs.run(world.fish, "background.slow", "one", work)
+    jobs.run(world.app, "background.slow", "one", work)
 
-    assert not world.fish.db.exists("ff:late")
+    assert not world.app.db.exists("ff:late")
 
 
 def test_a_restore_that_dies_after_the_swap_is_finished_by_a_worker(
@@ -125,7 +125,7 @@ def test_a_restore_that_dies_after_the_swap_is_finished_by_a_worker(
     world.post("/tasks", text="取快递", when="1小时后")
     world.emit(bridge.event("还没来得及回"))
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(stale, "settle", lambda fish: 1 / 0)
+        patch.setattr(stale, "settle", lambda app: 1 / 0)
         bring_back(other, back_up())
 
     other.wait(minutes=61)
@@ -163,7 +163,7 @@ def test_secrets_are_left_out_unless_asked_for(world, back_up):
     fallback = {"model": "m", "baseUrl": "http://other.invalid", "apiKey": "sk-fallback"}
     world.configure(llm={"fallbacks": [fallback]}, alerts={"urls": ["schan://alert-key"]})
     world.qq("你好")
-    secrets = list(config.secrets_in(world.fish.settings))
+    secrets = list(config.secrets_in(world.app.settings))
 
     def held(path):
         with zipfile.ZipFile(path) as zip:
@@ -178,15 +178,15 @@ def test_secrets_are_left_out_unless_asked_for(world, back_up):
 
 def test_a_current_key_stays_and_so_does_its_service(world, other, back_up, bring_back):
     world.configure(llm={"contextChars": 9000}, alerts={"urls": ["schan://old"]})
-    other.fish.db.set(SETTINGS_KEY, json.dumps({"llm": {"apiKey": "sk-for-deepseek"}}))
+    other.app.db.set(SETTINGS_KEY, json.dumps({"llm": {"apiKey": "sk-for-deepseek"}}))
 
     bring_back(other, back_up(with_secrets=True))
 
-    llm = other.fish.settings.llm
+    llm = other.app.settings.llm
     assert (llm.api_key, llm.base_url) == ("sk-for-deepseek", "https://api.deepseek.com")
     assert (llm.context_chars, llm.background_model) == (9000, "")
-    assert other.fish.settings.alerts.urls == ["schan://old"]
-    assert other.fish.settings.qq.access_token == ACCESS_TOKEN
+    assert other.app.settings.alerts.urls == ["schan://old"]
+    assert other.app.settings.qq.access_token == ACCESS_TOKEN
 
 
 @pytest.mark.parametrize(("in_use", "token"), [(True, "made-up-here"), (False, ROUTE_TOKEN)])
@@ -197,13 +197,13 @@ def test_an_ingress_token_stays_once_a_bridge_may_know_it(
 
     bring_back(other, back_up(with_secrets=True))
 
-    assert other.fish.settings.qq.route_token == token
+    assert other.app.settings.qq.route_token == token
 
 
 def test_a_store_that_she_cannot_open_can_be_restored_over(world, other, back_up, bring_back):
     world.qq("你好")
     other.qq("别的话")
-    other.fish.db.mset({SETTINGS_KEY: "{broken", "ff:format": 99})
+    other.app.db.mset({SETTINGS_KEY: "{broken", "ff:format": 99})
 
     bring_back(other, back_up(), force=True)
 
@@ -290,5 +290,5 @@ def test_clearing_leaves_settings_and_can_be_undone(world, model, bridge, bring_
     world.tick("chat.qq-watch", "now")
     world.qq("我妈妈住在哪里")
     assert len(bridge.sent) == sent + 1 and not model.saw("苏州")
-    bring_back(world, shelf.find(world.fish, name), force=True)
+    bring_back(world, stored.find(world.app, name), force=True)
     assert world.get("/clear") == counts | {"backups": 2}

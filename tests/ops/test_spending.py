@@ -64,15 +64,15 @@ def test_the_owner_is_told_also_when_the_cap_is_lowered(world, bridge):
         ("2026-10-01 10:00", 5.02),  # National Day
     ],
 )
-def test_deepseek_costs_half_outside_peak_hours(world, fish, at, cost):
+def test_deepseek_costs_half_outside_peak_hours(world, app, at, cost):
     world.jump(at)
-    usage.record(fish, OWNER, "chat", "deepseek-flash", MILLION_EACH)
+    usage.record(app, OWNER, "chat", "deepseek-flash", MILLION_EACH)
 
     assert world.get("/usage")["total"]["cost"] == pytest.approx(cost)
 
 
-def test_usage_is_by_day_and_purpose_and_priced_once_there_is_a_price(world, fish):
-    usage.record(fish, OWNER, "digest", "my model", MILLION_EACH)
+def test_usage_is_by_day_and_purpose_and_priced_once_there_is_a_price(world, app):
+    usage.record(app, OWNER, "digest", "my model", MILLION_EACH)
     world.jump(days=1)
     world.chat("你好")
     turn = world.get("/chat")["items"][0]["turn"]
@@ -89,10 +89,10 @@ def test_usage_is_by_day_and_purpose_and_priced_once_there_is_a_price(world, fis
     assert len(world.get("/usage", days=1)["items"]) == 1
 
 
-def test_prometheus_can_read_the_metrics(world, fish, bridge):
+def test_prometheus_can_read_the_metrics(world, app, bridge):
     for at in ("2026-03-10 14:00", "2026-03-10 20:00"):
         world.jump(at)
-        usage.record(fish, OWNER, "chat", 'odd"\\\nname', Usage(output=7))
+        usage.record(app, OWNER, "chat", 'odd"\\\nname', Usage(output=7))
     world.emit(bridge.event("在吗"))
     world.jump(seconds=3)
 
@@ -107,4 +107,4 @@ def test_prometheus_can_read_the_metrics(world, fish, bridge):
         by_label[frozenset({"fatfish_model_tokens_today", "chat", 'odd"\\\nname', "output"})] == 14
     )
     assert samples["fatfish_jobs_lag_seconds", "chat"] == 3
-    assert world.app.test_client().get("/metrics").status_code == 401
+    assert world.flask.test_client().get("/metrics").status_code == 401

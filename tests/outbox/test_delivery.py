@@ -2,11 +2,12 @@ from datetime import timedelta
 
 import pytest
 
-from fatfish.channels.channel import Part
+from fatfish.channels.onebot.chats import qq_chat
 from fatfish.core import clock, jobs, journal
+from fatfish.core.channel import Part
 from fatfish.core.erasure import Erasure
 from fatfish.core.line import Line
-from fatfish.core.scope import OWNER, qq_chat
+from fatfish.core.scope import OWNER
 from fatfish.core.store import Change
 from fatfish.outbox import delivery, post, rows
 from tests.support.bridge import OWNER_QQ
@@ -19,9 +20,9 @@ def say(world, bridge):
     def queue(*texts, kind="reply", **options):
         line_kind = "chat" if kind == "reply" else kind
         line = Line.new(qq_chat(str(OWNER_QQ)), role="assistant", kind=line_kind, text=texts[0])
-        with world.fish.change() as change:
+        with world.app.change() as change:
             parts = [Part(text) for text in texts]
-            post.say(world.fish, change, OWNER, line, kind, parts=parts, **options)
+            post.say(world.app, change, OWNER, line, kind, parts=parts, **options)
         world.work()
 
     return queue
@@ -59,7 +60,7 @@ def test_stale_small_talk_is_dropped_and_never_enters_the_journal(world, bridge,
     world.wait(seconds=10)
 
     assert (bridge.texts(), states(world)) == ([], ["dropped"])
-    assert journal.length(world.fish, OWNER) == 0
+    assert journal.length(world.app, OWNER) == 0
 
 
 def test_a_refused_row_holds_up_only_its_own_reply(world, bridge, say):
@@ -109,7 +110,7 @@ def test_a_later_reply_does_not_overtake_one_that_is_being_settled(world, bridge
     assert bridge.texts() == ["嗯", "一", "二"]
 
 
-def test_a_worker_frozen_just_before_a_send_does_not_make_it(world, fish, bridge, say, monkeypatch):
+def test_a_worker_frozen_just_before_a_send_does_not_make_it(world, app, bridge, say, monkeypatch):
     say("嗯")
     commit = Change.commit
 
@@ -118,7 +119,7 @@ def test_a_worker_frozen_just_before_a_send_does_not_make_it(world, fish, bridge
         if "sending" in states(world):
             monkeypatch.undo()
             world.jump(seconds=jobs.LEASE_SECONDS + 1)
-            jobs.run(fish, rows.SEND, f"qq:private:{OWNER_QQ}", delivery.deliver)
+            jobs.run(app, rows.SEND, f"qq:private:{OWNER_QQ}", delivery.deliver)
             world.wait(seconds=10)
         return results
 
@@ -160,9 +161,9 @@ def test_an_image_that_the_bridge_keeps_refusing_is_dropped_and_the_text_goes(wo
     assert (bridge.texts(), states(world)) == (["别难过"], ["dropped", "sent"])
 
 
-def test_a_true_delete_finds_words_that_lie_across_two_bubbles(world, fish, say):
+def test_a_true_delete_finds_words_that_lie_across_two_bubbles(world, app, say):
     say("你前任", "叫周宁")
     say("晚安")
-    post.forget(fish, Erasure(OWNER, frozenset(), ("前任叫周宁",), clock.from_stamp(0)))
+    post.forget(app, Erasure(OWNER, frozenset(), ("前任叫周宁",), clock.from_stamp(0)))
 
     assert [row["text"] for row in world.get("/outbox")["items"]] == ["晚安", "", ""]

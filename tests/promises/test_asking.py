@@ -2,7 +2,7 @@
 
 import pytest
 
-from fatfish.promises import tasks
+from fatfish.promises import store
 from tests.support.model import calls
 
 FRIEND, OTHER, GROUP = 30001, 30002, 50001
@@ -215,7 +215,7 @@ def test_a_fired_reminder_can_be_found_and_snoozed_in_chat(world):
 
 
 def test_past_the_limit_she_says_so_and_the_message_is_still_answered(world, monkeypatch):
-    monkeypatch.setattr(tasks, "MOST_OPEN", 1)
+    monkeypatch.setattr(store, "MOST_OPEN", 1)
     world.qq("十分钟后提醒我交表", FRIEND, GROUP)
 
     assert "最多" in "".join(world.qq("一小时后提醒我喝水", FRIEND, GROUP))

@@ -7,7 +7,7 @@ import pytest
 from fatfish.core import clock
 from fatfish.core.erasure import Erasure
 from fatfish.core.scope import OWNER
-from fatfish.promises import actions, tasks
+from fatfish.promises import actions, store
 from tests.support.net import free_port
 
 CALL = "⏰ 到点啦：吃药"
@@ -67,11 +67,11 @@ def test_it_fires_at_night_with_her_switched_off(world):
 
 def test_running_its_job_early_or_again_changes_nothing(world):
     task = remind(world)
-    world.tick(tasks.FIRE, task)
+    world.tick(store.FIRE, task)
     assert calls(world) == []
 
     world.wait(minutes=11)
-    world.tick(tasks.FIRE, task)
+    world.tick(store.FIRE, task)
 
     assert calls(world) == [CALL]
 
@@ -92,7 +92,7 @@ def test_a_repeat_missed_for_days_is_sent_once_as_late_and_goes_on(world):
 @pytest.mark.parametrize("when", ["1分钟后", "每分钟"])
 def test_one_that_waited_for_qq_arrives_once_and_says_it_is_late(world, when):
     remind(world, when)
-    home = world.fish.settings.qq.api_base
+    home = world.app.settings.qq.api_base
     world.configure(qq={"apiBase": f"http://127.0.0.1:{free_port()}"})
     world.wait(seconds=135)
     assert calls(world) == []
@@ -179,7 +179,7 @@ def test_a_repeat_that_runs_out_is_closed_and_later_leaves_nothing_behind(world)
 
     world.wait(days=30)
 
-    assert world.fish.db.keys("ff:task*") == []
+    assert world.app.db.keys("ff:task*") == []
 
 
 def test_a_true_delete_takes_tasks_that_hold_the_text_or_came_from_the_message(world):
@@ -188,7 +188,7 @@ def test_a_true_delete_takes_tasks_that_hold_the_text_or_came_from_the_message(w
     kept = remind(world)
 
     actions.forget(
-        world.fish, Erasure(OWNER, frozenset([line]), ("周宁",), clock.now() - timedelta(1))
+        world.app, Erasure(OWNER, frozenset([line]), ("周宁",), clock.now() - timedelta(1))
     )
 
     assert [task["id"] for task in world.get("/tasks")["items"]] == [kept]

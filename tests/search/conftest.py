@@ -14,8 +14,8 @@ from tests.support.net import Service
 class Shelf:
     """A corpus whose ids are given out in order, and whose searches answer with texts."""
 
-    def __init__(self, fish, corpus):
-        self.fish, self.corpus, self.texts = fish, corpus, {}
+    def __init__(self, app, corpus):
+        self.app, self.corpus, self.texts = app, corpus, {}
 
     def put(self, *texts, id=None, at=None, **fields):
         documents = []
@@ -24,15 +24,15 @@ class Shelf:
                 Document(id or str(len(self.texts)), text, at or clock.now(), **fields)
             )
             self.texts[documents[-1].id] = text
-        with self.fish.change() as change:
+        with self.app.change() as change:
             self.corpus.put(change, *documents)
 
     def remove(self, *ids):
-        with self.fish.change() as change:
+        with self.app.change() as change:
             self.corpus.remove(change, *ids)
 
     def hits(self, text, *context, **options):
-        return find(self.fish, self.corpus, text, context, **options)
+        return find(self.app, self.corpus, text, context, **options)
 
     def recalls(self, text, *context, **options):
         hits = self.hits(text, *context, **options)
@@ -73,8 +73,8 @@ class FakeEmbedder(Service):
 
 
 @pytest.fixture
-def shelves(fish):
-    return lambda scope, of=fish: Shelf(of, Corpus(scope, "notes"))
+def shelves(app):
+    return lambda scope, of=app: Shelf(of, Corpus(scope, "notes"))
 
 
 @pytest.fixture

@@ -142,7 +142,7 @@ def test_a_delete_during_the_sync_leaves_nothing_behind(world, shelf, embedder):
 
     world.wait(seconds=5)
 
-    assert world.fish.db.keys(f"{shelf.corpus}*") == [f"{shelf.corpus}:log"]
+    assert world.app.db.keys(f"{shelf.corpus}*") == [f"{shelf.corpus}:log"]
     assert world.get("/embeddings")["pending"] == 0
 
 
@@ -192,8 +192,8 @@ def test_stored_vectors_serve_neighbours_and_the_star_map(world, shelf, embedder
     shelf.put(CAT, COFFEE, "家里有个毛孩子")
     world.work()
 
-    assert [each.id for each in neighbours(shelf.fish, shelf.corpus, CAT)] == ["0", "2"]
-    assert (rows := vectors(shelf.fish, shelf.corpus, ["0", "2"])[1]).shape == (2, 256)
+    assert [each.id for each in neighbours(shelf.app, shelf.corpus, CAT)] == ["0", "2"]
+    assert (rows := vectors(shelf.app, shelf.corpus, ["0", "2"])[1]).shape == (2, 256)
     assert rows[0] @ rows[1] == pytest.approx(1, abs=0.01)
 
 

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from fatfish.core import clock
 from fatfish.core.scope import Scope
+from fatfish.language.terms import content_words, text_terms
 from fatfish.search.find import neighbours, vectors
 from fatfish.search.query import parse
-from fatfish.search.terms import content_words, text_terms
 from tests.support.world import beijing
 
 FACTS = [
@@ -176,8 +176,8 @@ def test_the_end_of_a_very_long_message_is_still_read(shelf):
 def test_neighbours_are_the_documents_on_the_same_topic(shelf):
     shelf.put(*FACTS)
 
-    same, *others = neighbours(shelf.fish, shelf.corpus, FACTS[2])
-    moved = neighbours(shelf.fish, shelf.corpus, "我搬到成都了")
+    same, *others = neighbours(shelf.app, shelf.corpus, FACTS[2])
+    moved = neighbours(shelf.app, shelf.corpus, "我搬到成都了")
 
     assert (same.id, same.likeness) == ("2", 1)
     assert others[0].id == "3" and others[0].likeness < 0.8
@@ -187,7 +187,7 @@ def test_neighbours_are_the_documents_on_the_same_topic(shelf):
 def test_without_an_embedder_the_star_map_gets_vectors_made_of_words(shelf):
     shelf.put("我喜欢打羽毛球", "周三打羽毛球", "我对花生过敏", "。")
 
-    ids, rows = vectors(shelf.fish, shelf.corpus, ["gone", *shelf.texts])
+    ids, rows = vectors(shelf.app, shelf.corpus, ["gone", *shelf.texts])
     near = dict(zip(ids, rows @ rows[ids.index("0")], strict=True))
 
     assert near["0"] == pytest.approx(1) and near["1"] > 0.3 > near["2"]

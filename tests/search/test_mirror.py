@@ -4,18 +4,18 @@ import sys
 
 import pytest
 
-from fatfish.core.fish import Fish
+from fatfish.core.app import App
 from fatfish.core.scope import OWNER, Scope
 from fatfish.search import mirror
 from tests.support.net import eventually
 
 
 @pytest.fixture
-def elsewhere(fish, shelf, shelves):
+def elsewhere(app, shelf, shelves):
     """The same corpus as a process that has just started sees it."""
 
     def start():
-        other = Fish(fish.env, fish.db, fish.nudge)
+        other = App(app.env, app.db, app.nudge)
         other.refresh()
         seen = shelves(OWNER, other)
         seen.texts = shelf.texts
@@ -39,12 +39,12 @@ def test_another_process_sees_a_write_a_correction_and_a_delete_at_once(shelf, e
 
 def test_one_new_document_does_not_rebuild_the_index(shelf):
     shelf.put("我对花生过敏")
-    index = mirror.of(shelf.fish, shelf.corpus).index
+    index = mirror.of(shelf.app, shelf.corpus).index
 
     shelf.put("我住在苏州")
 
     assert shelf.recalls("苏州") == ["我住在苏州"]
-    assert mirror.of(shelf.fish, shelf.corpus).index is index
+    assert mirror.of(shelf.app, shelf.corpus).index is index
 
 
 def test_an_index_that_followed_every_change_finds_what_a_fresh_one_does(shelf, elsewhere):
@@ -67,7 +67,7 @@ def test_a_corpus_that_was_cleared_and_filled_again_is_read_again(shelf):
     shelf.put("我对花生过敏")
     shelf.hits("花生")
 
-    with shelf.fish.change() as change:
+    with shelf.app.change() as change:
         shelf.corpus.clear(change)
     shelf.put("我住在苏州")
 
@@ -81,7 +81,7 @@ def test_a_process_that_fell_behind_the_log_catches_up(shelf):
 
     shelf.put("我住在苏州")
     shelf.put("我喜欢攀岩")
-    shelf.fish.db.xtrim(f"{shelf.corpus}:log", 1, approximate=False)
+    shelf.app.db.xtrim(f"{shelf.corpus}:log", 1, approximate=False)
 
     assert shelf.recalls("苏州") == ["我住在苏州"]
 
@@ -99,10 +99,10 @@ def test_the_cache_lets_go_of_the_corpus_that_was_used_longest_ago(shelves, monk
     groups = [shelves(Scope(f"group:{number}")) for number in range(mirror.ALWAYS_KEPT + 1)]
     for group in groups:
         group.put("周五聚餐")
-    held = [mirror.of(group.fish, group.corpus) for group in groups]
+    held = [mirror.of(group.app, group.corpus) for group in groups]
 
-    assert mirror.of(groups[1].fish, groups[1].corpus) is held[1]
-    assert mirror.of(groups[0].fish, groups[0].corpus) is not held[0]
+    assert mirror.of(groups[1].app, groups[1].corpus) is held[1]
+    assert mirror.of(groups[0].app, groups[0].corpus) is not held[0]
     assert groups[0].recalls("聚餐") == ["周五聚餐"]
 
 
@@ -110,15 +110,15 @@ def test_searching_an_empty_scope_loads_neither_numpy_nor_the_lexicon(tmp_path):
     program = f"""
 import sys, fakeredis
 from fatfish.core.env import Env
-from fatfish.core.fish import Fish
+from fatfish.core.app import App
 from fatfish.core.scope import OWNER
 from fatfish.search.corpus import Corpus
 from fatfish.search.find import find
 db = fakeredis.FakeRedis(decode_responses=True)
 for name in [name for name in sys.modules if name.startswith("numpy")]:
     del sys.modules[name]
-fish = Fish(Env.read({{"FATFISH_HOME": {str(tmp_path)!r}}}), db, None)
-print(find(fish, Corpus(OWNER, "notes"), "花生"), {{"numpy", "Stemmer"}} & set(sys.modules))
+app = App(Env.read({{"FATFISH_HOME": {str(tmp_path)!r}}}), db, None)
+print(find(app, Corpus(OWNER, "notes"), "花生"), {{"numpy", "Stemmer"}} & set(sys.modules))
 """
     ran = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
 

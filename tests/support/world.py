@@ -4,11 +4,11 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from api.app import create_app
+from api.app import create_flask
 from fatfish.core import clock, config, format, jobs
 from fatfish.core.errors import TryAgain
-from fatfish.core.fish import Fish
 from fatfish.core.store import due_key
+from fatfish.wiring import assemble
 from tests.support.bridge import OWNER_QQ, signed
 from tests.support.settings import ADMIN_TOKEN, aimed_at
 from worker import run
@@ -23,16 +23,16 @@ def beijing(text):
 
 class World:
     def __init__(self, env, db, model, bridge, traveller):
-        self.fish = Fish(env, db, nudge=lambda kind, key, delay: None)
+        self.app = assemble(env, db, nudge=lambda kind, key, delay: None)
         self.model, self.bridge, self._traveller = model, bridge, traveller
-        format.open_store(self.fish)
+        format.open_store(self.app)
         self.configure(**aimed_at(model, bridge))
-        self.app = create_app(self.fish)
-        self.api = self.app.test_client()
+        self.flask = create_flask(self.app)
+        self.api = self.flask.test_client()
         self.api.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {ADMIN_TOKEN}"
 
     def configure(self, **patch):
-        config.update(self.fish, patch)
+        config.update(self.app, patch)
 
     def get(self, path, **query):
         return _checked(self.api.get(path, query_string=query))
@@ -43,7 +43,7 @@ class World:
     def emit(self, event):
         """Deliver a QQ event. No job runs yet."""
         body, headers = signed(event)
-        return self.app.test_client().post("/qq/event", data=body, headers=headers)
+        return self.flask.test_client().post("/qq/event", data=body, headers=headers)
 
     def qq(self, text, user=OWNER_QQ, group=None):
         """Write on QQ (in a group, with an @) and let her work. Returns what she sent back."""
@@ -62,7 +62,7 @@ class World:
 
     def tick(self, kind, key="tick"):
         """What beat does."""
-        with self.fish.change() as change:
+        with self.app.change() as change:
             change.owe(kind, key)
         self.work()
 
@@ -74,8 +74,8 @@ class World:
                 return
             kind, _, key = name.partition(" ")
             self._traveller.shift(0.001)
-            with suppress(TryAgain):
-                jobs.run(self.fish, kind, key, *WORK[kind])
+            with suppress(TryAgain, jobs.StillFailing):
+                jobs.run(self.app, kind, key, *WORK[kind])
         raise AssertionError(f"{name} never finishes")
 
     def wait(self, **span):
@@ -92,7 +92,7 @@ class World:
         self._traveller.move_to(beijing(to).timestamp() if to else clock.now() + timedelta(**span))
 
     def _next_job(self):
-        heads = (self.fish.db.zrange(due_key(q), 0, 0, withscores=True) for q in jobs.QUEUES)
+        heads = (self.app.db.zrange(due_key(q), 0, 0, withscores=True) for q in jobs.QUEUES)
         return min(((at, name) for head in heads for name, at in head), default=(float("inf"), ""))
 
 

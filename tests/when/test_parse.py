@@ -5,8 +5,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from fatfish.core import when
-from fatfish.core.when import Reason
+from fatfish.language import when
+from fatfish.language.when import Reason
 
 ZONE = ZoneInfo("Asia/Shanghai")
 WEDNESDAY = "2026-04-08 14:20"

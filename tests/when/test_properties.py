@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fatfish.core import when
+from fatfish.language import when
 
 ZONE = ZoneInfo("Asia/Shanghai")
 quick = settings(max_examples=150, derandomize=True, deadline=None, database=None)

@@ -3,7 +3,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from fatfish.core import when
+from fatfish.language import when
 
 ZONE = ZoneInfo("Asia/Shanghai")
 

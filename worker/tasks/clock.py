@@ -4,22 +4,23 @@ from celery import signals
 from redis import RedisError
 
 from fatfish.core import jobs, pulse
-from worker.app import app, fish
+from worker.app import celery, get_app
+from worker.jobs import WORK
 
 # In one sweep. Many reminders share a round hour; background work can trickle.
 MOST_NUDGES = {"chat": 256, "delivery": 512, "background": 16}
 
 
-@app.task(name="clock.sweep", throws=(RedisError,))
+@celery.task(name="clock.sweep", throws=(RedisError,))
 def sweep() -> None:
     for queue, most in MOST_NUDGES.items():
-        jobs.sweep(fish(), queue, most, ahead_seconds=1.1)
-    pulse.beat(fish())
+        jobs.sweep(get_app(), queue, WORK, most, ahead_seconds=1.1)
+    pulse.beat(get_app())
 
 
-@app.task(name="clock.owe", throws=(RedisError,))
+@celery.task(name="clock.owe", throws=(RedisError,))
 def owe(kind: str) -> None:
-    with fish().change() as change:
+    with get_app().change() as change:
         change.owe(kind, "tick")
 
 

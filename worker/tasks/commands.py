@@ -1,6 +1,6 @@
 """Chat commands."""
 
-from fatfish.intake import commands
+from fatfish.conversation import commands
 from worker.jobs import job
 
 job(commands.RUN, commands.run, commands.give_up)

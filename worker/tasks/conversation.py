@@ -1,6 +1,7 @@
 """Turns."""
 
-from fatfish.conversation import inbox, turn
+from fatfish.conversation import answering
+from fatfish.core import inbox
 from worker.jobs import job
 
-job(inbox.TURN, turn.take, turn.give_up)
+job(inbox.TURN, answering.take, answering.give_up)

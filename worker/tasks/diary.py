@@ -1,10 +1,10 @@
 """Digests, sealing, a day's notes, and retention."""
 
-from fatfish.diary import digesting, reflection, sealing, shelf, upkeep
+from fatfish.diary import digesting, keys, reflection, sealing, upkeep
 from worker.jobs import job
 
-job(shelf.DIGEST, digesting.work)
+job(keys.DIGEST, digesting.work)
 job("background.seal-all", sealing.seal_all)
-job(shelf.SEAL, sealing.seal)
-job(shelf.REFLECT, reflection.work)
-job(shelf.UPKEEP, upkeep.work)
+job(keys.SEAL, sealing.seal)
+job(keys.REFLECT, reflection.work)
+job(keys.UPKEEP, upkeep.work)

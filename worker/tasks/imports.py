@@ -2,21 +2,21 @@
 
 from datetime import datetime
 
-from fatfish.core.fish import Fish
+from fatfish.core.app import App
 from fatfish.core.jobs import Job
 from worker.jobs import job
 
 
-def work(fish: Fish, owed: Job) -> datetime | None:
+def work(app: App, owed: Job) -> datetime | None:
     from fatfish.upkeep.importing import run
 
-    return run.work(fish, owed)
+    return run.work(app, owed)
 
 
-def give_up(fish: Fish, owed: Job) -> datetime | None:
+def give_up(app: App, owed: Job) -> datetime | None:
     from fatfish.upkeep.importing import run
 
-    return run.give_up(fish, owed)
+    return run.give_up(app, owed)
 
 
 job("background.import", work, give_up)

@@ -1,7 +1,7 @@
-"""Learning, tidying and forgetting."""
+"""Learning and tidying."""
 
-from fatfish.memory import consolidation, deleting, extraction, star_map, store
-from fatfish.upkeep import erase, erase_files, nightly
+from fatfish.memory import consolidation, extraction, star_map, store
+from fatfish.upkeep import nightly
 from worker.jobs import job
 
 job(extraction.EXTRACT, extraction.extract)
@@ -11,5 +11,3 @@ job("background.consolidate-all", consolidation.consolidate_all)
 job(star_map.LAY_OUT, star_map.lay_out)
 job("background.nightly", nightly.run)
 job(nightly.REPORT, nightly.update_report)
-job(deleting.ERASE, erase.carry_out)
-job(erase_files.REWRITE, erase_files.rewrite)

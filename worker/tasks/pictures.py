@@ -1,6 +1,6 @@
 """Captions."""
 
-from fatfish.conversation import pictures
+from fatfish.pictures import captions
 from worker.jobs import job
 
-job(pictures.CAPTION, pictures.caption)
+job(captions.CAPTION, captions.caption)

@@ -1,6 +1,6 @@
 """Reminders and follow-ups."""
 
-from fatfish.promises import firing, tasks
+from fatfish.promises import firing, store
 from worker.jobs import job
 
-job(tasks.FIRE, firing.attend)
+job(store.FIRE, firing.attend)

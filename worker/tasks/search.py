@@ -5,4 +5,4 @@ from fatfish.search.corpus import EMBED
 from worker.jobs import job
 
 job(EMBED, sync.work)
-job("background.embed-all", lambda fish, _: sync.request(fish))
+job("background.embed-all", lambda app, _: sync.request(app))

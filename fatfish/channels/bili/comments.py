@@ -8,7 +8,7 @@ from pydantic import AliasChoices, Field, ValidationError
 
 from fatfish.channels.bili import site
 from fatfish.core import clock
-from fatfish.core.fish import Fish
+from fatfish.core.app import App
 from fatfish.core.line import Line
 from fatfish.core.record import Data
 from fatfish.core.scope import Chat, Scope
@@ -70,11 +70,11 @@ def place_of(chat: Chat) -> dict[str, str]:
     return dict(zip(PLACE, chat.split(":")[2:], strict=True))
 
 
-def notices(fish: Fish, feed: str) -> Iterator[Notice]:
+def notices(app: App, feed: str) -> Iterator[Notice]:
     """Newest first. A page is asked for only when the one before it is used up."""
     query: dict[str, Any] = {}
     for _ in range(MOST_PAGES):
-        page = site.feed(fish, feed, query)
+        page = site.feed(app, feed, query)
         items, cursor = page.get("items"), page.get("cursor")
         for item in items if isinstance(items, list) else ():
             try:

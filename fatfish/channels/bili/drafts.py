@@ -2,9 +2,9 @@
 
 from fatfish.channels.bili import limits
 from fatfish.core import clock, events
+from fatfish.core.app import App
 from fatfish.core.erasure import Erasure
 from fatfish.core.errors import TooLarge
-from fatfish.core.fish import Fish
 from fatfish.core.record import Record
 from fatfish.core.scope import OWNER
 from fatfish.core.store import Change
@@ -20,10 +20,10 @@ class Draft(Record, index=True):
     created_at: float
 
 
-def propose(fish: Fish, change: Change, text: str) -> str:
+def propose(app: App, change: Change, text: str) -> str:
     """Returns what to tell the model."""
-    text = limits.checked(fish.settings.bili, text)
-    if fish.db.zcard(INDEX) >= MOST_DRAFTS:
+    text = limits.checked(app.settings.bili, text)
+    if app.db.zcard(INDEX) >= MOST_DRAFTS:
         raise TooLarge(f"已经有 {MOST_DRAFTS} 条动态在等批准，先到控制台处理一些")
     draft = Draft.new(OWNER, text=text, created_at=clock.now().timestamp())
     draft.put(change)
@@ -32,8 +32,8 @@ def propose(fish: Fish, change: Change, text: str) -> str:
     return "动态存成了草稿，还没有发出去：要对方在控制台里批准才会发。"
 
 
-def waiting(fish: Fish) -> list[Draft]:
-    return Draft.load_many(fish.db, fish.db.zrevrange(INDEX, 0, -1))
+def waiting(app: App) -> list[Draft]:
+    return Draft.load_many(app.db, app.db.zrevrange(INDEX, 0, -1))
 
 
 def discard(change: Change, draft: Draft) -> None:
@@ -43,8 +43,8 @@ def discard(change: Change, draft: Draft) -> None:
     events.emit(change, "state")
 
 
-def forget(fish: Fish, erasure: Erasure) -> None:
-    with fish.change() as change:
-        for draft in waiting(fish):
+def forget(app: App, erasure: Erasure) -> None:
+    with app.change() as change:
+        for draft in waiting(app):
             if draft.scope == erasure.scope and erasure.holds(draft.text):
                 discard(change, draft)

@@ -4,9 +4,9 @@ from typing import Any, NoReturn
 from urllib.parse import urlencode
 
 from fatfish.channels.bili import stop
-from fatfish.channels.channel import Refused, Unknown
 from fatfish.core import http
-from fatfish.core.fish import Fish
+from fatfish.core.app import App
+from fatfish.core.channel import Refused, Unknown
 from fatfish.core.record import Data
 
 SECONDS = 15
@@ -41,53 +41,53 @@ class Account(Data):
     uname: str = ""
 
 
-def account(fish: Fish, cookie: str = "") -> Account:
+def account(app: App, cookie: str = "") -> Account:
     """Whose login this is. `cookie` is one to try in place of the saved one."""
-    data = _call(fish, "GET", "/x/web-interface/nav", cookie=cookie)
+    data = _call(app, "GET", "/x/web-interface/nav", cookie=cookie)
     if not data.get("isLogin"):
-        _stop(fish, "expired", cookie or fish.settings.bili.cookie)
+        _stop(app, "expired", cookie or app.settings.bili.cookie)
     if not isinstance(data.get("mid"), int):
         raise Unknown("B 站没有说这是哪个账号")
     return Account(mid=data["mid"], uname=str(data.get("uname") or ""))
 
 
-def feed(fish: Fish, name: str, query: dict[str, Any]) -> dict[str, Any]:
-    return _call(fish, "GET", f"/x/msgfeed/{name}?{urlencode(query)}".rstrip("?"))
+def feed(app: App, name: str, query: dict[str, Any]) -> dict[str, Any]:
+    return _call(app, "GET", f"/x/msgfeed/{name}?{urlencode(query)}".rstrip("?"))
 
 
-def comment(fish: Fish, place: dict[str, str], text: str) -> str:
-    form = urlencode(place | {"message": text, "csrf": _csrf(fish)}).encode()
-    data = _call(fish, "POST", "/x/v2/reply/add", form)
+def comment(app: App, place: dict[str, str], text: str) -> str:
+    form = urlencode(place | {"message": text, "csrf": _csrf(app)}).encode()
+    data = _call(app, "POST", "/x/v2/reply/add", form)
     reply = data.get("reply")
     return _id(reply.get("rpid") if isinstance(reply, dict) else None)
 
 
-def post(fish: Fish, text: str) -> str:
+def post(app: App, text: str) -> str:
     request = {
         "content": {"contents": [{"raw_text": text, "type": 1, "biz_id": ""}]},
         "scene": 1,
         "meta": {"app_meta": {"from": "create.dynamic.web", "mobi_app": "web"}},
     }
-    path = f"/x/dynamic/feed/create/dyn?{urlencode({'csrf': _csrf(fish)})}"
-    return _id(_call(fish, "POST", path, {"dyn_req": request}).get("dyn_id"))
+    path = f"/x/dynamic/feed/create/dyn?{urlencode({'csrf': _csrf(app)})}"
+    return _id(_call(app, "POST", path, {"dyn_req": request}).get("dyn_id"))
 
 
-def _call(fish: Fish, method: str, path: str, body: Any = None, cookie: str = "") -> dict[str, Any]:
+def _call(app: App, method: str, path: str, body: Any = None, cookie: str = "") -> dict[str, Any]:
     """Raises `Refused` if nothing was done, and `Unknown` if there is no telling."""
-    if not (cookie := cookie or fish.settings.bili.cookie):
+    if not (cookie := cookie or app.settings.bili.cookie):
         raise Refused("还没有填 B 站的 Cookie", for_good=True)
-    if stopped := stop.current(fish, cookie):
+    if stopped := stop.current(app, cookie):
         raise Stopped(stopped.cause)
     headers = {"Cookie": cookie}
     if isinstance(body, bytes):
         headers["Content-Type"] = "application/x-www-form-urlencoded"
-    url = fish.settings.bili.api_base + path
+    url = app.settings.bili.api_base + path
     try:
         with http.call(
             method, url, seconds=SECONDS, body=body, headers=headers, largest=LARGEST_ANSWER
         ) as answer:
             if cause := STOPPING_STATUS.get(answer.status):
-                _stop(fish, cause, cookie)
+                _stop(app, cause, cookie)
             said = answer.json()
     except http.Unreachable:
         raise Refused("连不上 B 站") from None
@@ -97,21 +97,21 @@ def _call(fish: Fish, method: str, path: str, body: Any = None, cookie: str = ""
         raise Unknown(f"B 站的回答读不懂（HTTP {answer.status}）")
     data: dict[str, Any] = said["data"] if isinstance(said.get("data"), dict) else {}
     if cause := STOPPING_CODES.get(said["code"]):
-        _stop(fish, cause, cookie)
+        _stop(app, cause, cookie)
     if data.get("need_captcha") or data.get("v_voucher"):
-        _stop(fish, "captcha" if data.get("need_captcha") else "risk", cookie)
+        _stop(app, "captcha" if data.get("need_captcha") else "risk", cookie)
     if said["code"]:
         raise Declined(said["code"], said.get("message", ""))
     return data
 
 
-def _stop(fish: Fish, cause: str, cookie: str) -> NoReturn:
-    stop.impose(fish, cause, cookie)
+def _stop(app: App, cause: str, cookie: str) -> NoReturn:
+    stop.impose(app, cause, cookie)
     raise Stopped(cause)
 
 
-def _csrf(fish: Fish) -> str:
-    return fish.settings.bili.cookie.rpartition("=")[2]
+def _csrf(app: App) -> str:
+    return app.settings.bili.cookie.rpartition("=")[2]
 
 
 def _id(given: object) -> str:

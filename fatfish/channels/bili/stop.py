@@ -6,8 +6,8 @@ from datetime import datetime
 from hashlib import sha256
 
 from fatfish.core import clock, events
+from fatfish.core.app import App
 from fatfish.core.errors import Conflict
-from fatfish.core.fish import Fish
 from fatfish.core.record import Data
 
 log = logging.getLogger(__name__)
@@ -48,26 +48,26 @@ def fingerprint(cookie: str) -> str:
     return sha256(cookie.encode()).hexdigest()[:16]
 
 
-def current(fish: Fish, cookie: str = "") -> Stop | None:
-    return _holding(fish.db.get(KEY), cookie or fish.settings.bili.cookie)
+def current(app: App, cookie: str = "") -> Stop | None:
+    return _holding(app.db.get(KEY), cookie or app.settings.bili.cookie)
 
 
-def impose(fish: Fish, cause: str, cookie: str) -> None:
+def impose(app: App, cause: str, cookie: str) -> None:
     stop = Stop(cause=cause, since=clock.now(), login=fingerprint(cookie))
-    stored, in_use = fish.db.get(KEY), fish.settings.bili.cookie
+    stored, in_use = app.db.get(KEY), app.settings.bili.cookie
     known = _holding(stored, in_use)
     if not stop.holds_for(in_use) or (known and known.needs_cookie <= stop.needs_cookie):
         return
     log.warning("Bilibili is stopped: %s", cause)
-    with suppress(Conflict), fish.change() as change:
+    with suppress(Conflict), app.change() as change:
         change.require("GET", KEY, equals=stored)
         change.set(KEY, stop.dump())
         change.owe(TELL, "owner")
         events.emit(change, "state")
 
 
-def lift(fish: Fish) -> None:
-    with fish.change() as change:
+def lift(app: App) -> None:
+    with app.change() as change:
         change.delete(KEY)
         events.emit(change, "state")
 

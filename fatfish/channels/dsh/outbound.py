@@ -2,8 +2,8 @@
 
 from datetime import datetime
 
+from fatfish.core.app import App
 from fatfish.core.erasure import Erasure
-from fatfish.core.fish import Fish
 from fatfish.core.record import Data
 from fatfish.core.scope import OWNER
 from fatfish.core.store import Change
@@ -30,17 +30,15 @@ def add(change: Change, entry: Entry) -> None:
     change.zremrangebyrank(KEY, 0, -MOST_ENTRIES - 1)
 
 
-def newest(fish: Fish, count: int, skip: int = 0) -> list[Entry]:
-    return [
-        Entry.model_validate_json(one) for one in fish.db.zrevrange(KEY, skip, skip + count - 1)
-    ]
+def newest(app: App, count: int, skip: int = 0) -> list[Entry]:
+    return [Entry.model_validate_json(one) for one in app.db.zrevrange(KEY, skip, skip + count - 1)]
 
 
-def forget(fish: Fish, erasure: Erasure) -> None:
+def forget(app: App, erasure: Erasure) -> None:
     if not erasure.scope.is_owner:
         return
-    with fish.change() as change:
-        for stored in fish.db.zrange(KEY, 0, -1):
+    with app.change() as change:
+        for stored in app.db.zrange(KEY, 0, -1):
             entry = Entry.model_validate_json(stored)
             if erasure.touches(f"{entry.target}\n{entry.text}", [entry.turn]):
                 change.zrem(KEY, stored)

@@ -6,7 +6,7 @@ from datetime import datetime
 from hashlib import sha256
 
 from fatfish.core import clock
-from fatfish.core.fish import Fish
+from fatfish.core.app import App
 from fatfish.core.scope import Chat
 from fatfish.core.store import Change
 
@@ -20,15 +20,15 @@ def chat_of(session: str) -> Chat:
     return Chat(f"dsh:{session if is_plain else sha256(session.encode()).hexdigest()[:24]}")
 
 
-def chat(fish: Fish) -> Chat | None:
+def chat(app: App) -> Chat | None:
     """Where to speak first, if a running DSH can show it there."""
-    target = fish.db.get(TARGET)
+    target = app.db.get(TARGET)
     return Chat(target) if target else None
 
 
-def sessions(fish: Fish, most: int = MOST_SESSIONS) -> dict[str, float]:
+def sessions(app: App, most: int = MOST_SESSIONS) -> dict[str, float]:
     """The sessions in which the owner was the last to speak, and when; newest first."""
-    return dict(fish.db.zrevrange(SESSIONS, 0, most - 1, withscores=True))
+    return dict(app.db.zrevrange(SESSIONS, 0, most - 1, withscores=True))
 
 
 def owner_spoke(change: Change, session: str, at: datetime) -> None:
@@ -41,11 +41,11 @@ def other_spoke(change: Change, session: str) -> None:
     change.zrem(SESSIONS, session)
 
 
-def check_in(fish: Fish, open_sessions: Iterable[str], can_reopen: bool) -> str | None:
+def check_in(app: App, open_sessions: Iterable[str], can_reopen: bool) -> str | None:
     """A running DSH calls in. Returns the session to speak first in, if this DSH can reach it."""
-    target = fish.settings.desktop.session_id or next(iter(sessions(fish, 1)), "")
+    target = app.settings.desktop.session_id or next(iter(sessions(app, 1)), "")
     is_reached = bool(target) and (can_reopen or target in open_sessions)
-    with fish.change() as change:
+    with app.change() as change:
         change.set(CONTACT, clock.now().timestamp())
         if is_reached:
             change.set(TARGET, chat_of(target), ex=GONE_AFTER_SECONDS)
@@ -54,11 +54,11 @@ def check_in(fish: Fish, open_sessions: Iterable[str], can_reopen: bool) -> str 
     return target if is_reached else None
 
 
-def last_contact(fish: Fish) -> datetime | None:
-    stamp = fish.db.get(CONTACT)
+def last_contact(app: App) -> datetime | None:
+    stamp = app.db.get(CONTACT)
     return clock.from_stamp(float(stamp)) if stamp else None
 
 
-def is_present(fish: Fish) -> bool:
-    last = last_contact(fish)
+def is_present(app: App) -> bool:
+    last = last_contact(app)
     return last is not None and (clock.now() - last).total_seconds() < GONE_AFTER_SECONDS

@@ -3,12 +3,9 @@
 Never taken means not sent. Taken and unanswered means unknown.
 """
 
-from collections.abc import Callable
-from datetime import datetime
-
-from fatfish.channels.channel import Part, Refused, Unknown
 from fatfish.channels.dsh import presence
-from fatfish.core.fish import Fish
+from fatfish.core.app import App
+from fatfish.core.channel import Part, Refused, Unknown
 from fatfish.core.ids import new_id
 from fatfish.core.record import Data
 from fatfish.core.scope import OWNER, Chat, Scope
@@ -22,37 +19,27 @@ class Offer(Data):
     text: str
 
 
-def shape(fish: Fish, scope: Scope, chat: Chat, text: str) -> list[Part]:
-    return [Part(text)]
-
-
-def send(fish: Fish, scope: Scope, chat: Chat, part: Part) -> str:
+def send(app: App, scope: Scope, chat: Chat, part: Part) -> str:
     # Not `Unreachable`: a closed DSH is no outage, and nobody is to be alerted to it.
-    if presence.chat(fish) != chat:
+    if presence.chat(app) != chat:
         raise Refused("DSH 没有开着这个会话")
     offer = Offer(id=new_id(), text=part.text)
-    fish.db.set(_offer_key(chat), offer.dump(), ex=WAIT_SECONDS * 2)
-    answer = fish.db.blpop([_answer_key(offer.id)], WAIT_SECONDS)
+    app.db.set(_offer_key(chat), offer.dump(), ex=WAIT_SECONDS * 2)
+    answer = app.db.blpop([_answer_key(offer.id)], WAIT_SECONDS)
     if answer and answer[1] == SHOWN:
         return offer.id
-    if answer or fish.db.delete(_offer_key(chat)):
+    if answer or app.db.delete(_offer_key(chat)):
         raise Refused("DSH 打不开这个会话" if answer else "DSH 没有来取")
     raise Unknown("DSH 取走了消息，但没有回音")
 
 
-def find(
-    fish: Fish, chat: Chat, part: Part, since: datetime, taken: Callable[[str], bool]
-) -> str | None:
-    raise Unknown("DSH 取走了消息，但没有回音")
-
-
-def take(fish: Fish, session: str) -> Offer | None:
-    stored = fish.db.getdel(_offer_key(presence.chat_of(session)))
+def take(app: App, session: str) -> Offer | None:
+    stored = app.db.getdel(_offer_key(presence.chat_of(session)))
     return Offer.model_validate_json(stored) if stored else None
 
 
-def answer(fish: Fish, offer_id: str, is_shown: bool) -> None:
-    with fish.change() as change:
+def answer(app: App, offer_id: str, is_shown: bool) -> None:
+    with app.change() as change:
         change.rpush(_answer_key(offer_id), SHOWN if is_shown else "failed")
         change.expire(_answer_key(offer_id), WAIT_SECONDS)
 

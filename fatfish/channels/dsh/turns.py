@@ -9,17 +9,10 @@ from pydantic import Base64Bytes, Field
 from fatfish.channels.dsh import presence
 from fatfish.core import clock
 from fatfish.core.line import LONGEST_MESSAGE, OWNER_SPEAKER, Extra, Line
-from fatfish.core.quoting import clipped
 from fatfish.core.record import Data
 from fatfish.core.scope import Chat
-
-# What DSH itself adds to carry on work that someone began. None of it is a new speaker.
-HOUSEKEEPING = {
-    *("agent-instructions", "agent-message", "goal", "model-selection", "plan-mode", "ptc-mode"),
-    *("repeat-tool-reminder", "runtime-context", "session-reference", "skill-catalog"),
-    *("subagent-settled", "tool-goal", "tool-jobs", "user-approval", "user-question-reply"),
-    "working-directory",
-}
+from fatfish.core.text import clipped
+from fatfish.memory.sources import HOUSEKEEPING
 
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 Milliseconds = Annotated[int, Field(ge=0, lt=2**43)]
@@ -55,7 +48,7 @@ class Memo(Data):
     notes: dict[str, Any] = {}
 
 
-class Turn(Data):
+class DshTurn(Data):
     session: Name
     subagent: bool = False
     messages: list[Message] = Field(min_length=1)
@@ -90,7 +83,7 @@ class Turn(Data):
         )
 
 
-class ToolCall(Turn):
+class ToolCall(DshTurn):
     name: Name
     arguments: Any = None
 
@@ -102,7 +95,7 @@ class ToolResult(Data):
     failed: bool = False
 
 
-class Report(Turn):
+class Report(DshTurn):
     at: Milliseconds
     reply: str = ""
     results: list[ToolResult] = []

@@ -7,18 +7,18 @@ from zoneinfo import ZoneInfo
 from pydantic import model_validator
 
 from fatfish.core.line import OWNER_SPEAKER
-from fatfish.core.scope import Chat, qq_chat
 from fatfish.core.settings.bili import Bili
 from fatfish.core.settings.care import Care, Mood, Schedule
 from fatfish.core.settings.diary import Diary, Journal, Notebook
 from fatfish.core.settings.dsh import Desktop, Outbound
 from fatfish.core.settings.embeddings import Embeddings
-from fatfish.core.settings.fields import Name, Names, Section, ZoneName, plain, setting
+from fatfish.core.settings.fields import Name, Names, Section, ZoneName, setting
 from fatfish.core.settings.limits import Alerts, Limits
 from fatfish.core.settings.llm import Llm
 from fatfish.core.settings.memory import Memory
 from fatfish.core.settings.persona import Persona
 from fatfish.core.settings.qq import QQ, Identity
+from fatfish.core.text import plain
 
 
 class Settings(Section):
@@ -62,13 +62,6 @@ class Settings(Section):
     @cached_property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.timezone)
-
-    @property
-    def owner_qq_chat(self) -> Chat | None:
-        """Where the owner is reached on QQ, if QQ is on and a number is bound."""
-        if not (self.qq.enabled and self.identity.owner_qq):
-            return None
-        return qq_chat(plain(self.qq.proactive_recipient) or self.identity.owner_qq[0])
 
     def is_owner(self, speaker: str) -> bool:
         """Whether a line's speaker is the owner, in any scope."""

@@ -5,7 +5,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator
 
-from fatfish.core.settings.fields import Section, Url, plain, setting
+from fatfish.core.settings.fields import Section, Url, setting
+from fatfish.core.text import plain
 
 SITE = "https://api.bilibili.com"
 LONGEST_COOKIE = 20_000

@@ -7,7 +7,8 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, PlainSerializer, WithJsonSchema
 
 from fatfish.core.clock import WEEKDAYS
-from fatfish.core.settings.fields import Section, TimeOfDay, plain, setting, split_words
+from fatfish.core.settings.fields import Section, TimeOfDay, setting, split_words
+from fatfish.core.text import plain
 
 _DASH = r"[-–—~至到]+"
 _DAY_NAMES = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")

@@ -1,7 +1,6 @@
 """How a setting is declared, and the types that accept values as people really type them."""
 
 import re
-import unicodedata
 from datetime import time
 from typing import Annotated, Any, Literal, get_args, get_origin
 from urllib.parse import urlsplit
@@ -20,7 +19,7 @@ from pydantic import (
 )
 from pydantic.alias_generators import to_camel
 
-from fatfish.core.quoting import printable
+from fatfish.core.text import plain, printable
 
 # "Fat Fish" is one name, and "肥鱼 小鱼" is two.
 _BETWEEN_NAMES = r"[\r\n\t,;，；、]+|(?<=[一-鿿])\s+(?=[一-鿿])"
@@ -37,11 +36,6 @@ def setting(
     if callable(default):
         return Field(default_factory=default, json_schema_extra=extra, **limits)
     return Field(default, json_schema_extra=extra, **limits)
-
-
-def plain(text: str) -> str:
-    """Fold full-width forms, and drop the blanks and invisible marks that pasting brings."""
-    return re.sub("[\ufeff\u200b-\u200d]", "", unicodedata.normalize("NFKC", text)).strip()
 
 
 class Section(BaseModel):

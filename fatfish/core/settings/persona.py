@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator
 
-from fatfish.core.settings.fields import Section, plain, setting
+from fatfish.core.settings.fields import Section, setting
+from fatfish.core.text import plain
 
 ADULT_AGE = 18
 PRESET_ID = r"^[\w-]{1,40}$"

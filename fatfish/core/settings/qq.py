@@ -3,6 +3,7 @@
 from typing import Literal
 
 from fatfish.core.settings.fields import AllowList, QQNumbers, Section, Token, Url, setting
+from fatfish.core.settings.waiting import Debounce
 
 USUAL_API_BASE = "http://127.0.0.1:3000"
 
@@ -14,25 +15,6 @@ class Identity(Section):
         "Your QQ number: she knows you by number, never by nickname",
         common=True,
         alias="ownerQQ",
-    )
-
-
-class Debounce(Section):
-    enabled: bool = setting(
-        True,
-        "等你说完再回：连着发的几条会一起回答",
-        "Wait until you finish: quick messages get one answer",
-        common=True,
-    )
-    short_wait_ms: int = setting(
-        15000, "短消息后等待（毫秒）", "Wait after a short message (ms)", ge=0, le=600_000
-    )
-    long_wait_ms: int = setting(
-        25000, "长消息后等待（毫秒）", "Wait after a long message (ms)", ge=0, le=600_000
-    )
-    max_wait_ms: int = setting(180000, "最多等待（毫秒）", "Longest wait (ms)", ge=0, le=3_600_000)
-    char_threshold: int = setting(
-        20, "多少字算长消息", "Characters in a long message", ge=1, le=10_000
     )
 
 

@@ -8,12 +8,12 @@ from typing import Literal
 from more_itertools import unique_everseen
 
 from fatfish.core import journal
+from fatfish.core.app import App
 from fatfish.core.errors import BadInput, Conflict, TooLarge
-from fatfish.core.fish import Fish
 from fatfish.core.record import Data
 from fatfish.core.scope import Scope
-from fatfish.core.settings.fields import plain
 from fatfish.core.store import Change
+from fatfish.core.text import plain
 
 MOST_CHARS = 200_000
 TITLE = "固定记忆"
@@ -60,8 +60,8 @@ def key(scope: Scope) -> str:
     return f"ff:notebook:{scope}:fixed"
 
 
-def read(fish: Fish, scope: Scope, preset: str) -> list[Note]:
-    return _loaded(fish.db.hget(key(scope), preset))
+def read(app: App, scope: Scope, preset: str) -> list[Note]:
+    return _loaded(app.db.hget(key(scope), preset))
 
 
 def version(notes: list[Note]) -> str:
@@ -69,9 +69,9 @@ def version(notes: list[Note]) -> str:
 
 
 def rewrite(
-    fish: Fish, change: Change, scope: Scope, preset: str, edit: Callable[[list[Note]], list[Note]]
+    app: App, change: Change, scope: Scope, preset: str, edit: Callable[[list[Note]], list[Note]]
 ) -> None:
-    stored = fish.db.hget(key(scope), preset)
+    stored = app.db.hget(key(scope), preset)
     notes = edit(_loaded(stored))
     if notes == _loaded(stored):
         return
@@ -82,18 +82,18 @@ def rewrite(
     journal.revise(change, scope)
 
 
-def rewrite_all(fish: Fish, scope: Scope, edit: Callable[[list[Note]], list[Note]]) -> None:
+def rewrite_all(app: App, scope: Scope, edit: Callable[[list[Note]], list[Note]]) -> None:
     """In every preset's notebook."""
-    with fish.change() as change:
-        for preset in fish.db.hkeys(key(scope)):
-            rewrite(fish, change, scope, preset, edit)
+    with app.change() as change:
+        for preset in app.db.hkeys(key(scope)):
+            rewrite(app, change, scope, preset, edit)
 
 
-def add(fish: Fish, change: Change, scope: Scope, preset: str, new: Iterable[Note]) -> None:
-    rewrite(fish, change, scope, preset, lambda notes: distinct([*notes, *new]))
+def add(app: App, change: Change, scope: Scope, preset: str, new: Iterable[Note]) -> None:
+    rewrite(app, change, scope, preset, lambda notes: distinct([*notes, *new]))
 
 
-def save(fish: Fish, scope: Scope, preset: str, text: str, read_version: str | None) -> None:
+def save(app: App, scope: Scope, preset: str, text: str, read_version: str | None) -> None:
     """Replace the zone with the owner's Markdown, unless it has changed since they read it."""
     for section, block in _sorted_blocks(text):
         if section is None and not re.match(_RENDERED, block):
@@ -109,8 +109,8 @@ def save(fish: Fish, scope: Scope, preset: str, text: str, read_version: str | N
         origins = {note.text: note.line_id for note in old}
         return [n.model_copy(update={"line_id": origins.get(n.text, "")}) for n in parse(text)]
 
-    with fish.change() as change:
-        rewrite(fish, change, scope, preset, replaced)
+    with app.change() as change:
+        rewrite(app, change, scope, preset, replaced)
 
 
 def distinct(notes: list[Note]) -> list[Note]:

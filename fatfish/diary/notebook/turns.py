@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from datetime import date, tzinfo
 
 from fatfish.core import journal
-from fatfish.core.fish import Fish
+from fatfish.core.app import App
 from fatfish.core.line import Line
 from fatfish.core.scope import Scope
 from fatfish.core.store import Change, Script
-from fatfish.diary.shelf import day_of
+from fatfish.diary.keys import day_of
 
 _LAST = Script("return {redis.call('LLEN', ARGV[1]), redis.call('LRANGE', ARGV[1], -ARGV[2], -1)}")
 
 
 @dataclass(frozen=True)
-class Turn:
+class Exchange:
     number: int
     lines: list[Line]
 
@@ -37,20 +37,20 @@ def add(change: Change, scope: Scope, lines: Sequence[Line], zone: tzinfo) -> No
         change.hincrby(key(scope, preset, "days"), str(day_of(lines[0].at, zone)), 1)
 
 
-def last(fish: Fish, scope: Scope, preset: str, most: int) -> list[Turn]:
+def last(app: App, scope: Scope, preset: str, most: int) -> list[Exchange]:
     """Oldest first. A deleted turn leaves a gap in the numbers."""
-    total, entries = _LAST(fish.db, key(scope, preset), most)
-    kept = {line.id: line for line in journal.get(fish, scope, " ".join(entries).split())}
+    total, entries = _LAST(app.db, key(scope, preset), most)
+    kept = {line.id: line for line in journal.get(app, scope, " ".join(entries).split())}
     turns = (
-        Turn(number, [kept[line_id] for line_id in entry.split() if line_id in kept])
+        Exchange(number, [kept[line_id] for line_id in entry.split() if line_id in kept])
         for number, entry in enumerate(entries, total - len(entries) + 1)
     )
     return [turn for turn in turns if turn.lines]
 
 
-def archived(fish: Fish, scope: Scope, preset: str, rolling: int) -> list[Archived]:
+def archived(app: App, scope: Scope, preset: str, rolling: int) -> list[Archived]:
     """The days of the turns before the last `rolling`, oldest first."""
-    counts = fish.db.hgetall(key(scope, preset, "days"))
+    counts = app.db.hgetall(key(scope, preset, "days"))
     left, found = sum(map(int, counts.values())) - rolling, []
     for day, count in sorted(counts.items()):
         if left > 0:

@@ -4,15 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from fatfish.core import clock
-from fatfish.core.fish import Fish
+from fatfish.core.app import App
 from fatfish.core.scope import Scope
 from fatfish.core.settings import Settings
 from fatfish.diary import days, digests, pages, transcript
 from fatfish.diary.digesting import LONG_LINE_CHARS
+from fatfish.diary.keys import day_of
 from fatfish.diary.notebook import fixed, turns
 from fatfish.diary.notebook.fixed import Note
-from fatfish.diary.notebook.turns import Archived, Turn
-from fatfish.diary.shelf import day_of
+from fatfish.diary.notebook.turns import Archived, Exchange
 
 ROLLING_CHARS = 300
 
@@ -25,17 +25,17 @@ class Notebook:
     archive: list[Archived]
 
 
-def read(fish: Fish, scope: Scope, preset: str) -> Notebook:
+def read(app: App, scope: Scope, preset: str) -> Notebook:
     """As the owner sees it. The fixed zone is whole, whatever its size, since it is saved back."""
-    settings, limits = fish.settings, fish.settings.notebook
-    taken = turns.last(fish, scope, preset, limits.turn_limit)
-    notes = fixed.read(fish, scope, preset)
-    briefs = briefs_for(fish, scope, taken)
+    settings, limits = app.settings, app.settings.notebook
+    taken = turns.last(app, scope, preset, limits.turn_limit)
+    notes = fixed.read(app, scope, preset)
+    briefs = briefs_for(app, scope, taken)
     rolling = [rolling_line(turn, briefs, settings) for turn in taken]
     detail = [in_full(turn, settings, limits.max_chars) for turn in detailed(taken, settings)]
     rolling, detail = within(limits.max_chars - sum(len(n.text) for n in notes), rolling, detail)
-    has_page = set(days.with_talk(fish, scope))
-    archive = turns.archived(fish, scope, preset, len(rolling) if taken else limits.turn_limit)
+    has_page = set(days.with_talk(app, scope))
+    archive = turns.archived(app, scope, preset, len(rolling) if taken else limits.turn_limit)
     return Notebook(notes, rolling, detail, [one for one in archive if one.date in has_page])
 
 
@@ -53,22 +53,22 @@ def markdown(notebook: Notebook) -> str:
     return fixed.markdown(notebook.notes) + "".join(parts)
 
 
-def briefs_for(fish: Fish, scope: Scope, taken: list[Turn]) -> dict[str, str]:
+def briefs_for(app: App, scope: Scope, taken: list[Exchange]) -> dict[str, str]:
     """The summaries of long messages, which the digest requests brought along."""
     lines = [line for turn in taken for line in turn.lines]
     long = [line.at for line in lines if len(line.content) > LONG_LINE_CHARS]
     if not long:
         return {}
-    since = clock.day_bounds(day_of(min(long), fish.settings.zone), fish.settings.zone)[0]
-    written = digests.newest(fish, scope, since, 2 * len(lines))
+    since = clock.day_bounds(day_of(min(long), app.settings.zone), app.settings.zone)[0]
+    written = digests.newest(app, scope, since, 2 * len(lines))
     return {line_id: brief for digest in written for line_id, brief in digest.briefs.items()}
 
 
-def detailed(taken: list[Turn], settings: Settings) -> list[Turn]:
+def detailed(taken: list[Exchange], settings: Settings) -> list[Exchange]:
     return taken[max(len(taken) - settings.notebook.detail_limit, 0) :]
 
 
-def rolling_line(turn: Turn, briefs: Mapping[str, str], settings: Settings) -> str:
+def rolling_line(turn: Exchange, briefs: Mapping[str, str], settings: Settings) -> str:
     parts = (
         f"{transcript.who(line, settings)}："
         + (briefs.get(line.id) or transcript.one_line(line.content, LONG_LINE_CHARS))
@@ -77,7 +77,7 @@ def rolling_line(turn: Turn, briefs: Mapping[str, str], settings: Settings) -> s
     return f"{_label(turn, settings)} {transcript.one_line(' / '.join(parts), ROLLING_CHARS)}"
 
 
-def in_full(turn: Turn, settings: Settings, most: int) -> str:
+def in_full(turn: Exchange, settings: Settings, most: int) -> str:
     words = (transcript.said(line, settings, most) for line in turn.lines)
     return "\n".join([_label(turn, settings), *words])
 
@@ -99,5 +99,5 @@ def _as_item(rolling: str) -> str:
     return f"- {label}] {transcript.as_text(words)}"
 
 
-def _label(turn: Turn, settings: Settings) -> str:
+def _label(turn: Exchange, settings: Settings) -> str:
     return f"R{turn.number:04} [{turn.lines[0].at.astimezone(settings.zone):%Y-%m-%d %H:%M}]"

@@ -17,8 +17,8 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 from pydantic import AwareDatetime, Field, ValidationError
 
 from fatfish.core import clock, format
+from fatfish.core.app import SETTINGS_KEY, App
 from fatfish.core.errors import BadInput
-from fatfish.core.fish import SETTINGS_KEY, Fish
 from fatfish.core.record import Data
 from fatfish.upkeep.backup import secrets, snapshot
 from fatfish.upkeep.backup.snapshot import Entry
@@ -47,11 +47,11 @@ def media_files(folder: Path) -> Iterator[str]:
             yield name
 
 
-def write(fish: Fish, path: Path, *, with_secrets: bool = False) -> None:
+def write(app: App, path: Path, *, with_secrets: bool = False) -> None:
     """A reader finds the whole file or none, and only its user can read it."""
     manifest = Manifest(
         product="fatfish",
-        format=format.stored(fish),
+        format=format.stored(app),
         release=version("fatfish"),
         at=clock.now(),
         secrets=with_secrets,
@@ -60,8 +60,8 @@ def write(fish: Fish, path: Path, *, with_secrets: bool = False) -> None:
         try:
             with ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=3, strict_timestamps=False) as zip:
                 zip.writestr(MANIFEST, manifest.model_dump_json(indent=2))
-                _write_store(fish, zip, path.parent, with_secrets)
-                _write_media(fish, zip, path.parent)
+                _write_store(app, zip, path.parent, with_secrets)
+                _write_media(app, zip, path.parent)
             os.fsync(draft.fileno())
             Path(draft.name).replace(path)
         finally:
@@ -73,8 +73,8 @@ def require_room(folder: Path, size: int) -> None:
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(folder))
 
 
-def _write_store(fish: Fish, zip: ZipFile, folder: Path, with_secrets: bool) -> None:
-    taken = snapshot.take(fish)
+def _write_store(app: App, zip: ZipFile, folder: Path, with_secrets: bool) -> None:
+    taken = snapshot.take(app)
     settings = taken.settings if with_secrets else secrets.without(taken.settings)
     with zip.open(STORE, "w", force_zip64=True) as store:
         first = Entry.string(SETTINGS_KEY, json.dumps(settings, ensure_ascii=False))
@@ -83,11 +83,11 @@ def _write_store(fish: Fish, zip: ZipFile, folder: Path, with_secrets: bool) -> 
             store.write(block)
 
 
-def _write_media(fish: Fish, zip: ZipFile, folder: Path) -> None:
-    for name in media_files(fish.env.media_dir):
+def _write_media(app: App, zip: ZipFile, folder: Path) -> None:
+    for name in media_files(app.env.media_dir):
         with suppress(FileNotFoundError):  # deleted just now
-            require_room(folder, (fish.env.media_dir / name).stat().st_size)
-            zip.write(fish.env.media_dir / name, MEDIA + name, ZIP_STORED)
+            require_room(folder, (app.env.media_dir / name).stat().st_size)
+            zip.write(app.env.media_dir / name, MEDIA + name, ZIP_STORED)
 
 
 class Archive:

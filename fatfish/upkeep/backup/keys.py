@@ -1,14 +1,11 @@
 """Which keys are her data. One that is not named here is, so a new key is backed up by default."""
 
+from fatfish.wiring import CHANNELS
+
 OURS = "ff:"
 
 LOCAL = (
     "ff:backups",
-    "ff:bili:watch",
-    "ff:dsh:answer:",
-    "ff:dsh:contact",
-    "ff:dsh:offer:",
-    "ff:dsh:target",
     "ff:erase:files",
     "ff:events",
     "ff:jobs:counter",
@@ -16,7 +13,7 @@ LOCAL = (
     "ff:outages",
     "ff:outbox:gap:",
     "ff:pulse",
-    "ff:qq:",
+    *(prefix for channel in CHANNELS for prefix in channel.local_keys),
 )
 """About this installation and its connections: not in a backup, and not touched by a restore."""
 

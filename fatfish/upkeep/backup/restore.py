@@ -9,23 +9,20 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from fatfish.channels.bili import stop
-from fatfish.channels.dsh import forgetting as dsh
-from fatfish.channels.qq import status
 from fatfish.core import clock, events, format, media
+from fatfish.core.app import SETTINGS_KEY, App
 from fatfish.core.errors import BadInput, explain
-from fatfish.core.fish import SETTINGS_KEY, Fish
 from fatfish.core.settings import Settings
 from fatfish.core.store import Change
+from fatfish.forgetting import disk
 from fatfish.persona import library
-from fatfish.promises.tasks import Task
-from fatfish.upkeep import erase_files
-from fatfish.upkeep.backup import archive, keys, secrets, shelf, snapshot, stale, upgrade
+from fatfish.promises.store import Promise
+from fatfish.upkeep.backup import archive, keys, secrets, snapshot, stale, stored, upgrade
 from fatfish.upkeep.backup.archive import Archive
 from fatfish.upkeep.backup.snapshot import Entry
 from fatfish.upkeep.importing import uploads
 
-KEPT_BY_CLEAR = (SETTINGS_KEY, format.KEY, library.KEY, stop.KEY, "ff:usage:", "ff:budget:")
+KEPT_BY_CLEAR = (SETTINGS_KEY, format.KEY, library.KEY, "ff:usage:", "ff:budget:")
 
 
 @dataclass(frozen=True)
@@ -33,46 +30,49 @@ class Restored:
     made_at: datetime
     earlier: Path | None
     """The backup of what the store held before."""
-    missed: list[Task]
+    missed: list[Promise]
 
 
-def restore(fish: Fish, source: Archive, *, force: bool = False) -> Restored:
+def restore(app: App, source: Archive, *, force: bool = False) -> Restored:
     """Works whatever state the store is in, since that is when it is needed."""
-    version, has_data = format.stored(fish), shelf.has_data(fish)
+    version, has_data = format.stored(app), stored.has_data(app)
     if has_data and not force:
         raise BadInput(
             "She has data already, and nothing was changed. "
             "With --force it is backed up and then replaced."
         )
-    settings = _settings(fish, source)
-    earlier = shelf.make(fish, "before-restore") if has_data else None
-    before = set(archive.media_files(fish.env.media_dir))
-    uploads.discard_all(fish)
+    settings = _settings(app, source)
+    earlier = stored.make(app, "before-restore") if has_data else None
+    before = set(archive.media_files(app.env.media_dir))
+    uploads.discard_all(app)
     # Files come first, so that no line is ever without its image. Adding one harms nothing.
-    _add_media(fish, source, source.media.keys() - before)
+    _add_media(app, source, source.media.keys() - before)
     entries = chain(_entries(source), [settings, stale.owed()])
-    snapshot.replace(fish, entries, (*keys.LOCAL, keys.SEEN), version)
-    # Catch-up starts afresh: another instance may have answered since the backup.
-    fish.db.hdel(status.KEY, "first_at")
-    format.open_store(fish)
-    missed = stale.settle(fish)
-    _remove_media(fish, before - source.media.keys())
-    _add_media(fish, source, {name for name in before & source.media.keys() if _is_sticker(name)})
-    with fish.change() as change:
+    snapshot.replace(app, entries, (*keys.LOCAL, keys.SEEN), version)
+    with app.change() as change:
+        for channel in app.channels.values():
+            channel.restored(change)
+    format.open_store(app)
+    missed = stale.settle(app)
+    _remove_media(app, before - source.media.keys())
+    _add_media(app, source, {name for name in before & source.media.keys() if _is_sticker(name)})
+    with app.change() as change:
         _announce(change)
     return Restored(source.manifest.at, earlier, missed)
 
 
-def clear(fish: Fish, *, back_up: bool) -> Path | None:
+def clear(app: App, *, back_up: bool) -> Path | None:
     """Everything that was said, learned or promised goes. Returns the backup made first."""
-    earlier = shelf.make(fish, "before-clear") if back_up else None
-    files = {name for name in archive.media_files(fish.env.media_dir) if not _is_sticker(name)}
-    uploads.discard_all(fish)
-    snapshot.replace(fish, (), (*keys.LOCAL, keys.SEEN, *KEPT_BY_CLEAR), format.VERSION)
-    _remove_media(fish, files)
-    with fish.change() as change:
-        change.set(dsh.LAST_ERASURE, clock.now().timestamp())
-        erase_files.owe(change)
+    earlier = stored.make(app, "before-clear") if back_up else None
+    files = {name for name in archive.media_files(app.env.media_dir) if not _is_sticker(name)}
+    uploads.discard_all(app)
+    lasting = (key for channel in app.channels.values() for key in channel.lasting_keys)
+    snapshot.replace(app, (), (*keys.LOCAL, keys.SEEN, *KEPT_BY_CLEAR, *lasting), format.VERSION)
+    _remove_media(app, files)
+    with app.change() as change:
+        for channel in app.channels.values():
+            channel.cleared(change)
+        disk.owe(change)
         _announce(change)
     return earlier
 
@@ -83,10 +83,10 @@ def _announce(change: Change) -> None:
         events.emit(change, kind)
 
 
-def _settings(fish: Fish, source: Archive) -> Entry:
+def _settings(app: App, source: Archive) -> Entry:
     found = (entry for entry in _upgraded(source) if entry.key == SETTINGS_KEY)
     restored = snapshot.settings_tree(next((entry.values[0] for entry in found), None))
-    current = snapshot.settings_tree(fish.db.get(SETTINGS_KEY))
+    current = snapshot.settings_tree(app.db.get(SETTINGS_KEY))
     try:
         Settings.model_validate(restored)
         Settings.model_validate(tree := secrets.carried_over(current, restored))
@@ -111,16 +111,16 @@ def _entries(source: Archive) -> Iterator[Entry]:
             yield from stale.held(entry)
 
 
-def _add_media(fish: Fish, source: Archive, names: set[str]) -> None:
-    fish.env.media_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-    archive.require_room(fish.env.media_dir, sum(source.media[name].file_size for name in names))
+def _add_media(app: App, source: Archive, names: set[str]) -> None:
+    app.env.media_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+    archive.require_room(app.env.media_dir, sum(source.media[name].file_size for name in names))
     for name in names:
-        media.write(fish.env.media_dir / name, source.read_media(name))
+        media.write(app.env.media_dir / name, source.read_media(name))
 
 
-def _remove_media(fish: Fish, names: set[str]) -> None:
+def _remove_media(app: App, names: set[str]) -> None:
     for name in names:
-        (fish.env.media_dir / name).unlink(missing_ok=True)
+        (app.env.media_dir / name).unlink(missing_ok=True)
 
 
 def _is_sticker(name: str) -> bool:

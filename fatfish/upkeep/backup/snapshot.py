@@ -17,8 +17,8 @@ from pydantic import Field, model_validator
 from redis import RedisError
 
 from fatfish.core import format
+from fatfish.core.app import SETTINGS_KEY, App
 from fatfish.core.errors import Conflict
-from fatfish.core.fish import SETTINGS_KEY, Fish
 from fatfish.core.ids import new_id
 from fatfish.core.record import Data
 from fatfish.search.corpus import Corpus
@@ -138,9 +138,9 @@ class Snapshot:
         return (Entry.model_validate_json(n) for block in self.blocks for n in block.splitlines())
 
 
-def take(fish: Fish) -> Snapshot:
+def take(app: App) -> Snapshot:
     """Redis serves nobody else meanwhile, which is what makes it consistent."""
-    settings, *blocks = _run(fish, _READ, *keys.LOCAL, *keys.VOID)
+    settings, *blocks = _run(app, _READ, *keys.LOCAL, *keys.VOID)
     return Snapshot(settings_tree(settings), blocks)
 
 
@@ -151,7 +151,7 @@ def settings_tree(stored: str | bytes | None) -> dict[str, Any]:
     return {}
 
 
-def replace(fish: Fish, entries: Iterable[Entry], kept: Sequence[str], version: int) -> None:
+def replace(app: App, entries: Iterable[Entry], kept: Sequence[str], version: int) -> None:
     """Put `entries` in the place of every key that starts with none of `kept`, all at once.
 
     They are loaded beside her data first, so that a failure on the way changes nothing. Raises
@@ -159,18 +159,18 @@ def replace(fish: Fish, entries: Iterable[Entry], kept: Sequence[str], version: 
     """
     stage, staged = f"ff-staged:{new_id()}:", set[str]()
     try:
-        _load(fish, entries, stage, staged)
-        if not _run(fish, _SWAP, stage, len(staged), version, *kept):
+        _load(app, entries, stage, staged)
+        if not _run(app, _SWAP, stage, len(staged), version, *kept):
             raise Conflict
     except BaseException:
         with suppress(RedisError):
             for some in chunked(["ttls", *staged], 1000):
-                fish.db.unlink(*(stage + key for key in some))
+                app.db.unlink(*(stage + key for key in some))
         raise
 
 
-def _load(fish: Fish, entries: Iterable[Entry], stage: str, staged: set[str]) -> None:
-    pipe, size = fish.db.pipeline(transaction=False), 0
+def _load(app: App, entries: Iterable[Entry], stage: str, staged: set[str]) -> None:
+    pipe, size = app.db.pipeline(transaction=False), 0
     for entry in entries:
         key, values = entry.key, entry.values
         pipe.execute_command(
@@ -194,9 +194,9 @@ def _load(fish: Fish, entries: Iterable[Entry], stage: str, staged: set[str]) ->
     pipe.execute()
 
 
-def _run(fish: Fish, script: str, *arguments: str | int) -> Any:
+def _run(app: App, script: str, *arguments: str | int) -> Any:
     """On a connection of its own, which waits for as long as a big store takes and gives bytes."""
-    pool = fish.db.connection_pool
+    pool = app.db.connection_pool
     options = {"socket_timeout": PATIENCE_SECONDS, "decode_responses": False}
     connection = pool.connection_class(**pool.connection_kwargs | options)
     try:

@@ -9,27 +9,31 @@ from contextlib import suppress
 
 from more_itertools import chunked
 
-from fatfish.channels.bili import stop
-from fatfish.conversation import inbox
-from fatfish.core import clock, events, journal
+from fatfish.conversation import commands
+from fatfish.core import clock, events, inbox, journal
+from fatfish.core.app import App
 from fatfish.core.errors import Conflict
-from fatfish.core.fish import Fish
 from fatfish.core.jobs import Job
 from fatfish.core.scope import Scope
 from fatfish.core.store import due_key
-from fatfish.intake import commands
 from fatfish.models import budget
 from fatfish.outbox import rows
 from fatfish.outbox.rows import Row
-from fatfish.promises import tasks
-from fatfish.promises.tasks import Task
-from fatfish.upkeep.backup import shelf
+from fatfish.promises import store
+from fatfish.promises.store import Promise
+from fatfish.upkeep.backup import stored
 from fatfish.upkeep.backup.snapshot import Entry
 from fatfish.upkeep.importing import uploads
+from fatfish.wiring import CHANNELS
 
 SETTLE = "delivery.settle-restore"
 HELD = "ff:restored:"
-NOT_OWED_AGAIN = (shelf.MAKE, budget.NOTICE, stop.TELL, uploads.JOB)
+NOT_OWED_AGAIN = (
+    stored.MAKE,
+    budget.NOTICE,
+    uploads.JOB,
+    *(kind for one in CHANNELS for kind in one.jobs),
+)
 REASON = "it came due between a backup and its restore"
 _INBOXES, _QUEUES, _JOBS, _LEASES = "ff:inbox:", "ff:outbox:queue:", "ff:jobs:due:", "ff:jobs:lease"
 
@@ -51,64 +55,64 @@ def owed() -> Entry:
     return Entry(key=due_key(SETTLE), type="zset", values=[f"{SETTLE} all", due])
 
 
-def work(fish: Fish, job: Job) -> None:
+def work(app: App, job: Job) -> None:
     """The job `delivery.settle-restore`."""
-    settle(fish)
+    settle(app)
 
 
-def settle(fish: Fish) -> list[Task]:
+def settle(app: App) -> list[Promise]:
     """Returns the reminders that will not be sent."""
-    missed: dict[str, Task] = {}
+    missed: dict[str, Promise] = {}
     while True:
         with suppress(Conflict):
-            for key in _held(fish, _INBOXES):
-                _journal_unanswered(fish, key)
-            for key in _held(fish, "ff:jobs:"):
-                missed |= {task.id: task for task in _release_jobs(fish, key)}
+            for key in _held(app, _INBOXES):
+                _journal_unanswered(app, key)
+            for key in _held(app, "ff:jobs:"):
+                missed |= {task.id: task for task in _release_jobs(app, key)}
             # Last, since closing a row wakes its task, which must not be overdue by then.
-            for key in _held(fish, _QUEUES):
-                missed |= {task.id: task for task in _close_unsent(fish, key)}
+            for key in _held(app, _QUEUES):
+                missed |= {task.id: task for task in _close_unsent(app, key)}
             return list(missed.values())
 
 
-def _held(fish: Fish, prefix: str) -> set[str]:
-    return set(fish.db.scan_iter(f"{HELD}{prefix}*", count=10_000))
+def _held(app: App, prefix: str) -> set[str]:
+    return set(app.db.scan_iter(f"{HELD}{prefix}*", count=10_000))
 
 
-def _journal_unanswered(fish: Fish, key: str) -> None:
-    with fish.change() as change:
+def _journal_unanswered(app: App, key: str) -> None:
+    with app.change() as change:
         change.require("EXISTS", key, equals=1)
         change.delete(key)
-        for letter in inbox.parsed(fish.db.hvals(key)):
-            if not letter.is_thought:
-                journal.append(change, Scope(key.removeprefix(HELD + _INBOXES)), letter.line)
+        for item in inbox.parsed(app.db.hvals(key)):
+            if not item.is_thought:
+                journal.append(change, Scope(key.removeprefix(HELD + _INBOXES)), item.line)
 
 
-def _close_unsent(fish: Fish, key: str) -> Iterator[Task]:
+def _close_unsent(app: App, key: str) -> Iterator[Promise]:
     reminded = []
-    with fish.change() as change:
+    with app.change() as change:
         change.require("EXISTS", key, equals=1)
         change.delete(key)
-        for row in Row.load_many(fish.db, fish.db.zrange(key, 0, -1)):
+        for row in Row.load_many(app.db, app.db.zrange(key, 0, -1)):
             # A failed reminder waits for the owner, who can send it after all.
             rows.close(change, row, "failed" if row.kind == "reminder" else "dropped", error=REASON)
-            if row.notify.startswith(tasks.FIRE):
+            if row.notify.startswith(store.FIRE):
                 reminded.append(row.notify.partition(" ")[2])
-    yield from Task.load_many(fish.db, reminded)
+    yield from Promise.load_many(app.db, reminded)
 
 
-def _release_jobs(fish: Fish, key: str) -> Iterator[Task]:
+def _release_jobs(app: App, key: str) -> Iterator[Promise]:
     now = clock.now()
-    for some in chunked(fish.db.zrange(key, 0, -1, withscores=True), 200):
+    for some in chunked(app.db.zrange(key, 0, -1, withscores=True), 200):
         jobs = [(*name.partition(" ")[::2], due) for name, due in some]
-        fired = Task.load_many(fish.db, (id for kind, id, _ in jobs if kind == tasks.FIRE))
+        fired = Promise.load_many(app.db, (id for kind, id, _ in jobs if kind == store.FIRE))
         missed = [one for one in fired if one.state == "pending" and one.due and one.due <= now]
-        with fish.change() as change:
+        with app.change() as change:
             for task in missed:
                 fields: dict[str, str | float] = {"state": "failed", "rule": ""}
-                if task.repeat and (following := task.repeat.next_after(now, fish.settings.zone)):
+                if task.repeat and (following := task.repeat.next_after(now, app.settings.zone)):
                     fields = {"due_at": following.timestamp(), "fired_at": task.due_at}
-                tasks.save(fish, change, task, error=REASON, **fields)
+                store.save(app, change, task, error=REASON, **fields)
             for kind, job_key, due in jobs:
                 if kind not in NOT_OWED_AGAIN:
                     change.owe(kind, job_key, clock.from_stamp(due))

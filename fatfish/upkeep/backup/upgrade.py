@@ -7,10 +7,10 @@ from contextlib import suppress
 from itertools import chain
 
 from fatfish.core import format
+from fatfish.core.app import SETTINGS_KEY, App
 from fatfish.core.env import private_folder
 from fatfish.core.errors import CannotStart, Conflict
-from fatfish.core.fish import SETTINGS_KEY, Fish
-from fatfish.upkeep.backup import keys, shelf, snapshot
+from fatfish.upkeep.backup import keys, snapshot, stored
 from fatfish.upkeep.backup.snapshot import Entry
 
 Step = Callable[[Iterable[Entry]], Iterable[Entry]]
@@ -26,26 +26,26 @@ def upgraded(entries: Iterable[Entry], version: int) -> Iterator[Entry]:
     yield Entry.string(format.KEY, format.VERSION)
 
 
-def open_store(fish: Fish) -> None:
+def open_store(app: App) -> None:
     """What a process does first. The store is upgraded whole or not at all, after a backup."""
-    if format.stored(fish) in STEPS:
+    if format.stored(app) in STEPS:
         try:
-            with (private_folder(shelf.folder(fish)) / ".upgrading").open("w") as lock:
+            with (private_folder(stored.folder(app)) / ".upgrading").open("w") as lock:
                 fcntl.flock(lock, fcntl.LOCK_EX)  # compose starts every part at once
-                _upgrade(fish)
+                _upgrade(app)
         except OSError as error:
             raise CannotStart(
                 f"Her data needs upgrading, and the backup before it failed: {error}. "
                 "Nothing was changed."
             ) from None
-    format.open_store(fish)
+    format.open_store(app)
 
 
-def _upgrade(fish: Fish) -> None:
-    if (version := format.stored(fish)) not in STEPS:
+def _upgrade(app: App) -> None:
+    if (version := format.stored(app)) not in STEPS:
         return
-    shelf.make(fish, "before-upgrade")
-    taken = snapshot.take(fish)
+    stored.make(app, "before-upgrade")
+    taken = snapshot.take(app)
     entries = chain([Entry.string(SETTINGS_KEY, json.dumps(taken.settings))], taken.entries())
     with suppress(Conflict):  # a part on another host was faster
-        snapshot.replace(fish, upgraded(entries, version), keys.LOCAL, version)
+        snapshot.replace(app, upgraded(entries, version), keys.LOCAL, version)

@@ -4,9 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 from redis import RedisError
 
-from fatfish.core.fish import Fish
+from fatfish.core.app import App
+from fatfish.core.faults import Finding
 from fatfish.upkeep.doctor import machine, parts, services, store
-from fatfish.upkeep.faults import Finding
+from fatfish.wiring import CHANNELS
 
 CHECKS = (
     parts.web,
@@ -15,25 +16,24 @@ CHECKS = (
     services.model,
     services.spending,
     services.embedder,
-    services.bridge,
-    services.bilibili,
+    *(channel.check for channel in CHANNELS),
     services.alerts,
     machine.time_zone,
     machine.backups,
 )
 
 
-def examine(fish: Fish) -> list[Finding]:
+def examine(app: App) -> list[Finding]:
     """The store comes first: without its settings, nothing else but the disk can be checked."""
     found: list[Finding] = []
     try:
-        found += store.server(fish)
-        found.append(readable := store.data(fish))
+        found += store.server(app)
+        found.append(readable := store.data(app))
         if readable.level == "ok":
             with ThreadPoolExecutor(len(CHECKS)) as pool:
-                for some in pool.map(lambda check: list(check(fish)), CHECKS):
+                for some in pool.map(lambda check: list(check(app)), CHECKS):
                     found += some
     except RedisError as error:
         found = [one for one in found if one.check != "redis"]
-        found.insert(0, store.failed(fish, error))
-    return [*found, machine.disk(fish)]
+        found.insert(0, store.failed(app, error))
+    return [*found, machine.disk(app)]

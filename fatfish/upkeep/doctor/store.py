@@ -6,35 +6,35 @@ from typing import Any
 import redis
 
 from fatfish.core import format
+from fatfish.core.app import App
 from fatfish.core.errors import CannotStart
-from fatfish.core.fish import Fish
-from fatfish.upkeep.faults import Finding, finding
+from fatfish.core.faults import Finding, finding
 
 OLDEST = (6, 2)
 
 
-def server(fish: Fish) -> list[Finding]:
+def server(app: App) -> list[Finding]:
     """From INFO alone, since a hosted server often has no CONFIG."""
-    fish.db.exists(format.KEY)  # which, unlike INFO, fails while the server is loading
-    info = fish.db.info()
+    app.db.exists(format.KEY)  # which, unlike INFO, fails while the server is loading
+    info = app.db.info()
     return [_version(info), _persistence(info), _memory(info)]
 
 
-def failed(fish: Fish, error: redis.RedisError) -> Finding:
+def failed(app: App, error: redis.RedisError) -> Finding:
     if isinstance(error, redis.AuthenticationError | redis.exceptions.NoPermissionError):
         return finding("redis", "fail", "refused")
     if isinstance(error, redis.BusyLoadingError):
         return finding("redis", "fail", "loading")
-    code = "unreachable" if fish.env.external_redis else "not_running"
-    return finding("redis", "fail", code, home=fish.env.home)
+    code = "unreachable" if app.env.external_redis else "not_running"
+    return finding("redis", "fail", code, home=app.env.home)
 
 
-def data(fish: Fish) -> Finding:
+def data(app: App) -> Finding:
     try:
-        if (found := format.stored(fish)) != format.VERSION:
+        if (found := format.stored(app)) != format.VERSION:
             code = "newer" if found > format.VERSION else "older"
             return finding("format", "fail", code, found=found)
-        fish.refresh()
+        app.refresh()
     except (CannotStart, ValueError):
         return finding("format", "fail", "unreadable")
     return finding("format", "ok", found=found)

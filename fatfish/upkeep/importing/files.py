@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Self
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
-from fatfish.upkeep.importing.wording import Failure, Refused
+from fatfish.upkeep.importing.labels import Failure, Refused
 
 LARGEST, MOST_FILES = 200 << 20, 20_000
 DAMAGE = BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from fatfish.persona.cards import PNG_SIGNATURE
 from fatfish.upkeep.importing.files import File
 from fatfish.upkeep.importing.items import Item
+from fatfish.upkeep.importing.labels import Format
 from fatfish.upkeep.importing.readers import (
     dsh_diary,
     dsh_fat_fish,
@@ -17,7 +18,6 @@ from fatfish.upkeep.importing.readers import (
 )
 from fatfish.upkeep.importing.reading import Reading
 from fatfish.upkeep.importing.rows import folded
-from fatfish.upkeep.importing.wording import Format
 
 HEAD_BYTES, LARGEST_PICTURE = 64 << 10, 50 << 20
 

@@ -14,17 +14,17 @@ from datetime import date, datetime, timedelta
 from more_itertools import map_reduce
 
 from fatfish.core import clock, journal
-from fatfish.core.fish import Fish
+from fatfish.core.app import App
 from fatfish.core.ids import new_id
 from fatfish.core.line import CONVERSATION, Line
 from fatfish.core.scope import OWNER, Chat, Scope
 from fatfish.core.store import Change
-from fatfish.diary import days, digests, following, reflection, shelf, transcript
+from fatfish.diary import days, digests, following, keys, reflection, transcript
 from fatfish.diary.days import Day
 from fatfish.diary.digests import Digest
 from fatfish.upkeep.importing.items import DayNotes, Said, Summary
+from fatfish.upkeep.importing.labels import Fault, Thing, Unreadable
 from fatfish.upkeep.importing.report import Tally
-from fatfish.upkeep.importing.wording import Fault, Thing, Unreadable
 
 BATCH = 250
 LONGEST_DIGEST, LONGEST_FEELINGS = 4000, 2000
@@ -32,8 +32,8 @@ MINUTE = timedelta(minutes=1)
 
 
 class History:
-    def __init__(self, fish: Fish, tally: Tally) -> None:
-        self._fish, self._tally, self._zone = fish, tally, fish.settings.zone
+    def __init__(self, app: App, tally: Tally) -> None:
+        self._app, self._tally, self._zone = app, tally, app.settings.zone
         self._held: Counter[int] = Counter()
         self._in_file: Counter[int] = Counter()
         self._ids: set[int] = set()
@@ -54,7 +54,7 @@ class History:
             case Said():
                 self._take_line(item)
             case Summary() if item.text:
-                self._summaries[shelf.day_of(item.start, self._zone)].append(item)
+                self._summaries[keys.day_of(item.start, self._zone)].append(item)
             case DayNotes() if item.keywords or item.feelings:
                 self._notes[item.day].append(item)
 
@@ -67,7 +67,7 @@ class History:
                 change.zadd(journal.key(scope, "chatter"), _times(chatter))
             change.sadd(journal.SCOPES, scope)
             talk = (line for line in lines if line.kind in CONVERSATION and line.content)
-            shelf.corpus(scope).put(change, *map(following.document, talk))
+            keys.corpus(scope).put(change, *map(following.document, talk))
 
     def dates(self) -> list[tuple[Scope, date]]:
         """The pages to bring up to date once all lines are in. A preview looks at fewer."""
@@ -76,10 +76,10 @@ class History:
 
     def write_page(self, change: Change, scope: Scope, on: date) -> None:
         """Give the day its digests and notes, and seal it without asking a model."""
-        fish, is_owner = self._fish, scope.is_owner
-        shelf.guard(fish, change, scope)
-        lines = shelf.said_on(fish, scope, on) if self._tally.for_real else []
-        written, before = digests.of_day(fish, scope, on), days.stored(fish, scope, on)
+        app, is_owner = self._app, scope.is_owner
+        keys.guard(app, change, scope)
+        lines = keys.said_on(app, scope, on) if self._tally.for_real else []
+        written, before = digests.of_day(app, scope, on), days.stored(app, scope, on)
         new = list(self._new_digests(self._summaries[on], lines, written)) if is_owner else []
         notes = self._new_notes(self._notes[on], before) if is_owner else {}
         if not self._tally.for_real:
@@ -91,24 +91,24 @@ class History:
         if day is None and not notes:
             return
         day = (day or Day(date=on, start=midnight, end=midnight, messages=0)).model_copy(
-            update=notes | {"sealed": on < shelf.today(fish)}
+            update=notes | {"sealed": on < keys.today(app)}
         )
         change.sadd(journal.SCOPES, scope)
         if not day.sealed:
-            change.sadd(shelf.key(scope, "open"), str(on))
+            change.sadd(keys.key(scope, "open"), str(on))
         # A day that she is still to seal keeps its claim on the model's notes.
-        if notes or (day.sealed and on not in days.opened(fish, scope)):
+        if notes or (day.sealed and on not in days.opened(app, scope)):
             days.put(change, scope, day)
 
     def _take_line(self, said: Said) -> None:
         """New if this file has it more often than the journal: 嗯, twice in a minute, stays two."""
-        line, scope, kept_days = said.line, said.scope, self._fish.settings.journal.keep_days
-        day = shelf.day_of(line.at, self._zone)
-        if kept_days and day < shelf.today(self._fish) - timedelta(kept_days):
+        line, scope, kept_days = said.line, said.scope, self._app.settings.journal.keep_days
+        day = keys.day_of(line.at, self._zone)
+        if kept_days and day < keys.today(self._app) - timedelta(kept_days):
             raise Unreadable(Fault.NOT_KEPT)
         if (scope, day) not in self._loaded:
             self._loaded.add((scope, day))
-            for known in journal.between(self._fish, scope, *clock.day_bounds(day, self._zone)):
+            for known in journal.between(self._app, scope, *clock.day_bounds(day, self._zone)):
                 self._held[_mark(scope, known)] += 1
                 self._ids.add(hash((scope, known.id)))
         mark = _mark(scope, line)

@@ -9,7 +9,7 @@ from fatfish.core.scope import OWNER, Scope
 from fatfish.diary.notebook.fixed import Note
 from fatfish.memory.record import Memory
 from fatfish.persona.preset import Preset
-from fatfish.promises.tasks import Task
+from fatfish.promises.store import Promise
 
 
 @dataclass(frozen=True)
@@ -52,4 +52,4 @@ class NewSettings:
     """By dotted name."""
 
 
-Item = Said | Summary | DayNotes | Remembered | Notes | NewSettings | Task | Preset
+Item = Said | Summary | DayNotes | Remembered | Notes | NewSettings | Promise | Preset

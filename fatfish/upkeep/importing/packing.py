@@ -10,7 +10,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from fatfish.upkeep.importing import files, formats
 from fatfish.upkeep.importing.files import File
-from fatfish.upkeep.importing.wording import Failure, Refused
+from fatfish.upkeep.importing.labels import Failure, Refused
 
 MAY_BE_KNOWN = r"(?i)\.(jsonl?|md|png)$"
 OUR_ZIPS = r"(?i)\.charx$|^diary.*\.zip$"

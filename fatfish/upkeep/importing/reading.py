@@ -11,9 +11,9 @@ from typing import Any, TypeVar
 
 from fatfish.core.settings import Settings
 from fatfish.upkeep.importing.files import File
+from fatfish.upkeep.importing.labels import Fault, Unreadable
 from fatfish.upkeep.importing.report import Report
 from fatfish.upkeep.importing.rows import Row
-from fatfish.upkeep.importing.wording import Fault, Unreadable
 
 LONGEST_LINE, MOST_LINES = 2 << 20, 2_000_000
 LARGEST_DOCUMENT = 20 << 20

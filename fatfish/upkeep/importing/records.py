@@ -1,7 +1,7 @@
 """Writing imported memories, notes, tasks and presets. What is here already is left alone."""
 
+from fatfish.core.app import App
 from fatfish.core.errors import TooLarge
-from fatfish.core.fish import Fish
 from fatfish.core.line import OWNER_SPEAKER
 from fatfish.core.scope import OWNER
 from fatfish.core.store import Change
@@ -11,33 +11,33 @@ from fatfish.memory import revising, store
 from fatfish.memory.learning import Lesson
 from fatfish.persona import library
 from fatfish.persona.preset import Preset
-from fatfish.promises import tasks
-from fatfish.promises.tasks import Task
+from fatfish.promises import store as promises
+from fatfish.promises.store import Promise
 from fatfish.upkeep.importing.items import Notes, Remembered
+from fatfish.upkeep.importing.labels import Fault, Thing, Unreadable
 from fatfish.upkeep.importing.report import Tally
-from fatfish.upkeep.importing.wording import Fault, Thing, Unreadable
 
 
 class Records:
-    def __init__(self, fish: Fish, tally: Tally) -> None:
-        self._fish, self._tally = fish, tally
+    def __init__(self, app: App, tally: Tally) -> None:
+        self._app, self._tally = app, tally
         # A preview writes nothing, so it has to remember what it would have written.
         self._taken: set[str] = set()
         self._notes: list[Note] = []
-        self._task_room = tasks.room(fish, OWNER, OWNER_SPEAKER)
+        self._task_room = promises.room(app, OWNER, OWNER_SPEAKER)
 
-    def take(self, change: Change, item: Remembered | Notes | Task | Preset) -> None:
+    def take(self, change: Change, item: Remembered | Notes | Promise | Preset) -> None:
         try:
             match item:
                 case Remembered():
                     self._memory(change, item)
                 case Notes():
                     self._fixed_notes(change, item.notes)
-                case Task():
+                case Promise():
                     self._task(change, item)
                 case Preset():
                     self._preset(item)
-        except (TooLarge, tasks.TooMany):
+        except (TooLarge, promises.TooMany):
             raise Unreadable(Fault.NO_ROOM) from None
 
     def _is_first(self, name: str) -> bool:
@@ -46,10 +46,10 @@ class Records:
         return is_first
 
     def _memory(self, change: Change, item: Remembered) -> None:
-        fish, memory, scope = self._fish, item.memory, item.memory.scope
+        app, memory, scope = self._app, item.memory, item.memory.scope
         marks = store.marks(memory)
         by_text = [*marks[:1], *store.marks(memory.but(verified=not memory.verified))[:1]]
-        pipe = fish.db.pipeline(transaction=False).exists(memory.key())
+        pipe = app.db.pipeline(transaction=False).exists(memory.key())
         for mark in (*by_text, *marks[1:]):
             pipe.hget(store.key(scope, "marks"), mark)
         exists, *holders = pipe.execute()
@@ -60,39 +60,39 @@ class Records:
             if item.is_exact:
                 store.add(change, [memory])
             elif item.may_correct:
-                lesson = Lesson(fish, scope)
+                lesson = Lesson(app, scope)
                 lesson.learn(memory)
                 lesson.save(change)
             else:
-                rivals = store.load(fish, scope, filter(None, holders))
+                rivals = store.load(app, scope, filter(None, holders))
                 store.add(change, [revising.superseded(memory, rivals[0]) if rivals else memory])
         self._tally.count(Thing.MEMORIES, scope, is_new, memory.text)
 
     def _fixed_notes(self, change: Change, notes: list[Note]) -> None:
-        preset = self._fish.settings.persona.preset
-        old = fixed.distinct([*fixed.read(self._fish, OWNER, preset), *self._notes])
+        preset = self._app.settings.persona.preset
+        old = fixed.distinct([*fixed.read(self._app, OWNER, preset), *self._notes])
         merged = fixed.distinct([*old, *notes])
         if len(fixed.markdown(merged)) > fixed.MOST_CHARS:
             raise Unreadable(Fault.NO_ROOM)
         if self._tally.for_real:
-            fixed.add(self._fish, change, OWNER, preset, notes)
+            fixed.add(self._app, change, OWNER, preset, notes)
         self._notes, new = merged, {id(note) for note in merged[len(old) :]}
         for note in notes:
             self._tally.count(Thing.NOTES, OWNER, id(note) in new, note.text)
 
-    def _task(self, change: Change, task: Task) -> None:
-        if is_new := self._is_first(task.id) and not self._fish.db.exists(task.key()):
+    def _task(self, change: Change, task: Promise) -> None:
+        if is_new := self._is_first(task.id) and not self._app.db.exists(task.key()):
             if not self._task_room:
-                raise tasks.TooMany
+                raise promises.TooMany
             self._task_room -= 1
             if self._tally.for_real:
-                tasks.save(self._fish, change, task)
+                promises.save(self._app, change, task)
         self._tally.count(Thing.TASKS, OWNER, is_new, task.text)
 
     def _preset(self, preset: Preset) -> None:
-        preset_id = library.id_for(self._fish, preset)
-        is_known = library.find(self._fish, preset_id)
+        preset_id = library.id_for(self._app, preset)
+        is_known = library.find(self._app, preset_id)
         is_new = self._is_first(preset.model_dump_json()) and not is_known
         if is_new and self._tally.for_real:
-            library.save(self._fish, preset_id, preset)
+            library.save(self._app, preset_id, preset)
         self._tally.count(Thing.PRESETS, OWNER, is_new, f"{preset.title}（{preset_id}）")

@@ -5,13 +5,13 @@ from typing import Literal
 
 from fatfish.core.record import Data
 from fatfish.core.scope import Scope
+from fatfish.upkeep.importing.labels import Failure, Fault, Format, Thing
 from fatfish.upkeep.importing.rows import tidy
-from fatfish.upkeep.importing.wording import Failure, Fault, Format, Thing
 
 MOST_PROBLEMS, MOST_SAMPLES = 200, 3
 SAMPLE_CHARS, NAME_CHARS = 120, 200
 
-State = Literal["reading", "ready", "running", "done", "failed"]
+ImportState = Literal["reading", "ready", "running", "done", "failed"]
 
 
 class Count(Data):
@@ -30,7 +30,7 @@ class Report(Data):
     id: str
     name: str
     at: datetime
-    state: State = "reading"
+    state: ImportState = "reading"
     error: Failure | None = None
     progress: float = 0
     with_settings: bool = True

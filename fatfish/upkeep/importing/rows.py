@@ -9,8 +9,8 @@ from typing import Any
 
 from fatfish.core import clock
 from fatfish.core.line import LONGEST_MESSAGE
-from fatfish.core.settings.fields import plain
-from fatfish.upkeep.importing.wording import Fault, Unreadable
+from fatfish.core.text import plain
+from fatfish.upkeep.importing.labels import Fault, Unreadable
 
 CLOCKS_DIFFER_BY = timedelta(days=1)
 _YEAR_FIRST = r"^(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?(?:[T\s]*(\d\d?)(?=:))?"

@@ -8,17 +8,17 @@ import time
 from datetime import datetime
 
 from fatfish.core import clock, journal
-from fatfish.core.fish import Fish
+from fatfish.core.app import App
 from fatfish.core.jobs import Job
 from fatfish.upkeep.importing import files, formats, settings, uploads
 from fatfish.upkeep.importing.files import File
 from fatfish.upkeep.importing.formats import Reader
 from fatfish.upkeep.importing.history import History
 from fatfish.upkeep.importing.items import DayNotes, Item, NewSettings, Said, Summary
+from fatfish.upkeep.importing.labels import Failure, Fault, Refused, Unreadable
 from fatfish.upkeep.importing.reading import Reading
 from fatfish.upkeep.importing.records import Records
 from fatfish.upkeep.importing.report import Report, Tally
-from fatfish.upkeep.importing.wording import Failure, Fault, Refused, Unreadable
 
 SHOW_EVERY_SECONDS = 0.25
 FILES_SHARE = 0.85
@@ -26,52 +26,52 @@ FILES_SHARE = 0.85
 MOST_TRIES = 10
 
 
-def work(fish: Fish, job: Job) -> datetime | None:
-    report = uploads.find(fish, job.key)
+def work(app: App, job: Job) -> datetime | None:
+    report = uploads.find(app, job.key)
     if report and report.state in ("reading", "running"):
         if job.tries >= MOST_TRIES:  # Redis may be full, and the upload must not wait for ever
-            return give_up(fish, job)
+            return give_up(app, job)
         report = Report(**report.model_dump(include={"id", "name", "at", "state", "with_settings"}))
         try:
-            _Pass(fish, job, report).go()
+            _Pass(app, job, report).go()
         except Refused as refusal:
             report.state, report.error = "failed", refusal.failure
         else:
             report.state, report.progress = "ready" if report.state == "reading" else "done", 1
-        return _end(fish, job, report)
+        return _end(app, job, report)
     if report and clock.now() < report.at + uploads.KEPT:
         return report.at + uploads.KEPT
-    uploads.remove_files(fish, job.key)
+    uploads.remove_files(app, job.key)
     with job.change() as change:
         change.hdel(uploads.KEY, job.key)
     return None
 
 
-def give_up(fish: Fish, job: Job) -> datetime | None:
-    if (report := uploads.find(fish, job.key)) is None:
+def give_up(app: App, job: Job) -> datetime | None:
+    if (report := uploads.find(app, job.key)) is None:
         return None
     report.state, report.error = "failed", Failure.CRASHED
-    return _end(fish, job, report)
+    return _end(app, job, report)
 
 
-def _end(fish: Fish, job: Job, report: Report) -> datetime:
+def _end(app: App, job: Job, report: Report) -> datetime:
     if report.state != "ready":
-        uploads.remove_files(fish, report.id)
+        uploads.remove_files(app, report.id)
     with job.change() as change:
         uploads.save(change, report)
     return max(report.at + uploads.KEPT, clock.now() + uploads.KEPT / 6)
 
 
 class _Pass:
-    def __init__(self, fish: Fish, job: Job, report: Report) -> None:
-        self._fish, self._job, self._report = fish, job, report
+    def __init__(self, app: App, job: Job, report: Report) -> None:
+        self._app, self._job, self._report = app, job, report
         self._tally = Tally(report, for_real=report.state == "running")
-        self._history, self._records = History(fish, self._tally), Records(fish, self._tally)
-        self._settings, self._shown_at = fish.settings, time.monotonic()
+        self._history, self._records = History(app, self._tally), Records(app, self._tally)
+        self._settings, self._shown_at = app.settings, time.monotonic()
         self._settings_given: set[str] = set()
 
     def go(self) -> None:
-        path = uploads.path(self._fish, self._report.id)
+        path = uploads.path(self._app, self._report.id)
         if not path.is_file():
             raise Refused(Failure.GONE)
         with files.within(path, self._report.name) as found:
@@ -87,7 +87,7 @@ class _Pass:
                 self._history.write_page(change, scope, day)
             self._show(FILES_SHARE + (1 - FILES_SHARE) * number / len(pages))
         if not self._tally.for_real:
-            uploads.save_glimpse(self._fish, self._report.id, self._tally.glimpse)
+            uploads.save_glimpse(self._app, self._report.id, self._tally.glimpse)
         elif any(count.new for count in self._report.counts.values()):
             with self._job.change() as change:
                 for scope in self._report.scopes:
@@ -135,7 +135,7 @@ class _Pass:
             # If two programs give the same setting, the first one read has it.
             values = {k: v for k, v in item.values.items() if k not in self._settings_given}
             self._settings_given.update(values)
-            self._settings = settings.take(self._fish, self._tally, values, reading.skip)
+            self._settings = settings.take(self._app, self._tally, values, reading.skip)
 
     def _write_lines(self) -> None:
         with self._job.change() as change:

@@ -6,26 +6,26 @@ from functools import reduce
 from typing import Any
 
 from fatfish.core import config, jobs
+from fatfish.core.app import App
 from fatfish.core.config import Tree
 from fatfish.core.errors import BadInput
-from fatfish.core.fish import Fish
 from fatfish.core.scope import OWNER
 from fatfish.core.settings import Settings
 from fatfish.persona import library
+from fatfish.upkeep.importing.labels import Fault, Thing
 from fatfish.upkeep.importing.report import SAMPLE_CHARS, Tally
-from fatfish.upkeep.importing.wording import Fault, Thing
 
 Skip = Callable[[Fault, str], None]
 
 
-def take(fish: Fish, tally: Tally, values: dict[str, Any], skip: Skip) -> Settings:
+def take(app: App, tally: Tally, values: dict[str, Any], skip: Skip) -> Settings:
     """Returns the settings as they are afterwards, or in a preview as they would be."""
-    usable = _valid(fish, values, skip)
-    for name in list(_half_pairs(fish, values, usable)):
+    usable = _valid(app, values, skip)
+    for name in list(_half_pairs(app, values, usable)):
         del usable[name]
         skip(Fault.HALF_A_PAIR, name)
-    after = config.preview(fish, _tree(usable))
-    old, new, shown = _dumped(fish.settings), _dumped(after), config.shown(after)
+    after = config.preview(app, _tree(usable))
+    old, new, shown = _dumped(app.settings), _dumped(after), config.shown(after)
     changed = {name: usable[name] for name in usable if _at(old, name) != _at(new, name)}
     for name in usable:
         tally.count(Thing.SETTINGS, OWNER, name in changed)
@@ -33,13 +33,13 @@ def take(fish: Fish, tally: Tally, values: dict[str, Any], skip: Skip) -> Settin
         text = json.dumps(_at(shown, name), ensure_ascii=False).strip('"')
         tally.glimpse.settings[name] = text.replace(config.KEEP, "***")[:SAMPLE_CHARS]
     if changed and tally.for_real:
-        config.update(fish, _tree(changed))
-        for waited_on in ("switch", "budget", *fish.away):
-            jobs.wake(fish, waited_on)
+        config.update(app, _tree(changed))
+        for waited_on in ("switch", "budget", *app.away):
+            jobs.wake(app, waited_on)
     return after
 
 
-def _valid(fish: Fish, values: dict[str, Any], skip: Skip) -> dict[str, Any]:
+def _valid(app: App, values: dict[str, Any], skip: Skip) -> dict[str, Any]:
     """Some settings are checked against each other, so one that fails is tried again at the end."""
     fields, usable, doubtful = dict(config.fields()), dict[str, Any](), []
     for name, value in values.items():
@@ -47,36 +47,36 @@ def _valid(fish: Fish, values: dict[str, Any], skip: Skip) -> dict[str, Any]:
             skip(Fault.NO_SUCH_SETTING, name)
         elif config.is_secret(fields[name]) and value in ("", [], config.KEEP):
             continue
-        elif _is_valid(fish, usable | {name: value}):
+        elif _is_valid(app, usable | {name: value}):
             usable[name] = value
         else:
             doubtful.append(name)
     together = usable | {name: values[name] for name in doubtful}
-    if doubtful and _is_valid(fish, together):
+    if doubtful and _is_valid(app, together):
         return together
     for name in doubtful:
-        if _is_valid(fish, usable | {name: values[name]}):
+        if _is_valid(app, usable | {name: values[name]}):
             usable[name] = values[name]
         else:
             skip(Fault.BAD_VALUE, name)
     return usable
 
 
-def _is_valid(fish: Fish, values: dict[str, Any]) -> bool:
+def _is_valid(app: App, values: dict[str, Any]) -> bool:
     try:
-        after = config.preview(fish, _tree(values))
+        after = config.preview(app, _tree(values))
         after.model_dump_json()  # half an emoji passes validation, but cannot be stored
         if "persona.preset" in values:
-            library.require(fish, after.persona.preset)
+            library.require(app, after.persona.preset)
     except (BadInput, ValueError):
         return False
     return True
 
 
-def _half_pairs(fish: Fish, values: dict[str, Any], usable: dict[str, Any]) -> Iterator[str]:
+def _half_pairs(app: App, values: dict[str, Any], usable: dict[str, Any]) -> Iterator[str]:
     """A key must not be sent to another service than the one that it was given for."""
-    now, default = _dumped(fish.settings), _dumped(Settings())
-    after = _dumped(config.preview(fish, _tree(usable)))
+    now, default = _dumped(app.settings), _dumped(Settings())
+    after = _dumped(config.preview(app, _tree(usable)))
     for key, _ in config.fields():
         section, _dot, name = key.rpartition(".")
         if name not in config.ADDRESS_OF_KEY:

@@ -12,51 +12,51 @@ from pathlib import Path
 from typing import IO
 
 from fatfish.core import clock, jobs
+from fatfish.core.app import App
 from fatfish.core.env import private_folder
 from fatfish.core.errors import BadInput, Conflict, NotFound, TooLarge
-from fatfish.core.fish import Fish
 from fatfish.core.ids import new_id
 from fatfish.core.store import Change
 from fatfish.upkeep.importing import files
+from fatfish.upkeep.importing.labels import Refused
 from fatfish.upkeep.importing.report import NAME_CHARS, Glimpse, Report
-from fatfish.upkeep.importing.wording import Refused
 
 JOB, KEY = "background.import", "ff:imports"
 KEPT, MOST_KEPT = timedelta(hours=1), 10
 TOO_LARGE = f"an upload has at most {files.LARGEST >> 20} MB"
 
 
-def receive(fish: Fish, name: str, stream: IO[bytes]) -> Report:
+def receive(app: App, name: str, stream: IO[bytes]) -> Report:
     """Store the file and ask for a preview. A zip that is not safe is refused on the spot."""
     report = Report(id=new_id(), name=name.replace("\\", "/")[-NAME_CHARS:], at=clock.now())
-    for old in every(fish)[MOST_KEPT - 1 :]:
+    for old in every(app)[MOST_KEPT - 1 :]:
         if old.state != "running":
-            discard(fish, old.id)
-    with fish.change() as change:  # first, so that not even a crash leaves the file behind
+            discard(app, old.id)
+    with app.change() as change:  # first, so that not even a crash leaves the file behind
         change.owe(JOB, report.id, report.at + KEPT)
     try:
-        _store(stream, private_folder(folder(fish, report.id)) / "upload")
-        with files.within(path(fish, report.id), report.name):
+        _store(stream, private_folder(folder(app, report.id)) / "upload")
+        with files.within(path(app, report.id), report.name):
             pass
     except Refused as refusal:
         report.state, report.error = "failed", refusal.failure
-        remove_files(fish, report.id)
+        remove_files(app, report.id)
     except BaseException:
-        remove_files(fish, report.id)
+        remove_files(app, report.id)
         raise
-    with fish.change() as change:
+    with app.change() as change:
         change.hset(KEY, report.id, report.dump())
         change.owe(JOB, report.id)
     return report
 
 
-def start(fish: Fish, import_id: str, with_settings: bool) -> Report:
-    report = fetch(fish, import_id)
+def start(app: App, import_id: str, with_settings: bool) -> Report:
+    report = fetch(app, import_id)
     if report.state != "ready":
         raise Conflict
-    if any(other.state == "running" for other in every(fish)):  # each would miss the other's rows
+    if any(other.state == "running" for other in every(app)):  # each would miss the other's rows
         raise BadInput("another import is running; wait for it to finish", "id")
-    with fish.change() as change:
+    with app.change() as change:
         change.require("HGET", KEY, import_id, equals=report.dump())
         report.state, report.progress, report.with_settings = "running", 0, with_settings
         change.hset(KEY, import_id, report.dump())
@@ -64,17 +64,17 @@ def start(fish: Fish, import_id: str, with_settings: bool) -> Report:
     return report
 
 
-def discard(fish: Fish, import_id: str) -> None:
+def discard(app: App, import_id: str) -> None:
     """A worker that is on it commits nothing more."""
-    with fish.change() as change:
+    with app.change() as change:
         change.hdel(KEY, import_id)
         jobs.restart(change, JOB, import_id)
-    remove_files(fish, import_id)
+    remove_files(app, import_id)
 
 
-def discard_all(fish: Fish) -> None:
-    for report in every(fish):
-        discard(fish, report.id)
+def discard_all(app: App) -> None:
+    for report in every(app):
+        discard(app, report.id)
 
 
 def save(change: Change, report: Report) -> None:
@@ -82,47 +82,47 @@ def save(change: Change, report: Report) -> None:
     change.hset(KEY, report.id, report.dump())
 
 
-def find(fish: Fish, import_id: str) -> Report | None:
-    stored = fish.db.hget(KEY, import_id) if re.fullmatch("[0-9a-f]{19}", import_id) else None
+def find(app: App, import_id: str) -> Report | None:
+    stored = app.db.hget(KEY, import_id) if re.fullmatch("[0-9a-f]{19}", import_id) else None
     return Report.model_validate_json(stored) if stored else None
 
 
-def fetch(fish: Fish, import_id: str) -> Report:
-    if (report := find(fish, import_id)) is None:
+def fetch(app: App, import_id: str) -> Report:
+    if (report := find(app, import_id)) is None:
         raise NotFound("there is no such import; one is kept for an hour", "id")
     return report
 
 
-def every(fish: Fish) -> list[Report]:
+def every(app: App) -> list[Report]:
     """Newest first."""
-    reports = map(Report.model_validate_json, fish.db.hvals(KEY))
+    reports = map(Report.model_validate_json, app.db.hvals(KEY))
     return sorted(reports, key=lambda report: report.id, reverse=True)
 
 
-def folder(fish: Fish, import_id: str) -> Path:
-    return fish.env.media_dir / ".uploads" / import_id
+def folder(app: App, import_id: str) -> Path:
+    return app.env.media_dir / ".uploads" / import_id
 
 
-def path(fish: Fish, import_id: str) -> Path:
-    return folder(fish, import_id) / "upload"
+def path(app: App, import_id: str) -> Path:
+    return folder(app, import_id) / "upload"
 
 
-def glimpse(fish: Fish, import_id: str) -> Glimpse:
+def glimpse(app: App, import_id: str) -> Glimpse:
     try:
-        return Glimpse.model_validate_json((folder(fish, import_id) / "glimpse").read_bytes())
+        return Glimpse.model_validate_json((folder(app, import_id) / "glimpse").read_bytes())
     except FileNotFoundError:
         return Glimpse()
 
 
-def save_glimpse(fish: Fish, import_id: str, found: Glimpse) -> None:
+def save_glimpse(app: App, import_id: str, found: Glimpse) -> None:
     with suppress(FileNotFoundError):  # cancelled meanwhile
-        (draft := folder(fish, import_id) / "draft").write_bytes(found.dump().encode())
+        (draft := folder(app, import_id) / "draft").write_bytes(found.dump().encode())
         draft.replace(draft.with_name("glimpse"))
 
 
-def remove_files(fish: Fish, import_id: str) -> None:
+def remove_files(app: App, import_id: str) -> None:
     with suppress(FileNotFoundError):
-        shutil.rmtree(folder(fish, import_id))
+        shutil.rmtree(folder(app, import_id))
 
 
 def _store(stream: IO[bytes], target: Path) -> None:

@@ -12,11 +12,11 @@ from fatfish.channels.dsh.presence import chat_of
 from fatfish.core.line import Extra
 from fatfish.core.scope import Chat
 from fatfish.upkeep.importing.items import DayNotes, Item, Said, Summary
+from fatfish.upkeep.importing.labels import Fault, Unreadable
 from fatfish.upkeep.importing.readers.foreign import Role, Talk
 from fatfish.upkeep.importing.readers.markdown import CLOCK, SPAN, Text, day_named, on, outline
 from fatfish.upkeep.importing.reading import Reading
 from fatfish.upkeep.importing.rows import Row, tidy
-from fatfish.upkeep.importing.wording import Fault, Unreadable
 
 TIMER_MARKS = "［身份］|【生物钟】|【这阵子】|【看的那晚】"
 ROLES: dict[str, Role] = {

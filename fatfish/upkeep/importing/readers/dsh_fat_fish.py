@@ -5,18 +5,19 @@ from datetime import timedelta
 from typing import Any
 
 from fatfish.channels.dsh.presence import chat_of
-from fatfish.core import clock, config, when
+from fatfish.core import clock, config
 from fatfish.core.line import OWNER_SPEAKER
 from fatfish.core.scope import OWNER, WEB
 from fatfish.core.settings import Settings
-from fatfish.memory import wording
-from fatfish.promises.tasks import LONGEST_TEXT, Task
+from fatfish.language import when
+from fatfish.memory import comparing
+from fatfish.promises.store import LONGEST_TEXT, Promise
 from fatfish.upkeep.importing.items import NewSettings, Remembered, Said
+from fatfish.upkeep.importing.labels import Fault, Unreadable
 from fatfish.upkeep.importing.readers import foreign
 from fatfish.upkeep.importing.readers.foreign import Role, Talk
 from fatfish.upkeep.importing.reading import TEXT, Reading
 from fatfish.upkeep.importing.rows import Row, folded
-from fatfish.upkeep.importing.wording import Fault, Unreadable
 
 RENAMED = {
     "memory.baseHalfLifeDays": "memory.halfLifeDays.fact",
@@ -74,12 +75,12 @@ def chats(reading: Reading) -> Iterator[Said]:
     return reading.each(reading.records(), exchange)
 
 
-def tasks(reading: Reading) -> Iterator[Task]:
+def tasks(reading: Reading) -> Iterator[Promise]:
     rows = reading.rows_in(reading.document())
     return reading.each(rows, lambda row: [_task(row, reading.settings)])
 
 
-def _task(row: Row, settings: Settings) -> Task:
+def _task(row: Row, settings: Settings) -> Promise:
     """Only what is still to come: an old reminder must not be sent the moment that it is here."""
     now, text = clock.now(), row.text(*TEXT)
     if not text or len(text) > LONGEST_TEXT:
@@ -96,9 +97,9 @@ def _task(row: Row, settings: Settings) -> Task:
     if (due or made + TOPIC_LASTS) <= now:
         raise Unreadable(Fault.OVERDUE)
     timing = due and f"{due.astimezone(settings.zone):{'%H%M' if repeat else '%Y%m%d%H%M'}}"
-    return Task.new(
+    return Promise.new(
         OWNER,
-        foreign.token_for(wording.canonical(text), timing, repeat and repeat.spoken()),
+        foreign.token_for(comparing.canonical(text), timing, repeat and repeat.spoken()),
         kind="followup" if is_followup else "reminder",
         text=text,
         chat=WEB,

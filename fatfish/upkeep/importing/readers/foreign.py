@@ -6,21 +6,22 @@ from datetime import datetime
 from hashlib import blake2b
 from typing import Any, Literal
 
-from fatfish.core import clock, when
+from fatfish.core import clock
 from fatfish.core.ids import new_id
 from fatfish.core.line import OWNER_SPEAKER, Line
 from fatfish.core.scope import OWNER, Chat
 from fatfish.core.settings import Settings
-from fatfish.memory import wording
-from fatfish.memory.record import KINDS, LONGEST_SNIPPET, LONGEST_TEXT, Kind, Memory, Version
+from fatfish.language import when
+from fatfish.memory import comparing
+from fatfish.memory.record import KINDS, LONGEST_SNIPPET, LONGEST_TEXT, Memory, MemoryKind, Version
 from fatfish.upkeep.importing.items import Remembered, Said
+from fatfish.upkeep.importing.labels import Fault, Unreadable
 from fatfish.upkeep.importing.reading import TEXT, Reading
 from fatfish.upkeep.importing.rows import Row, past
-from fatfish.upkeep.importing.wording import Fault, Unreadable
 
 Role = Literal["user", "assistant"]
 
-KIND_OF: dict[str, Kind] = {kind: kind for kind in KINDS} | {
+KIND_OF: dict[str, MemoryKind] = {kind: kind for kind in KINDS} | {
     "identity": "profile",
     "decision": "promise",
     "like": "preference",
@@ -104,12 +105,12 @@ def _memory(row: Row, settings: Settings, scale: float, defaults: dict[str, Any]
         fields.setdefault("state", "faded")
     elif fields["kind"] == "event":
         fields["kind"] = "fact"
-    memory = Memory.stated(OWNER, text, token=token_for(wording.canonical(text)), **fields)
+    memory = Memory.stated(OWNER, text, token=token_for(comparing.canonical(text)), **fields)
     memory = memory.with_history(_earlier(row, memory))
     return Remembered(memory, may_correct=bool(first) and memory.state == "active")
 
 
-def _times(kind: Kind, first: datetime, last: datetime) -> dict[str, float]:
+def _times(kind: MemoryKind, first: datetime, last: datetime) -> dict[str, float]:
     """What happened or was felt keeps its age. What lasts starts with full energy."""
     times = {"valid_from": first, "first_seen": first, "last_seen": last}
     if kind in ("event", "emotion"):

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, tzinfo
 
-from fatfish.core.settings.fields import plain
+from fatfish.core.text import plain
+from fatfish.upkeep.importing.labels import Fault, Unreadable
 from fatfish.upkeep.importing.reading import LARGEST_DOCUMENT, Reading
 from fatfish.upkeep.importing.rows import moment, past
-from fatfish.upkeep.importing.wording import Fault, Unreadable
 
 CLOCK = r"(\d\d?\s?[:：]\s?\d\d)"
 SPAN = rf"{CLOCK}\s?[-–—~～－]\s?{CLOCK}"

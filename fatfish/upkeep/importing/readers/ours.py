@@ -19,11 +19,11 @@ from fatfish.persona.cards import read_card
 from fatfish.persona.preset import Preset
 from fatfish.upkeep.importing.files import LARGEST
 from fatfish.upkeep.importing.items import DayNotes, Item, Remembered, Said, Summary
+from fatfish.upkeep.importing.labels import Fault, Unreadable
 from fatfish.upkeep.importing.readers.foreign import Role, Talk
 from fatfish.upkeep.importing.readers.markdown import CLOCK, SPAN, Text, day_named, on, outline
 from fatfish.upkeep.importing.reading import Reading
 from fatfish.upkeep.importing.rows import Row, tidy
-from fatfish.upkeep.importing.wording import Fault, Unreadable
 
 UNVERIFIED, SOMEBODY_ELSE = "未确认的来源", r"对方|.*\(\w*\)"
 _SPOKEN = rf"{CLOCK} ([^：]{{1,60}})：(.*)"

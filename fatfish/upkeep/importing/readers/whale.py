@@ -8,10 +8,10 @@ from more_itertools import split_before
 
 from fatfish.diary.notebook import fixed
 from fatfish.upkeep.importing.items import Item, Notes, Summary
+from fatfish.upkeep.importing.labels import Fault, Unreadable
 from fatfish.upkeep.importing.readers.markdown import Text, outline
 from fatfish.upkeep.importing.reading import Reading
 from fatfish.upkeep.importing.rows import moment, past, tidy
-from fatfish.upkeep.importing.wording import Fault, Unreadable
 
 ROLLING, DETAIL, INDEX = fixed.ROLLING_TITLES
 NUMBERED = r"\s*+[-*+•－]?\s*+[RrＲ](\d{1,9})\s*+"

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from fatfish.upkeep.importing.items import Remembered
+from fatfish.upkeep.importing.labels import Fault
 from fatfish.upkeep.importing.readers import foreign
 from fatfish.upkeep.importing.reading import Reading
 from fatfish.upkeep.importing.rows import folded
-from fatfish.upkeep.importing.wording import Fault
 
 SHELVES: dict[str, dict[str, Any]] = {
     "facts": {},

@@ -1,0 +1,113 @@
+"""Watching the bridge, and catching up on what was said while its events did not reach us.
+
+Bridges never resend, and a post that was lost leaves no sign. So she reads a day of history after
+each gap that she knows of, and the last minutes of it once a minute.
+"""
+
+import logging
+from contextlib import suppress
+from datetime import timedelta
+
+from fatfish.channels.onebot import bridge, lookups, receiving, status
+from fatfish.channels.onebot.chats import qq_chat
+from fatfish.channels.onebot.segments import fields
+from fatfish.conversation import receive
+from fatfish.core import clock, journal, outage
+from fatfish.core.app import App
+from fatfish.core.channel import Refused, Unknown, Unreachable
+from fatfish.core.errors import BadInput
+from fatfish.core.jobs import Job
+from fatfish.core.scope import Chat
+
+log = logging.getLogger(__name__)
+
+WATCH, AFTER_GAP = "chat.qq-watch", "now"
+PRIVATE_REACH, GROUP_REACH = 24 * 3600, 600
+GAP_SECONDS = 35
+"""Beat ticks every 20 s, so a longer time between two good checks means that one was missed."""
+ROUTINE_SECONDS, OVERLAP_SECONDS = 55, 120
+GATHERING = timedelta(seconds=1.5)
+
+
+def watch(app: App, job: Job) -> None:
+    """The job `chat.qq-watch`. Owe it with the key `AFTER_GAP` when events may have been lost."""
+    if not app.settings.qq.enabled:
+        app.db.hdel(status.KEY, "first_at")  # what is said while QQ is off is never answered
+        if "qq" in app.away:
+            outage.end(app, "qq")
+        return
+    try:
+        check(app)
+        _catch_up(app, after_gap=job.key == AFTER_GAP)
+    except Unreachable as cause:
+        outage.report(app, "qq", str(cause))
+
+
+def check(app: App) -> None:
+    """Raises `Unreachable`, or else lets the waiting rows leave and notes who is logged in."""
+    bridge.check_login(app)
+    try:
+        login = fields(bridge.call(app, "get_login_info", bridge.STATUS_SECONDS))
+    except Refused:
+        raise Unreachable("not_a_bridge") from None
+    except Unknown:
+        raise Unreachable("no_answer") from None
+    known, account = status.read(app), login.get("user_id")
+    with app.change() as change:
+        status.write(change, account=account, nickname=login.get("nickname"))
+        if not known.first_at or known.account not in ("", account):
+            status.write(change, first_at=int(clock.now().timestamp()))
+    if outage.current(app, "qq"):
+        outage.end(app, "qq")
+
+
+def _catch_up(app: App, after_gap: bool) -> None:
+    known, now = status.read(app), clock.now().timestamp()
+    after_gap = after_gap or now - known.checked_at > GAP_SECONDS
+    done = {"checked_at": now}
+    if after_gap or now >= known.look_again_at:
+        since = now - PRIVATE_REACH if after_gap else known.caught_up_at - OVERLAP_SECONDS
+        since = max(since, known.first_at)
+        missed = sum(
+            _read(app, chat, max(since, now - GROUP_REACH) if chat.is_group else since)
+            for chat in _chats(app, since, every=after_gap)
+        )
+        if missed:
+            log.info("Caught up on %d QQ messages", missed)
+        # After a gap she looks again at the next tick: the web part may have come up later.
+        done |= {"caught_up_at": now, "look_again_at": now + (0 if after_gap else ROUTINE_SECONDS)}
+    with app.change() as change:
+        status.write(change, **done)
+
+
+def _chats(app: App, since: float, every: bool) -> list[Chat]:
+    settings = app.settings
+    chats = [qq_chat(number) for number in settings.identity.owner_qq]
+    try:
+        recent = lookups.recent_chats(app, since)
+    except (Refused, Unknown):
+        recent = None
+    chats += recent or []
+    if every and (recent is None or len(recent) >= lookups.MOST_CONTACTS):
+        people, groups = list(settings.qq.allowed_users), list(settings.qq.allowed_groups)
+        for scope in journal.scopes(app):
+            if scope.is_group or scope.startswith("person:qq:"):
+                (groups if scope.is_group else people).append(scope.rpartition(":")[2])
+        chats += [qq_chat(number) for number in people if number != "*"]
+        chats += [qq_chat(number, group=True) for number in groups if number != "*"]
+    return [chat for chat in dict.fromkeys(chats) if receiving.scope_of(chat, settings)]
+
+
+def _read(app: App, chat: Chat, since: float) -> int:
+    """Returns how many messages were new. They are held for a moment, to make one turn."""
+    try:
+        history = lookups.history(app, chat)
+    except (Refused, Unknown):  # NapCat calls an empty history a failure
+        return 0
+    hold, missed = clock.now() + GATHERING, 0
+    for message in history:
+        is_due = message.time >= since and not message.is_hers and message.chat == chat
+        if is_due and not receive.has_seen(app, message.identity, message.second):
+            with suppress(BadInput):
+                missed += receiving.take_message(app, message, hold=hold)
+    return missed

@@ -1,0 +1,139 @@
+"""Deciding what to do with an event from the QQ bridge."""
+
+from datetime import datetime
+from functools import partial
+from typing import Any
+
+from pydantic import ValidationError
+
+from fatfish.channels.onebot import attachments, binding, sending, status, typing_status, withdrawal
+from fatfish.channels.onebot.events import MessageEvent, Notice, identity
+from fatfish.channels.onebot.segments import fields
+from fatfish.channels.onebot.status import Transport
+from fatfish.conversation import bot_loops, receive
+from fatfish.core import clock, journal, outage
+from fatfish.core.app import App
+from fatfish.core.errors import BadInput, explain
+from fatfish.core.line import OWNER_SPEAKER, Extra, Line
+from fatfish.core.scope import OWNER, Chat, Scope
+from fatfish.core.settings import Settings
+from fatfish.core.store import Change
+from fatfish.outbox import delivery, rows
+
+LARGEST_EVENT = 1 << 20
+# A group that she is not in for may be busy. This outlasts catch-up's reach into a group.
+IGNORED_GROUP_SECONDS = 1200
+AUTO_REPLY = "[自动回复]"
+
+
+def take_event(app: App, event: Any, transport: Transport) -> None:
+    """Returns once the event is stored, or is known to be of no interest."""
+    if not isinstance(event, dict) or not isinstance(event.get("post_type"), str):
+        raise BadInput("post_type: an event is a JSON object with a post_type", "post_type")
+    try:
+        if event["post_type"] in ("message", "message_sent"):
+            message = MessageEvent.model_validate(event)
+            if message.is_hers:
+                carries = partial(sending.carries, message)
+                delivery.confirm(app, message.chat, message.message_id, carries)
+            elif event["post_type"] == "message":
+                take_message(app, message, transport=transport)
+        else:
+            _take_notice(app, event)
+            with app.change() as change:
+                status.note_event(change, transport)
+    except ValidationError as error:
+        raise explain(error) from None
+
+
+def scope_of(chat: Chat, settings: Settings) -> Scope | None:
+    """The scope that a chat belongs to, or None if she may not talk there."""
+    qq, peer = settings.qq, chat.peer
+    if chat.is_group:
+        is_allowed = qq.group_mode != "off" and not {peer, "*"}.isdisjoint(qq.allowed_groups)
+        return Scope(f"group:{peer}") if is_allowed else None
+    if peer in settings.identity.owner_qq:
+        return OWNER
+    return None if {peer, "*"}.isdisjoint(qq.allowed_users) else Scope(f"person:qq:{peer}")
+
+
+def take_message(
+    app: App, message: MessageEvent, *, transport: Transport = "", hold: datetime | None = None
+) -> bool:
+    """Returns whether it was new. One that is ignored is noted too, or catch-up might answer it."""
+    chat = message.chat
+    scope = scope_of(chat, app.settings) if app.settings.enabled else None
+    line = message.to_line(_speaker(scope, message.user_id), clock.now())
+    receive.check_length(line.text)
+    binds = binding.redeem(app, chat, line.text)
+    is_called = scope is not None and _is_called(app, message, line)
+
+    def store(change: Change) -> None:
+        if transport:
+            status.note_event(change, transport)
+        if scope and not binds and not line.text.startswith(AUTO_REPLY):
+            _store(app, change, scope, line, is_called, hold)
+
+    is_brief = chat.is_group and not scope
+    return receive.once(
+        app,
+        message.identity,
+        store,
+        sent=message.second,
+        line_id=line.id if scope else "",
+        seconds=IGNORED_GROUP_SECONDS if is_brief else receive.REPEATS_WITHIN_SECONDS,
+    )
+
+
+def _store(
+    app: App, change: Change, scope: Scope, line: Line, is_called: bool, hold: datetime | None
+) -> None:
+    if not line.content:
+        if not is_called:
+            return
+        line = line.but(text=f"@{app.settings.self_name}")
+    is_open = is_called or app.settings.qq.group_mode == "all"
+    if scope.is_group and (not is_open or bot_loops.rests_from(app, scope, line.speaker)):
+        unfetched = tuple(extra.model_copy(update={"ref": ""}) for extra in line.extras)
+        journal.append(change, scope, line.but(kind="chatter", extras=unfetched))
+        return
+    receive.accept(app, change, scope, line, attachments.owe(change, scope, line, hold))
+    typing_status.owe(app, change, scope, line)
+
+
+def _is_called(app: App, message: MessageEvent, line: Line) -> bool:
+    if not line.chat.is_group:
+        return False
+    names = (app.settings.self_name, *app.settings.self_aliases)
+    quoted = [rows.sent_key(line.chat, one.ref) for one in line.extras if one.kind == "quote"]
+    return message.calls_her(names) or bool(quoted and app.db.exists(*quoted))
+
+
+def _take_notice(app: App, event: dict[str, Any]) -> None:
+    kind = event.get("notice_type")
+    if kind in ("friend_recall", "group_recall"):
+        notice = Notice.model_validate(event)
+        if notice.message_id and (scope := scope_of(notice.chat, app.settings)):
+            erase = partial(withdrawal.erase, app, scope)
+            receive.take_back(app, identity(notice.chat, notice.message_id), erase)
+    elif kind == "notify" and event.get("sub_type") == "poke":
+        _poke(app, Notice.model_validate(event))
+    elif kind == "bot_offline" or fields(event.get("status")).data.get("online") is False:
+        outage.report(app, "qq", "logged_out")
+
+
+def _poke(app: App, notice: Notice) -> None:
+    scope = scope_of(notice.chat, app.settings)
+    if scope and notice.pokes_her and app.settings.enabled:
+        line = Line.new(
+            notice.chat,
+            at=notice.sent_at(clock.now()),
+            extras=[Extra(kind="poke", text="戳了戳你")],
+            speaker=_speaker(scope, notice.user_id),
+        )
+        poke = identity(notice.chat, f"poke:{notice.user_id}:{notice.time:.0f}")
+        receive.once(app, poke, lambda change: _store(app, change, scope, line, True, None))
+
+
+def _speaker(scope: Scope | None, number: str) -> str:
+    return OWNER_SPEAKER if scope == OWNER else f"qq:{number}"

@@ -1,0 +1,112 @@
+"""Sending to QQ. Text always travels in a text segment, so it is never read as a CQ code."""
+
+import base64
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
+from random import Random
+from typing import Any
+
+from fatfish.channels.onebot import bridge, bubbles, lookups, segments
+from fatfish.channels.onebot.events import MessageEvent
+from fatfish.core import download, media
+from fatfish.core.app import App
+from fatfish.core.channel import Part, Refused, Unknown, Unreachable
+from fatfish.core.errors import BadInput
+from fatfish.core.scope import Chat, Scope
+from fatfish.language import markdown
+from fatfish.language.markdown import Piece
+from fatfish.pictures import links
+from fatfish.stickers import library as stickers
+
+MOST_IMAGES = 4
+CLOCK_SLACK_SECONDS = 5
+NO_IMAGE = "（这张图我发不了）"
+
+_rng = Random()
+
+
+def shape(app: App, scope: Scope, chat: Chat, text: str) -> list[Part]:
+    pieces, room = [], MOST_IMAGES
+    for piece in markdown.pieces(text):
+        if piece.kind != "image":
+            pieces.append(piece)
+        elif room and (image := _allowed_image(app, scope, piece.target)):
+            pieces.append(piece._replace(target=image))
+            room -= 1
+        else:
+            pieces.append(Piece("prose", piece.text))
+    is_paced = app.settings.qq.pacing.enabled
+    parts = bubbles.paced(pieces, _rng) if is_paced else bubbles.whole(pieces)
+    return parts or [Part(NO_IMAGE if "![" in text else text[: bubbles.LONGEST_TEXT])]
+
+
+def send(app: App, scope: Scope, chat: Chat, part: Part) -> str:
+    if "qq" in app.away:  # a logged-out bridge may take a send, and leave its fate open
+        bridge.check_login(app)
+    message = [segments.text(part.text)] if part.text else []
+    if part.image:
+        message.append(_image(app, scope, part.image))
+    if part.mention and chat.is_group:
+        message[:0] = [segments.at(part.mention), segments.text(" ")]
+    action = "send_group_msg" if chat.is_group else "send_private_msg"
+    try:
+        result = bridge.call(app, action, message=message, **bridge.address(chat))
+    except bridge.Unsupported:
+        raise Unreachable("not_a_bridge") from None
+    except Refused:
+        bridge.check_login(app)  # then it was not this message's fault
+        raise
+    if not isinstance(result, dict) or result.get("message_id") is None:
+        raise Unknown("the bridge gave no message id")
+    return str(result["message_id"])
+
+
+def find(
+    app: App, chat: Chat, part: Part, since: datetime, taken: Callable[[str], bool]
+) -> str | None:
+    bridge.check_login(app)
+    try:
+        history = lookups.history(app, chat)
+    except (Refused, Unknown):
+        bridge.check_login(app)  # if it has only just gone, it can be asked on its return
+        history = []
+    start = since.timestamp() - CLOCK_SLACK_SECONDS
+    for message in history:
+        is_candidate = message.is_hers and message.time >= start and carries(message, part)
+        if is_candidate and not taken(message.message_id):
+            return message.message_id
+    if any(message.time <= since.timestamp() for message in history):
+        return None
+    raise Unknown("the bridge's history cannot tell")
+
+
+def carries(message: MessageEvent, part: Part) -> bool:
+    """Whether a message of hers is this part. QQ may change white space on the way."""
+    parsed = segments.parse(message.message)
+    has_image = any(segment.type == "image" for segment in parsed)
+    return has_image == bool(part.image) and segments.text_of(parsed).split() == part.text.split()
+
+
+def show_typing(app: App, chat: Chat) -> None:
+    if not chat.is_group and "qq" not in app.away:
+        with suppress(Unreachable, Refused, Unknown):
+            bridge.call(app, "set_input_status", 2, event_type=1, **bridge.address(chat))
+
+
+def _allowed_image(app: App, scope: Scope, target: str) -> str:
+    if links.was_supplied(app, scope, target):
+        return target
+    ids = (target.removeprefix("/media/"), stickers.PREFIX + target)
+    return next((one for one in ids if stickers.file_of(app, one, scope)), "")
+
+
+def _image(app: App, scope: Scope, image: str) -> dict[str, Any]:
+    """As bytes: given a path or a link, the bridge would open it on its own machine."""
+    try:
+        path = stickers.file_of(app, image, scope)
+        data = path.read_bytes() if path else media.compress(download.image(image))[0]
+    except (download.Unavailable, BadInput) as error:
+        raise Refused(str(error), for_good=True) from None
+    encoded = base64.b64encode(data).decode()
+    return segments.image(f"base64://{encoded}", is_sticker=image.startswith(stickers.PREFIX))

@@ -1,0 +1,40 @@
+"""The tool `fish_say`: speaking on another channel than the one she was asked on."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from fatfish.channels.bili import drafts
+from fatfish.channels.onebot import chats
+from fatfish.core.capability import Capability
+from fatfish.core.errors import BadInput
+from fatfish.core.line import Line
+from fatfish.core.scope import OWNER
+from fatfish.core.tools import Arguments, Call, Tool
+from fatfish.outbox import post
+
+
+class Say(Arguments):
+    text: str = Field(min_length=1, max_length=2000)
+    channel: Literal["qq", "bili"] = Field(
+        "qq", description="qq 发到对方的 QQ；bili 起草一条公开动态"
+    )
+
+
+def _say(call: Call, asked: Say) -> str:
+    settings, text = call.app.settings, asked.text.strip()
+    if not text:
+        raise BadInput("text: 没有要发的话", "text")
+    if asked.channel == "bili":
+        return drafts.propose(call.app, call.change, text)
+    if (chat := chats.owner_chat(settings)) is None:
+        raise BadInput("channel: QQ 没有开启，或者没填 identity.ownerQQ", "channel")
+    line = Line.new(chat, role="assistant", text=text, preset=settings.persona.preset)
+    post.say(call.app, call.change, OWNER, line)
+    if chat == call.chat:
+        call.said.append(text)
+    return "那边现在没连上，连上就会发出去。" if chat.channel in call.app.away else "已经排队发送。"
+
+
+class Saying(Capability):
+    tools = (Tool("fish_say", "对方要你到别的渠道发话时用", Say, _say, owner_only=True),)

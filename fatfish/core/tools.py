@@ -1,0 +1,97 @@
+"""A tool is defined once, with a typed schema, and serves chat, DSH, MCP and the API."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from fatfish.core.app import App
+from fatfish.core.errors import BadInput, explain
+from fatfish.core.line import Line
+from fatfish.core.scope import Chat, Scope
+from fatfish.core.settings import Settings
+from fatfish.core.store import Change
+
+
+class Arguments(BaseModel):
+    """Describe each field in Chinese. The scope is never an argument."""
+
+    model_config = ConfigDict(defer_build=True, hide_input_in_errors=True, allow_inf_nan=False)
+
+
+@dataclass
+class Call:
+    app: App
+    change: Change
+    """Put every effect here: it is committed together with the result, so it happens once."""
+    scope: Scope
+    line: Line
+    """The message that the call acts for; its speaker is the actor."""
+    turn: str
+    said: list[str] = field(default_factory=list)
+    """Add what the tool has sent to this chat itself, so that the reply does not repeat it."""
+    reply: str = ""
+    """Set this to end the turn with these words, without asking the model again."""
+    off_record: bool = False
+    """Set this with `reply`: the turn's messages are not journaled, and it leaves no trace."""
+
+    @property
+    def chat(self) -> Chat:
+        return self.line.chat
+
+
+@dataclass(frozen=True)
+class Tool:
+    """`run` returns text for the model, or raises `BadInput`, which undoes its effects."""
+
+    name: str
+    description: str
+    arguments: type[Arguments]
+    run: Callable[[Call, Any], str]
+    owner_only: bool = False
+    enabled: Callable[[Settings], bool] = lambda settings: True
+
+    def is_for(self, scope: Scope, settings: Settings) -> bool:
+        allowed = scope.is_owner or not (self.owner_only or scope.is_public)
+        return allowed and self.enabled(settings)
+
+    def use(self, call: Call, arguments: Any) -> str:
+        try:
+            parsed = self.arguments.model_validate_json(json.dumps(arguments))
+        except ValidationError as error:
+            raise explain(error) from None
+        return self.run(call, parsed)
+
+
+@cache
+def definition(tool: Tool, in_group: bool = False) -> dict[str, Any]:
+    """The tool as a model is told of it, with no wasted tokens."""
+    schema = tool.arguments.model_json_schema()
+    properties = {name: _terse(one) for name, one in schema.get("properties", {}).items()}
+    required = schema.get("required", [])
+    if in_group:
+        properties["message"] = {"type": "integer", "description": "替第几条消息办这件事"}
+        required = [*required, "message"]
+    parameters = {"type": "object", "properties": properties, "required": required}
+    return {"name": tool.name, "description": tool.description, "parameters": parameters}
+
+
+def acted_for(lines: list[Line], arguments: Any, in_group: bool) -> Line:
+    """In a group a call names its message, so that nobody acts in another's name."""
+    number = arguments.get("message") if isinstance(arguments, dict) else None
+    if in_group and str(number).isdecimal() and 1 <= int(str(number)) <= len(lines):
+        return lines[int(str(number)) - 1]
+    if len({line.speaker for line in lines}) > 1:
+        raise BadInput(f"message: 要写明是替第几条消息办的（1 到 {len(lines)}）")
+    return lines[-1]
+
+
+def _terse(schema: dict[str, Any]) -> dict[str, Any]:
+    options = [one for one in schema.get("anyOf", ()) if one != {"type": "null"}]
+    if len(options) == 1:
+        schema = {name: value for name, value in schema.items() if name != "anyOf"} | options[0]
+    noise = ("title", "minLength", "maxLength")
+    return {name: v for name, v in schema.items() if name not in noise and v not in (None, "")}

@@ -1,0 +1,70 @@
+"""What one turn is about, as the prompt builder and her capabilities see it."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import IntEnum
+from typing import Any
+
+from fatfish.core.line import Line
+from fatfish.core.scope import Chat, Scope
+
+RECALL_CHARS = 600
+
+
+@dataclass
+class Turn:
+    scope: Scope
+    chat: Chat
+    now: datetime
+    lines: list[Line]
+    """The new messages. Empty when she speaks first."""
+    thought: Line | None = None
+    """Why she speaks first, when she does."""
+    history: list[Line] = field(default_factory=list)
+    """What the prompt shows verbatim."""
+    shown: str = ""
+    """The slow context and this turn's notes so far: whatever is in here is not said again."""
+    notes: dict[str, Any] = field(default_factory=dict)
+    """What each capability wants again at the commit, by its name. JSON; "why this?" shows it."""
+    recalled: dict[str, str] = field(default_factory=dict)
+    """What has been called to mind so far, by id. All that is recalled shares one budget."""
+    was_refused: bool = False
+    """The service refused a fuller prompt for this turn."""
+    expires: datetime | None = None
+    """When a thought's words are no longer worth sending."""
+    notify: tuple[str, str] | None = None
+    """The job to owe once it is known whether those words left."""
+
+    @property
+    def id(self) -> str:
+        return (self.thought or self.lines[0]).id
+
+    @property
+    def text(self) -> str:
+        """The new messages' own words."""
+        return "\n".join(line.text for line in self.lines if line.text)
+
+    @property
+    def may_stay_silent(self) -> bool:
+        return self.scope.is_group or self.thought is not None
+
+
+class Keep(IntEnum):
+    """Over the budget, the lowest goes first."""
+
+    ROLLING = 1
+    DETAIL = 2
+    TABLE = 3
+    DIGESTS = 4
+    TAIL = 5
+    FIXED = 6
+    PROFILE = 7
+
+
+@dataclass
+class Block:
+    """A titled part of the slow context. Its items are dropped whole, the first one first."""
+
+    title: str
+    items: list[str]
+    keep: Keep

@@ -1,0 +1,57 @@
+"""Where a scope's diary is kept, and the guard that every write built on the journal passes."""
+
+from datetime import date, datetime, timedelta, tzinfo
+
+from fatfish.core import clock, journal
+from fatfish.core.app import App
+from fatfish.core.errors import TryAgain
+from fatfish.core.line import CONVERSATION, Line
+from fatfish.core.scope import Scope
+from fatfish.core.store import Change, Script
+from fatfish.search.corpus import Corpus
+
+DIGEST, SEAL, REFLECT = "background.digest", "background.seal", "background.reflect"
+UPKEEP = "background.diary-upkeep"
+LONGEST_HOLD = timedelta(hours=1)
+
+_SETTLED = Script("""
+local going = redis.call('GET', ARGV[1])
+return {going and redis.call('HEXISTS', ARGV[2], going) or 0, redis.call('GET', ARGV[3])}
+""")
+
+
+def key(scope: Scope, part: str) -> str:
+    return f"ff:diary:{scope}:{part}"
+
+
+def corpus(scope: Scope) -> Corpus:
+    return Corpus(scope, "diary")
+
+
+def day_of(moment: datetime, zone: tzinfo) -> date:
+    return moment.astimezone(zone).date()
+
+
+def today(app: App) -> date:
+    return day_of(clock.now(), app.settings.zone)
+
+
+def said_on(app: App, scope: Scope, day: date) -> list[Line]:
+    """The day's conversation, without chatter, commands and notices."""
+    lines = journal.between(app, scope, *clock.day_bounds(day, app.settings.zone))
+    return [line for line in lines if line.kind in CONVERSATION]
+
+
+def hold_until_gone(change: Change, scope: Scope, line_id: str) -> None:
+    """A delete clears the diary first and the journal last. Build nothing in between."""
+    change.set(key(scope, "erasing"), line_id, ex=LONGEST_HOLD)
+
+
+def guard(app: App, change: Change, scope: Scope) -> None:
+    """Call before reading what `change` is built on: it then commits only if nothing is deleted."""
+    erasing, revision = _SETTLED(
+        app.db, key(scope, "erasing"), journal.key(scope), journal.key(scope, "revision")
+    )
+    if erasing:
+        raise TryAgain("a delete is under way")
+    journal.require_revision(change, scope, revision)

@@ -1,0 +1,1 @@
+"""Deleting for real: what is to go, and taking it out of every capability and off the disk."""

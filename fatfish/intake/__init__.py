@@ -1,1 +1,0 @@
-"""Who may speak to her, and the way in for what they say."""

@@ -1,0 +1,1 @@
+"""Reading and cleaning text: words, numerals, time phrases. Nothing here touches the store."""

@@ -1,0 +1,98 @@
+"""Where a repeat stops: 直到月底, 到20号为止, 从明天到周五每天, 持续一周."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from itertools import takewhile
+
+from fatfish.language.when.phrase import (
+    DAY_SLOTS,
+    HOUR,
+    OFFSETS,
+    Clock,
+    Phrase,
+    Reason,
+    Unclear,
+    has,
+    only,
+)
+from fatfish.language.when.repeat import Repeat
+from fatfish.language.when.resolve import resolve
+from fatfish.language.when.scan import Mention
+
+_UNTIL = re.compile(r"(?:一?直到|持续到|截[止至]到?|(?<=,)到|\b(?:until|till|through) (?:the )?)$")
+_TO = re.compile(r" ?[到至~-] ?$")
+_STOPS = re.compile(r"为?止|结束|截止")
+_BEFORE = re.compile(r"[之以]?前[, ]?(?=每|天天)")
+_LASTS = re.compile(r"(?:持续|坚持|一?共|为期|连?[吃喝服]|\bfor )$")
+_LAST_SECOND = Clock(23, HOUR - 1, exact=True)
+
+
+@dataclass(frozen=True)
+class Ending:
+    start: int
+    end: int
+    phrase: Phrase
+    is_length: bool = False
+
+    def bound(self, repeat: Repeat, now: datetime) -> Repeat:
+        """`repeat` with its last day. `now` is local."""
+        first, length = repeat.start.astimezone(now.tzinfo), self.phrase.get("ahead")
+        if not has(self.phrase, DAY_SLOTS) or (length and length.seconds):
+            if repeat.unit == "second":
+                raise Unclear(Reason.NO_END)
+            return repeat  # 每天8点提醒我看书直到10点 tells how long the deed takes
+        if length and self.is_length:
+            last = length.date_from(first.date()) - timedelta(1)
+        else:
+            since = now if length or has(self.phrase, OFFSETS) else first
+            day = only(self.phrase, DAY_SLOTS) | {"clock": _LAST_SECOND}
+            last = resolve(day, "", since)[0].astimezone(now.tzinfo).date()
+        if last < first.date():
+            raise Unclear(Reason.PAST)
+        return repeat.model_copy(update={"last_day": last})
+
+
+def split(text: str, found: list[Mention]) -> tuple[list[Mention], list[Ending]]:
+    """Take out of `found` the words that end a repeat."""
+    if not any(_repeats(mention) for mention in found):
+        return found, []
+    kept, endings = list[Mention](), list[Ending]()
+    for mention in found:
+        # In 到周五每天8点 the ending and the repeat are one mention.
+        words = list(takewhile(lambda word: not _repeats(word), mention.words))
+        rest = list(mention.words[len(words) :])
+        to = _TO.search(text, max(mention.start - 3, 0), mention.start)
+        is_range = bool(to and kept and kept[-1].end == to.start() and _is_a_day(kept[-1]))
+        ending = _ending(text, Mention.of(words), is_range) if words else None
+        if ending is None:
+            kept.append(mention)
+            continue
+        endings.append(ending)
+        if is_range:
+            onward = Mention(ending.start, ending.end, {"onward": True})
+            rest = [*kept.pop().words, onward, *rest]
+        kept += [Mention.of(rest)] if rest else []
+    return kept, endings
+
+
+def _repeats(mention: Mention) -> bool:
+    return has(mention.phrase, frozenset({"every", "working"}))
+
+
+def _is_a_day(mention: Mention) -> bool:
+    return DAY_SLOTS.issuperset(mention.phrase)
+
+
+def _ending(text: str, mention: Mention, is_range: bool) -> Ending | None:
+    start, end, phrase = mention.start, mention.end, mention.phrase
+    near = text, max(start - 12, 0), start
+    stops = _STOPS.match(text, end)
+    if "ahead" in phrase and "weak" in phrase and (lasts := _LASTS.search(*near)):
+        return None if text[end : end + 1].isalnum() else Ending(lasts.start(), end, phrase, True)
+    lead = _UNTIL.search(*near) or (_TO.search(*near) if stops or is_range else None)
+    # In 每天提醒我，到8点 the hour is when it rings.
+    if lead and (lead[0] != "到" or stops or _is_a_day(mention)):
+        return Ending(lead.start(), stops.end() if stops else end, phrase)
+    before = _BEFORE.match(text, end) if _is_a_day(mention) else None
+    return Ending(start, before.end(), phrase) if before else None

@@ -1,0 +1,145 @@
+"""The tools by which she remembers and recalls."""
+
+from pydantic import Field
+
+from fatfish.core import clock, inbox, journal
+from fatfish.core.errors import BadInput
+from fatfish.core.line import Line
+from fatfish.core.settings import Settings
+from fatfish.core.tools import Arguments, Call, Tool
+from fatfish.language import when
+from fatfish.memory import (
+    comparing,
+    consolidation,
+    decay,
+    editing,
+    listing,
+    phrasing,
+    profile,
+    recall,
+    revising,
+)
+from fatfish.memory.claims import INFERRED_CONFIDENCE, INFERRED_IMPORTANCE, OUTRIGHT
+from fatfish.memory.learning import Lesson
+from fatfish.memory.record import LONGEST_TEXT, Memory, MemoryKind, joined
+from fatfish.memory.statements import LASTING
+
+MOST_ALIKE, LOOKS_BACK = 5, 6
+
+
+class Remember(Arguments):
+    text: str = Field(description="一句话，“我”指对方", min_length=1, max_length=LONGEST_TEXT)
+    kind: MemoryKind = "fact"
+    importance: float = Field(LASTING, ge=0, le=1)
+    replaces: str = Field("", description="更正时填旧的说法或它的 id", max_length=LONGEST_TEXT)
+
+
+class Recall(Arguments):
+    query: str = Field("", description="留空列出最牢的", max_length=LONGEST_TEXT)
+    kind: MemoryKind | None = None
+    items: int = Field(6, ge=1, le=12)
+
+
+def _remember(call: Call, given: Remember) -> str:
+    app, line = call.app, call.line
+    if not (text := comparing.clean(given.text)):
+        raise BadInput("text: 不能是空的", "text")
+    source = _source(call, text)
+    is_said = source is not None
+    new = Memory.stated(
+        call.scope,
+        when.make_absolute(text, line.at, app.settings.zone),
+        line=line,
+        kind=given.kind,
+        # What she adds of her own accord may be wrong, so it has to be able to fade.
+        importance=given.importance if is_said else min(given.importance, INFERRED_IMPORTANCE),
+        confirmed=is_said,
+        confidence=1 if is_said else INFERRED_CONFIDENCE,
+    )
+    if source and source.id != line.id:
+        new.stored_lines = joined(source.id, line.id)
+    alike = (one.memory for one in recall.deliberate(app, call.scope, new.text, MOST_ALIKE))
+    lesson = Lesson(app, call.scope)
+    repeats, replaces = revising.repeated_among(new, alike), _token(call, given.replaces)
+    memory = lesson.learn(new, repeats=repeats, replaces=replaces)
+    lesson.save(call.change)
+    if memory.state != "active":
+        raise BadInput("已经记着一个更新或更可靠的说法，没有改")
+    return f"记下了：{_line(call, memory)}"
+
+
+def _source(call: Call, text: str) -> Line | None:
+    """The message that says it. After 把这个记下来 that is an earlier one."""
+    line = call.line
+    if not line.text:
+        return line
+    waiting = (item.line for item in inbox.waiting(call.app, call.scope))
+    for one in reversed([*journal.latest(call.app, call.scope, LOOKS_BACK), *waiting, line]):
+        is_theirs = (one.role, one.speaker, one.verified) == ("user", line.speaker, line.verified)
+        is_borne_out = comparing.coverage(text, one.text, things=True) >= OUTRIGHT
+        if is_theirs and one.kind == "chat" and is_borne_out:
+            return one
+    return None
+
+
+def _token(call: Call, named: str) -> str:
+    if not named or (named.isascii() and named.isalnum()):
+        return named
+    found = recall.deliberate(call.app, call.scope, named, MOST_ALIKE)
+    own = (
+        one for one in found if not call.scope.is_group or one.memory.speaker == call.line.speaker
+    )
+    return next((one.memory.token for one in own), "")
+
+
+def _recall(call: Call, given: Recall) -> str:
+    app, scope = call.app, call.scope
+    if not given.query.strip():
+        summary = [] if given.kind else profile.summary(app, scope)
+        strongest = listing.strongest(app, scope, given.kind, given.items)
+        rest = [one for one in strongest if phrasing.sentence(one) not in "\n".join(summary)]
+        return "\n".join([*summary, *(_line(call, one) for one in rest)]) or "还什么都没记。"
+    hits = recall.deliberate(
+        app, scope, given.query, listing.MOST_FOUND if given.kind else given.items
+    )
+    found = [one for one in hits if given.kind in (None, one.memory.kind)][: given.items]
+    for memory in (one.memory for one in found):
+        if decay.has_faded(memory, app.settings.memory, clock.now()):
+            editing.revive(call.change, memory)
+        else:
+            recall.reinforce(app, call.change, [memory])
+    lines = [_line(call, one.memory, unsure=one.cue == "hint") for one in found]
+    return "\n".join(lines) or "没想起相关的事。别编。"
+
+
+def _line(call: Call, memory: Memory, unsure: bool = False) -> str:
+    return f"[{memory.token}] {phrasing.for_prompt(memory, call.app.settings.zone, unsure=unsure)}"
+
+
+def _consolidate(call: Call, given: Arguments) -> str:
+    consolidation.request(call.change, call.scope)
+    return "会在后台整理（两次至少隔 10 分钟），结果在控制台的记忆页。"
+
+
+def _is_on(settings: Settings) -> bool:
+    return settings.memory.enabled
+
+
+TOOLS = (
+    Tool(
+        "fish_remember",
+        "对方让你记住一件事，或更正你记错的事时用。",
+        Remember,
+        _remember,
+        enabled=_is_on,
+    ),
+    Tool("fish_recall", "查你记得的事，包括快忘了的。", Recall, _recall, enabled=_is_on),
+    Tool(
+        "fish_consolidate",
+        "现在整理记忆。",
+        Arguments,
+        _consolidate,
+        owner_only=True,
+        enabled=_is_on,
+    ),
+)

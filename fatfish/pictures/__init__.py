@@ -1,0 +1,1 @@
+"""Pictures that people send: shown to the model once, and a caption ever after."""

@@ -1,0 +1,153 @@
+"""The promise record, and where promises are kept."""
+
+from datetime import datetime, timedelta
+from typing import Literal
+
+from fatfish.core import clock, events, journal
+from fatfish.core.app import App
+from fatfish.core.errors import BadInput
+from fatfish.core.record import Record
+from fatfish.core.scope import Chat, Scope
+from fatfish.core.store import Change
+from fatfish.language.when import Repeat
+
+PromiseKind = Literal["reminder", "followup"]
+PromiseState = Literal["pending", "sending", "failed", "sent", "done", "cancelled"]
+Shelf = Literal["all", "open", "closed"]
+
+FIRE = "delivery.remind"
+MOST_OPEN = 200
+LONGEST_TEXT = 500
+RECENTLY_CLOSED = 20
+CLOSED_KEPT = timedelta(days=30)
+
+# One index orders a scope's tasks: topics with no time (below zero), then open promises by due
+# time, then closed ones, newest first.
+_FAR = 10**11
+_SHELVES = {"all": ("-inf", "+inf"), "open": ("-inf", f"{_FAR}"), "closed": (f"({_FAR}", "+inf")}
+
+
+class Promise(Record, index=True):
+    """Times are in epoch seconds, and 0 stands for none."""
+
+    prefix = "task"
+
+    kind: PromiseKind = "reminder"
+    text: str
+    chat: Chat
+    """Where it was asked for."""
+    asker: str
+    asker_name: str = ""
+    state: PromiseState = "pending"
+    due_at: float = 0
+    rule: str = ""
+    """How it repeats, as JSON."""
+    created_at: float
+    closed_at: float = 0
+    line_id: str = ""
+    """The message that asked for it."""
+    turn: str = ""
+    """The last turn in which a tool made or changed it."""
+    fired_at: float = 0
+    reply: str = ""
+    """The outbox reply of its last firing."""
+    unmarked_due: float = 0
+    """That firing's due time, while it is unsent and does not yet say that it is late."""
+    error: str = ""
+    version: int = 0
+
+    @property
+    def is_open(self) -> bool:
+        return self.state in ("pending", "sending", "failed")
+
+    @property
+    def due(self) -> datetime | None:
+        return clock.from_stamp(self.due_at) if self.due_at else None
+
+    @property
+    def repeat(self) -> Repeat | None:
+        return Repeat.model_validate_json(self.rule) if self.rule else None
+
+    @property
+    def wakes_at(self) -> datetime | None:
+        """When its job next has something to do: to fire it, or to clear it away."""
+        if not self.is_open:
+            return clock.from_stamp(self.closed_at) + CLOSED_KEPT
+        return self.due if self.state == "pending" else None
+
+
+class TooMany(BadInput):
+    def __init__(self) -> None:
+        super().__init__(f"一个人最多同时记 {MOST_OPEN} 件事，先完成或取消几件吧。")
+
+
+def save(app: App, change: Change, promise: Promise, **fields: str | float) -> None:
+    """Write a new task or a change to one, unless someone else has changed it since it was read."""
+    was_open = bool(promise.version) and promise.is_open
+    change.require("HGET", promise.key(), "version", equals=promise.version or None)
+    for name, value in fields.items():
+        setattr(promise, name, value)
+    promise.version += 1
+    held = _open_key(promise.scope, promise.asker)
+    if promise.is_open and not was_open:
+        if not room(app, promise.scope, promise.asker):
+            raise TooMany
+        change.require("LINDEX", held, MOST_OPEN - 1, equals=None)
+        change.rpush(held, promise.id)
+        change.sadd(journal.SCOPES, promise.scope)
+        promise.closed_at = 0
+    elif was_open and not promise.is_open:
+        change.lrem(held, 0, promise.id)
+        promise.closed_at = clock.now().timestamp()
+    promise.put(change)
+    place = (
+        (promise.due_at or promise.created_at - _FAR)
+        if promise.is_open
+        else 2 * _FAR - promise.closed_at
+    )
+    change.zadd(_index_key(promise.scope), {promise.id: place})
+    if wake := promise.wakes_at:
+        change.owe(FIRE, promise.id, wake)
+    if promise.scope.is_owner:
+        events.emit(change, "tasks")
+
+
+def remove(change: Change, promise: Promise) -> None:
+    change.require("HGET", promise.key(), "version", equals=promise.version)
+    change.delete(promise.key())
+    change.zrem(_index_key(promise.scope), promise.id)
+    change.lrem(_open_key(promise.scope, promise.asker), 0, promise.id)
+    change.owe(FIRE, promise.id)  # which finds nothing, and so is owed no more
+
+
+def room(app: App, scope: Scope, asker: str) -> int:
+    return max(MOST_OPEN - app.db.llen(_open_key(scope, asker)), 0)
+
+
+def open_for(app: App, scope: Scope, asker: str) -> list[Promise]:
+    """One person's open promises, soonest first."""
+    found = Promise.load_many(app.db, app.db.lrange(_open_key(scope, asker), 0, -1))
+    return sorted(found, key=lambda promise: promise.due_at or _FAR)
+
+
+def listed(app: App, scope: Scope, shelf: Shelf, most: int = -1, skip: int = 0) -> list[Promise]:
+    low, high = _SHELVES[shelf]
+    return Promise.load_many(app.db, app.db.zrangebyscore(_index_key(scope), low, high, skip, most))
+
+
+def count(app: App, scope: Scope, shelf: Shelf) -> int:
+    return app.db.zcount(_index_key(scope), *_SHELVES[shelf])
+
+
+def topics(app: App, scope: Scope) -> list[Promise]:
+    """The follow-ups that wait for the next conversation, oldest first."""
+    ids = app.db.zrangebyscore(_index_key(scope), "-inf", 0, 0, MOST_OPEN)
+    return Promise.load_many(app.db, ids)
+
+
+def _index_key(scope: Scope) -> str:
+    return f"ff:tasks:{scope}:index"
+
+
+def _open_key(scope: Scope, asker: str) -> str:
+    return f"ff:tasks:{scope}:open:{asker}"

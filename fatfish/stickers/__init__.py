@@ -1,0 +1,1 @@
+"""The stickers that she can send."""

@@ -1,0 +1,49 @@
+"""What she is made of: the one list of her channels, and the one of her capabilities."""
+
+from fatfish.care.capability import Care
+from fatfish.channels.bili.channel import Bilibili
+from fatfish.channels.console.channel import Console
+from fatfish.channels.dsh.channel import Dsh
+from fatfish.channels.onebot.channel import OneBot
+from fatfish.channels.saying import Saying
+from fatfish.conversation.bot_loops import Loops
+from fatfish.core.app import App
+from fatfish.core.capability import Capability
+from fatfish.core.channel import Channel
+from fatfish.core.env import Env
+from fatfish.core.store import Db, Nudge
+from fatfish.diary.capability import Diary
+from fatfish.forgetting.capability import Forgetting
+from fatfish.memory.capability import Memory
+from fatfish.mood.capability import Mood
+from fatfish.persona.capability import Lore
+from fatfish.pictures.capability import Pictures
+from fatfish.promises.capability import Promises
+from fatfish.stickers.capability import Stickers
+
+CHANNELS: tuple[Channel, ...] = (
+    OneBot(),
+    Bilibili(),
+    Dsh(),
+    Console(),
+)
+"""In the order in which she tries them to reach the owner."""
+
+CAPABILITIES: tuple[Capability, ...] = (
+    Promises(),
+    Care(),
+    Mood(),
+    Memory(),
+    Forgetting(),
+    Lore(),
+    Diary(),
+    Stickers(),
+    Pictures(),
+    Saying(),
+    Loops(),
+)
+"""In the order in which they enter the prompt."""
+
+
+def assemble(env: Env, db: Db, nudge: Nudge) -> App:
+    return App(env, db, nudge, CHANNELS, CAPABILITIES)

@@ -1,0 +1,7 @@
+"""Deleting."""
+
+from fatfish.forgetting import applying, disk, orders
+from worker.jobs import job
+
+job(orders.ERASE, applying.carry_out)
+job(disk.REWRITE, disk.rewrite)
