@@ -1,6 +1,6 @@
 """What a backup and a restore of a big store cost, and whether every key comes back equal.
 
-    uv run python -m bench.backup [--lines 100000] [--memories 10000] [--into redis://…]
+    uv run --group dev python -m bench.backup [--lines 100000] [--memories 10000] [--into redis://…]
 
 `--into` names an empty Redis of any version to restore into. By default it is an embedded one.
 """

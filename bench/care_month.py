@@ -1,7 +1,7 @@
 """A month of her care for several kinds of owner, on the real rules with a fake clock.
 
-uv run python -m bench.care_month                 # the figures for every owner
-uv run python -m bench.care_month --show office   # and one owner's timeline
+uv run --group dev python -m bench.care_month                 # the figures for every owner
+uv run --group dev python -m bench.care_month --show office   # and one owner's timeline
 """
 
 import argparse

@@ -1,6 +1,7 @@
 """Messages and reminders while everything breaks, on real processes.
 
-    uv run python -m bench.chaos [--seed 1] [--messages 5000] [--no-fence] [--keep FOLDER]
+    uv run --group dev python -m bench.chaos [--seed 1] [--messages 5000]
+        [--no-fence] [--keep FOLDER]
 
 The seed fixes who says what and when, and which fault comes when. Exits with 1 on any finding.
 """

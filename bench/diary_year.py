@@ -1,6 +1,6 @@
 """A turn with a year of journal against a turn with a day of it, on real processes.
 
-uv run python -m bench.diary_year [--messages 100000] [--turns 150]
+uv run --group dev python -m bench.diary_year [--messages 100000] [--turns 150]
 """
 
 import argparse

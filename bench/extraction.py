@@ -1,7 +1,7 @@
 """Scores a model's extraction on the model-labelled conversations in `data/extraction.json`.
 
-    DEEPSEEK_API_KEY=… uv run python bench/extraction.py [--base-url URL] [--model NAME]
-    uv run python bench/extraction.py --labels
+    DEEPSEEK_API_KEY=… uv run --group dev python bench/extraction.py [--base-url URL] [--model NAME]
+    uv run --group dev python bench/extraction.py --labels
 
 The key goes to whichever service is named. With `--labels` no model is asked: the labels stand in
 for its answers, which shows how many good answers our own checks would turn away.

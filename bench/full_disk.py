@@ -1,6 +1,7 @@
 """What she does when her disk fills up. FOLDER is an empty file system of about 64 MB.
 
-unshare -rm sh -c 'mount -t tmpfs -o size=64m none /mnt; uv run python -m bench.full_disk /mnt'
+unshare -rm sh -c 'mount -t tmpfs -o size=64m none /mnt
+    uv run --group dev python -m bench.full_disk /mnt'
 """
 
 import shutil

@@ -1,6 +1,6 @@
 """How soon an @ is answered in a busy group, and what the chatter around it costs.
 
-uv run python -m bench.group [--socket]
+uv run --group dev python -m bench.group [--socket]
 """
 
 import json

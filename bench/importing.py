@@ -1,6 +1,6 @@
 """`fatfish import` of a dsh-diary folder at two sizes, on real processes.
 
-uv run python -m bench.importing [--lines 10000 100000]
+uv run --group dev python -m bench.importing [--lines 10000 100000]
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """How fast input past each stated limit is refused, with her memory capped. Linux only.
 
-uv run python -m bench.limits [--spare 128]
+uv run --group dev python -m bench.limits [--spare 128]
 """
 
 import argparse

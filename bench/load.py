@@ -1,6 +1,6 @@
 """Speed and memory under load, through QQ, with a fake model and a fake bridge on loopback.
 
-    uv run python -m bench.load [SCENARIO ...] [--socket] [--runs 3] [--astrbot PROGRAM]
+    uv run --group dev python -m bench.load [SCENARIO ...] [--socket] [--runs 3] [--astrbot PROGRAM]
 
 She is measured with everything on, and lean: without memory, mood and diary.
 `--astrbot` names an installed `astrbot` program to measure in the same run. It dials out at start,

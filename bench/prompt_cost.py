@@ -1,6 +1,6 @@
 """What ordinary turns cost: requests, tokens and yuan by purpose, and how much prompt repeats.
 
-    uv run python -m bench.prompt_cost [--turns 100] [--show]
+    uv run --group dev python -m bench.prompt_cost [--turns 100] [--show]
 
 The whole product runs on a moved clock, with turns 20 s apart and the night's sealing after them.
 The model is scripted, so tokens are estimated from characters at DeepSeek's published ratios, and

@@ -1,6 +1,6 @@
 """How late reminders arrive while many tasks wait, on real processes and a fake QQ bridge.
 
-    uv run python -m bench.reminders [--waiting 10000] [--firing 300] [--over 30]
+    uv run --group dev python -m bench.reminders [--waiting 10000] [--firing 300] [--over 30]
 
 `--over 0` makes every firing reminder due in the same instant.
 """

@@ -1,6 +1,6 @@
 """Workers in network namespaces of their own, as if on other machines. Linux only.
 
-    unshare -rn uv run --offline python -m bench.scale [--slots 4] [--delay 5]
+    unshare -rn uv run --group dev --offline python -m bench.scale [--slots 4] [--delay 5]
 
 Each has its own data folder, and shares only Redis and the media folder with the rest.
 """

@@ -1,6 +1,6 @@
 """Steady light load on `fatfish up`, watching for anything that grows.
 
-    uv run python -m bench.soak [--minutes 30] [--rate 2]
+    uv run --group dev python -m bench.soak [--minutes 30] [--rate 2]
 
 It ends with what a turn costs Redis, and with what grew there over the second half.
 """

@@ -1,6 +1,6 @@
 """Scores the time grammar on every `times-*.json` in a folder.
 
-    uv run python bench/times.py FOLDER
+    uv run --group dev python bench/times.py FOLDER
 
 A file is a list of {"text", "now", "expect"} in local time. An answer is right when its ISO form
 starts with `expect`; a null `expect` is met only by a question.

@@ -3,16 +3,17 @@
 import logging
 import pkgutil
 from contextlib import suppress
+from datetime import timedelta
 from functools import cache
 from pathlib import Path
 
-from celery import Celery, signals
+from celery import Celery, signals, uuid
 from kombu import Queue
 from kombu.exceptions import OperationalError
 from redis import RedisError
 
 from beat_schedule import SCHEDULE
-from fatfish.core import jobs, logs, store
+from fatfish.core import clock, jobs, logs, store
 from fatfish.core.app import App
 from fatfish.core.env import Env
 from fatfish.wiring import assemble
@@ -58,10 +59,16 @@ def get_app() -> App:
 
 
 def nudge(kind: str, key: str, delay: float) -> None:
-    with suppress(OperationalError, RedisError, OSError):  # the sweep makes up for a lost one
-        celery.send_task(
-            kind, (key,), countdown=delay if delay > 0 else None, ignore_result=True, argsrepr=key
-        )
+    """Version 2 of Celery's message protocol, bare: `send_task` would cost an eighth of a turn."""
+    headers = {"lang": "py", "task": kind, "id": uuid(), "argsrepr": key}
+    if delay > 0:
+        headers["eta"] = (clock.now() + timedelta(seconds=delay)).isoformat()
+    # A nudge that is lost is made up for by the sweep.
+    with (
+        suppress(OperationalError, RedisError, OSError),
+        celery.producer_pool.acquire(block=True) as producer,
+    ):
+        producer.publish([[key], {}, {}], routing_key=store.queue_of(kind), headers=headers)
 
 
 @signals.setup_logging.connect

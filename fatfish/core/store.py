@@ -1,5 +1,6 @@
 """Scripts, and the one way to write several things at once."""
 
+import json
 from collections.abc import Callable
 from datetime import datetime
 from hashlib import sha1
@@ -29,7 +30,12 @@ NUDGE_HORIZON_SECONDS = 1.5
 def connect(url: str) -> Db:
     """The pool notices a fork, and gives the child connections of its own."""
     pool = redis.BlockingConnectionPool.from_url(
-        url, decode_responses=True, max_connections=48, timeout=10, socket_timeout=10
+        url,
+        decode_responses=True,
+        max_connections=32,
+        timeout=10,
+        socket_timeout=10,
+        socket_read_size=1 << 14,
     )
     return redis.Redis(connection_pool=pool, decode_responses=True)
 
@@ -48,20 +54,15 @@ class Script:
             return db.execute_command("EVAL", self._source, 0, *args)
 
 
+# One JSON argument: redis-py takes longer to pack a turn's 200 words than Redis does to run them.
 _APPLY = Script("""
-local at = 2
-local function call()
-  local first = at + 1
-  at = first + tonumber(ARGV[at])
-  return redis.call(unpack(ARGV, first, at - 1))
-end
-for _ = 1, tonumber(ARGV[1]) do
-  local found = call()
-  if tostring(found or '') ~= ARGV[at] then return false end
-  at = at + 1
+local requirements, commands = unpack(cjson.decode(ARGV[1]))
+for _, read in ipairs(requirements) do
+  local expected = table.remove(read)
+  if tostring(redis.call(unpack(read)) or '') ~= expected then return false end
 end
 local results = {}
-while at <= #ARGV do results[#results + 1] = call() end
+for at, command in ipairs(commands) do results[at] = redis.call(unpack(command)) end
 return results
 """)
 
@@ -78,24 +79,23 @@ def due_key(kind: str) -> str:
 class Change(Commands):
     """Writes that happen together or not at all, in one round trip.
 
-    Call Redis commands on it as on a pipeline (each with under 7,000 arguments), state what must
-    still be true with `require`, and leave the `with` block to commit. If a requirement no longer
-    holds, nothing is written and `Conflict` is raised.
+    Call Redis commands on it as on a pipeline (each with under 7,000 arguments, all text), state
+    what must still be true with `require`, and leave the `with` block to commit. If a requirement
+    no longer holds, nothing is written and `Conflict` is raised.
     """
 
     def __init__(self, db: Db, nudge: Nudge) -> None:
         self._db, self._nudge = db, nudge
-        self._requirements: list[tuple[Any, ...]] = []
-        self._commands: list[Any] = []
+        self._requirements: list[list[str]] = []
+        self._commands: list[list[str]] = []
         self._owed: dict[tuple[str, str], float] = {}
 
     def execute_command(self, *args: Any, **options: Any) -> None:
-        words = (*args[0].split(), *args[1:])
-        self._commands += (len(words), *words)
+        self._commands.append([*args[0].split(), *map(_word, args[1:])])
 
     def require(self, *read: str | int | float, equals: str | int | None) -> None:
         """Commit only if the read command still gives `equals`; None stands for nothing there."""
-        self._requirements.append((len(read), *read, "" if equals is None else equals))
+        self._requirements.append([*map(_word, read), "" if equals is None else str(equals)])
 
     def claim(self, key: str, seconds: int) -> None:
         """Commit only if nobody has claimed `key` in the last `seconds`."""
@@ -112,10 +112,8 @@ class Change(Commands):
         """Returns each command's raw reply."""
         if not self._commands:
             return []
-        checks = [word for requirement in self._requirements for word in requirement]
-        results: list[Any] | None = _APPLY(
-            self._db, len(self._requirements), *checks, *self._commands
-        )
+        packed = json.dumps([self._requirements, self._commands], ensure_ascii=False)
+        results: list[Any] | None = _APPLY(self._db, packed)
         owed, self._owed, self._commands, self._requirements = self._owed, {}, [], []
         if results is None:
             raise Conflict
@@ -131,3 +129,8 @@ class Change(Commands):
     def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
         if error is None:
             self.commit()
+
+
+def _word(value: object) -> str:
+    """redis-py spells some keywords as bytes."""
+    return value.decode() if isinstance(value, bytes) else str(value)

@@ -12,14 +12,11 @@ from functools import lru_cache
 from itertools import chain, islice
 from operator import add, attrgetter
 
-from fatfish.language import answers, dates
+from fatfish.language import MAX_CHARS, answers, dates
 from fatfish.language.vocabulary import Role, Word, stem, vocabulary
 
 ABOUT_A_RELATION, ABOUT_THE_SPEAKER, TELLS_AN_ATTRIBUTE = "~relation", "~speaker", "~attribute"
 SPEAKER_WORDS = ("我", "主人", "用户")
-
-MAX_CHARS = 4000
-"""How much of a text is read."""
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003134f"
 _TOKEN = re.compile(

@@ -74,7 +74,7 @@ def confirm(app: App, change: Change, scope: Scope, lines: Iterable[Line]) -> No
 
 
 def same_promise(promise: Promise, text: str, moment: when.Moment | None) -> int:
-    """In how many of two ways a tool call repeats `task`: the time, and the deed."""
+    """In how many of two ways a tool call repeats `promise`: the time, and the deed."""
     return is_same_time(promise, moment) + bool(_pairs(text) & _pairs(promise.text))
 
 

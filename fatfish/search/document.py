@@ -10,7 +10,7 @@ from time import time_ns
 from typing import Self
 
 from fatfish.core import clock
-from fatfish.language.terms import MAX_CHARS
+from fatfish.language import MAX_CHARS
 
 """Only this much of a text is searched."""
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from fatfish.conversation import answering, faculties
+from fatfish.conversation import answering
 from fatfish.core import inbox, jobs
 from fatfish.core.capability import Capability
 from fatfish.core.errors import BadInput
@@ -241,7 +241,7 @@ def counter(monkeypatch, app):
 
     counting = Capability()
     counting.tools = [Tool("count", "数数", Count, count), Tool("mine", "", Count, count, True)]
-    monkeypatch.setattr(faculties, "app.capabilities", (counting,))
+    monkeypatch.setattr(app, "capabilities", (counting,))
     return lambda: app.db.hgetall("counts")
 
 

@@ -1,7 +1,7 @@
 from fatfish.core import clock
 from fatfish.core.erasure import Erasure
 from fatfish.core.scope import OWNER, Scope
-from fatfish.forgetting import diary
+from fatfish.diary import forgetting
 from tests.support.model import calls
 
 READERS = {
@@ -43,7 +43,7 @@ def test_a_digest_under_way_cannot_bring_deleted_words_back(world, scribe):
     [secret, *_] = scribe.said("前任叫周宁", *"二三四五")
 
     def deleted_meanwhile(material):
-        diary.forget(world.app, Erasure(OWNER, frozenset([secret.id]), (), clock.now()))
+        forgetting.forget(world.app, Erasure(OWNER, frozenset([secret.id]), (), clock.now()))
         return {"digest": "说起周宁"}
 
     scribe.digest = deleted_meanwhile

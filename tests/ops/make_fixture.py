@@ -1,6 +1,6 @@
 """Write a backup in this release's format, for later releases to open.
 
-    uv run python -m tests.ops.make_fixture
+    uv run --group dev python -m tests.ops.make_fixture
 
 Run it when `format.VERSION` is raised. The file of a released format is never made again.
 """

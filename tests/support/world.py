@@ -1,6 +1,5 @@
 """The whole product in one thread: the real API and jobs, on fakeredis and a clock that we move."""
 
-from contextlib import suppress
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
@@ -74,8 +73,13 @@ class World:
                 return
             kind, _, key = name.partition(" ")
             self._traveller.shift(0.001)
-            with suppress(TryAgain, jobs.StillFailing):
+            try:
                 jobs.run(self.app, kind, key, *WORK[kind])
+            except TryAgain:  # stands in for Celery's retry
+                with self.app.change() as change:
+                    change.owe(kind, key, clock.now() + timedelta(seconds=1))
+            except jobs.StillFailing:
+                pass
         raise AssertionError(f"{name} never finishes")
 
     def wait(self, **span):

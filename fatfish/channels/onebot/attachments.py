@@ -65,7 +65,7 @@ def fetch(app: App, job: Job) -> None:
     line = line.but(extras=tuple(extras))
     try:
         _release(app, job, scope, item, line)
-    except Conflict:  # it was recalled meanwhile
+    except Conflict:  # it was withdrawn meanwhile
         captions.remove(app, scope, [line])
         raise
 

@@ -37,7 +37,7 @@ class Event(Data):
 
 
 class Notice(Event):
-    """A recall or a poke."""
+    """A withdrawal or a poke."""
 
     message_id: MessageId | None = None
     sender_id: NumberOrNone = None

@@ -1,4 +1,4 @@
-"""A recalled message is not answered, remembered or kept, not even inside a quote."""
+"""A withdrawn message is not answered, remembered or kept, not even inside a quote."""
 
 from fatfish.channels.onebot.attachments import WITHDRAWN
 from fatfish.core import inbox, journal
