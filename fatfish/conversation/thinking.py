@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from redis import RedisError
 
-from fatfish.conversation import prompt
+from fatfish.conversation import prompt, toolbox
 from fatfish.conversation.progress import Progress
 from fatfish.conversation.prompt import Level, Prompt
 from fatfish.core import events, tools
@@ -91,11 +91,8 @@ class Thinking:
         turn, steps, options = self.turn, self.progress.steps, dict[str, object]()
         if self.progress.rounds >= MOST_ROUNDS:
             steps = [*steps[:-1], steps[-1] | {"content": steps[-1]["content"] + ENOUGH_TOOLS}]
-        elif self._tools:
-            options["tools"] = [
-                {"type": "function", "function": tools.definition(tool, turn.scope.is_group)}
-                for tool in self._tools.values()
-            ]
+        elif offered := toolbox.offered(self.app, turn, self._tools):
+            options["tools"] = offered
         while True:
             purpose = "vision" if self.prompt.has_images else "chat"
             on_text = _Draft(self.job, turn.id) if turn.chat == WEB and turn.lines else None
@@ -133,12 +130,11 @@ class Thinking:
         turn, progress, name = self.turn, self.progress, request["function"]["name"]
         change = self.job.change()
         try:
-            if name not in self._tools:
-                raise BadInput("没有这个工具")
+            tool = toolbox.allowed(self._tools, name, progress)
             arguments = _arguments(request["function"]["arguments"])
             line = tools.acted_for(turn.lines, arguments, turn.scope.is_group)
             call = tools.Call(self.app, change, turn.scope, line, turn.id)
-            result = self._tools[name].use(call, arguments)
+            result = tool.use(call, arguments)
         except BadInput as error:
             change, result = self.job.change(), f"没办成：{error}"
         except (Conflict, Waiting, RedisError):

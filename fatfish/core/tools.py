@@ -14,6 +14,9 @@ from fatfish.core.line import Line
 from fatfish.core.scope import Chat, Scope
 from fatfish.core.settings import Settings
 from fatfish.core.store import Change
+from fatfish.core.turn import Turn
+
+_TOLD_IN_CHAT = ("type", "enum", "items", "anyOf", "description")
 
 
 class Arguments(BaseModel):
@@ -53,6 +56,17 @@ class Tool:
     run: Callable[[Call, Any], str]
     owner_only: bool = False
     enabled: Callable[[Settings], bool] = lambda settings: True
+    offered: Callable[[App, Turn], bool] = lambda app, turn: True
+    """Whether a chat request names it. A call works either way. Tools are part of the cached
+    prefix, so the answer should seldom change from one turn to the next."""
+    chat_arguments: tuple[str, ...] | None = None
+    """The arguments that a chat request names, if not all. A call may still give the others."""
+    chat_description: str = ""
+    """In place of `description`, in a chat request."""
+    only_reads: bool = False
+    """It changes nothing and sends nothing anywhere, so it may follow a tool that `quotes`."""
+    quotes: bool = False
+    """Its result holds strangers' words. Once the model has read those, the turn may only read."""
 
     def is_for(self, scope: Scope, settings: Settings) -> bool:
         allowed = scope.is_owner or not (self.owner_only or scope.is_public)
@@ -66,17 +80,41 @@ class Tool:
         return self.run(call, parsed)
 
 
+def never(app: App, turn: Turn) -> bool:
+    """The `offered` of a tool that is for DSH, MCP and the API."""
+    return False
+
+
 @cache
-def definition(tool: Tool, in_group: bool = False) -> dict[str, Any]:
-    """The tool as a model is told of it, with no wasted tokens."""
+def definition(tool: Tool) -> dict[str, Any]:
+    """The whole tool, as DSH, MCP and the API are told of it."""
     schema = tool.arguments.model_json_schema()
     properties = {name: _terse(one) for name, one in schema.get("properties", {}).items()}
     required = schema.get("required", [])
-    if in_group:
-        properties["message"] = {"type": "integer", "description": "替第几条消息办这件事"}
-        required = [*required, "message"]
     parameters = {"type": "object", "properties": properties, "required": required}
     return {"name": tool.name, "description": tool.description, "parameters": parameters}
+
+
+@cache
+def chat_definition(tool: Tool, among_several: bool = False) -> dict[str, Any]:
+    """The tool as a chat request carries it. `among_several`: more than one person is asking."""
+    whole = definition(tool)["parameters"]
+    properties = {
+        name: {key: value for key, value in one.items() if key in _TOLD_IN_CHAT}
+        for name, one in whole["properties"].items()
+        if tool.chat_arguments is None or name in tool.chat_arguments
+    }
+    required = whole["required"]
+    if among_several:
+        properties["message"] = {"type": "integer", "description": "替第几条消息办"}
+        required = [*required, "message"]
+    parameters = {"type": "object", "properties": properties}
+    function = {
+        "name": tool.name,
+        "description": tool.chat_description or tool.description,
+        "parameters": parameters | ({"required": required} if required else {}),
+    }
+    return {"type": "function", "function": function}
 
 
 def acted_for(lines: list[Line], arguments: Any, in_group: bool) -> Line:
