@@ -3,16 +3,15 @@
 import hmac
 import ipaddress
 from collections.abc import Callable
-from datetime import timedelta
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
-from flask import Flask, current_app, request, session
+from flask import Flask, current_app, request
+from werkzeug import Response
 from werkzeug.exceptions import Forbidden, Unauthorized
 
 from api.context import get_app
 from fatfish.core import login
-from fatfish.core.env import Env
 
 View = TypeVar("View", bound=Callable[..., Any])
 
@@ -23,14 +22,7 @@ def open_to_all(view: View) -> View:
     return view
 
 
-def guard(flask: Flask, env: Env) -> None:
-    flask.secret_key = login.derived_key(env, "session")
-    flask.config.update(
-        SESSION_COOKIE_NAME=f"fatfish-{env.port}",  # cookies ignore ports
-        SESSION_COOKIE_SAMESITE="Lax",
-        SESSION_REFRESH_EACH_REQUEST=False,
-        PERMANENT_SESSION_LIFETIME=timedelta(days=30),
-    )
+def guard(flask: Flask) -> None:
     flask.before_request(_check)
 
 
@@ -43,14 +35,28 @@ def bearer() -> str:
     return token.strip() if scheme.lower() == "bearer" else ""
 
 
-def log_in() -> None:
-    check_host()
-    session.permanent = True
-    session["owner"] = True
+def log_in(response: Response) -> None:
+    response.set_cookie(
+        _cookie_name(),
+        login.start_session(get_app()),
+        max_age=login.SESSION_LASTS,
+        httponly=True,
+        samesite="Lax",
+    )
+
+
+def log_out(response: Response) -> None:
+    login.end_session(get_app(), _cookie())
+    response.delete_cookie(_cookie_name())
 
 
 def has_session() -> bool:
-    return bool(session.get("owner"))
+    return bool(_cookie()) and login.is_session(get_app(), _cookie())
+
+
+def is_still_let_in() -> bool:
+    """For a request that stays open: its session may end meanwhile."""
+    return bool(bearer()) or has_session()
 
 
 def check_host() -> None:
@@ -81,3 +87,11 @@ def _check() -> None:
         if request.method not in ("GET", "HEAD"):
             check_origin()
     get_app().refresh()
+
+
+def _cookie_name() -> str:
+    return f"fatfish-{get_app().env.port}"  # cookies ignore ports
+
+
+def _cookie() -> str:
+    return request.cookies.get(_cookie_name(), "")

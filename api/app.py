@@ -26,7 +26,7 @@ def create_flask(app: App) -> Flask:
     flask.config["MAX_CONTENT_LENGTH"] = LARGEST_BODY
     flask.json.ensure_ascii = False  # type: ignore[attr-defined]
     flask.json.sort_keys = False  # type: ignore[attr-defined]
-    access.guard(flask, app.env)
+    access.guard(flask)
     errors.explain_in_json(flask)
     flask.after_request(_with_safe_headers)
     for package in (ingress, routes):

@@ -1,6 +1,6 @@
 """The pages, and the ways in and out."""
 
-from flask import Blueprint, redirect, render_template, request, session
+from flask import Blueprint, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import Forbidden, NotFound
 
@@ -31,7 +31,9 @@ routes = Blueprint("console", __name__, template_folder="templates")
 @access.open_to_all
 def home() -> ResponseReturnValue:
     code = request.args.get("login")
-    if code and login.is_valid(get_app().env, code):
+    if code and not _is_our_host():  # asked first, so that the link is not used up
+        return login_page.show(403, "host")
+    if code and login.use_link(get_app(), code):
         return _let_in("/")
     if not _is_owner():
         return login_page.show(trouble="link" if code else "")
@@ -45,13 +47,18 @@ def log_in() -> ResponseReturnValue:
     if not access.matches(plain(request.form.get("token", "")), plain(get_app().env.admin_token)):
         return login_page.show(401, "token", name)
     access.check_origin()
+    if not _is_our_host():
+        return login_page.show(403, "host")
     return _let_in(f"/home/{name}" if name in PAGES else "/")
 
 
 @routes.post("/home/leave")
 def log_out() -> ResponseReturnValue:
-    session.clear()
-    return redirect("/", 303)
+    if request.form.get("everywhere"):
+        login.end_all_sessions(get_app())
+    response = redirect("/", 303)
+    access.log_out(response)
+    return response
 
 
 @routes.get("/home/<name>")
@@ -65,11 +72,17 @@ def show(name: str) -> ResponseReturnValue:
 
 
 def _let_in(path: str) -> ResponseReturnValue:
+    response = redirect(path)
+    access.log_in(response)
+    return response
+
+
+def _is_our_host() -> bool:
     try:
-        access.log_in()
+        access.check_host()
     except Forbidden:
-        return login_page.show(403, "host")
-    return redirect(path)
+        return False
+    return True
 
 
 def _is_owner() -> bool:

@@ -11,6 +11,7 @@ from pydantic import Field
 from redis import RedisError
 from werkzeug.exceptions import TooManyRequests
 
+from api import access
 from api.context import get_app
 from api.resource import Resource
 from api.schema import Moment, Page, Paged, Schema, Scoped
@@ -94,6 +95,9 @@ def _stream(position: str) -> Iterator[str]:
     with suppress(RedisError):
         while True:
             news = events.after(get_app(), position, wait_ms=2000)
+            if not access.is_still_let_in():
+                yield "event: state\ndata: {}\n\n"  # the page asks, is refused, and shows the login
+                return
             position = news[-1][0] if news else position
             # Only a write finds out that the reader has gone.
             yield "".join(_frame(event) for _, event in news) or ":\n\n"

@@ -29,6 +29,7 @@ from tests.support.bridge import FakeBridge
 from tests.support.instance import Instance
 from tests.support.model import FakeModel, new_words
 from tests.support.net import Exchange, eventually
+from tests.support.settings import aimed_at
 from tests.support.world import World
 
 STORY = tomllib.loads(Path(__file__).with_name("story.toml").read_text("utf-8"))
@@ -173,7 +174,12 @@ def furnished(home: Path) -> Iterator[Instance]:
                 live(World(env, db, model, bridge, traveller), now)
         try:
             instance.up()
-            instance.post("/config", llm={"baseUrl": model.url}, qq={"apiBase": bridge.url})
+            aimed = aimed_at(model, bridge)
+            instance.post(
+                "/config",
+                llm=aimed["llm"],
+                qq={name: aimed["qq"][name] for name in ("apiBase", "accessToken")},
+            )
             yield instance
         finally:
             instance.kill()

@@ -66,7 +66,7 @@ def flower(port: int | None) -> None:
 @click.command()
 @click.option("--token", is_flag=True, help="Print the admin token itself.")
 def link(token: bool) -> None:
-    """Print a login link that is good for 24 hours."""
+    """Print a login link that works once, within 24 hours."""
     from fatfish.core import login
 
     env = Env.read()

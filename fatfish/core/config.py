@@ -11,12 +11,13 @@ from fatfish.core.app import SETTINGS_KEY, App
 from fatfish.core.errors import BadInput, Conflict, explain
 from fatfish.core.settings import Settings
 from fatfish.core.settings.fields import Section
+from fatfish.core.text import plain
 
 KEEP = "__KEEP__"
 Tree = dict[str, Any]
 KEPT_ON_RESET = ("identity.ownerQQ", "qq.allowedUsers", "qq.allowedGroups")
-# A key that is kept must not end up being sent to the default service.
-ADDRESS_OF_KEY = {"apiKey": "baseUrl", "accessToken": "apiBase"}
+ADDRESS_OF_KEY = {"apiKey": "baseUrl", "accessToken": "apiBase", "cookie": "apiBase"}
+"""A secret belongs to the address that it was entered for, which stands beside it."""
 
 
 def fields(section: type[Section] = Settings, path: str = "") -> Iterator[tuple[str, FieldInfo]]:
@@ -64,17 +65,17 @@ def stored(app: App) -> Tree:
 
 def preview(app: App, patch: Tree) -> Settings:
     """The settings as they would be after `update`."""
-    return _checked(_merged(Settings, stored(app), patch))
+    return _checked(_patched(stored(app), patch))
 
 
 def update(app: App, patch: Tree) -> None:
     """Merge `patch` in, whole or not at all."""
-    rewrite(app, lambda tree: _merged(Settings, tree, patch))
+    rewrite(app, lambda tree: _patched(tree, patch))
 
 
 def reset(app: App, patch: Tree) -> None:
     """Go back to the defaults but for secrets, identity and allow lists, then merge `patch`."""
-    rewrite(app, lambda tree: _merged(Settings, _kept(Settings, tree), patch))
+    rewrite(app, lambda tree: _patched(_kept(Settings, tree), patch))
 
 
 def rewrite(app: App, edit: Callable[[Tree], Tree]) -> None:
@@ -91,6 +92,48 @@ def rewrite(app: App, edit: Callable[[Tree], Tree]) -> None:
         except Conflict:
             continue
         return app.refresh()
+
+
+def merged(old: Tree, patch: Tree) -> Settings:
+    """Both together, with no thought for where the secrets would then be sent."""
+    return _checked(_merged(Settings, old, patch))
+
+
+def _patched(old: Tree, patch: Tree) -> Tree:
+    tree = _merged(Settings, old, patch)
+    known = set(_destinations(_checked(old)))
+    for name, secret, address in _destinations(_checked(tree)):
+        if address and (name, secret, address) not in known and not _is_typed(patch, name, secret):
+            raise BadInput(f'{name}: a new address needs its own key, or "" for none', name)
+    return tree
+
+
+def _destinations(section: Section, path: str = "", around: str = "") -> Iterator[tuple[str, ...]]:
+    """Each secret that is set, with its name and where it is sent."""
+    fields = {
+        str(one.alias): getattr(section, name) for name, one in type(section).model_fields.items()
+    }
+    for key, address_key in ADDRESS_OF_KEY.items():
+        if address_key in fields:
+            around = (fields[address_key] or fields.get("provider") or around).removesuffix("/v1")
+            if fields.get(key):
+                yield f"{path}{key}", fields[key], around
+    for key, value in fields.items():
+        for inner in value if isinstance(value, list) else [value]:
+            if isinstance(inner, Section):
+                yield from _destinations(inner, f"{path}{key}.", around)
+
+
+def _is_typed(patch: Any, name: str, secret: str) -> bool:
+    """Whether the patch gives this secret itself, rather than keeping the stored one."""
+    if isinstance(patch, list):
+        return any(_is_typed(item, name, secret) for item in patch)
+    key, _, rest = name.partition(".")
+    given = patch.get(key, KEEP) if isinstance(patch, dict) else KEEP
+    if rest:
+        return _is_typed(given, rest, secret)
+    # In a list it may be another row's. A cookie is stored shorter than it was pasted.
+    return given != KEEP and (key == "cookie" or secret in plain(str(given)))
 
 
 def _section(field: FieldInfo) -> type[Section] | None:

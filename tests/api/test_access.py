@@ -5,6 +5,7 @@ import pytest
 from fatfish.core import login
 
 OPEN = {"/", "/ping", "/ready"}
+OUR_PAGE = {"Sec-Fetch-Site": "same-origin"}
 
 
 @pytest.fixture
@@ -35,6 +36,41 @@ def test_the_login_link_opens_a_session_and_expires(world, browser):
     late = world.flask.test_client()
     late.get(link)
     assert late.get("/state").status_code == 401
+
+
+def follow(world, link):
+    client = world.flask.test_client()
+    client.get(link.removeprefix(world.app.env.url))
+    return client
+
+
+def test_a_link_works_once(world):
+    link = login.link(world.app.env)
+
+    assert [follow(world, link).get("/state").status_code for _ in range(2)] == [200, 401]
+
+
+def test_logging_out_ends_that_session_and_its_stream_and_no_other(world, browser):
+    other, tab = follow(world, login.link(world.app.env)), world.flask.test_client()
+    tab.set_cookie("fatfish-4399", browser.get_cookie("fatfish-4399").value)
+    stream = tab.get("/chat/events").response
+    next(stream)
+
+    browser.post("/home/leave", headers=OUR_PAGE)
+    world.post("/chat", text="退出之后说的")
+
+    assert "退出之后" not in b"".join(stream).decode()
+    assert [one.get("/state").status_code for one in (tab, other)] == [401, 200]
+
+
+def test_logging_out_everywhere_also_voids_unused_links(world, browser):
+    other, unused = follow(world, login.link(world.app.env)), login.link(world.app.env)
+
+    browser.post("/home/leave", data={"everywhere": "1"}, headers=OUR_PAGE)
+    world.jump(seconds=1)
+
+    clients = other, follow(world, unused), follow(world, login.link(world.app.env))
+    assert [one.get("/state").status_code for one in clients] == [401, 401, 200]
 
 
 @pytest.mark.parametrize(

@@ -30,6 +30,7 @@ def test_a_wrong_setting_is_named_and_nothing_changes(world, patch, field):
 
 
 def test_values_are_read_as_people_type_them(world):
+    world.configure(llm={"apiKey": ""})
     shown = world.post(
         "/config",
         timezone=" asia/tokyo ",
@@ -97,3 +98,32 @@ def test_a_new_secret_typed_after_the_placeholder_does_not_spoil_the_old_one(wor
     response = world.api.post("/config", json={"llm": {"apiKey": "__KEEP__sk-new"}})
 
     assert response.status_code == 422 and app.settings.llm.api_key == "sk-key-for-tests"
+
+
+@pytest.mark.parametrize(
+    ("section", "address", "key"),
+    [
+        ("llm", "baseUrl", "apiKey"),
+        ("embeddings", "baseUrl", "apiKey"),
+        ("qq", "apiBase", "accessToken"),
+    ],
+)
+@pytest.mark.parametrize("kept", [False, True])
+def test_a_new_address_needs_its_secret_again(world, section, address, key, kept):
+    world.post("/config", **{section: {address: "http://one.invalid", key: "first"}})
+    moved = {address: "http://two.invalid", **({key: "__KEEP__"} if kept else {})}
+
+    refusal = world.api.post("/config", json={section: moved})
+
+    assert refusal.json["error"]["field"] == f"{section}.{key}"
+    assert world.get("/config")[section][address] == "http://one.invalid"
+    world.post("/config", **{section: {address: "http://one.invalid/v1"}})
+    world.post("/config", **{section: moved | {key: "first"}})
+    world.post("/config", **{section: {address: "http://three.invalid", key: ""}})
+
+
+def test_a_fallbacks_key_does_not_follow_the_main_address_elsewhere(world):
+    world.post("/config", llm={"fallbacks": [{"model": "spare", "apiKey": "spare-key"}]})
+
+    moved = {"baseUrl": "http://two.invalid", "apiKey": "new"}
+    assert world.api.post("/config", json={"llm": moved}).status_code == 422

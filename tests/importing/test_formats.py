@@ -114,16 +114,6 @@ def test_a_key_is_never_paired_with_another_services_address(world, bring, llm):
     assert world.app.settings.llm == before
 
 
-def test_the_old_plugins_memories_keep_their_history_and_others_words_stay_unverified(world, bring):
-    bring(FAT_FISH)
-
-    home, dog = (memories(world)[text] for text in ("住在杭州", "养了一条柯基"))
-    assert (home["pinned"], home["history"][0]["text"]) == (True, "住在苏州")
-    assert (home["source"]["verified"], dog["source"]["verified"]) == (True, False)
-    assert set(memories(world, state="archived")) == {"学过小提琴"}
-    assert [one["scope"] for one in world.get("/scopes")["items"]] == ["person:owner"]
-
-
 @pytest.mark.parametrize(
     ("repeat", "due", "following"),
     [
@@ -222,3 +212,36 @@ def test_unreadable_rows_are_listed_by_file_and_line_and_the_rest_is_imported(br
         (7, "too_long"),
         (8, "not_understood"),
     ]
+
+
+def test_the_old_plugins_memories_keep_their_history_and_a_groups_stay_the_groups(world, bring):
+    bring(FAT_FISH)
+
+    home = memories(world)["住在杭州"]
+    assert (home["pinned"], home["history"][0]["text"]) == (True, "住在苏州")
+    assert "养了一条柯基" not in memories(world)
+    assert set(memories(world, scope="group:12345")) == {"养了一条柯基"}
+    assert set(memories(world, state="archived")) == {"学过小提琴"}
+
+
+@pytest.mark.parametrize(
+    ("place", "owners", "scope"),
+    [
+        ("private:88888", [], "person:qq:88888"),
+        ("private:88888", [10001], "person:qq:88888"),
+        ("QQ:Private:８８８８８", [88888], "person:owner"),
+        ("group_88888", [88888], "group:88888"),
+        ("bili:42", [], "person:bili:42"),
+        ("group:123456:88888", [88888], None),
+        ("wechat:wxid_abc", [], None),
+        ("private", [], None),
+    ],
+)
+def test_a_row_is_the_owners_only_when_that_is_certain(world, bring, place, owners, scope):
+    world.configure(identity={"ownerQQ": owners})
+    rows = [{"text": "我住在拉萨", "scope": place, "validFrom": "2026-03-09"}]
+
+    done = bring({"fat-fish/memory/s1.json": json.dumps(rows)})
+
+    assert ("我住在拉萨" in memories(world)) == (scope == "person:owner")
+    assert set(memories(world, scope=scope)) == {"我住在拉萨"} if scope else "whose" in str(done)

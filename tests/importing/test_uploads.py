@@ -18,7 +18,7 @@ def test_a_preview_writes_nothing_and_promises_what_the_import_does(world, bring
 
     new_keys = set(world.app.db.keys()) - before
     assert {key for key in new_keys if not key.startswith("ff:jobs:")} == {"ff:imports"}
-    assert len(preview["formats"]) == 6 and preview["scopes"] == ["person:owner"]
+    assert len(preview["formats"]) == 6 and preview["scopes"] == ["person:owner", "group:12345"]
     assert "青花瓷" in str(preview["samples"])
     assert "青花瓷" not in str(world.app.db.hgetall("ff:imports"))
     done = bring(EVERYTHING)

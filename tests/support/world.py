@@ -31,7 +31,13 @@ class World:
         self.api.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {ADMIN_TOKEN}"
 
     def configure(self, **patch):
-        config.update(self.app, patch)
+        """Unlike the API, this lets a key follow its service to a new address."""
+        config.rewrite(
+            self.app,
+            lambda old: config.merged(old, patch).model_dump(
+                mode="json", by_alias=True, exclude_unset=True
+            ),
+        )
 
     def get(self, path, **query):
         return _checked(self.api.get(path, query_string=query))

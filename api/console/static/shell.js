@@ -2,6 +2,7 @@
 
 import { poll } from "./lib/actions.js";
 import { get } from "./lib/api.js";
+import { ask } from "./lib/dialogs.js";
 import { $, fill, h } from "./lib/dom.js";
 import { language, t } from "./lib/language.js";
 import { phaseName } from "./parts/rhythm.js";
@@ -24,7 +25,24 @@ $("#switch-theme")?.addEventListener("click", () => {
   prefer("theme", (dataset.theme = isDark ? "light" : "dark"));
 });
 
-$("#leave")?.addEventListener("submit", () => localStorage.clear());
+$("#leave")?.addEventListener("submit", (event) => {
+  event.preventDefault();
+  const everywhere = h("input", { type: "checkbox" });
+  const words = t(
+    "也退出其他所有设备，并作废还没用过的登录链接",
+    "Also log out every other device, and void unused login links",
+  );
+  ask({
+    title: t("退出登录", "Log out"),
+    content: h("label.row", everywhere, words),
+    verb: t("退出", "Log out"),
+    work: () => {
+      localStorage.clear();
+      event.target.elements.everywhere.value = everywhere.checked ? "1" : "";
+      event.target.submit();
+    },
+  });
+});
 
 function warnings(state, bili) {
   const placeOf = (service) =>

@@ -9,6 +9,7 @@ LOCAL = (
     "ff:erase:files",
     "ff:events",
     "ff:jobs:counter",
+    "ff:login:",
     "ff:logs",
     "ff:outages",
     "ff:outbox:gap:",

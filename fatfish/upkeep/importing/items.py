@@ -1,4 +1,4 @@
-"""What a reader yields. Only our own exports name a scope; all else is the owner's."""
+"""What a reader yields. What names no scope is the owner's."""
 
 from dataclasses import dataclass
 from datetime import date, datetime

@@ -105,6 +105,11 @@ class Fault(Worded):
     )
     CLOSED = "closed", "已经完成或取消了", "it is done or cancelled already"
     OVERDUE = "overdue", "时间已经过了，不会再提醒", "its time has passed, so it will not be sent"
+    WHOSE = (
+        "whose",
+        "不能确定这是你的，所以没有导入。是你的话，把这一项改成 owner 再导一次",
+        "it may not be yours, so it was left out. If it is, change this field to owner",
+    )
     NO_ROOM = "no_room", "放不下了，请先删掉一些", "there is no room for it; delete some first"
     NO_SUCH_SETTING = "no_such_setting", "这里没有这项设置", "there is no such setting here"
     HALF_A_PAIR = (

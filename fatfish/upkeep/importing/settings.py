@@ -24,7 +24,7 @@ def take(app: App, tally: Tally, values: dict[str, Any], skip: Skip) -> Settings
     for name in list(_half_pairs(app, values, usable)):
         del usable[name]
         skip(Fault.HALF_A_PAIR, name)
-    after = config.preview(app, _tree(usable))
+    after = config.merged(config.stored(app), _tree(usable))
     old, new, shown = _dumped(app.settings), _dumped(after), config.shown(after)
     changed = {name: usable[name] for name in usable if _at(old, name) != _at(new, name)}
     for name in usable:
@@ -33,7 +33,10 @@ def take(app: App, tally: Tally, values: dict[str, Any], skip: Skip) -> Settings
         text = json.dumps(_at(shown, name), ensure_ascii=False).strip('"')
         tally.glimpse.settings[name] = text.replace(config.KEEP, "***")[:SAMPLE_CHARS]
     if changed and tally.for_real:
-        config.update(app, _tree(changed))
+        keys = {
+            name: usable[name] for name in usable if name.endswith(tuple(config.ADDRESS_OF_KEY))
+        }
+        config.update(app, _tree(changed | keys))
         for waited_on in ("switch", "budget", *app.away):
             jobs.wake(app, waited_on)
     return after
@@ -64,7 +67,7 @@ def _valid(app: App, values: dict[str, Any], skip: Skip) -> dict[str, Any]:
 
 def _is_valid(app: App, values: dict[str, Any]) -> bool:
     try:
-        after = config.preview(app, _tree(values))
+        after = config.merged(config.stored(app), _tree(values))
         after.model_dump_json()  # half an emoji passes validation, but cannot be stored
         if "persona.preset" in values:
             library.require(app, after.persona.preset)
@@ -76,7 +79,7 @@ def _is_valid(app: App, values: dict[str, Any]) -> bool:
 def _half_pairs(app: App, values: dict[str, Any], usable: dict[str, Any]) -> Iterator[str]:
     """A key must not be sent to another service than the one that it was given for."""
     now, default = _dumped(app.settings), _dumped(Settings())
-    after = _dumped(config.preview(app, _tree(usable)))
+    after = _dumped(config.merged(config.stored(app), _tree(usable)))
     for key, _ in config.fields():
         section, _dot, name = key.rpartition(".")
         if name not in config.ADDRESS_OF_KEY:

@@ -40,7 +40,7 @@ const IN_CHINESE = [
   [/a time of day/, "要填一个时刻，比如 07:30"],
   [/expected a time zone/, "要填一个时区，比如 Asia/Shanghai"],
   [/she is an adult/, "她是成年人：至少 18 岁"],
-  [/needs its own key/, "换了地址的备用模型要重新填密钥"],
+  [/needs its own key/, "换了地址就要重新填密钥：旧密钥不会发给新地址。新地址不用密钥的话，点「清除」"],
   [/must be one of identity.ownerQQ/, "主动找你的号码，必须是你的 QQ 号之一"],
   [/she is switched off/, "总开关关着，先到「设置」里打开"],
   [/traces are kept/, "这一轮的记录已经不在了：只保留 7 天，删除记忆时也会一并清掉"],

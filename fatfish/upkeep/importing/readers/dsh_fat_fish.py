@@ -5,6 +5,7 @@ from datetime import timedelta
 from typing import Any
 
 from fatfish.channels.dsh.presence import chat_of
+from fatfish.channels.onebot.channel import OneBot
 from fatfish.core import clock, config
 from fatfish.core.line import OWNER_SPEAKER
 from fatfish.core.scope import OWNER, WEB
@@ -63,14 +64,15 @@ def chats(reading: Reading) -> Iterator[Said]:
 
     def exchange(row: Row) -> Iterator[Said]:
         at, session = row.said_at(reading.settings.zone, "at"), row.text("session")[:100]
-        verified = foreign.is_the_owners(row.word("chat"), reading.settings)
+        scope = foreign.scope_of(row.word("chat", "scope"), reading.settings)
+        if not (chat := chat_of(session) if scope.is_owner else OneBot().chat_of(scope)):
+            raise Unreadable(Fault.WHOSE, "chat")
         words: dict[Role, str] = {"user": row.text("user"), "assistant": row.text("assistant")}
         if not any(words.values()):
             raise Unreadable(Fault.NO_TEXT)
         for role, text in words.items():
             if text:
-                chat = chat_of(session)
-                yield maker.said(chat, role, at, text=text, session=session, verified=verified)
+                yield maker.said(chat, role, at, scope, text=text, session=session)
 
     return reading.each(reading.records(), exchange)
 
@@ -87,6 +89,8 @@ def _task(row: Row, settings: Settings) -> Promise:
         raise Unreadable(Fault.TOO_LONG if text else Fault.NO_TEXT)
     if row.word("state", "status") in CLOSED or row.flag("done") or row.flag("cancelled"):
         raise Unreadable(Fault.CLOSED)
+    if not foreign.scope_of(row.word("scope", "chat"), settings).is_owner:
+        raise Unreadable(Fault.WHOSE, "scope")
     is_followup = folded(row.word("kind", "type")) == "followup"
     made = row.moment(settings.zone, "createdAt") or now
     due, repeat = row.moment(settings.zone, *DUE), _repeat(row, settings)

@@ -8,8 +8,8 @@ from typing import Any, Literal
 
 from fatfish.core import clock
 from fatfish.core.ids import new_id
-from fatfish.core.line import OWNER_SPEAKER, Line
-from fatfish.core.scope import OWNER, Chat
+from fatfish.core.line import Line
+from fatfish.core.scope import OWNER, Chat, Scope
 from fatfish.core.settings import Settings
 from fatfish.language import when
 from fatfish.memory import comparing
@@ -27,6 +27,9 @@ KIND_OF: dict[str, MemoryKind] = {kind: kind for kind in KINDS} | {
     "like": "preference",
     "dislike": "preference",
 }
+_OWNERS = {"", "owner", "person:owner", "user", "self", "global", "default", "dm", "主人"}
+_WORK_SESSIONS = {"desktop", "dsh", "web", "local"}
+_PRIVATE_PLACES = {"qq", "private", "person", "user", "friend", "dm", "c2c"}
 _FIRST_SEEN = "validFrom", "firstSeen", "ts", "at", "createdAt", "date", "updatedAt", "lastSeen"
 _WITHDRAWN = "superseded", "retracted", "deleted", "forgotten"
 _LEANINGS = {"like": "喜欢", "dislike": "不喜欢"}
@@ -39,20 +42,31 @@ class Talk:
     def __init__(self) -> None:
         self._turns: dict[Chat, str] = {}
 
-    def said(self, chat: Chat, role: Role, at: datetime, **fields: Any) -> Said:
+    def said(
+        self, chat: Chat, role: Role, at: datetime, scope: Scope = OWNER, **fields: Any
+    ) -> Said:
         line_id = new_id()  # rising ids keep the order of lines that share a second
         if role == "user":
             self._turns[chat] = line_id
-            fields["speaker"] = OWNER_SPEAKER
+            # In a group the file does not say who spoke.
+            fields["speaker"] = "" if scope.is_group else scope.removeprefix("person:")
         turn = self._turns.get(chat, "")
-        return Said(Line(id=line_id, at=at, chat=chat, role=role, turn=turn, **fields))
+        return Said(Line(id=line_id, at=at, chat=chat, role=role, turn=turn, **fields), scope)
 
 
-def is_the_owners(place: str, settings: Settings) -> bool:
-    """False if a scope or chat names a group or somebody else: its words are kept unverified."""
-    owners, number = settings.identity.owner_qq, re.search(r"(?:^|[:_/])([1-9]\d{4,11})$", place)
-    is_a_stranger = number and owners and number[1] not in owners
-    return not (is_a_stranger or re.search("group|群|bili", place))
+def scope_of(place: str, settings: Settings) -> Scope:
+    """Whose row this is. One that may be somebody else's never becomes the owner's."""
+    *kinds, last = words = re.split(r"[\s:_/-]+", place)
+    if place in _OWNERS or (words[0] in _WORK_SESSIONS and not re.search("qq|group|bili", place)):
+        return OWNER
+    if re.fullmatch("[1-9][0-9]{0,19}", last):
+        if not {"group", "群"}.isdisjoint(kinds) and not any(map(str.isdecimal, kinds)):
+            return Scope(f"group:{last}")
+        if kinds[:1] in (["bili"], ["bilibili"]) and len(kinds) == 1:
+            return Scope(f"person:bili:{last}")
+        if _PRIVATE_PLACES.issuperset(kinds):
+            return OWNER if last in settings.identity.owner_qq else Scope(f"person:qq:{last}")
+    raise Unreadable(Fault.WHOSE, "scope")
 
 
 def token_for(*parts: object) -> str:
@@ -87,7 +101,7 @@ def _memory(row: Row, settings: Settings, scale: float, defaults: dict[str, Any]
     fields["kind"] = KIND_OF.get(label, fields["kind"])
     fields["pinned"] = row.flag("pinned")
     fields["confirmed"] = row.flag("confirmed", fields.get("confirmed", True))
-    fields["verified"] = row.flag("verified", True) and is_the_owners(row.word("scope"), settings)
+    fields["verified"] = row.flag("verified", True)
     if row.first("supersededBy") or row.word("state", "status") in _WITHDRAWN:
         fields["state"] = "superseded"
     fields["hits"] = int(min(max(row.number("hits") or 1, 1), 10**6))
@@ -105,7 +119,8 @@ def _memory(row: Row, settings: Settings, scale: float, defaults: dict[str, Any]
         fields.setdefault("state", "faded")
     elif fields["kind"] == "event":
         fields["kind"] = "fact"
-    memory = Memory.stated(OWNER, text, token=token_for(comparing.canonical(text)), **fields)
+    scope = scope_of(row.word("scope", "chat"), settings)
+    memory = Memory.stated(scope, text, token=token_for(comparing.canonical(text)), **fields)
     memory = memory.with_history(_earlier(row, memory))
     return Remembered(memory, may_correct=bool(first) and memory.state == "active")
 
