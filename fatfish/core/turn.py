@@ -1,14 +1,16 @@
 """What one turn is about, as the prompt builder and her capabilities see it."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import IntEnum
 from typing import Any
 
+from fatfish.core import danger
 from fatfish.core.line import Line
 from fatfish.core.scope import Chat, Scope
 
 RECALL_CHARS = 600
+DANGER_LINGERS = timedelta(hours=1)
 
 
 @dataclass
@@ -30,6 +32,8 @@ class Turn:
     """What has been called to mind so far, by id. All that is recalled shares one budget."""
     was_refused: bool = False
     """The service refused a fuller prompt for this turn."""
+    concerned: bool = False
+    """The model has lately judged a speaker to be at risk. Care sets this, with its notes."""
     expires: datetime | None = None
     """When a thought's words are no longer worth sending."""
     notify: tuple[str, str] | None = None
@@ -43,6 +47,13 @@ class Turn:
     def text(self) -> str:
         """The new messages' own words."""
         return "\n".join(line.text for line in self.lines if line.text)
+
+    @property
+    def may_mean_danger(self) -> bool:
+        """When it does, no capability adds a note about sleep, mood, brevity or meals."""
+        lately = (line for line in self.history[-12:] if self.now - line.at < DANGER_LINGERS)
+        said = (line.content for line in (*self.lines, *lately) if line.role == "user")
+        return self.concerned or any(map(danger.may_be_in, said))
 
     @property
     def may_stay_silent(self) -> bool:
