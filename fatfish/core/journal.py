@@ -4,7 +4,7 @@ Each scope has its lines by id, an index by time, and a log of the conversation 
 appended. Cursors are positions in that log, which never shift: a removed line leaves a gap.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from itertools import compress
 
@@ -16,6 +16,7 @@ from fatfish.core.app import App
 from fatfish.core.line import CONVERSATION, Line
 from fatfish.core.scope import Scope
 from fatfish.core.store import Change, Script
+from fatfish.core.text import folded
 
 SCOPES = "ff:scopes"
 PAGE = 1000
@@ -34,15 +35,26 @@ def key(scope: Scope, part: str = "lines") -> str:
 
 
 def append(change: Change, scope: Scope, line: Line) -> None:
-    change.hset(key(scope), line.id, line.dump())
-    change.zadd(key(scope, "times"), {line.id: line.at.timestamp()})
+    _file(change, scope, line)
     if line.kind in CONVERSATION:
         change.rpush(key(scope, "log"), line.id)
-    elif line.kind == "chatter":
-        change.zadd(key(scope, "chatter"), {line.id: line.at.timestamp()})
     change.sadd(SCOPES, scope)
     if scope.is_owner:
         events.emit(change, "line", id=line.id)
+
+
+def insert(change: Change, scope: Scope, lines: Sequence[Line]) -> None:
+    """File lines from elsewhere by their time. They stay out of the log that jobs follow."""
+    for line in lines:
+        _file(change, scope, line)
+    change.sadd(SCOPES, scope)
+
+
+def _file(change: Change, scope: Scope, line: Line) -> None:
+    change.hset(key(scope), line.id, line.dump())
+    change.zadd(key(scope, "times"), {line.id: line.at.timestamp()})
+    if line.kind == "chatter":
+        change.zadd(key(scope, "chatter"), {line.id: line.at.timestamp()})
 
 
 def replace(change: Change, scope: Scope, line: Line) -> None:
@@ -116,6 +128,23 @@ def between(
 def latest(app: App, scope: Scope, count: int, skip: int = 0) -> list[Line]:
     """The last `count` lines of every kind before the last `skip`, oldest first."""
     return get(app, scope, app.db.zrevrange(key(scope, "times"), skip, skip + count - 1)[::-1])
+
+
+def since(app: App, scope: Scope, start: datetime, most: int) -> list[Line]:
+    """The last `most` lines of every kind with `start <= at`, oldest first."""
+    ids = app.db.zrevrangebyscore(key(scope, "times"), "+inf", start.timestamp(), 0, most)
+    return get(app, scope, ids[::-1])
+
+
+def containing(app: App, scope: Scope, *texts: str) -> Iterator[Line]:
+    """Lines of every kind whose content holds any of `texts`, newest first.
+
+    Case and the width of letters and digits do not count. Only lines that match are parsed.
+    """
+    wanted = [folded(text) for text in texts if text]
+    for line in _lines(app, scope, app.db.zrevrange(key(scope, "times"), 0, -1)):
+        if any(text in folded(line.content) for text in wanted):
+            yield line
 
 
 def count(app: App, scope: Scope) -> int:

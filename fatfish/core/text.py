@@ -11,6 +11,7 @@ _TAG = re.compile(
 _CONTROL = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _LABEL = re.compile(r"(?<![A-Za-z0-9_])\[([^\[\]\n]{0,60}\(\d{4,20}\))\]")
 _BRACKET = re.compile(r"\[[^\[\]]*\]|[\[\]]")
+_NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 
 
 def printable(text: str) -> str:
@@ -53,3 +54,8 @@ def clipped(text: str, most: int) -> str:
 def plain(text: str) -> str:
     """Fold full-width forms, and drop the blanks and invisible marks that pasting brings."""
     return re.sub("[\ufeff\u200b-\u200d]", "", unicodedata.normalize("NFKC", text)).strip()
+
+
+def folded(text: str) -> str:
+    """For matching letter by letter, whatever the case and the width: `ＰＩＮ１` is `pin1`."""
+    return text.translate(_NARROW).lower()

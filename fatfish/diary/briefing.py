@@ -74,11 +74,8 @@ def _today(
     tail = []
     if settings.diary.inject_tail:
         digested = digests.covered(whole)
-        ids = app.db.zrevrangebyscore(
-            journal.key(scope, "times"), "+inf", max(midnight, since).timestamp(), 0, RECENT_LINES
-        )
-        left = [one for one in ids[::-1] if one not in told and one not in digested]
-        lines = journal.get(app, scope, left)
+        recent = journal.since(app, scope, max(midnight, since), RECENT_LINES)
+        lines = [line for line in recent if line.id not in told and line.id not in digested]
         tail = [n for n in lines if n.kind in CONVERSATION and n.chat != own_session][-TAIL_LINES:]
         told |= {line.id for line in tail}
     return (

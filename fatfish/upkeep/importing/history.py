@@ -61,11 +61,7 @@ class History:
     def write_lines(self, change: Change) -> None:
         waiting, self._waiting = self._waiting, []
         for scope, lines in map_reduce(waiting, lambda s: s.scope, lambda s: s.line).items():
-            change.hset(journal.key(scope), mapping={line.id: line.dump() for line in lines})
-            change.zadd(journal.key(scope, "times"), _times(lines))
-            if chatter := [line for line in lines if line.kind == "chatter"]:
-                change.zadd(journal.key(scope, "chatter"), _times(chatter))
-            change.sadd(journal.SCOPES, scope)
+            journal.insert(change, scope, lines)
             talk = (line for line in lines if line.kind in CONVERSATION and line.content)
             keys.corpus(scope).put(change, *map(following.document, talk))
 
@@ -164,7 +160,3 @@ def _said(at: datetime, text: str) -> tuple[int, str]:
 
 def _mark(scope: Scope, line: Line) -> int:
     return hash((scope, line.role, _said(line.at, line.content)))
-
-
-def _times(lines: list[Line]) -> dict[str | bytes, float]:
-    return {line.id: line.at.timestamp() for line in lines}
