@@ -22,6 +22,8 @@ class PresetView(PresetEntry):
     preset: Preset
     unused: list[str]
     """After an import: the card's fields that she has no use for."""
+    too_long: list[str]
+    """After an import: what is kept whole, but is more than every prompt can carry."""
 
 
 class Import(Schema):
@@ -36,7 +38,9 @@ class PersonaText(Schema):
 def list_presets(query: Paged) -> Page[PresetEntry]:
     """The built-in presets, then your own. Choose one with the setting `persona.preset`."""
     views = (_view(one, library.fetch(get_app(), one)) for one in library.ids(get_app()))
-    brief = [PresetEntry(**view.model_dump(exclude={"preset", "unused"})) for view in views]
+    brief = [
+        PresetEntry(**view.model_dump(exclude={"preset", "unused", "too_long"})) for view in views
+    ]
     return Page.cut(brief, query)
 
 
@@ -69,7 +73,9 @@ def import_card(query: Import) -> PresetView:
     preset_id = library.id_for(get_app(), card.preset)
     if not query.preview:
         library.save(get_app(), preset_id, card.preset)
-    return _view(preset_id, card.preset, *card.unused)
+    return _view(preset_id, card.preset).model_copy(
+        update={"unused": card.unused, "too_long": card.too_long}
+    )
 
 
 @routes.get("/persona")
@@ -78,7 +84,7 @@ def read_persona(query: Scoped) -> PersonaText:
     return PersonaText(text=voice.persona_text(get_app(), query.scope))
 
 
-def _view(preset_id: str, preset: Preset, *unused: str) -> PresetView:
+def _view(preset_id: str, preset: Preset) -> PresetView:
     return PresetView(
         id=preset_id,
         title=preset.title,
@@ -86,5 +92,6 @@ def _view(preset_id: str, preset: Preset, *unused: str) -> PresetView:
         built_in=preset_id in BUILT_IN,
         active=preset_id == get_app().settings.persona.preset,
         preset=preset,
-        unused=list(unused),
+        unused=[],
+        too_long=[],
     )

@@ -13,7 +13,8 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from fatfish.core.errors import BadInput, TooLarge
-from fatfish.persona.preset import Preset
+from fatfish.persona import macros
+from fatfish.persona.preset import SHOWN_CHARS, Preset
 
 CARD_BYTES = 5_000_000
 PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
@@ -23,7 +24,7 @@ SPECS = ("chara_card_v2", "chara_card_v3")
 _V1_FIELDS = frozenset({"personality", "scenario", "first_mes", "mes_example"})
 # So that an error names what the owner can find in the card.
 _MADE_FROM = {
-    "background": "description, with the constant entries of character_book",
+    "background": "description",
     "character": "personality",
     "speakingStyle": "system_prompt, with post_history_instructions",
     "examples": "first_mes, with mes_example",
@@ -44,7 +45,9 @@ class _Lenient(BaseModel):
 
 
 class _Entry(_Lenient):
-    keys: list[str] = []
+    keys: list[str] | str = []
+    name: str = ""
+    comment: str = ""
     content: str = ""
     enabled: bool = True
     constant: bool = False
@@ -77,6 +80,7 @@ class Card:
     preset: Preset
     unused: list[str]
     """The card's fields that hold something she has no use for."""
+    too_long: list[str]
 
 
 def read_card(data: bytes) -> Card:
@@ -89,9 +93,11 @@ def read_card(data: bytes) -> Card:
         field = ".".join(map(str, first["loc"]))
         source = _MADE_FROM.get(field.partition(".")[0], field)
         raise BadInput(f"this card cannot be used: {source}: {first['msg']}", field) from None
-    if not (preset.background or preset.character or preset.speaking_style or preset.examples):
+    texts = preset.background, preset.character, preset.speaking_style, preset.examples
+    if not (any(texts) or preset.lore):
         raise BadInput("this card is empty: it has no description, personality or example")
-    return Card(preset, [name for name in ("alternate_greetings", "assets") if getattr(card, name)])
+    unused = [name for name in ("alternate_greetings", "assets") if getattr(card, name)]
+    return Card(preset, unused, _beyond_a_prompt(preset))
 
 
 def _unwrap(data: bytes) -> bytes:
@@ -165,10 +171,17 @@ def _fields(source: bytes) -> Any:
 def _as_preset(card: _Card) -> Preset:
     book = card.character_book.entries if card.character_book else []
     entries = sorted((each for each in book if each.enabled), key=lambda e: e.insertion_order)
-    keyed = [
-        {"keys": [key.strip() for key in entry.keys if key.strip()], "text": _prose(entry.content)}
+    variables: dict[str, str] = {}
+
+    def prose(*parts: str) -> str:
+        return "\n\n".join(filter(None, (macros.resolved(part, variables) for part in parts)))
+
+    # A variable may be set in one field and read in an earlier one.
+    prose(*(text for _, text in card if isinstance(text, str)), *(e.content for e in entries))
+    lore = [
+        {"keys": keys, "text": text, "constant": entry.constant}
         for entry in entries
-        if not entry.constant
+        if ((keys := _keys(entry)) or entry.constant) and (text := prose(entry.content))
     ]
     credit = card.creator and f"作者：{card.creator}"
     return Preset.model_validate(
@@ -176,23 +189,34 @@ def _as_preset(card: _Card) -> Preset:
             "title": _name(card.name),
             "name": _name(card.nickname) or _name(card.name),
             "summary": f"{credit}\n{card.creator_notes}"[:500],
-            "background": _prose(card.description, *(e.content for e in entries if e.constant)),
-            "character": _prose(card.personality),
-            "speakingStyle": _prose(card.system_prompt, card.post_history_instructions),
-            "examples": _prose(card.first_mes and "{{char}}: " + card.first_mes, card.mes_example),
-            "relation": _prose(card.scenario),
-            "lore": [entry for entry in keyed if entry["keys"] and entry["text"]],
+            "background": prose(card.description),
+            "character": prose(card.personality),
+            "speakingStyle": prose(card.system_prompt, card.post_history_instructions),
+            "examples": prose(card.first_mes and "{{char}}: " + card.first_mes, card.mes_example),
+            "relation": prose(card.scenario),
+            "lore": lore,
         }
     )
+
+
+def _keys(entry: _Entry) -> list[str]:
+    """A constant entry seldom has keys. If it finds no room, its title calls it up."""
+    given = entry.keys.replace("，", ",").split(",") if isinstance(entry.keys, str) else entry.keys
+    title = [entry.name or entry.comment] if entry.constant else []
+    return list(filter(None, map(str.strip, given))) or list(filter(None, map(str.strip, title)))
 
 
 def _name(given: str) -> str:
     return re.sub(r"[\s\x00-\x1f]+", " ", given).strip()[:40]
 
 
-def _prose(*parts: str) -> str:
-    """Join the parts, with the card format's macros in our spelling and its markup gone."""
-    text = "\n\n".join(part.strip() for part in parts if part.strip()).replace("\r\n", "\n")
-    text = re.sub(r"(?i)\{\{char\}\}|<char>|<bot>", "{{char}}", text)
-    text = re.sub(r"(?i)\{\{user\}\}|<user>", "{{user}}", text)
-    return re.sub(r"(?im)^@@.*\n?|<start>\n?|\{\{original\}\}|\{\{//[^{}]*\}\}", "", text).strip()
+def _beyond_a_prompt(preset: Preset) -> list[str]:
+    """What is kept in the preset, but is too long for every prompt to carry."""
+    texts = preset.model_dump(exclude={"lore"})
+    long = [
+        f"{_MADE_FROM[field]} (> {SHOWN_CHARS:,})"
+        for field, text in texts.items()
+        if isinstance(text, str) and len(text) > SHOWN_CHARS
+    ]
+    waiting = sum(lore.constant for lore in preset.lore) - len(preset.standing_lore())
+    return [*long, f"character_book.constant ({waiting})"] if waiting else long

@@ -11,7 +11,7 @@ from fatfish.core.text import plain
 from fatfish.persona.preset import BUILT_IN, Preset, built_in
 
 KEY = "ff:presets"
-MOST_PRESETS, LARGEST_PRESET = 100, 500_000
+MOST_PRESETS, LARGEST_PRESET = 100, 2_000_000
 
 
 def find(app: App, preset_id: str) -> Preset | None:

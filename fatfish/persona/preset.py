@@ -10,13 +10,18 @@ from fatfish.core.settings.fields import Section, setting
 from fatfish.core.settings.persona import ADULT_AGE
 
 BUILT_IN = ("fish", "tsundere", "lifelike")
-FIELD_CHARS = 12_000
+FIELD_CHARS = 500_000
+SHOWN_CHARS = 12_000
+"""How much of one field, and of all constant lore, a prompt carries. The rest is only kept."""
 
 
 class Lore(Section):
-    """A piece of her world that she is shown only when someone brings it up."""
+    """A piece of her world that she is shown when someone brings it up."""
 
-    keys: tuple[str, ...] = setting(..., "触发词", "Words that call it up", min_length=1)
+    keys: tuple[str, ...] = setting((), "触发词", "Words that call it up")
+    constant: bool = setting(
+        False, "常驻：放得下就一直给她看", "Constant: always shown, while there is room"
+    )
     text: str = setting(..., "内容", "Text", min_length=1, max_length=FIELD_CHARS)
 
 
@@ -30,7 +35,10 @@ class Preset(Section):
         "", "一句话介绍：给人看的，不进提示词", "Summary: for people, not the model", max_length=500
     )
     name: str = setting(
-        "", "角色名：留空就用她的名字", "Character's name: empty keeps hers", max_length=40
+        "",
+        "角色名：你给她改过名字就用你起的",
+        "Character's name: unless you have renamed her",
+        max_length=40,
     )
     gender: str = setting("", "性别", "Gender", max_length=20)
     apparent_age: int | None = setting(None, "看上去的年龄", "Apparent age", ge=ADULT_AGE, le=9999)
@@ -43,7 +51,16 @@ class Preset(Section):
         "", "和你的关系：只对你生效", "Relation: with you only", max_length=FIELD_CHARS
     )
     in_groups: str = setting("", "在群里的样子", "How she is in groups", max_length=FIELD_CHARS)
-    lore: tuple[Lore, ...] = setting((), "世界书", "Lore", max_length=1000)
+    lore: tuple[Lore, ...] = setting((), "世界书", "Lore", max_length=5000)
+
+    def standing_lore(self) -> list[Lore]:
+        """The constant entries that fit, in order. The others wait for a key like any lore."""
+        room, kept = SHOWN_CHARS, []
+        for lore in self.lore:
+            if lore.constant and len(lore.text) <= room:
+                kept.append(lore)
+                room -= len(lore.text)
+        return kept
 
 
 @cache

@@ -6,20 +6,22 @@ from typing import Literal
 
 from fatfish.core.app import App
 from fatfish.core.scope import Scope
+from fatfish.core.settings import Settings
 from fatfish.core.settings.persona import Persona
-from fatfish.persona import library
-from fatfish.persona.preset import Preset
+from fatfish.persona import library, macros
+from fatfish.persona.preset import SHOWN_CHARS, Preset
 
 Company = Literal["owner", "guest", "group", "public"]
 
+USUAL = Settings()
 SOMEONE = "对方"
 LANGUAGE = "思考一律用简体中文；回答用对方正在用的语言。"
 
 RELATIONS = {
-    "friend": "你是{{user}}的好朋友：平等，讲义气，能开玩笑，也敢说实话。",
-    "pet": "你是{{user}}养的宠物：黏人，爱讨吃的、讨夸奖，人一回来就高兴。",
-    "workmate": "你是{{user}}的工作搭子：靠谱，直接，先把事办好，歇下来再闲聊。",
-    "partner": "你是{{user}}的恋人：惦记，偏心，会说想念，也乐见对方有自己的朋友和生活。",
+    "friend": "你是对方的好朋友：平等，讲义气，能开玩笑，也敢说实话。",
+    "pet": "你是对方养的宠物：黏人，爱讨吃的、讨夸奖，人一回来就高兴。",
+    "workmate": "你是对方的工作搭子：靠谱，直接，先把事办好，歇下来再闲聊。",
+    "partner": "你是对方的恋人：惦记，偏心，会说想念，也乐见对方有自己的朋友和生活。",
 }
 
 WARMTH = {
@@ -31,8 +33,8 @@ WARMTH = {
 }
 
 STRANGERS = {
-    "guest": "你在和一位朋友私聊，不是你的主人。友好，有分寸，不用亲昵的称呼。",
-    "group": "你在群聊里，说的话人人看得见。对谁都一样有分寸，不用亲昵的称呼。",
+    "guest": "对方是一位朋友，不是你的主人。友好，有分寸，不用亲昵的称呼。",
+    "group": "你在群聊里，说的话人人看得见。对谁都有分寸，不用亲昵的称呼。",
     "public": "你在 B 站评论区回复网友，回复是公开的。简短，友善，不用亲昵的称呼。",
 }
 
@@ -48,19 +50,39 @@ CONDUCT = """\
 
 def persona_text(app: App, scope: Scope) -> str:
     """The same bytes on every turn, until a setting or the preset changes."""
-    settings = app.settings
-    names = settings.self_name, settings.owner_name
-    return describe(library.active(app), settings.persona, _company(scope), *names)
+    settings, preset = app.settings, library.active(app)
+    names = her_name(settings, preset), settings.owner_name
+    return describe(preset, settings.persona, _company(scope), *names)
+
+
+def her_name(settings: Settings, preset: Preset) -> str:
+    """A name that the owner gave her comes before a card's, like any field of the settings."""
+    is_given = settings.self_name != USUAL.self_name
+    return settings.self_name if is_given else preset.name or settings.self_name
+
+
+def address(settings: Settings, wished: str = "") -> str:
+    """The one sentence that says what to call the owner. `wished` is what they asked for."""
+    persona, name = settings.persona, settings.owner_name
+    called = wished or (persona.address if persona.intimacy >= 3 else "") or name
+    known = "" if name in (called, USUAL.owner_name) else f"对方名叫{name}。"
+    if called == "你":
+        return f"{known}对对方只说“你”，不加称呼。"
+    if persona.intimacy < 3:
+        return f"{known}平时只说“你”，必要时才称呼对方“{called}”。"
+    return (
+        f"{known}称呼对方“{called}”，{'不必句句都叫' if persona.intimacy == 3 else '常挂在嘴边'}。"
+    )
 
 
 def lore_for(app: App, scope: Scope, said: str) -> list[str]:
     """The pieces of the preset's lore that these words call up."""
     preset, settings, said = library.active(app), app.settings, said.casefold()
-    user = settings.owner_name if scope.is_owner else SOMEONE
+    user, standing = _user(_company(scope), settings.owner_name), preset.standing_lore()
     return [
-        _named(lore.text, preset.name or settings.self_name, user)
+        _named(macros.resolved(lore.text), her_name(settings, preset), user)
         for lore in preset.lore
-        if any(key.casefold() in said for key in lore.keys if key)
+        if any(key.casefold() in said for key in lore.keys if key) and lore not in standing
     ]
 
 
@@ -73,21 +95,21 @@ def _company(scope: Scope) -> Company:
 
 
 @lru_cache(maxsize=16)
-def describe(
-    preset: Preset, persona: Persona, company: Company, self_name: str, owner_name: str
-) -> str:
+def describe(preset: Preset, persona: Persona, company: Company, name: str, owner_name: str) -> str:
     """What the owner wrote about themselves, their name included, is said to the owner alone."""
     age = persona.apparent_age or preset.apparent_age
     who = ["你是{{char}}", persona.gender or preset.gender, age and f"看上去 {age} 岁"]
+    renamed = f"下面设定里的“{preset.name}”就是你，那是旧名字。" * (preset.name not in ("", name))
     sections = {
-        "来历": persona.background or preset.background,
-        "性格": persona.character or preset.character,
-        "说话方式": persona.speaking_style or preset.speaking_style,
+        "来历": persona.background or _shown(preset.background),
+        "你的世界": "\n\n".join(_shown(lore.text) for lore in preset.standing_lore()),
+        "性格": persona.character or _shown(preset.character),
+        "说话方式": persona.speaking_style or _shown(preset.speaking_style),
         # The preset's examples would drown out a style that the owner wrote.
         "例子（只学口气，别照抄，也不是发生过的事）": (
-            "" if persona.speaking_style else preset.examples
+            "" if persona.speaking_style else _shown(preset.examples)
         ),
-        "你的底线": preset.boundaries,
+        "你的底线": _shown(preset.boundaries),
         **(
             _with_owner(preset, persona)
             if company == "owner"
@@ -96,10 +118,19 @@ def describe(
         "不论何时": CONDUCT,
     }
     text = "\n\n".join(
-        ["，".join(str(part) for part in who if part) + "。" + LANGUAGE]
+        ["，".join(str(part) for part in who if part) + f"。{renamed}{LANGUAGE}"]
         + [f"## {title}\n{body}" for title, body in sections.items() if body]
     )
-    return _named(text, preset.name or self_name, owner_name if company == "owner" else SOMEONE)
+    return _named(text, name, _user(company, owner_name))
+
+
+def _shown(text: str) -> str:
+    return macros.resolved(text)[:SHOWN_CHARS]
+
+
+def _user(company: Company, owner_name: str) -> str:
+    """What `{{user}}` stands for. The default is a form of address, which is no name."""
+    return owner_name if company == "owner" and owner_name != USUAL.owner_name else SOMEONE
 
 
 def _named(text: str, char: str, user: str) -> str:
@@ -108,29 +139,18 @@ def _named(text: str, char: str, user: str) -> str:
 
 
 def _with_owner(preset: Preset, persona: Persona) -> dict[str, str]:
-    relation = RELATIONS.get(persona.relation_mode) or persona.relation or preset.relation
+    relation = RELATIONS.get(persona.relation_mode) or persona.relation or _shown(preset.relation)
     return {
-        "你们的关系": (
-            f"正在和你说话的是{{{{user}}}}本人。{relation}\n{_address(persona)}{WARMTH[persona.intimacy]}"
-        ),
-        "{{user}}定的底线": persona.boundaries,
-        "你一直记得（{{user}}写下的）": persona.fixed_memories,
-        "{{user}}还交代过": persona.extra,
+        "你们的关系": f"{relation}\n{WARMTH[persona.intimacy]}".strip(),
+        "对方定的底线（对方的原话）": persona.boundaries,
+        "你一直记得（对方的原话）": persona.fixed_memories,
+        "对方还交代过（对方的原话）": persona.extra,
     }
 
 
-def _address(persona: Persona) -> str:
-    if persona.intimacy < 3:
-        return "平时只说“你”，必要时才称呼“{{user}}”。"
-    name = persona.address or "{{user}}"
-    if persona.intimacy == 3:
-        return f"称呼对方“{name}”，不必句句都叫。"
-    return f"常把“{name}”挂在嘴边，也可以起亲昵的小名。"
-
-
 def _with_others(preset: Preset, persona: Persona, company: Company) -> dict[str, str]:
-    manner = preset.in_groups if company == "group" else ""
+    manner = _shown(preset.in_groups) if company == "group" else ""
     return {
         "现在的场合": f"{STRANGERS[company]}{manner}别处听来的事，这里不提。",
-        "主人定的底线": persona.public_boundaries,
+        "你的主人定的规矩（原话）": persona.public_boundaries,
     }

@@ -62,7 +62,7 @@ def test_every_form_of_a_card_gives_the_same_preset(form):
     assert preset.examples == "{{char}}: 来啦？\n\n{{user}}: 喝什么\n{{char}}: 老样子"
 
 
-def test_constant_lore_is_background_and_keyed_lore_waits_for_its_word():
+def test_lore_stays_lore():
     entries = [
         {"keys": [], "content": "@@depth 4\n茶馆叫半山。", "constant": True},
         {"keys": ["后山", " "], "content": "后山有口井。"},
@@ -70,9 +70,29 @@ def test_constant_lore_is_background_and_keyed_lore_waits_for_its_word():
     ]
     read = read_card(card(character_book={"entries": entries}, alternate_greetings=["早"]))
 
-    assert read.preset.background.endswith("三年了。\n\n茶馆叫半山。")
-    assert [(lore.keys, lore.text) for lore in read.preset.lore] == [(("后山",), "后山有口井。")]
-    assert read.unused == ["alternate_greetings"]
+    assert read.preset.background.endswith("三年了。")
+    assert [(lore.keys, lore.constant, lore.text) for lore in read.preset.lore] == [
+        ((), True, "茶馆叫半山。"),
+        (("后山",), False, "后山有口井。"),
+    ]
+    assert (read.unused, read.too_long) == (["alternate_greetings"], [])
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ("爱喝{{random:龙井,普洱}}，{{Pick::甜的, 糯的::咸的}}", "爱喝龙井，甜的, 糯的"),
+        ("{{random::{{user}}的猫::狗}}", "{{user}}的猫"),
+        ("好感{{getvar::好感}}{{getvar::没设过}}", "好感30"),
+        ("{{ Char }}{{newline}}{{// 注释}}{{roll:d6}}{{time}}{{trim}}在", "{{char}}\n在"),
+        ("前<% if (a > 1) { %>中<% } %>后", "前中后"),
+        ('状态{{setvar::s::{"a": 1} }}栏 {"a": {"b": 1}}', '状态栏 {"a": {"b": 1}}'),
+    ],
+)
+def test_a_macro_is_worked_out_or_removed(written, meant):
+    read = read_card(card(description=written, scenario="{{setvar::好感::30}}"))
+
+    assert read.preset.background == meant
 
 
 NOT_CARDS = {
@@ -87,7 +107,6 @@ NOT_CARDS = {
     "its spec": card("lorebook_v3"),
     "is empty": b'{"name": "Lan", "personality": ""}',
     "personality": card(personality=["慢"]),
-    "at most 12000 characters": card(description="长" * 12_001),
 }
 
 
@@ -119,5 +138,5 @@ def test_other_json_with_a_name_and_a_description_is_not_a_card():
 
 
 def test_a_text_that_is_too_long_is_named_as_the_card_names_it():
-    with pytest.raises(BadInput, match=r"scenario: .* at most 12000"):
-        read_card(json.dumps({"name": "阿岚", "scenario": "字" * 12_001}).encode())
+    with pytest.raises(BadInput, match=r"scenario: .* at most 500000"):
+        read_card(json.dumps({"name": "阿岚", "scenario": "字" * 500_001}).encode())

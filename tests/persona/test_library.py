@@ -34,6 +34,39 @@ def test_an_imported_card_speaks_on_the_next_turn(world):
     assert "茶钱" not in world.model.last_prompt
 
 
+def test_a_name_that_the_owner_gives_her_comes_before_the_cards(world):
+    world.post("/config", persona={"preset": import_card(world).json["id"]})
+    world.post("/config", selfName="小蓝")
+    world.qq("你叫啥")
+
+    assert world.model.last_prompt.startswith("你是小蓝。")
+    assert "小蓝在山脚开茶馆，对方常来。" in world.model.last_prompt
+
+
+def test_a_large_card_is_kept_whole_and_a_prompt_carries_its_share(world):
+    entries = [
+        {"comment": f"第{n}城", "content": f"第{n}城的事" + "事" * 990, "constant": True}
+        for n in range(60)
+    ]
+    data = {"name": "阿岚", "description": "长" * 30_000, "character_book": {"entries": entries}}
+    made = import_card(world, CARD | {"data": data}).json
+    world.post("/config", persona={"preset": made["id"]})
+    world.qq("第0城和第50城怎么样")
+
+    assert (len(made["preset"]["background"]), len(made["preset"]["lore"])) == (30_000, 60)
+    assert made["tooLong"] == ["description (> 12,000)", "character_book.constant (48)"]
+    prompt = world.model.last_prompt
+    assert [prompt.count(f"第{n}城的事") for n in (0, 11, 12, 50)] == [1, 1, 0, 1]
+    assert len(prompt) < 27_000
+
+
+def test_macros_in_a_preset_that_was_stored_with_them_reach_no_prompt(world):
+    world.api.put("/presets/old", json={"title": "旧", "character": "{{random:慢,急}}性子"})
+    world.post("/config", persona={"preset": "old"})
+
+    assert "\n慢性子\n" in world.get("/persona")["text"]
+
+
 def test_a_preview_stores_nothing_and_a_repeat_adds_nothing(world):
     assert import_card(world, preview="true").json["preset"]["name"] == "阿岚"
     assert ids(world) == ["fish", "tsundere", "lifelike"]

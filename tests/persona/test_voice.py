@@ -6,7 +6,7 @@ from pydantic import ValidationError
 from fatfish.core.scope import OWNER, Scope
 from fatfish.core.settings import Settings
 from fatfish.persona.preset import BUILT_IN, built_in
-from fatfish.persona.voice import CONDUCT, persona_text
+from fatfish.persona.voice import CONDUCT, address, persona_text
 
 OTHERS = [Scope("person:qq:7"), Scope("group:8"), Scope("person:bili:9")]
 
@@ -30,15 +30,36 @@ def test_each_preset_is_an_adult_who_reasons_in_chinese(preset):
 def test_what_the_owner_wrote_about_themselves_reaches_nobody_else(scope):
     private = {
         "relation": "青梅竹马",
-        "address": "阿宁宝",
         "boundaries": "别提离婚",
         "fixedMemories": "在吃舍曲林",
         "extra": "工资八千",
     }
     top = {"ownerName": "周宁"}
 
-    assert all(words in text_for(OWNER, top, **private) for words in [*private.values(), "周宁"])
+    assert all(words in text_for(OWNER, top, **private) for words in private.values())
     assert text_for(scope, top, **private, intimacy=5, relationMode="partner") == text_for(scope)
+
+
+@pytest.mark.parametrize("preset", BUILT_IN)
+def test_no_preset_says_what_to_call_the_owner(preset):
+    assert "主人" not in text_for(preset=preset, relationMode="pet", boundaries="别催", intimacy=5)
+
+
+@pytest.mark.parametrize(
+    ("settings", "wished", "sentence"),
+    [
+        ({}, "", "称呼对方“主人”，不必句句都叫。"),
+        ({"persona": {"address": "宝", "intimacy": 5}}, "阿青", "称呼对方“阿青”，常挂在嘴边。"),
+        (
+            {"persona": {"address": "宝", "intimacy": 2}},
+            "",
+            "平时只说“你”，必要时才称呼对方“主人”。",
+        ),
+        ({"ownerName": "周宁"}, "你", "对方名叫周宁。对对方只说“你”，不加称呼。"),
+    ],
+)
+def test_the_address_is_one_sentence_and_a_wish_comes_first(settings, wished, sentence):
+    assert address(Settings.model_validate(settings), wished) == sentence
 
 
 def test_a_relation_mode_replaces_the_free_text():

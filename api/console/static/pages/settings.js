@@ -5,8 +5,8 @@ import { get, post } from "../lib/api.js";
 import { ask } from "../lib/dialogs.js";
 import { $, fill, h } from "../lib/dom.js";
 import { draft } from "../lib/drafts.js";
-import { dotted, reasonWords, t } from "../lib/language.js";
-import { folded, followTabs, show } from "../lib/views.js";
+import { dotted, listed, reasonWords, t } from "../lib/language.js";
+import { folded, followTabs, note, show } from "../lib/views.js";
 import { showBili } from "../parts/bili.js";
 import { dshSetup } from "../parts/dsh-setup.js";
 import { showEmbedder } from "../parts/embedder.js";
@@ -30,6 +30,16 @@ const TABS = {
   other: [t("其他", "Other")],
 };
 const OWN_CONTROLS = { "persona.preset": { control: presetPicker(true), kind: "rows", help: "" } };
+const OVER_A_PRESET = [
+  "selfName",
+  "persona.relationMode",
+  "persona.relation",
+  "persona.gender",
+  "persona.apparentAge",
+  "persona.character",
+  "persona.speakingStyle",
+  "persona.background",
+];
 const TIME_FIELD = { placeholder: "--:--", look: "number" };
 
 const kept = draft("settings");
@@ -42,6 +52,7 @@ const sections = [
   },
   ...described.filter((field) => field.kind === "group"),
 ].map((section) => ({ ...section, box: h("div.stack") }));
+const overrides = h("div.row");
 let views = [];
 
 const changed = () => views.filter((view) => JSON.stringify(view.read()) !== view.saved);
@@ -60,7 +71,31 @@ function withoutSecrets(view) {
   return [view.name, view.fields.length ? view.read().map(blanked) : view.read()];
 }
 
+/** Some of these are folded away, and would otherwise undo the choice of a preset unseen. */
+function noteOverrides() {
+  const isOwn = (view) => String(view.read()).trim() && String(view.read()) !== String(view.default);
+  const own = views.filter((view) => OVER_A_PRESET.includes(view.name) && isOwn(view));
+  const names = listed(own.map((view) => view.label));
+  function clear() {
+    for (const view of own) view.input.value = view.default;
+    noteChanges();
+  }
+  fill(
+    overrides,
+    own.length > 0 && [
+      note(
+        t(
+          `这几项你自己填过，选哪个性格都以你填的为准：${names}`,
+          `You filled these in, so they override every preset: ${names}`,
+        ),
+      ),
+      button(t("改用性格里的", "Use the preset's"), clear, "quiet"),
+    ],
+  );
+}
+
 function noteChanges() {
+  noteOverrides();
   const now = changed();
   for (const view of views) view.element.classList.toggle("changed", now.includes(view));
   kept.write(Object.fromEntries(now.filter((view) => !view.secret).map(withoutSecrets)));
@@ -107,6 +142,7 @@ function showForm(settings) {
     fill(box, withHeadings(own.filter(isShown)), fold);
     return own;
   });
+  views.find((view) => view.name === "persona.preset").element.after(overrides);
   suggest(
     views.find((view) => view.name === "timezone"),
     Intl.supportedValuesOf("timeZone"),

@@ -43,7 +43,7 @@ async function edit(id) {
 }
 
 async function importCard(file) {
-  const { id, preset, unused } = await post("/presets/import?preview=true", file);
+  const { id, preset, unused, tooLong } = await post("/presets/import?preview=true", file);
   const done = await ask({
     title: t("导入这张角色卡？", "Import this card?"),
     content: [
@@ -57,6 +57,13 @@ async function importCard(file) {
       ),
       note(
         unused.length > 0 && t(`用不上的字段：${listed(unused)}`, `Not used: ${listed(unused)}`),
+      ),
+      note(
+        tooLong.length > 0 &&
+          t(
+            `太长了，会完整保存，但她每次只看得到前面一部分；放不下的常驻设定，提到它的触发词或标题时才给她看：${listed(tooLong)}`,
+            `Kept whole, but she sees only the start; constant lore that does not fit waits for its key or title: ${listed(tooLong)}`,
+          ),
       ),
     ],
     verb: t("导入", "Import"),
