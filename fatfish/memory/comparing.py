@@ -2,8 +2,6 @@
 
 import re
 import unicodedata
-from contextlib import suppress
-from datetime import date
 from functools import cache
 from itertools import groupby
 
@@ -115,14 +113,6 @@ def may_be_the_same(one: str, other: str) -> bool:
 
 def undated(text: str) -> str:
     return re.sub(_ISO_DAY, " ", text)
-
-
-def iso_days(text: str) -> list[date]:
-    days = []
-    for written in re.findall(_ISO_DAY, text):
-        with suppress(ValueError):
-            days.append(date.fromisoformat(written))
-    return days
 
 
 @cache

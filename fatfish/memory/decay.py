@@ -25,6 +25,8 @@ def half_life_days(memory: Memory, rules: Rules) -> float | None:
 def energy(memory: Memory, rules: Rules, now: datetime) -> float:
     half_life = half_life_days(memory, rules)
     days = max(0, now.timestamp() - memory.charged_at) / DAY_SECONDS
+    if half_life and (last := max(memory.days, default=None)):  # what lies ahead does not fade
+        days = min(days, max(0, (now.date() - last).days))
     return memory.charge * 0.5 ** (days / half_life) if half_life else memory.charge
 
 

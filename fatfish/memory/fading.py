@@ -18,14 +18,16 @@ SAME_MATTER = 0.25
 
 def archive_faded(app: App, scope: Scope) -> int:
     rules, now, count = app.settings.memory, clock.now(), 0
-    every = store.every(app, scope, "active")
-    for memories in chunked((one for one in every if decay.has_faded(one, rules, now)), 200):
+    for memories in chunked(store.every(app, scope, "active"), 200):
         with app.change() as change:
             for memory in memories:
-                faded = memory.but(state="faded")
-                store.save(change, faded, memory)
-                evidence.note(change, memory, faded)
-        count += len(memories)
+                if decay.has_faded(memory, rules, now):
+                    faded = memory.but(state="faded")
+                    store.save(change, faded, memory)
+                    evidence.note(change, memory, faded)
+                    count += 1
+                elif memory.days:
+                    store.refile(change, memory)
     return count
 
 

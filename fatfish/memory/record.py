@@ -12,7 +12,7 @@ from fatfish.core.record import Data, Record
 from fatfish.core.scope import Scope
 from fatfish.core.store import Change
 from fatfish.language import when
-from fatfish.memory import comparing, statements
+from fatfish.memory import comparing, dating, statements
 from fatfish.memory.statements import MemoryKind
 
 __all__ = ["KINDS", "LONGEST_TEXT", "Memory", "MemoryKind", "MemoryState", "Version"]
@@ -157,7 +157,7 @@ class Memory(Record, index=True):
 
     @property
     def days(self) -> list[date]:
-        return comparing.iso_days(self.text)
+        return dating.days(self.text)
 
     @property
     def is_recallable(self) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from hashlib import blake2b
 
 from more_itertools import chunked, map_reduce
@@ -75,6 +75,13 @@ def drop(change: Change, memory: Memory) -> None:
     journal.revise(change, memory.scope)
 
 
+def refile(change: Change, memory: Memory) -> None:
+    """Enter it in any index that did not exist when it was stored."""
+    change.require("HGET", memory.key(), "version", equals=memory.version)
+    for index, score in _indexes(memory).items():
+        change.zadd(key(memory.scope, index), {memory.token: score}, nx=True)
+
+
 def marks(memory: Memory) -> list[str]:
     """What a later statement finds it by without a search: its topic, and its texts old and new."""
     if not memory.is_recallable:
@@ -115,6 +122,16 @@ def dates(app: App, scope: Scope) -> list[Memory]:
     return list(every(app, scope, "dates"))
 
 
+def events(app: App, scope: Scope, first: date, last: date) -> list[Memory]:
+    """What the person told of that falls on or spans any of these days, the soonest first.
+
+    Each lasts from `min(memory.days)` to `max(memory.days)`. Yearly ones are in `dates`.
+    """
+    tokens = app.db.zrangebyscore(key(scope, "dated"), first.toordinal(), "+inf")
+    found = (memory for memory in load(app, scope, tokens) if min(memory.days) <= last)
+    return sorted(found, key=lambda memory: min(memory.days))
+
+
 def portrait(app: App, scope: Scope, limit: int = 40) -> list[Memory]:
     """Who the person is and what they like, the weightiest first."""
     return ranked(app, scope, "portrait", limit)
@@ -150,6 +167,8 @@ def _indexes(memory: Memory) -> dict[str, float]:
             found["portrait"] = weight
         if memory.recurs:
             found["dates"] = memory.last_seen
+        elif days := memory.days:
+            found["dated"] = max(days).toordinal()
     return found
 
 

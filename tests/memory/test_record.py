@@ -1,3 +1,5 @@
+from datetime import date
+
 import pytest
 
 from fatfish.core.scope import OWNER
@@ -123,6 +125,26 @@ def test_birthdays_are_listed_for_care(app, mind):
     mind.add_all("我妈的生日是农历八月十五", "我3月5日交了房租")
 
     assert [memory.text for memory in store.dates(app, OWNER)] == ["我妈的生日是农历八月十五"]
+
+
+def test_dated_events_are_listed_by_the_days_that_they_span(world, app, mind):
+    week, exam = "我2026-03-16那周去杭州", "我２０２６年3月19日考试"
+    mind.add_all(exam, week, "我2026-03-01搬了家", "我2026-04-01体检", "我2026-02-30不存在")
+    app.db.delete(store.key(OWNER, "dated"))  # as in a store from before the index
+    world.tick("background.nightly")
+    found = store.events(app, OWNER, date(2026, 3, 18), date(2026, 3, 19))
+
+    assert [memory.text for memory in found] == [week, exam]
+    assert found[0].days == [date(2026, 3, 16), date(2026, 3, 22)]
+
+
+def test_what_lies_ahead_starts_to_fade_only_after_its_day(world, mind):
+    memory = mind.add("我2026-09-01开学", kind="event")
+    world.jump("2026-08-31 12:00")
+    assert mind.get(memory)["energy"] == 1
+
+    world.jump("2026-09-21 12:00")
+    assert mind.get(memory)["energy"] == 0.5
 
 
 def test_an_unknown_id_is_not_found(world):
