@@ -11,7 +11,7 @@ from api.resource import Resource
 from api.schema import Moment, Schema
 from fatfish.channels.onebot import binding, bridge, catch_up, relay, status
 from fatfish.channels.onebot.segments import fields
-from fatfish.core import clock, http, outage
+from fatfish.core import clock, outage, routing
 from fatfish.core.channel import Refused, Unknown, Unreachable
 from fatfish.core.scope import Chat
 from fatfish.outbox import rows
@@ -110,7 +110,7 @@ def read_setup() -> Setup:
     env = get_app().env
     opening = (
         "要先用 FATFISH_HOST=0.0.0.0 启动她。"
-        if http.is_loopback(f"//{env.host}") or env.host == "::1"
+        if routing.is_loopback(f"//{env.host}") or env.host == "::1"
         else ""
     )
     port = urlsplit(request.host_url).port or env.port
@@ -124,7 +124,7 @@ def read_setup() -> Setup:
         ),
         "compose": (f"http://api:{env.port}", "NapCat 和她在同一个 compose 项目里。"),
         "remote": (
-            f"http://<这台机器的地址>:{port}" if http.is_loopback(seen_as) else seen_as,
+            f"http://<这台机器的地址>:{port}" if routing.is_loopback(seen_as) else seen_as,
             f"NapCat 在另一台机器上。{opening}走公网的话，请在前面加一层 HTTPS 反向代理。",
         ),
     }

@@ -88,7 +88,7 @@ class Thinking:
                 progress.save(change, self.turn.scope)
 
     def _ask(self) -> Completion:
-        turn, steps, options = self.turn, self.progress.steps, dict[str, object]()
+        turn, steps, options = self.turn, self.progress.steps, Json()
         if self.progress.rounds >= MOST_ROUNDS:
             steps = [*steps[:-1], steps[-1] | {"content": steps[-1]["content"] + ENOUGH_TOOLS}]
         elif offered := toolbox.offered(self.app, turn, self._tools):

@@ -32,8 +32,10 @@ def image(url: str, trusted: Collection[str] = (), bridge: str = "") -> bytes:
         address = target if is_trusted else _pinned(target)
         seconds = max(deadline - time.monotonic(), 0.01)
         try:
+            # Some image hosts offer no cipher with forward secrecy, and no secret of ours is sent.
+            named = {"Host": str(target.netloc)}
             with http.call(
-                "GET", address.url, seconds=seconds, headers={"Host": str(target.netloc)}
+                "GET", address.url, seconds=seconds, headers=named, old_ciphers=True
             ) as answer:
                 if answer.status not in _REDIRECTS:
                     return _body(answer)

@@ -1,38 +1,25 @@
 """Outside HTTP calls, each with a real deadline and its failure sorted once."""
 
-import ipaddress
+import io
 import json
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any, cast
-from urllib.parse import urlsplit
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from functools import cache
+from http.client import HTTPResponse
+from socket import socket
+from typing import Any
 
-import requests
 import urllib3
-from requests.adapters import HTTPAdapter
-from requests.structures import CaseInsensitiveDict
+from urllib3 import exceptions
 
-from fatfish.core import jobs
+from fatfish.core import jobs, routing
 
 CONNECT_SECONDS = 5
+POLL_SECONDS = 0.1
 LARGEST_ANSWER = 32 << 20
-
-
-class _Adapter(HTTPAdapter):
-    def build_connection_pool_key_attributes(
-        self, request: Any, verify: Any, cert: Any = None
-    ) -> Any:
-        """A caller that has pinned the address names the server in `Host`."""
-        host, pool = super().build_connection_pool_key_attributes(request, verify, cert)
-        if host["scheme"] == "https" and (named := request.headers.get("Host")):
-            return host, {**pool, "server_hostname": urlsplit(f"//{named}").hostname}
-        return host, pool
-
-
-_adapter = _Adapter(pool_connections=16, pool_maxsize=256)
 
 
 class Unreachable(Exception):
@@ -40,7 +27,40 @@ class Unreachable(Exception):
 
 
 class NoAnswer(Exception):
-    """The request may have been acted on, but no whole answer came in time."""
+    """The request may have been acted on, but no whole answer came."""
+
+
+class TooSlow(NoAnswer):
+    """The deadline passed."""
+
+
+class Abandoned(Exception):
+    """The caller no longer wanted the answer, so we hung up."""
+
+
+@dataclass
+class Patience:
+    seconds: float
+    still_wanted: Callable[[], bool] | None
+    _since: float = field(default_factory=time.monotonic)
+    _asked_at: float = field(default_factory=time.monotonic)
+
+    def renew(self) -> None:
+        """The answer is making progress, so the deadline starts again."""
+        self._since = time.monotonic()
+
+    def left(self) -> float:
+        """How long to wait before asking again. Raises if there is to be no more waiting."""
+        now = time.monotonic()
+        if (left := self._since + self.seconds - now) <= 0:
+            raise TooSlow("too slow")
+        if not self.still_wanted:
+            return left
+        if now - self._asked_at >= POLL_SECONDS:
+            self._asked_at = now
+            if not self.still_wanted():
+                raise Abandoned
+        return min(left, POLL_SECONDS)
 
 
 @dataclass(frozen=True)
@@ -48,6 +68,7 @@ class Answer:
     status: int
     headers: Mapping[str, str]
     chunks: Iterator[bytes]
+    patience: Patience
 
     def json(self) -> Any:
         """The body as JSON, or None if it is something else."""
@@ -55,6 +76,9 @@ class Answer:
             return json.loads(b"".join(self.chunks))
         except (ValueError, RecursionError):
             return None
+
+
+_patience: ContextVar[Patience] = ContextVar("patience")
 
 
 @contextmanager
@@ -67,55 +91,54 @@ def call(
     token: str = "",
     headers: Mapping[str, str] | None = None,
     largest: int = LARGEST_ANSWER,
+    still_wanted: Callable[[], bool] | None = None,
+    old_ciphers: bool = False,
 ) -> Iterator[Answer]:
     """Make one request, with `body` as JSON unless it is bytes. Follows no redirect.
 
-    `seconds` covers reading the answer too, however slowly it drips in.
+    `seconds` covers reading the answer too, however slowly it drips in. `still_wanted` is asked
+    ten times a second until the answer is whole. A caller that has pinned the address names the
+    server in a `Host` header. `old_ciphers` admits TLS without forward secrecy.
     """
-    deadline = time.monotonic() + seconds
-    request = requests.PreparedRequest()
-    request.method = method
-    request.headers = CaseInsensitiveDict({"User-Agent": "fatfish"})
+    patience, sent = Patience(seconds, still_wanted), {"User-Agent": "fatfish"}
     if token:
-        request.headers["Authorization"] = f"Bearer {token}"
+        sent["Authorization"] = f"Bearer {token}"
     unsent: Iterator[bytes] = iter(())
     if body is not None:
         # ASCII only: NapCat garbles a character that is split between two packets.
         data = body if isinstance(body, bytes) else json.dumps(body).encode()
         unsent = iter([data])
-        request.body = cast(Any, _while_held(unsent))
-        request.headers["Content-Type"] = "application/json"
-        request.headers["Content-Length"] = str(len(data))
-    request.headers.update(headers or {})
+        sent |= {"Content-Type": "application/json", "Content-Length": str(len(data))}
+    sent.update(headers or {})
+    _patience.set(patience)
     try:
-        request.url, options = _route(url)
-        timeout = min(CONNECT_SECONDS, seconds), seconds
-        response = _adapter.send(request, stream=True, timeout=timeout, **options)
-    except (requests.RequestException, urllib3.exceptions.HTTPError, ValueError) as error:
-        never_left = _is_from_connecting(error) and (body is None or any(unsent))
-        raise (Unreachable if never_left else NoAnswer)(type(error).__name__) from None
+        pool, target = routing.route(url, sent.get("Host"), old_ciphers)
+        pool.ConnectionCls = _patient(type(pool).ConnectionCls)
+        response = pool.urlopen(
+            method,
+            target,
+            None if body is None else _while_held(unsent),
+            sent,
+            retries=False,
+            redirect=False,
+            assert_same_host=False,
+            timeout=urllib3.Timeout(connect=min(CONNECT_SECONDS, seconds), read=seconds),
+            preload_content=False,
+        )
+    except (exceptions.HTTPError, OSError, ValueError, TooSlow) as error:
+        # urllib3 blames TLS or the proxy even for a break that comes after the request has left.
+        has_left = not any(unsent) if body is not None else isinstance(error, _AFTER_SENDING)
+        if has_left and isinstance(error, TooSlow):
+            raise
+        raise (NoAnswer if has_left else Unreachable)(type(error).__name__) from None
     try:
-        yield Answer(response.status_code, response.headers, _read(response, deadline, largest))
+        yield Answer(response.status, response.headers, _read(response, largest), patience)
     finally:
         response.close()
+        response.release_conn()
 
 
-def is_loopback(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
-
-
-@lru_cache(maxsize=64)
-def _route(url: str) -> tuple[str, dict[str, Any]]:
-    """The URL as sent, and the proxy and certificates for it: dear to work out on every call."""
-    prepared = requests.PreparedRequest()
-    prepared.prepare_url(url, None)
-    found = requests.Session().merge_environment_settings(url, {}, None, None, None)
-    proxies = {} if is_loopback(url) else found["proxies"]
-    return str(prepared.url), {"verify": found["verify"], "proxies": proxies}
+_AFTER_SENDING = (exceptions.ProtocolError, TooSlow)
 
 
 def _while_held(body: Iterator[bytes]) -> Iterator[bytes]:
@@ -123,22 +146,46 @@ def _while_held(body: Iterator[bytes]) -> Iterator[bytes]:
     yield from body
 
 
-def _is_from_connecting(error: Exception) -> bool:
-    """urllib3 also says so of a TLS or proxy connection that breaks after the request has left."""
-    cause = error.args[0] if error.args else None
-    return isinstance(error, ValueError) or isinstance(cause, urllib3.exceptions.MaxRetryError)
-
-
-def _read(response: requests.Response, deadline: float, largest: int) -> Iterator[bytes]:
-    raw = response.raw
+def _read(response: urllib3.BaseHTTPResponse, largest: int) -> Iterator[bytes]:
     try:
-        while (left := deadline - time.monotonic()) > 0 and largest >= 0:
-            if raw.connection and raw.connection.sock:
-                raw.connection.sock.settimeout(left)
-            if not (chunk := raw.read1(1 << 16, decode_content=True)):
-                return
-            largest -= len(chunk)
+        while chunk := response.read1(1 << 16, decode_content=True):
+            if (largest := largest - len(chunk)) < 0:
+                raise NoAnswer("too large")
             yield chunk
-    except (urllib3.exceptions.HTTPError, OSError) as error:
+    except (exceptions.HTTPError, OSError) as error:
         raise NoAnswer(type(error).__name__) from None
-    raise NoAnswer("too large" if largest < 0 else "too slow")
+
+
+class _PatientReader(io.RawIOBase):
+    """A socket's timeout starts again with every byte, and a blocked read cannot be called off."""
+
+    def __init__(self, sock: socket, file: io.IOBase) -> None:
+        # The file keeps the socket open for an answer that outlives its connection.
+        self._sock, self._file, self._patience = sock, file, _patience.get()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        while True:
+            self._sock.settimeout(self._patience.left())
+            try:
+                return self._sock.recv_into(buffer)
+            except TimeoutError as error:
+                if error.errno:  # the connection's own, not ours
+                    raise
+
+    def close(self) -> None:
+        self._file.close()
+        super().close()
+
+
+class _PatientResponse(HTTPResponse):
+    def __init__(self, sock: socket, *args: Any, **options: Any) -> None:
+        super().__init__(sock, *args, **options)
+        self.fp = io.BufferedReader(_PatientReader(sock, self.fp))
+
+
+@cache
+def _patient(connection: type) -> Any:
+    return type(connection.__name__, (connection,), {"response_class": _PatientResponse})

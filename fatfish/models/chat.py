@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from fatfish.core import clock, http, outage
+from fatfish.core import clock, http, outage, routing
 from fatfish.core.app import App
 from fatfish.core.env import Env
 from fatfish.core.scope import Scope
@@ -31,7 +31,7 @@ class BadAnswer(Exception):
 def services(llm: Llm, env: Env, purpose: str = "chat") -> list[Service]:
     """The models to try for this purpose, in order."""
     # DeepSeek's key from the environment is not handed to another company's service.
-    trusted = f"{llm.base_url}/".startswith(f"{DEEPSEEK}/") or http.is_loopback(llm.base_url)
+    trusted = f"{llm.base_url}/".startswith(f"{DEEPSEEK}/") or routing.is_loopback(llm.base_url)
     key = llm.api_key or (env.deepseek_key if trusted else "")
     special = llm.vision_model if purpose == "vision" else llm.background_model
     model = llm.model if purpose in IN_CHARACTER else special or llm.model
@@ -54,12 +54,14 @@ def complete(
     purpose: str,
     messages: Sequence[Json],
     on_text: Callable[[str], None] | None = None,
+    still_wanted: Callable[[], bool] | None = None,
     **options: object,
 ) -> Completion:
     """Ask the first model that answers. `purpose` picks the model and labels the cost.
 
     Raises `Waiting` while no model answers or the day's budget is spent; a job lets that pass and
-    is run again. Raises `Rejected` when this very request will never be taken.
+    is run again. Raises `Rejected` when this very request will never be taken, and
+    `http.Abandoned` once `still_wanted` says no; what was sent by then is counted as spent.
     """
     budget.admit(app, scope, purpose)
     llm = app.settings.llm
@@ -71,7 +73,10 @@ def complete(
     for service in candidates:
         try:
             body = {"messages": messages, **options}
-            completion = _request(app, scope, service, body, on_text)
+            completion = _request(app, scope, service, body, on_text, still_wanted)
+        except http.Abandoned:
+            usage.record(app, scope, purpose, service.model, usage.Usage.estimated(body))
+            raise
         except (Away, Rejected) as failure:
             failures.append(failure)
             continue
@@ -87,13 +92,18 @@ def complete(
 
 
 def _request(
-    app: App, scope: Scope, service: Service, body: Json, on_text: Callable[[str], None] | None
+    app: App,
+    scope: Scope,
+    service: Service,
+    body: Json,
+    on_text: Callable[[str], None] | None,
+    still_wanted: Callable[[], bool] | None,
 ) -> Completion:
     """A request that has long been breaking a service which answers a plain one is `Rejected`."""
     ask = partial(openai.request, service, seconds=app.settings.llm.timeout_seconds)
     for _ in range(MOST_CHOKES):
         try:
-            return ask(body, on_text=on_text)
+            return ask(body, on_text=on_text, still_wanted=still_wanted)
         except Choked:
             if not _has_choked_for_long(app, scope):
                 raise

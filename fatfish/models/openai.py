@@ -102,7 +102,11 @@ class Completion:
 
 
 def request(
-    service: Service, body: Json, seconds: float, on_text: Callable[[str], None] | None = None
+    service: Service,
+    body: Json,
+    seconds: float,
+    on_text: Callable[[str], None] | None = None,
+    still_wanted: Callable[[], bool] | None = None,
 ) -> Completion:
     """With `on_text`, the answer is streamed and each new piece of it is passed on."""
     if service.is_deepseek and not service.key:
@@ -115,7 +119,9 @@ def request(
         body["messages"] = [_with_reasoning(message) for message in body["messages"]]
     url = f"{service.url}/chat/completions"
     try:
-        with http.call("POST", url, seconds=seconds, body=body, token=service.key) as answer:
+        with http.call(
+            "POST", url, seconds=seconds, body=body, token=service.key, still_wanted=still_wanted
+        ) as answer:
             streamed = "event-stream" in answer.headers.get("Content-Type", "")
             said = _gather(answer.chunks, on_text) if streamed else answer.json()
             if answer.status == 200 and not said.get("error"):  # a gateway may fail with a 200

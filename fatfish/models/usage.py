@@ -1,7 +1,7 @@
 """Tokens spent, by day, purpose and model."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from typing import Any, Self
@@ -12,6 +12,7 @@ from fatfish.core.scope import Scope
 from fatfish.models import budget, prices
 
 KEPT = timedelta(days=400)
+IMAGE_TOKENS = 1000
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,17 @@ class Usage:
         uncached = max(count(usage, "prompt_tokens") - cached, 0)
         return cls(cached, uncached, count(usage, "completion_tokens"))
 
+    @classmethod
+    def estimated(cls, body: Mapping[str, Any], written: str = "", *, caches: bool = False) -> Self:
+        """For a request of which the service gave no count. A cache holds all but the new words."""
+        *earlier, last = body["messages"]
+        known, fresh = _tokens([body.get("tools"), earlier]), _tokens(last)
+        return (
+            cls(known, fresh, _tokens(written))
+            if caches
+            else cls(0, known + fresh, _tokens(written))
+        )
+
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(
             self.cached + other.cached, self.uncached + other.uncached, self.output + other.output
@@ -42,6 +54,15 @@ class Usage:
     def weight(self) -> int:
         """What counts towards `limits.dailyTokens`."""
         return self.cached // 10 + self.uncached + self.output
+
+
+def _tokens(value: Any) -> int:
+    """DeepSeek's rule of thumb: 0.6 for a Chinese character, and 0.3 for an English one."""
+    if isinstance(value, dict):
+        return IMAGE_TOKENS if "image_url" in value else _tokens([*value, *value.values()])
+    if isinstance(value, list):
+        return sum(map(_tokens, value))
+    return round(0.15 * (len(value) + len(value.encode()))) if isinstance(value, str) else 0
 
 
 @dataclass(frozen=True)

@@ -2,27 +2,8 @@ import traceback
 
 import pytest
 
-from fatfish.core import http, jobs
+from fatfish.core import jobs
 from tests.support.model import calls, new_words
-from tests.support.net import Service, free_port
-
-
-class HangsUp(Service):
-    def serve(self, exchange):
-        exchange.hang_up()
-
-
-def test_a_request_that_left_through_a_proxy_is_never_called_unsent(monkeypatch):
-    def post(proxy):
-        monkeypatch.setattr(http, "_route", lambda url: (url, {"proxies": {"http": proxy}}))
-        with http.call("POST", service.url, seconds=20, body={}):
-            pass
-
-    with HangsUp() as service:
-        with pytest.raises(http.NoAnswer):
-            post(service.url)
-        with pytest.raises(http.Unreachable):
-            post(f"http://127.0.0.1:{free_port()}")
 
 
 def test_a_request_that_always_breaks_the_model_does_not_hold_up_other_chats(world, model, bridge):

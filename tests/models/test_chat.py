@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import pytest
 
+from fatfish.core import http
 from fatfish.core.scope import OWNER, Scope
 from fatfish.core.settings.llm import Llm
 from fatfish.models import budget, chat, openai
@@ -152,3 +153,13 @@ def test_the_cap_stops_background_work_first_and_never_the_owners_chat(owner, ot
     assert {
         name for name, ask in asks.items() if budget.allows(100, owner, others, *ask)
     } == allowed
+
+
+def test_a_request_that_is_no_longer_wanted_is_dropped_and_counted(world, app, model):
+    model.running.clear()
+    words = [{"role": "user", "content": "鱼" * 1000}]
+
+    with pytest.raises(http.Abandoned):
+        chat.complete(app, OWNER, "chat", words, still_wanted=lambda: not model.requests)
+
+    assert 600 <= budget.current(app).spent < 620

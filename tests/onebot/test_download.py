@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from fatfish.core import download
+from fatfish.core import download, routing
 from tests.support.bridge import FakeBridge
 
 NAME = "pictures.test"
@@ -36,10 +36,12 @@ def site(certificate, monkeypatch):
         return resolve("127.0.0.1", *rest, **options)
 
     monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(certificate[0]))
+    routing._tls.cache_clear()
     monkeypatch.setattr(socket, "getaddrinfo", to_us)
     with FakeBridge() as server:
         server._server.socket = context.wrap_socket(server._server.socket, server_side=True)
         server.look_ups, server.files["/a.jpg"] = [], b"picture"
+        server.tls = context
         yield server
 
 
@@ -66,3 +68,10 @@ def test_a_name_for_an_inner_address_is_not_called_whatever_its_certificate(site
         download.image(f"https://{NAME}:{site.port}/a.jpg")
 
     assert site.fetched == []
+
+
+def test_a_host_with_only_an_old_cipher_serves_its_image(site, as_if_public):
+    site.tls.maximum_version = ssl.TLSVersion.TLSv1_2
+    site.tls.set_ciphers("AES128-GCM-SHA256")
+
+    assert download.image(f"https://{NAME}:{site.port}/a.jpg") == b"picture"
