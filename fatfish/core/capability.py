@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from fatfish.core.app import App
-from fatfish.core.erasure import Erasure
+from fatfish.core.erasure import Erasure, Item
 from fatfish.core.line import Line
 from fatfish.core.scope import Scope
 from fatfish.core.store import Change
@@ -57,6 +58,10 @@ class Capability:
 
     def answered(self, app: App, change: Change, turn: Turn, reply: Line | None) -> None:
         """The turn is being committed. `reply` is None if she stayed silent."""
+
+    def kept(self, app: App, scope: Scope, since: datetime) -> Iterable[Item]:
+        """The words that it stores, for a delete to search and show. Older ones may be left out."""
+        return ()
 
     def forget(self, app: App, erasure: Erasure) -> None:
         """True delete. Runs before the lines leave the journal, and may run twice."""

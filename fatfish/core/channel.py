@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from fatfish.core.app import App
-from fatfish.core.erasure import Erasure
+from fatfish.core.erasure import Erasure, Item
 from fatfish.core.faults import Finding
 from fatfish.core.jobs import Work
 from fatfish.core.line import Line
@@ -132,6 +132,10 @@ class Channel:
 
     def check(self, app: App) -> Iterable[Finding]:
         """For the doctor."""
+        return ()
+
+    def kept(self, app: App, scope: Scope, since: datetime) -> Iterable[Item]:
+        """The words that it stores, for a delete to search and show. Older ones may be left out."""
         return ()
 
     def forget(self, app: App, erasure: Erasure) -> None:

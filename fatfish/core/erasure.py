@@ -7,6 +7,27 @@ from datetime import datetime
 from fatfish.core.scope import Scope
 
 
+@dataclass(frozen=True, slots=True)
+class Item:
+    """One stored thing, as a plan to delete shows it."""
+
+    kind: str
+    """`line`, `memory`, `reminder`, `note` and so on."""
+    id: str
+    text: str
+    at: datetime | None = None
+    """When it was made, if that is known."""
+    lines: tuple[str, ...] = ()
+    """The messages that it came of."""
+    speaker: str = ""
+    """Whose it is. In a group, nobody else can choose it."""
+    detail: str = ""
+    """Who said a line, or when a reminder is due."""
+    is_derived: bool = False
+    """It goes with any of its `lines`, unlisted. Anything else goes only by its own id."""
+    pictures: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True)
 class Erasure:
     scope: Scope
@@ -16,6 +37,12 @@ class Erasure:
     """Whatever holds one of these goes."""
     since: datetime
     """Nothing made before this can have been built on what goes."""
+    item_ids: frozenset[str] = frozenset()
+    """The other items that were shown and chosen. A memory is here by its whole id."""
+
+    def takes(self, *ids: str) -> bool:
+        """Whether any of these lines or items goes."""
+        return not (self.line_ids.isdisjoint(ids) and self.item_ids.isdisjoint(ids))
 
     def holds(self, text: str) -> bool:
         folded = text.casefold()
