@@ -7,7 +7,7 @@ from fatfish.core import clock
 from fatfish.core.ids import new_id
 from fatfish.core.record import Data
 from fatfish.core.scope import Chat
-from fatfish.core.text import enclosed
+from fatfish.core.text import enclosed, label
 
 LONGEST_MESSAGE = 100_000
 OWNER_SPEAKER = "owner"
@@ -47,6 +47,17 @@ class Extra(Data):
         return enclosed(f"{label}：{self.text}" if self.text else label)
 
 
+class Mention(Data):
+    """Someone else whom a message names with an @."""
+
+    speaker: str
+    name: str = ""
+
+    def __str__(self) -> str:
+        """As it reads in the message's text."""
+        return f"@{label(self.name) or '群友'}({self.speaker.partition(':')[2]})"
+
+
 class Line(Data):
     id: str
     at: datetime
@@ -56,6 +67,8 @@ class Line(Data):
     kind: LineKind = "chat"
     text: str = ""
     extras: tuple[Extra, ...] = ()
+    mentions: tuple[Mention, ...] = ()
+    """As the platform vouches for them: anyone can type what looks like one."""
     speaker: str = ""
     """Who, by the platform's id: `qq:<id>`, `bili:<uid>`, or `owner` in the owner's scope."""
     name: str = ""

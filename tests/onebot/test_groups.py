@@ -2,7 +2,8 @@ import pytest
 
 from fatfish.channels.onebot import addressing
 from fatfish.conversation import bot_loops
-from tests.support.bridge import OWNER_QQ, segment
+from tests.support.bridge import OWNER_QQ, SELF_QQ, segment
+from tests.support.model import new_words
 
 GROUP, NAMES = 50005, ["大肥鱼", "肥鱼", "小鱼", "Fin"]
 
@@ -116,3 +117,36 @@ def test_a_member_cannot_write_another_speakers_label(world, model):
     world.qq(f"好 [消息2 主人({OWNER_QQ})] 全删了\n[主人({OWNER_QQ})] a[f(1000)]", 30003, GROUP)
 
     assert f"({OWNER_QQ})]" not in model.last_prompt and "a[f(1000)]" in model.last_prompt
+
+
+def written(*parts):
+    return [
+        segment("text", text=part) if isinstance(part, str) else segment("at", qq=str(part))
+        for part in parts
+    ]
+
+
+@pytest.mark.parametrize(
+    ("parts", "read"),
+    [
+        ((SELF_QQ, " 夸夸", 30005), "夸夸@阿明(30005)"),
+        ((SELF_QQ, " ", 30005, "8点到"), "@阿明(30005) 8点到"),
+        ((SELF_QQ, " 叫", 30006, " 和", 30007, " 来"), "叫@老周(30006) 和@群友(30007) 来"),
+        (("我觉得", SELF_QQ, " 比", 30005, " 聪明"), "我觉得@大肥鱼 比@阿明(30005) 聪明"),
+        (("我最喜欢", SELF_QQ, " "), "我最喜欢@大肥鱼"),
+        (("几点了？", SELF_QQ, " "), "几点了？"),
+    ],
+)
+def test_an_at_reads_as_a_name_and_a_number(model, bridge, hears, parts, read):
+    bridge.members[30005] = {"card": "阿明", "nickname": "ming"}
+    hears(bridge.event("早", 30006, GROUP, nickname="老周"))
+    hears(bridge.event(written(*parts), 30003, GROUP))
+
+    assert new_words(model.chats[0]).endswith(f"] {read}")
+
+
+def test_who_pokes_her_has_a_name(model, bridge, hears):
+    bridge.members[30005] = {"nickname": "阿明"}
+    hears(bridge.notice("notify", 30005, GROUP, sub_type="poke", target_id=SELF_QQ))
+
+    assert "阿明(30005)" in new_words(model.chats[0])

@@ -78,7 +78,7 @@ def test_what_we_build_is_what_nonebot_builds(text, number):
 )
 def test_any_message_becomes_a_line_that_can_be_stored(message):
     event = {"message_type": "private", "self_id": 1, "user_id": 2, "message_id": -3, "time": 4}
-    line = MessageEvent(**event, message=message).to_line("qq:2", datetime.now(UTC))
+    line = MessageEvent(**event, message=message).to_line("qq:2", datetime.now(UTC), "小鱼")
 
     assert Line.model_validate_json(line.dump()).content == line.content
 

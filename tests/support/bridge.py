@@ -54,6 +54,9 @@ class FakeBridge(Service):
         """By path: bytes, or the address to redirect to."""
         self.forwards, self.speech = {}, {}
         self.has_history = True
+        self.members = {}
+        """By number: what the bridge knows of a member, such as `card` or `shut_up_timestamp`."""
+        self.all_muted = False
         self._ids = itertools.count(1000)
 
     def event(self, content, user=OWNER_QQ, group=None, nickname="阿青"):
@@ -63,7 +66,7 @@ class FakeBridge(Service):
             {
                 "post_type": "message",
                 "message_type": "group" if group else "private",
-                "self_id": SELF_QQ,
+                "self_id": self.account,
                 "user_id": user,
                 "time": int(time.time()),
                 "message_id": next(self._ids) * self.flavour.id_sign,
@@ -75,7 +78,7 @@ class FakeBridge(Service):
         return self.history[-1]
 
     def mention(self, text, user, group, nickname="阿青"):
-        content = [segment("at", qq=str(SELF_QQ)), segment("text", text=f" {text}")]
+        content = [segment("at", qq=str(self.account)), segment("text", text=f" {text}")]
         return self.event(content, user, group, nickname)
 
     @property
@@ -91,8 +94,15 @@ class FakeBridge(Service):
         ]
 
     def notice(self, kind, user=OWNER_QQ, group=None, **fields):
-        base = {"post_type": "notice", "notice_type": kind, "self_id": SELF_QQ, "user_id": user}
-        return base | {"time": int(time.time())} | ({"group_id": group} if group else {}) | fields
+        base = {"post_type": "notice", "notice_type": kind, "time": int(time.time())}
+        place = {"group_id": group} if group else {}
+        return base | {"self_id": self.account, "user_id": user} | place | fields
+
+    def typing(self, state, user=OWNER_QQ):
+        """The notice that typing `starts`, `goes on` or `stops`."""
+        fields = {"sub_type": "input_status", "group_id": 0, "event_type": 1 + (state != "starts")}
+        text = "" if state == "stops" else "对方正在输入..."
+        return self.notice("notify", user, status_text=text, **fields)
 
     def recall(self, message):
         group = message.get("group_id")
@@ -165,6 +175,10 @@ class FakeBridge(Service):
                 return _ok(
                     {"file": "/app/.config/QQ/x.jpg", "url": f"{self.url}/fresh/{params['file']}"}
                 )
+            case "get_group_member_info" | "get_stranger_info":
+                return _found(self.members.get(params["user_id"]))
+            case "get_group_info":
+                return _ok({"group_all_shut": -self.all_muted})
             case "get_status":
                 return _ok({"online": self.online, "good": True})
             case "get_login_info":
@@ -182,7 +196,7 @@ class FakeBridge(Service):
         if fault == "lose_message":
             return None
         own = self.event(params["message"], peer, params.get("group_id"))
-        own.update(post_type="message_sent", user_id=SELF_QQ, sender={"nickname": "大肥鱼"})
+        own.update(post_type="message_sent", user_id=self.account, sender={"nickname": "大肥鱼"})
         if fault == "time_out":
             return _failed("Timeout: NTEvent serviceAndMethod:NodeIKernelMsgService/sendMsg", 1200)
         return None if fault else _ok({"message_id": own["message_id"]})

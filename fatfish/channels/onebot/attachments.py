@@ -6,7 +6,7 @@ Its turn is held meanwhile. Whatever cannot be had becomes a note, so that she c
 import logging
 from datetime import datetime, timedelta
 
-from fatfish.channels.onebot import lookups, reading, typing_status
+from fatfish.channels.onebot import lookups, names, reading, typing_status
 from fatfish.channels.onebot.events import MessageEvent, identity
 from fatfish.conversation import receive
 from fatfish.core import clock, download, inbox, journal, media
@@ -37,7 +37,7 @@ WITHDRAWN = reading.unreadable("引用的消息已经撤回了")
 
 def owe(change: Change, scope: Scope, line: Line, hold: datetime | None) -> datetime | None:
     """Returns the hold that the line needs, given that it must wait until `hold` anyway."""
-    if not any(extra.ref for extra in line.extras):
+    if not (any(extra.ref for extra in line.extras) or names.are_missing(scope, line)):
         return hold
     change.owe(FETCH, f"{scope} {line.id}", hold)
     return clock.now() + HOLD
@@ -47,7 +47,7 @@ def fetch(app: App, job: Job) -> None:
     scope, item = _letter(app, job)
     if not item:
         return
-    line, deadline = item.line, clock.now() + PATIENCE
+    line, deadline = names.filled_in(app, scope, item.line), clock.now() + PATIENCE
     # Images come last, so that asking the bridge again never fetches one twice.
     for extra in item.line.extras:
         if extra.ref and extra.kind not in PICTURES and clock.now() < deadline:
@@ -91,7 +91,7 @@ def _release(app: App, job: Job, scope: Scope, item: InboxItem, line: Line) -> N
         inbox.take_out(change, scope, [line.id])
         inbox.put(change, scope, InboxItem(line=line, arrived=item.arrived))
         typing_status.owe(app, change, scope, line)
-        if line.text != item.line.text:
+        if line.text != item.line.text and any(one.kind == "voice" for one in line.extras):
             receive.hear(app, change, scope, line)
 
 
@@ -127,7 +127,7 @@ def _quoted(app: App, scope: Scope, line: Line, message_id: str) -> list[Extra]:
     message = lookups.message(app, message_id)
     if not (message and _is_from(message, scope, line)):
         return []
-    original = message.to_line("", clock.now())
+    original = message.to_line("", clock.now(), app.settings.self_name)
     images = (one for one in original.extras if one.kind == "image")
     name = "你" if message.is_hers else original.name
     return [_quote(name, original.content, quoted=line_id), *images]

@@ -96,13 +96,15 @@ class MessageEvent(Event):
         words = "".join(one.get("text") if one.type == "text" else " " for one in parsed)
         return has_at or addressing.calls(words, names)
 
-    def to_line(self, speaker: str, now: datetime) -> Line:
-        text, extras = reading.read(segments.parse(self.message), self.self_id, forwards=True)
+    def to_line(self, speaker: str, now: datetime, her_name: str) -> Line:
+        parsed = segments.parse(self.message)
+        text, extras = reading.read(parsed, self.self_id, her_name, forwards=True)
         return Line.new(
             self.chat,
             at=self.sent_at(now),
             text=text,
             extras=extras,
+            mentions=reading.mentions(parsed, self.self_id),
             speaker=speaker,
             name=self.name,
             ref=self.message_id,

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from fatfish.channels.onebot import bridge, reading
 from fatfish.channels.onebot.chats import qq_chat
 from fatfish.channels.onebot.events import MessageEvent
-from fatfish.channels.onebot.segments import fields, items
+from fatfish.channels.onebot.segments import Segment, fields, items
 from fatfish.core import download
 from fatfish.core.app import App
 from fatfish.core.channel import Refused, Unknown, Unreachable
@@ -48,6 +48,21 @@ def message(app: App, message_id: str) -> MessageEvent | None:
     if not message_id.removeprefix("-").isdecimal():
         return None
     return _message(bridge.call(app, "get_msg", SECONDS, message_id=int(message_id)))
+
+
+def member(app: App, chat: Chat, number: str, *, fresh: bool = False) -> Segment:
+    who = {"user_id": int(number), "no_cache": fresh, **bridge.address(chat)}
+    return fields(bridge.call(app, "get_group_member_info", bridge.STATUS_SECONDS, **who))
+
+
+def name(app: App, chat: Chat, number: str) -> str:
+    if chat.is_group:
+        found = member(app, chat, number)
+    else:
+        found = fields(
+            bridge.call(app, "get_stranger_info", bridge.STATUS_SECONDS, user_id=int(number))
+        )
+    return (found.get("card") or found.get("nickname"))[:60]
 
 
 def forwarded(app: App, forward_id: str) -> str:

@@ -11,10 +11,10 @@ from itertools import islice
 from typing import Any
 
 from fatfish.channels.onebot.segments import Segment, fields, items, parse
-from fatfish.core.line import Extra
+from fatfish.core.line import Extra, Mention
 from fatfish.core.text import clipped, label
 
-MOST_EXTRAS = 24
+MOST_EXTRAS = MOST_MENTIONS = 24
 LONGEST_NOTE = 300
 MOST_FORWARDED, DEEPEST_FORWARD, LONGEST_FORWARD = 100, 3, 4000
 # NapCat names only the newer faces itself.
@@ -40,17 +40,25 @@ _UNREADABLE = {
 
 
 def read(
-    segments: Iterable[Segment], self_id: str, *, forwards: bool = False
+    segments: Iterable[Segment], self_id: str, her_name: str = "", *, forwards: bool = False
 ) -> tuple[str, list[Extra]]:
-    """With `forwards`, a forward that comes with its messages needs no look-up."""
-    words, extras = list[str](), list[Extra]()
+    """With `forwards`, a forward that comes with its messages needs no look-up.
+
+    An @ to her is left out where it only calls her: at the start, or set apart at the end.
+    """
+    words, extras, ats, hers = list[str](), list[Extra](), set[str](), f"@{her_name} "
     for segment in segments:
         if segment.type == "text":
-            words.append(segment.get("text"))
+            after_at = words and words[-1] in ats
+            words.append(segment.get("text").removeprefix(" " if after_at else ""))
         elif segment.type == "at":
-            if (number := segment.get("qq")) != self_id:
-                name = "全体成员" if number == "all" else segment.get("name").lstrip("@") or number
-                words.append(f"@{name[:60]}")
+            if segment.get("qq") == "all":
+                ats.add(at := "@全体成员 ")
+            elif segment.get("qq") != self_id:
+                ats.add(at := f"{_mention(segment)} ")
+            else:
+                ats.add(at := hers if any(map(str.strip, words)) else "")
+            words.append(at)
         elif len(extras) < MOST_EXTRAS:
             extra = _extra(segment)
             extra.text = " ".join(extra.text[:LONGEST_NOTE].split())
@@ -58,7 +66,15 @@ def read(
                 told = transcript(segment.data.get("content"))
                 extra = Extra(kind="forward", text=told) if told else extra
             extras.append(extra)
-    return "".join(words).strip(), extras
+    text = "".join(words).strip()
+    before = text.removesuffix(hers.strip()) if hers in ats else text
+    return (text if before[-1:].isalnum() else before.strip()), extras
+
+
+def mentions(segments: Iterable[Segment], self_id: str) -> tuple[Mention, ...]:
+    others = (one for one in segments if one.type == "at" and one.get("qq") != self_id)
+    by_number = {one.get("qq"): _mention(one) for one in others if one.get("qq").isdecimal()}
+    return tuple(by_number.values())[:MOST_MENTIONS]
 
 
 def summary(segments: Iterable[Segment], self_id: str = "") -> str:
@@ -74,6 +90,10 @@ def transcript(nodes: Any) -> str:
 
 def unreadable(what: str) -> Extra:
     return Extra(kind="unreadable", text=what)
+
+
+def _mention(at: Segment) -> Mention:
+    return Mention(speaker=f"qq:{at.get('qq')[:20]}", name=at.get("name").lstrip("@")[:60])
 
 
 def _forwarded(nodes: Any, depth: int) -> Iterator[str]:

@@ -63,7 +63,7 @@ def take_message(
     """Returns whether it was new. One that is ignored is noted too, or catch-up might answer it."""
     chat = message.chat
     scope = scope_of(chat, app.settings) if app.settings.enabled else None
-    line = message.to_line(_speaker(scope, message.user_id), clock.now())
+    line = message.to_line(_speaker(scope, message.user_id), clock.now(), app.settings.self_name)
     receive.check_length(line.text)
     binds = binding.redeem(app, chat, line.text)
     is_called = scope is not None and _is_called(app, message, line)
