@@ -1,25 +1,30 @@
 """The one verbatim record of what was said. History, diary pages and notes are rendered from it.
 
-Each scope has its lines by id, an index by time, and a log of the conversation in the order it was
+Each scope has its lines in a `Timeline`, and a log of the conversation in the order it was
 appended. Cursors are positions in that log, which never shift: a removed line leaves a gap.
 """
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import compress
+from math import inf
 
 from more_itertools import chunked
 from pydantic import TypeAdapter
 
-from fatfish.core import events
+from fatfish.core import clock, events
 from fatfish.core.app import App
-from fatfish.core.line import CONVERSATION, Line
+from fatfish.core.line import CONVERSATION, EXTRA_LABELS, Line
 from fatfish.core.scope import Scope
-from fatfish.core.store import Change, Script
+from fatfish.core.store import Change, Db, Script
 from fatfish.core.text import folded
+from fatfish.core.timeline import Timeline
 
 SCOPES = "ff:scopes"
 PAGE = 1000
+PACKED_AFTER = timedelta(days=8)
+"""By then a day is sealed, and its chatter is gone."""
 _LINES = TypeAdapter(list[Line], config=Line.model_config)
 
 _READ_LOG = Script("""
@@ -34,10 +39,15 @@ def key(scope: Scope, part: str = "lines") -> str:
     return f"ff:journal:{scope}:{part}"
 
 
+def _timeline(scope: Scope) -> Timeline:
+    return Timeline(key(scope), key(scope, "times"))
+
+
 def append(change: Change, scope: Scope, line: Line) -> None:
-    _file(change, scope, line)
+    _timeline(scope).add(change, line.id, line.at.timestamp(), line.dump())
     if line.kind in CONVERSATION:
         change.rpush(key(scope, "log"), line.id)
+    _note_chatter(change, scope, line)
     change.sadd(SCOPES, scope)
     if scope.is_owner:
         events.emit(change, "line", id=line.id)
@@ -46,13 +56,12 @@ def append(change: Change, scope: Scope, line: Line) -> None:
 def insert(change: Change, scope: Scope, lines: Sequence[Line]) -> None:
     """File lines from elsewhere by their time. They stay out of the log that jobs follow."""
     for line in lines:
-        _file(change, scope, line)
+        _timeline(scope).put(change, line.id, line.at.timestamp(), line.dump())
+        _note_chatter(change, scope, line)
     change.sadd(SCOPES, scope)
 
 
-def _file(change: Change, scope: Scope, line: Line) -> None:
-    change.hset(key(scope), line.id, line.dump())
-    change.zadd(key(scope, "times"), {line.id: line.at.timestamp()})
+def _note_chatter(change: Change, scope: Scope, line: Line) -> None:
     if line.kind == "chatter":
         change.zadd(key(scope, "chatter"), {line.id: line.at.timestamp()})
 
@@ -60,15 +69,19 @@ def _file(change: Change, scope: Scope, line: Line) -> None:
 def replace(change: Change, scope: Scope, line: Line) -> None:
     """Rewrite a line in place, unless it has been removed meanwhile."""
     change.require("HEXISTS", key(scope), line.id, equals=1)
-    change.hset(key(scope), line.id, line.dump())
+    _timeline(scope).put(change, line.id, line.at.timestamp(), line.dump())
 
 
 def remove(change: Change, scope: Scope, ids: Iterable[str]) -> None:
     for some in chunked(ids, PAGE):
-        change.hdel(key(scope), *some)
-        change.zrem(key(scope, "times"), *some)
+        _timeline(scope).remove(change, some)
         change.zrem(key(scope, "chatter"), *some)
     revise(change, scope)
+
+
+def pack(app: App, change: Change, scope: Scope) -> bool:
+    """Compress some old lines. Returns whether there were any to."""
+    return _timeline(scope).pack(app.db, change, (clock.now() - PACKED_AFTER).timestamp())
 
 
 def revise(change: Change, scope: Scope) -> None:
@@ -106,34 +119,41 @@ def read(
     if most < 1:
         return {}, start
     first, stored = _READ_LOG(app.db, key(scope), key(scope, "log"), start, most, int(newest))
-    lines = dict(
-        zip(compress(range(first, first + len(stored)), stored), _parsed(stored), strict=True)
-    )
-    return lines, first + len(stored)
+    records = _timeline(scope).resolved(app.db, stored)
+    positions = compress(range(first, first + len(records)), records)
+    return dict(zip(positions, _parsed(records), strict=True)), first + len(records)
+
+
+def ids_from(app: App, scope: Scope, start: int) -> list[str]:
+    """The ids of the conversation from position `start`, those of removed lines among them."""
+    return app.db.lrange(key(scope, "log"), start, -1)
 
 
 def get(app: App, scope: Scope, ids: Iterable[str]) -> list[Line]:
     """Those of these lines that still exist, in order."""
-    return list(_lines(app, scope, ids))
+    return load(app.db, scope, ids)
+
+
+def load(db: Db, scope: Scope, ids: Iterable[str]) -> list[Line]:
+    return list(_parsed(_timeline(scope).get(db, ids)))
 
 
 def between(
     app: App, scope: Scope, start: datetime | None = None, end: datetime | None = None
 ) -> Iterator[Line]:
     """Lines of every kind with `start <= at < end`, oldest first."""
-    low, high = start.timestamp() if start else "-inf", f"({end.timestamp()}" if end else "+inf"
-    return _lines(app, scope, app.db.zrangebyscore(key(scope, "times"), low, high))
+    low, high = start.timestamp() if start else -inf, end.timestamp() if end else inf
+    return _parsed(_timeline(scope).scan(app.db, low, high))
 
 
 def latest(app: App, scope: Scope, count: int, skip: int = 0) -> list[Line]:
     """The last `count` lines of every kind before the last `skip`, oldest first."""
-    return get(app, scope, app.db.zrevrange(key(scope, "times"), skip, skip + count - 1)[::-1])
+    return list(_parsed(_timeline(scope).latest(app.db, count, skip)))
 
 
 def since(app: App, scope: Scope, start: datetime, most: int) -> list[Line]:
     """The last `most` lines of every kind with `start <= at`, oldest first."""
-    ids = app.db.zrevrangebyscore(key(scope, "times"), "+inf", start.timestamp(), 0, most)
-    return get(app, scope, ids[::-1])
+    return list(_parsed(_timeline(scope).latest(app.db, most, low=start.timestamp())))
 
 
 def containing(app: App, scope: Scope, *texts: str) -> Iterator[Line]:
@@ -142,13 +162,32 @@ def containing(app: App, scope: Scope, *texts: str) -> Iterator[Line]:
     Case and the width of letters and digits do not count. Only lines that match are parsed.
     """
     wanted = [folded(text) for text in texts if text]
-    for line in _lines(app, scope, app.db.zrevrange(key(scope, "times"), 0, -1)):
-        if any(text in folded(line.content) for text in wanted):
+    if not wanted:
+        return
+    records = _timeline(scope).scan(app.db, newest_first=True, matching=clue(wanted))
+    for line in _parsed(records):
+        content = folded(line.content)
+        if any(text in content for text in wanted):
             yield line
 
 
+def clue(texts: Iterable[str]) -> re.Pattern[str]:
+    """What the JSON of a line must match if its content holds one of these folded texts."""
+    labels, clues = " ".join(EXTRA_LABELS.values()), []
+    for text in texts:
+        # JSON spells some characters otherwise, and `content` adds brackets and labels.
+        pieces = (one for one in re.split(r'["\\\x00-\x20\[\]:]', text) if one not in labels)
+        clues.append("".join(map(_any_width, max(pieces, key=len, default="")[:20])))
+    return re.compile("|".join(clues), re.IGNORECASE)
+
+
+def _any_width(character: str) -> str:
+    is_narrow = "!" <= character <= "~"
+    return f"[{re.escape(character)}{chr(ord(character) + 0xFEE0) if is_narrow else ''}]"
+
+
 def count(app: App, scope: Scope) -> int:
-    return app.db.zcard(key(scope, "times"))
+    return app.db.hlen(key(scope))
 
 
 def chatter(app: App, scope: Scope, since: datetime, most: int) -> list[Line]:
@@ -157,10 +196,10 @@ def chatter(app: App, scope: Scope, since: datetime, most: int) -> list[Line]:
     return get(app, scope, ids[::-1])
 
 
-def _lines(app: App, scope: Scope, ids: Iterable[str]) -> Iterator[Line]:
-    for some in chunked(ids, PAGE):
-        yield from _parsed(app.db.hmget(key(scope), some))
+def old_chatter(app: App, scope: Scope, before: datetime) -> list[str]:
+    return app.db.zrangebyscore(key(scope, "chatter"), "-inf", f"({before.timestamp()}")
 
 
-def _parsed(stored: Iterable[str | None]) -> list[Line]:
-    return _LINES.validate_json(f"[{','.join(filter(None, stored))}]")
+def _parsed(records: Iterable[str]) -> Iterator[Line]:
+    for some in chunked(filter(None, records), 200):
+        yield from _LINES.validate_json(f"[{','.join(some)}]")

@@ -1,7 +1,7 @@
 """Scripts, and the one way to write several things at once."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from hashlib import sha1
 from typing import TYPE_CHECKING, Any
@@ -22,6 +22,8 @@ else:
 
 Nudge = Callable[[str, str, float], None]
 """Tells a worker about a job: its kind, its key, and the seconds until it is due."""
+
+Step = Callable[[Db, "Change", Sequence[str]], None]
 
 # A job due later than this is left to the sweep: the queue never holds a far ETA.
 NUDGE_HORIZON_SECONDS = 1.5
@@ -89,6 +91,7 @@ class Change(Commands):
         self._requirements: list[list[str]] = []
         self._commands: list[list[str]] = []
         self._owed: dict[tuple[str, str], float] = {}
+        self._gathered: dict[str, tuple[Step, list[str]]] = {}
 
     def execute_command(self, *args: Any, **options: Any) -> None:
         self._commands.append([*args[0].split(), *map(_word, args[1:])])
@@ -108,8 +111,18 @@ class Change(Commands):
         self.execute_command("ZADD", due_key(kind), "LT", stamp, f"{kind} {key}")
         self._owed[kind, key] = min(stamp, self._owed.get((kind, key), stamp))
 
+    def gather(self, name: str, ids: Iterable[str], step: Step) -> None:
+        """Run `step` just before the commit, once, with all the ids that were given this name.
+
+        For a write that depends on a read, where two in one change would undo each other.
+        """
+        self._gathered.setdefault(name, (step, []))[1].extend(ids)
+
     def commit(self) -> list[Any]:
         """Returns each command's raw reply."""
+        while self._gathered:
+            step, ids = self._gathered.popitem()[1]
+            step(self._db, self, ids)
         if not self._commands:
             return []
         packed = json.dumps([self._requirements, self._commands], ensure_ascii=False)

@@ -30,7 +30,7 @@ def work(app: App, job: Job) -> None:
 def _old_chatter(app: App, scope: Scope, now: datetime) -> set[str]:
     if not scope.is_group:
         return set()
-    return _before(app, journal.key(scope, "chatter"), now - CHATTER_KEPT)
+    return set(journal.old_chatter(app, scope, now - CHATTER_KEPT))
 
 
 def _expired(app: App, scope: Scope) -> set[str]:
@@ -46,13 +46,9 @@ def _expired(app: App, scope: Scope) -> set[str]:
         read_upto = min(read_upto, following.cursor(app, scope))
         first_kept = min([first_kept, *days.opened(app, scope)])
     cutoff = clock.day_bounds(first_kept, settings.zone)[0]
-    expired = _before(app, journal.key(scope, "times"), cutoff)
+    expired = {line.id for line in journal.between(app, scope, end=cutoff)}
     if expired:
-        expired -= set(app.db.lrange(journal.key(scope, "log"), read_upto, -1))
+        expired -= set(journal.ids_from(app, scope, read_upto))
         if settings.diary.enabled and settings.diary.enable_digest:
-            expired -= _before(app, key(scope, "tail"), cutoff)
+            expired -= set(app.db.zrangebyscore(key(scope, "tail"), "-inf", cutoff.timestamp()))
     return expired
-
-
-def _before(app: App, times: str, moment: datetime) -> set[str]:
-    return set(app.db.zrangebyscore(times, "-inf", f"({moment.timestamp()}"))
