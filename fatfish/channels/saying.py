@@ -6,11 +6,13 @@ from pydantic import Field
 
 from fatfish.channels.bili import drafts
 from fatfish.channels.onebot import chats
+from fatfish.core.app import App
 from fatfish.core.capability import Capability
 from fatfish.core.errors import BadInput
 from fatfish.core.line import Line
 from fatfish.core.scope import OWNER
 from fatfish.core.tools import Arguments, Call, Tool
+from fatfish.core.turn import Turn
 from fatfish.outbox import post
 
 
@@ -29,12 +31,27 @@ def _say(call: Call, asked: Say) -> str:
         return drafts.propose(call.app, call.change, text)
     if (chat := chats.owner_chat(settings)) is None:
         raise BadInput("channel: QQ 没有开启，或者没填 identity.ownerQQ", "channel")
-    line = Line.new(chat, role="assistant", text=text, preset=settings.persona.preset)
+    line = Line.new(
+        chat, role="assistant", text=text, turn=call.turn, preset=settings.persona.preset
+    )
     post.say(call.app, call.change, OWNER, line)
     if chat == call.chat:
         call.said.append(text)
     return "那边现在没连上，连上就会发出去。" if chat.channel in call.app.away else "已经排队发送。"
 
 
+def _has_elsewhere(app: App, turn: Turn) -> bool:
+    return app.settings.bili.enabled or chats.owner_chat(app.settings) not in (None, turn.chat)
+
+
 class Saying(Capability):
-    tools = (Tool("fish_say", "对方要你到别的渠道发话时用", Say, _say, owner_only=True),)
+    tools = (
+        Tool(
+            "fish_say",
+            "对方要你到别的渠道发话时用",
+            Say,
+            _say,
+            owner_only=True,
+            offered=_has_elsewhere,
+        ),
+    )

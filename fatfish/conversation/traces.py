@@ -8,7 +8,7 @@ from typing import Any
 
 from more_itertools import chunked
 
-from fatfish.conversation import prompt, window
+from fatfish.conversation import history, window
 from fatfish.conversation.thinking import Thinking
 from fatfish.core import clock, journal
 from fatfish.core.app import App
@@ -33,6 +33,7 @@ class Trace(Data):
     level: int
     window: str
     history: tuple[int, int]
+    left_out: set[str] = set()
     last: str
     steps: list[Json]
     notes: dict[str, Any]
@@ -54,6 +55,7 @@ def save(change: Change, thinking: Thinking, reply: str) -> None:
         level=thinking.level,
         window=view.window.id,
         history=(view.window.start, view.end),
+        left_out=view.window.left_out,
         last=thinking.prompt.last,
         steps=thinking.progress.steps,
         notes=turn.notes,
@@ -77,10 +79,11 @@ def load(app: App, scope: Scope, turn: str) -> tuple[Trace, list[Json]]:
     trace = Trace.model_validate_json(stored)
     start, end = trace.history
     lines = journal.read(app, scope, start, end - start)[0].values()
-    history = prompt.as_messages((one for one in lines if is_history(app, one)), app.settings)
+    shown = (one for one in lines if is_history(app, one) and one.id not in trace.left_out)
+    earlier = history.as_messages(shown, app.settings)
     text = app.db.get(_key(scope, f"system:{trace.window}")) or ""
     system = {"role": "system", "content": text}
-    return trace, [system, *history, {"role": "user", "content": trace.last}, *trace.steps]
+    return trace, [system, *earlier, {"role": "user", "content": trace.last}, *trace.steps]
 
 
 def forget(app: App, erasure: Erasure) -> None:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
 
-from fatfish.core import journal
+from fatfish.core import clock, journal
 from fatfish.core.app import App
 from fatfish.core.channel import is_history
 from fatfish.core.ids import new_id
@@ -18,13 +18,15 @@ from fatfish.core.record import Data
 from fatfish.core.scope import Scope
 from fatfish.core.store import Change
 from fatfish.core.text import defused
-from fatfish.core.turn import Block, Keep, Turn
+from fatfish.core.turn import Block, Turn
+from fatfish.diary import corrections
 
 MOST_LINES = 600
 CONVERSATION_ENDS_AFTER = timedelta(hours=3)
 DAWN = timedelta(hours=5)
 # Shares of `llm.contextChars`. What a cut leaves free is how far the history can grow.
-CONTEXT_SHARE, KEPT_HISTORY_SHARE, AFTER_CUT_SHARE, LINE_SHARE = 0.15, 0.25, 0.6, 0.15
+CONTEXT_SHARE, STANDING_SHARE, KEPT_HISTORY_SHARE = 0.15, 0.6, 0.15
+LINE_SHARE, LAST_TURN_SHARE = 0.15, 0.35
 LABEL_CHARS = 16
 KEPT = timedelta(days=8)
 
@@ -38,12 +40,13 @@ class Window(Data):
     standing: str = ""
     made_for: str = ""
     """Its `basis`."""
+    left_out: set[str] = set()
+    """The ids of lines that the history skips."""
 
 
 @dataclass(frozen=True)
 class View:
     window: Window
-    history: dict[int, Line]
     end: int
     revision: str | None
     is_new: bool
@@ -62,32 +65,37 @@ def open_for(app: App, turn: Turn, head: str, most_lines: int = MOST_LINES) -> V
     read, end = journal.read(app, scope, window.start, MOST_LINES, newest=True)
     # A channel that keeps its own history reaches other prompts through the diary.
     history = {at: line for at, line in read.items() if is_history(app, line)}
-    today = since_last_night(history, turn.now, settings.zone)
     made_for = basis(app, turn, head, revision)
-    size = len(window.standing) + sum(cost(line, budget) for line in today.values())
-    is_full = size > budget * (1 - CONTEXT_SHARE) or end - window.start >= MOST_LINES
-    must_cut = is_full or len(today) > most_lines
+    full = budget * (1 - CONTEXT_SHARE)
+    is_full = len(window.standing) + _cost(history.values(), budget) > full
+    must_cut = is_full or end - window.start >= MOST_LINES or len(history) > most_lines
     missed_talk = any(at >= window.end for at in read.keys() - history.keys())
-    is_new = must_cut or missed_talk or len(today) < len(history) or made_for != window.made_for
+    is_new = must_cut or missed_talk or made_for != window.made_for
     if is_new:
-        history = today
-        if must_cut:
-            room = budget * KEPT_HISTORY_SHARE
-            history = newest(today, room, min(most_lines, MOST_LINES // 4), budget)
-        turn.history = list(history.values())
-        used = sum(cost(line, budget) for line in turn.history)
+        # After a night the service's cache is cold, so a cut costs nothing.
+        if must_cut or (history and is_over(history[max(history)].at, turn.now, settings.zone)):
+            history = newest(history, min(most_lines, MOST_LINES // 4), budget)
+        left_out = _corrected(app, turn, history.values())
+        turn.history = [line for line in history.values() if line.id not in left_out]
+        used = _cost(history.values(), budget)
         blocks = [
             block for capability in app.capabilities for block in capability.standing(app, turn)
         ]
-        # Between cuts the history may be long already; what stands beside it keeps its share.
-        kept = min(used, budget * KEPT_HISTORY_SHARE)
-        standing = fitted(blocks, budget * AFTER_CUT_SHARE - kept, budget * AFTER_CUT_SHARE)
-        if not must_cut and len(standing) + used > budget * (1 - CONTEXT_SHARE):
+        room = budget * STANDING_SHARE
+        standing = fitted(blocks, min(room, full - used) if must_cut else room)
+        if not must_cut and history and len(standing) + used > full:
             return open_for(app, turn, head, len(history) - 1)
-        start = next(iter(history), end)
-        window = Window(id=new_id(), start=start, end=end, standing=standing, made_for=made_for)
-    turn.history, turn.shown = list(history.values()), window.standing
-    return View(window, history, end, revision, is_new)
+        window = Window(
+            id=new_id(),
+            start=next(iter(history), end),
+            end=end,
+            standing=standing,
+            made_for=made_for,
+            left_out=left_out,
+        )
+    turn.history = [line for line in history.values() if line.id not in window.left_out]
+    turn.shown = window.standing
+    return View(window, end, revision, is_new)
 
 
 def basis(app: App, turn: Turn, head: str, revision: str | None) -> str:
@@ -106,42 +114,36 @@ def line_limit(budget: int) -> int:
     return int(budget * LINE_SHARE)
 
 
-def cost(line: Line, budget: int) -> int:
-    content = line.content
-    label = LABEL_CHARS + (len(line.name) + 16 if line.chat.is_group else 0)
-    return min(len(content) + 2 * content.count("\n"), line_limit(budget)) + label
+def is_over(last: datetime, now: datetime, zone: tzinfo) -> bool:
+    """Whether a night has passed since the talk whose `last` line this is."""
+    start, end = last.astimezone(zone), now.astimezone(zone)
+    is_next_day = start.date() != end.date() or (start - DAWN).date() != (end - DAWN).date()
+    return is_next_day and now - last >= CONVERSATION_ENDS_AFTER
 
 
-def since_last_night(history: dict[int, Line], now: datetime, zone: tzinfo) -> dict[int, Line]:
-    """Leave out a conversation that ended before the night."""
-    later = now
-    for at, line in reversed(history.items()):
-        if later - line.at >= CONVERSATION_ENDS_AFTER and _night_between(line.at, later, zone):
-            return {position: one for position, one in history.items() if position > at}
-        later = line.at
-    return history
-
-
-def newest(history: dict[int, Line], room: float, most: int, budget: int) -> dict[int, Line]:
-    """The last whole turns that fit."""
+def newest(history: dict[int, Line], most: int, budget: int) -> dict[int, Line]:
+    """The last whole turns that fit. The very last one has more room, and may be kept in part."""
     kept: list[tuple[int, Line]] = []
+    used = 0
     for at, line in reversed(history.items()):
-        room -= cost(line, budget)
-        if room < 0 or len(kept) == most:
-            while kept and line.turn and kept[-1][1].turn == line.turn:
+        in_last_turn = not kept or bool(line.turn and line.turn == kept[0][1].turn)
+        used += _cost([line], budget)
+        share = LAST_TURN_SHARE if in_last_turn else KEPT_HISTORY_SHARE
+        if used > budget * share or len(kept) == most:
+            while not in_last_turn and line.turn and kept[-1][1].turn == line.turn:
                 kept.pop()
             break
         kept.append((at, line))
     return dict(reversed(kept))
 
 
-def fitted(blocks: Sequence[Block], room: float, most: float) -> str:
-    """The blocks as text within `room`. The profile and fixed notes may take up to `most`."""
+def fitted(blocks: Sequence[Block], room: float) -> str:
+    """The blocks as text within `room`."""
     size = sum(len(block.title) + 5 + _size(block.items) for block in blocks if block.items)
     items = {id(block): block.items for block in blocks}
     for block in sorted(blocks, key=lambda block: block.keep):
-        limit, dropped = most if block.keep >= Keep.FIXED else room, 0
-        while size > limit and dropped < len(block.items):
+        dropped = 0
+        while size > room and dropped < len(block.items):
             size -= len(block.items[dropped]) + 1
             dropped += 1
         items[id(block)] = block.items[dropped:]
@@ -149,10 +151,22 @@ def fitted(blocks: Sequence[Block], room: float, most: float) -> str:
     return defused("\n\n".join("\n".join([f"# {title}", *kept]) for title, kept in parts if kept))
 
 
+def _corrected(app: App, turn: Turn, history: Iterable[Line]) -> set[str]:
+    """The lines of earlier days that say something since corrected. Today's stay as they were."""
+    zone = app.settings.zone
+    midnight = clock.day_bounds(turn.now.astimezone(zone).date(), zone)[0]
+    earlier = [line for line in history if line.at < midnight]
+    return corrections.outdated(app, turn.scope, (line.id for line in earlier), earlier)
+
+
+def _cost(lines: Iterable[Line], budget: int) -> int:
+    def one(line: Line) -> int:
+        content, is_unasked = line.content, line.kind != "chat"
+        label = LABEL_CHARS * (1 + is_unasked) + (len(line.name) + 16 if line.chat.is_group else 0)
+        return min(len(content) + 2 * content.count("\n"), line_limit(budget)) + label
+
+    return sum(map(one, lines))
+
+
 def _size(items: Iterable[str]) -> int:
     return sum(len(item) + 1 for item in items)
-
-
-def _night_between(earlier: datetime, later: datetime, zone: tzinfo) -> bool:
-    start, end = earlier.astimezone(zone), later.astimezone(zone)
-    return start.date() != end.date() or (start - DAWN).date() != (end - DAWN).date()

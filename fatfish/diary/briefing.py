@@ -1,57 +1,38 @@
 """What the diary and the notebook put in a prompt. Each line of talk is told in one place only.
 
-The first that holds a line tells it: the history, a digest, the tail, Detail, then Rolling.
+The first that holds a line tells it: the history, a digest, then the tail.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import datetime, timedelta
 
 from fatfish.core import clock, journal
 from fatfish.core.app import App
-from fatfish.core.channel import is_history
 from fatfish.core.line import CONVERSATION, Line
-from fatfish.core.scope import Chat, Scope
+from fatfish.core.scope import Scope
 from fatfish.core.store import Change
-from fatfish.diary import days, digests, transcript
+from fatfish.core.turn import Block, Keep, Turn
+from fatfish.diary import corrections, days, digests, transcript
 from fatfish.diary.keys import day_of, key
-from fatfish.diary.notebook import fixed, turns, zones
-from fatfish.diary.notebook.turns import Exchange
-from fatfish.memory import store
+from fatfish.diary.notebook import fixed, zones
 
-MOST_DIGESTS, TAIL_LINES, TAIL_LINE_CHARS = 150, 20, 600
-RECENT_LINES, CLOSING_TURNS, DETAIL_CHARS = 300, 3, 2000
+DAYS_BEFORE = timedelta(days=2)
+MOST_DIGESTS, RECENT_LINES, TAIL_LINES, LINE_CHARS = 150, 300, 30, 300
 
 
-@dataclass(frozen=True)
-class Briefing:
-    fixed: list[str]
-    table: list[str]
-    rolling: list[str]
-    detail: list[str]
-    digests: list[str]
-    tail: list[str]
-
-
-def prepare(app: App, scope: Scope, chat: Chat, now: datetime, history: Sequence[Line]) -> Briefing:
-    settings, today = app.settings, day_of(now, app.settings.zone)
-    told = {line.id for line in history}
-    since = clock.from_stamp(float(app.db.get(key(scope, "withheld")) or 0))
-    table: list[str] = []
-    summed: list[str] = []
-    tail: list[str] = []
-    if settings.diary.enabled:
-        table = days.table(app, scope, today) if settings.diary.inject_table else []
-        summed, tail = _today(app, scope, chat, today, since, told)
-    rolling, detail = _rolled(app, scope, today, since, told)
-    notes = fixed.read(app, scope, settings.persona.preset)
-    kept = [
-        f"- {title}：" + "\n  ".join(text.splitlines())
-        for section, title in fixed.SECTIONS.items()
-        for text in fixed.texts(notes, section)
+def blocks(app: App, turn: Turn) -> list[Block]:
+    diary, today = app.settings.diary, day_of(turn.now, app.settings.zone)
+    notebook = Block(fixed.IN_PROMPT, _notes(app, turn.scope), Keep.FIXED)
+    if not diary.enabled:
+        return [notebook]
+    table = days.table(app, turn.scope, today) if diary.inject_table else []
+    summed, tail = _lately(app, turn)
+    return [
+        notebook,
+        Block("日记目录（想看哪天就用 diary 翻）", table, Keep.TABLE),
+        Block("这几天还聊过的（摘要）", summed if diary.inject_today else [], Keep.DIGESTS),
+        Block("这几天还聊过的（原话）", tail if diary.inject_tail else [], Keep.TAIL),
     ]
-    rolling, detail, kept = zones.within(settings.notebook.max_chars, rolling, detail, kept)
-    return Briefing(kept, table, rolling, detail, summed, tail)
 
 
 def withhold(change: Change, scope: Scope, before: datetime) -> None:
@@ -60,52 +41,54 @@ def withhold(change: Change, scope: Scope, before: datetime) -> None:
     journal.revise(change, scope)
 
 
-def _today(
-    app: App, scope: Scope, chat: Chat, today: date, since: datetime, told: set[str]
-) -> tuple[list[str], list[str]]:
-    """Today's digests and tail. Adds their lines to `told`."""
-    settings = app.settings
-    midnight = clock.day_bounds(today, settings.zone)[0]
-    own_session = chat if app.channel(chat).keeps_history else None
-    written = digests.newest(app, scope, midnight, MOST_DIGESTS)
-    whole = [one for one in written if one.chat != own_session and told.isdisjoint(one.line_ids)]
-    shown = [one for one in whole if one.start >= since] if settings.diary.inject_today else []
-    told |= digests.covered(shown)
-    tail = []
-    if settings.diary.inject_tail:
-        digested = digests.covered(whole)
-        recent = journal.since(app, scope, max(midnight, since), RECENT_LINES)
-        lines = [line for line in recent if line.id not in told and line.id not in digested]
-        tail = [n for n in lines if n.kind in CONVERSATION and n.chat != own_session][-TAIL_LINES:]
-        told |= {line.id for line in tail}
+def _notes(app: App, scope: Scope) -> list[str]:
+    """Goals and constraints come last, since a block loses its first items first."""
+    notes = fixed.read(app, scope, app.settings.persona.preset)
+    items = [
+        f"- {title}：" + "\n  ".join(text.splitlines())
+        for section, title in reversed(fixed.SECTIONS.items())
+        for text in fixed.texts(notes, section)
+    ]
+    return zones.within(app.settings.notebook.max_chars, items)[0]
+
+
+def _lately(app: App, turn: Turn) -> tuple[list[str], list[str]]:
+    """The last days' digests, and the lines that have none, without what the history holds."""
+    settings, scope = app.settings, turn.scope
+    midnight = clock.day_bounds(day_of(turn.now, settings.zone), settings.zone)[0]
+    withheld = clock.from_stamp(float(app.db.get(key(scope, "withheld")) or 0))
+    start = max(midnight - DAYS_BEFORE, withheld)
+    own_session = turn.chat if app.channel(turn.chat).keeps_history else None
+    told = {line.id for line in turn.history}
+    written = [
+        one
+        for one in digests.newest(app, scope, start, MOST_DIGESTS)
+        if one.chat != own_session and told.isdisjoint(one.line_ids)
+    ]
+    told |= digests.covered(written)
+    tail = [
+        line
+        for line in journal.since(app, scope, start, RECENT_LINES)
+        if line.id not in told and line.kind in CONVERSATION and line.chat != own_session
+    ][-TAIL_LINES:]
+    wrong = _corrected(app, scope, written, tail, midnight)
     return (
-        [f"{transcript.span(one.start, one.end, settings)} {one.text}" for one in shown],
-        [transcript.timed(line, settings, TAIL_LINE_CHARS) for line in tail],
+        [
+            f"{transcript.dated(one.start, settings)} {one.retold}"
+            for one in written
+            if wrong.isdisjoint(one.line_ids)
+        ],
+        [
+            f"{transcript.dated(one.at, settings)} {transcript.told(one, settings, LINE_CHARS)}"
+            for one in tail
+            if one.id not in wrong
+        ],
     )
 
 
-def _rolled(
-    app: App, scope: Scope, today: date, since: datetime, told: set[str]
-) -> tuple[list[str], list[str]]:
-    """The notebook's Rolling and Detail zones, without what is told elsewhere."""
-    settings = app.settings
-    taken = turns.last(app, scope, settings.persona.preset, settings.notebook.turn_limit)
-    in_detail = {turn.number for turn in zones.detailed(taken, settings)}
-    closing = in_detail | {turn.number for turn in taken[-CLOSING_TURNS:]}
-    untold = [
-        Exchange(turn.number, lines)
-        for turn in taken
-        if turn.lines[0].at >= since
-        and (lines := [n for n in turn.lines if n.id not in told and is_history(app, n)])
-    ]
-    outdated = store.outdated(app, scope, [n.id for turn in untold for n in turn.lines])
-    briefs, rolling, detail = zones.briefs_for(app, scope, untold), [], []
-    for turn in untold:
-        is_todays = day_of(turn.lines[0].at, settings.zone) == today
-        if any(line.id in outdated for line in turn.lines):
-            continue
-        if is_todays and turn.number in in_detail:
-            detail.append(zones.in_full(turn, settings, DETAIL_CHARS))
-        elif is_todays or turn.number not in closing:  # a new day does not open on last night's end
-            rolling.append(zones.rolling_line(turn, briefs, settings))
-    return rolling, detail
+def _corrected(
+    app: App, scope: Scope, written: Sequence[digests.Digest], tail: Sequence[Line], until: datetime
+) -> set[str]:
+    earlier = [line for line in tail if line.at < until]
+    ids = digests.covered(one for one in written if one.start < until)
+    return corrections.outdated(app, scope, ids | {line.id for line in earlier}, earlier)

@@ -7,7 +7,7 @@ from fatfish.core.capability import Capability
 from fatfish.core.erasure import Erasure
 from fatfish.core.line import Line
 from fatfish.core.store import Change
-from fatfish.core.turn import RECALL_CHARS, Block, Keep, Turn
+from fatfish.core.turn import RECALL_CHARS, Block, Turn
 from fatfish.diary import briefing, digesting, forgetting, lookup
 from fatfish.diary.keys import day_of
 from fatfish.diary.notebook import turns
@@ -20,15 +20,7 @@ class Diary(Capability):
     tools = TOOLS
 
     def standing(self, app: App, turn: Turn) -> Iterable[Block]:
-        told = briefing.prepare(app, turn.scope, turn.chat, turn.now, turn.history)
-        return [
-            Block("笔记本", told.fixed, Keep.FIXED),
-            Block("日记目录（想看哪天就用 diary_open）", told.table, Keep.TABLE),
-            Block("早些时候聊过的（“我”是你自己）", told.rolling, Keep.ROLLING),
-            Block("今天的摘要（“我”是你自己）", told.digests, Keep.DIGESTS),
-            Block("今天最近几轮", told.detail, Keep.DETAIL),
-            Block("今天还说过的原话", told.tail, Keep.TAIL),
-        ]
+        return briefing.blocks(app, turn)
 
     def context(self, app: App, turn: Turn) -> Iterable[str]:
         if turn.text and app.settings.diary.enabled and (recalled := _recalled(app, turn)):

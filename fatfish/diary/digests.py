@@ -27,6 +27,14 @@ class Digest(Data):
     line_ids: tuple[str, ...] = ()
     briefs: dict[str, str] = {}
     """One line for each long message, by its id, for the notebook's rolling zone."""
+    first_person: bool = True
+    """Whether 我 in it is she, as in an imported one. The model now writes her name instead."""
+
+    @property
+    def retold(self) -> str:
+        """For a prompt, where 我 is otherwise the other person."""
+        is_unclear = self.first_person and "我" in self.text
+        return f"（你当时写的，叙述里的“我”是你）{self.text}" if is_unclear else self.text
 
 
 def put(change: Change, scope: Scope, digest: Digest) -> None:

@@ -34,6 +34,8 @@ class Found:
     who: str
     """Empty for a digest."""
     text: str
+    retold: str
+    """Who said what, in the voice of a prompt."""
     line_ids: tuple[str, ...]
     outdated: bool = False
     """It says something that was corrected later."""
@@ -42,7 +44,7 @@ class Found:
         day = day_of(self.at, settings.zone)
         when = f"{day} {days.weekday(day)} {transcript.clock_time(self.at, settings)}"
         warning = "（其中有后来更正过的事）" if self.outdated else ""
-        return f"{when} {self.who or '摘要'}{warning}：{self.text}"
+        return f"{when} {warning}{self.retold}"
 
 
 def search(app: App, scope: Scope, query: str, most: int) -> list[Found]:
@@ -111,20 +113,14 @@ def _loaded(app: App, scope: Scope, hits: list[Hit], query: str) -> tuple[list[F
     """The hits that are worth saying and still exist, in order; and the lines behind them."""
     settings = app.settings
     ids = [hit.id for hit in hits if hit.relevance >= settings.memory.mention_score]
-    found = {
-        line.id: Found(
-            line.id,
-            line.at,
-            line.chat,
-            transcript.who(line, settings),
-            _snippet(line.content, query),
-            (line.id,),
-        )
-        for line in journal.get(app, scope, ids)
-    }
+    found = {}
+    for line in journal.get(app, scope, ids):
+        who, text = transcript.who(line, settings), _snippet(line.content, query)
+        retold = f"{transcript.in_prompt(line, settings)}：{text}"
+        found[line.id] = Found(line.id, line.at, line.chat, who, text, retold, (line.id,))
     for one in digests.get(app, scope, (each.removeprefix(digests.PREFIX) for each in ids)):
         found[digests.PREFIX + one.id] = Found(
-            one.id, one.start, one.chat, "", one.text, one.line_ids
+            one.id, one.start, one.chat, "", one.text, f"摘要：{one.retold}", one.line_ids
         )
     behind = {line_id for one in found.values() for line_id in one.line_ids}
     lines = journal.get(app, scope, behind)

@@ -68,14 +68,16 @@ def sheets(page: Page, settings: Settings) -> list[str]:
     """The page as she reads it, in pieces that fit a prompt."""
     day, kept = page.day, {line.id for line in page.lines}
     rows = [f"关键词：{'/'.join(day.keywords)}"] if day.keywords else []
-    rows += [f"心情：{day.feelings}"] if day.feelings else []
+    rows += [f"心情（你当时写的，“我”是你）：{day.feelings}"] if day.feelings else []
     rows += [
-        f"{transcript.span(one.start, one.end, settings)}（摘要）{one.text}"
+        f"{transcript.span(one.start, one.end, settings)}（摘要）{one.retold}"
         for one in page.digests
         if kept.isdisjoint(one.line_ids)
     ]
     for line in page.lines:
-        text = f"{transcript.clock_time(line.at, settings)} {transcript.who(line, settings)}："
+        text = (
+            f"{transcript.clock_time(line.at, settings)} {transcript.in_prompt(line, settings)}："
+        )
         text += indented(line.content)
         rows += [text[:SHEET_CHARS]]
         rows += [

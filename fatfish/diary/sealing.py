@@ -77,11 +77,14 @@ def seal(app: App, job: Job) -> datetime | None:
 def _close(app: App, change: Change, scope: Scope, date: date) -> None:
     change.srem(key(scope, "open"), str(date))
     before = days.stored(app, scope, date)
-    day = days.measured(date, said_on(app, scope, date), digests.of_day(app, scope, date), before)
+    lines, written = said_on(app, scope, date), digests.of_day(app, scope, date)
+    day = days.measured(date, lines, written, before)
     if day is None:
         days.remove(change, scope, date)
         return
     day.sealed = True
-    if reflection.is_wanted(app.settings) and not (before and before.messages == day.messages):
+    has_talk = bool(written) or any(line.role == "user" for line in lines)
+    is_unchanged = before and before.messages == day.messages
+    if reflection.is_wanted(app.settings) and has_talk and not is_unchanged:
         reflection.ask_for(change, scope, day)
     days.put(change, scope, day)

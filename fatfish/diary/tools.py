@@ -3,8 +3,11 @@
 from pydantic import Field
 
 from fatfish.core import clock
+from fatfish.core.app import App
 from fatfish.core.errors import BadInput
-from fatfish.core.tools import Arguments, Call, Tool
+from fatfish.core.settings import Settings
+from fatfish.core.tools import Arguments, Call, Tool, never
+from fatfish.core.turn import Turn
 from fatfish.diary import days, lookup, pages
 from fatfish.diary.notebook import fixed
 from fatfish.diary.notebook.fixed import Note
@@ -14,7 +17,9 @@ MOST_FOUND = 8
 
 
 class Search(Arguments):
-    query: str = Field(min_length=1, max_length=500, description="关键词")
+    query: str = Field("", max_length=500)
+    date: str = Field("", max_length=100)
+    page: int = Field(1, ge=1)
 
 
 class Open(Arguments):
@@ -29,6 +34,10 @@ class Write(Arguments):
 
 
 def search(call: Call, arguments: Search) -> str:
+    if arguments.date.strip():
+        return open_day(call, Open(date=arguments.date, page=arguments.page))
+    if not arguments.query.strip():
+        raise BadInput("query: 要写关键词，或者用 date 写哪一天", "query")
     found = lookup.search(call.app, call.scope, arguments.query, MOST_FOUND)
     rows = (one.spoken(call.app.settings) for one in found)
     return "\n".join(rows) or "日记里没找到。可以换个词再找；找不到就照实说不记得。"
@@ -68,14 +77,41 @@ def write(call: Call, arguments: Write) -> str:
     return f"笔记本的「{fixed.SECTIONS[section]}」已更新。"
 
 
+def _is_on(settings: Settings) -> bool:
+    return settings.diary.enabled
+
+
+def _notebook_is_in_play(app: App, turn: Turn) -> bool:
+    """It is a thing of work sessions. In a chat it is at hand once it has notes, or is named."""
+    said = (line.text for line in (*turn.history, *turn.lines) if line.role == "user")
+    return f"# {fixed.IN_PROMPT}\n" in turn.shown or any("笔记" in text for text in said)
+
+
 TOOLS = (
-    Tool("diary", "在日记里搜以前聊过的话", Search, search, enabled=lambda s: s.diary.enabled),
-    Tool("diary_open", "翻开某一天的日记", Open, open_day, enabled=lambda s: s.diary.enabled),
+    Tool(
+        "diary",
+        "按关键词搜以前聊过的话，或翻某一天（如 上周六）",
+        Search,
+        search,
+        enabled=_is_on,
+        only_reads=True,
+    ),
+    Tool(
+        "diary_open",
+        "翻开某一天的日记",
+        Open,
+        open_day,
+        enabled=_is_on,
+        offered=never,
+        only_reads=True,
+    ),
     Tool(
         "fish_note",
         "把手头工作的要点写进笔记本，以后一直看得到。关于人的事用 fish_remember",
         Write,
         write,
         owner_only=True,
+        offered=_notebook_is_in_play,
+        chat_description="把工作要点写进笔记本",
     ),
 )

@@ -4,22 +4,27 @@ import re
 from collections.abc import Sequence
 from datetime import datetime
 
+from fatfish.core.clock import WEEKDAYS
 from fatfish.core.line import OWNER_SPEAKER, Line
 from fatfish.core.settings import Settings
 from fatfish.core.text import clipped, defused, label
 
 HERSELF = "我"
-"""The diary is hers, so a model reads and writes it in the first person."""
+"""The notebook and a day's feelings are in her own voice. In a prompt she is 你: see `told`."""
 
 
-def who(line: Line, settings: Settings, herself: str = HERSELF) -> str:
+def who(line: Line, settings: Settings, herself: str = HERSELF, owner: str = "") -> str:
     if line.role == "assistant":
         return herself
     if line.chat.is_group:
         return f"{label(line.name)}({line.speaker.rpartition(':')[2]})"
     if not line.verified:
         return "未确认的来源"
-    return settings.owner_name if line.speaker == OWNER_SPEAKER else "对方"
+    return (owner or settings.owner_name) if line.speaker == OWNER_SPEAKER else "对方"
+
+
+def in_prompt(line: Line, settings: Settings, herself: str = "你") -> str:
+    return who(line, settings, herself, owner="对方")
 
 
 def one_line(text: str, most: int) -> str:
@@ -31,12 +36,27 @@ def clock_time(moment: datetime, settings: Settings) -> str:
     return f"{moment.astimezone(settings.zone):%H:%M}"
 
 
+def dated(moment: datetime, settings: Settings) -> str:
+    at = moment.astimezone(settings.zone)
+    return f"{at:%m-%d} 周{WEEKDAYS[at.weekday()]} {at:%H:%M}"
+
+
 def span(start: datetime, end: datetime, settings: Settings) -> str:
     return f"{clock_time(start, settings)}–{clock_time(end, settings)}"
 
 
 def said(line: Line, settings: Settings, most: int) -> str:
-    return f"{who(line, settings)}：{one_line(line.content, most)}"
+    return f"{who(line, settings)}：{one_line(own_words(line), most)}"
+
+
+def told(line: Line, settings: Settings, most: int, herself: str = "你") -> str:
+    return f"{in_prompt(line, settings, herself)}：{one_line(own_words(line), most)}"
+
+
+def own_words(line: Line) -> str:
+    """What she retold of a group or a page is not built into a digest or a day's notes."""
+    is_retold = line.role == "assistant" and not line.verified and not line.session
+    return "（转述了别人写的话）" if is_retold else line.content
 
 
 def timed(line: Line, settings: Settings, most: int) -> str:

@@ -26,8 +26,7 @@ def send(call: Call, arguments: Mood) -> str:
         raise BadInput(f"没有这个表情，只有：{'、'.join(stickers.names(app))}", "mood")
     sticker = Extra(kind="sticker", text=mood, media=stickers.PREFIX + mood)
     chat = call.chat if app.channel(call.chat).sends_images else WEB
-    # Not history: it leaves before the turn's messages are journaled, and would stand before them.
-    line = Line.new(chat, role="assistant", kind="notice", extras=[sticker], turn=call.turn)
+    line = Line.new(chat, role="assistant", extras=[sticker], turn=call.turn)
     shaped = app.channel(chat).shape(app, call.scope, chat, f"![]({sticker.media})")
     post.say(app, call.change, call.scope, line, parts=shaped)
     call.said.append(str(sticker))
@@ -40,4 +39,4 @@ class Stickers(Capability):
     def standing(self, app: App, turn: Turn) -> Iterable[Block]:
         added = [name for name in stickers.own(app) if name not in stickers.BUILT_IN]
         if added and not turn.scope.is_public:
-            yield Block("另外能发的表情", ["、".join(added)], Keep.ROLLING)
+            yield Block("另外能发的表情", ["、".join(added)], Keep.FIXED)

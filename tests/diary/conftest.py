@@ -20,6 +20,7 @@ class Scribe:
         self.digest = lambda material: {"digest": f"第{len(self.digested)}条摘要"}
         self.notes = lambda material: {"feelings": "先紧张后高兴", "keywords": ["面试", "火锅"]}
         world.model.script = self.answer
+        world.configure(diary={"digestChunk": 5})
 
     def answer(self, request):
         instructions, material = (request["messages"][at]["content"] for at in (0, -1))

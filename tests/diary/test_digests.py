@@ -8,14 +8,33 @@ def digests(world, day="2026-03-10", **query):
     return [one["text"] for one in world.get(f"/diary/{day}", **query)["digests"]]
 
 
-def test_every_five_messages_become_one_digest_and_none_is_read_twice(world, scribe):
-    world.model.answers.extend(["嗯"] * 6)
-    for number in range(6):
-        world.chat(f"第{number}句")
+def test_a_digest_holds_whole_exchanges_and_none_is_read_twice(world, scribe):
+    world.model.answers.extend(f"答{number}" for number in range(7))
+    for number in range(7):
+        world.chat(f"问{number}")
         world.wait(seconds=20)
 
     assert digests(world) == ["第1条摘要", "第2条摘要"]
-    assert [sum(f"第{n}句" in one for one in scribe.digested) for n in range(6)] == [1] * 5 + [0]
+    assert [one.splitlines()[1:] for one in scribe.digested] == [
+        [row for n in turns for row in (f"对方：问{n}", f"大肥鱼：答{n}")]
+        for turns in ((0, 1, 2), (3, 4, 5))
+    ]
+
+
+def test_an_opener_waits_for_its_answer_and_her_lines_alone_cost_nothing(world, scribe):
+    hers = {"role": "assistant", "kind": "proactive"}
+    scribe.said(*"一二三四", at="2026-03-10 09:00")
+    scribe.said("面试怎么样", at="2026-03-10 10:00", **hers)
+    scribe.beat()
+    assert scribe.digested == []
+
+    scribe.said("过了")
+    scribe.said(*["在吗"] * 6, at="2026-03-11 10:00", **hers)
+    scribe.beat("2026-03-12 09:00")
+    assert [one.splitlines()[-2:] for one in scribe.digested] == [
+        ["大肥鱼：面试怎么样", "对方：过了"]
+    ]
+    assert len(scribe.reflected) == 1
 
 
 def test_a_dsh_session_gets_at_most_one_digest_in_fifteen_minutes(world, scribe):
@@ -45,7 +64,7 @@ def test_an_answer_that_is_never_json_costs_two_requests_and_holds_nothing_up(wo
     world.wait(minutes=5)
 
     assert len(scribe.digested) == 3
-    assert digests(world)[0].startswith("主人：坏")
+    assert digests(world)[0].startswith("对方：坏")
     assert digests(world)[1] == "后五句"
 
 

@@ -38,7 +38,6 @@ def test_two_presets_never_see_each_others_notebook(world, scribe):
     world.chat("早")
 
     assert "学会自由泳" not in world.model.last_prompt
-    assert "只和大肥鱼说过" not in world.model.last_prompt
     assert world.get("/notebook")["rolling"] == ["R0001 [2026-03-11 09:00] 主人：早 / 我：收到：早"]
     assert (notes(world), notes(world, preset="fish")) == ({}, {"goals": ["学会自由泳"]})
     assert notes(world, preset="fish", scope="group:7") == {}

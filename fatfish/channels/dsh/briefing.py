@@ -52,7 +52,7 @@ def for_turn(app: App, asked: DshTurn) -> Brief:
 
 def _for_owner(app: App, turn: Turn, last: Memo, owners_turn: str) -> Brief:
     """The system text stays as it was while it can: a change costs a long session its cache."""
-    settings, head = app.settings, prompt.head_for(app, OWNER)
+    settings, head = app.settings, prompt.head_for(app, OWNER, limits="")
     budget = settings.llm.context_chars
     made_for = window.basis(app, turn, head, journal.revision(app, OWNER))
     recent, end = journal.read(app, OWNER, 0, RECENT_LINES, newest=True)
@@ -97,8 +97,7 @@ def _for_subagent(app: App, turn: Turn) -> str:
 
 
 def _fitted(app: App, blocks: list[Block]) -> str:
-    room = app.settings.llm.context_chars * window.AFTER_CUT_SHARE
-    return window.fitted(blocks, room, room)
+    return window.fitted(blocks, app.settings.llm.context_chars * window.STANDING_SHARE)
 
 
 def _news(app: App, lines: list[Line]) -> str:

@@ -20,7 +20,13 @@ class Diary(Section):
         "Keep a diary: off stops digests, sealing and diary recall",
         common=True,
     )
-    digest_chunk: int = setting(5, "几条消息写一条摘要", "Messages in one digest", ge=2, le=50)
+    digest_chunk: int = setting(
+        12,
+        "几条消息写一条摘要：不会拆开一问一答",
+        "Messages in one digest: an exchange is never split",
+        ge=2,
+        le=50,
+    )
     review_hour: int = setting(
         0, "几点封存昨天的日记", "Hour at which yesterday is sealed", ge=0, le=23
     )
@@ -34,9 +40,11 @@ class Diary(Section):
     )
     enable_keywords: bool = setting(True, "封存时提炼当天的关键词", "Pick each day's keywords")
     inject_table: bool = setting(True, "让她看到日记目录", "Show her the table of days")
-    inject_today: bool = setting(True, "让她看到今天的摘要", "Show her today's digests")
+    inject_today: bool = setting(
+        True, "让她看到最近三天的摘要", "Show her the last three days' digests"
+    )
     inject_tail: bool = setting(
-        True, "让她看到还没写进摘要的原话", "Show her today's words that have no digest yet"
+        True, "让她看到还没写进摘要的原话", "Show her recent words that have no digest yet"
     )
     inject_subagents: bool = setting(
         False, "DSH 的子代理也能看到日记", "Show the diary to DSH subagents too"

@@ -16,7 +16,7 @@ from fatfish.core.store import Change
 from fatfish.core.text import plain
 
 MOST_CHARS = 200_000
-TITLE = "固定记忆"
+TITLE, IN_PROMPT = "固定记忆", "笔记本"
 ROLLING_TITLES = ("滚动摘要", "最近详细区", "归档索引")
 _RENDERED = r"- R\d+ \[|```|- \d{4}-\d\d-\d\d "
 """How an entry of those zones starts."""
