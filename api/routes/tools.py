@@ -9,9 +9,9 @@ from api.resource import Resource
 from api.schema import Page, Paged, Schema
 from fatfish.conversation import direct
 from fatfish.core import tools
-from fatfish.core.capability import tools_for
+from fatfish.core.capability import tools_for_hosts
 from fatfish.core.line import OWNER_SPEAKER, Line
-from fatfish.core.scope import OWNER, WEB
+from fatfish.core.scope import WEB
 
 routes = Resource(__name__)
 
@@ -33,7 +33,7 @@ class Result(Schema):
 @routes.get("/tools")
 def list_tools(query: Paged) -> Page[Definition]:
     """The tools of the owner's scope."""
-    offered = tools_for(get_app(), OWNER).values()
+    offered = tools_for_hosts(get_app()).values()
     return Page.cut([Definition(**tools.definition(tool)) for tool in offered], query)
 
 

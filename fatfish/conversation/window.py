@@ -18,11 +18,10 @@ from fatfish.core.record import Data
 from fatfish.core.scope import Scope
 from fatfish.core.store import Change
 from fatfish.core.text import defused
-from fatfish.core.turn import Block, Turn
+from fatfish.core.turn import TALK_ENDS_AFTER, Block, Turn
 from fatfish.diary import corrections
 
 MOST_LINES = 600
-CONVERSATION_ENDS_AFTER = timedelta(hours=3)
 DAWN = timedelta(hours=5)
 # Shares of `llm.contextChars`. What a cut leaves free is how far the history can grow.
 CONTEXT_SHARE, STANDING_SHARE, KEPT_HISTORY_SHARE = 0.15, 0.6, 0.15
@@ -118,7 +117,7 @@ def is_over(last: datetime, now: datetime, zone: tzinfo) -> bool:
     """Whether a night has passed since the talk whose `last` line this is."""
     start, end = last.astimezone(zone), now.astimezone(zone)
     is_next_day = start.date() != end.date() or (start - DAWN).date() != (end - DAWN).date()
-    return is_next_day and now - last >= CONVERSATION_ENDS_AFTER
+    return is_next_day and now - last >= TALK_ENDS_AFTER
 
 
 def newest(history: dict[int, Line], most: int, budget: int) -> dict[int, Line]:

@@ -7,7 +7,7 @@ from datetime import datetime
 from fatfish.core.app import App
 from fatfish.core.erasure import Erasure, Item
 from fatfish.core.line import Line
-from fatfish.core.scope import Scope
+from fatfish.core.scope import OWNER, Scope
 from fatfish.core.store import Change
 from fatfish.core.tools import Tool
 from fatfish.core.turn import Block, Turn
@@ -70,3 +70,8 @@ class Capability:
 def tools_for(app: App, scope: Scope) -> dict[str, Tool]:
     every = (tool for capability in app.capabilities for tool in capability.tools)
     return {tool.name: tool for tool in every if tool.is_for(scope, app.settings)}
+
+
+def tools_for_hosts(app: App) -> dict[str, Tool]:
+    """For DSH, MCP and the API. There we could not keep a model to reading after a quotation."""
+    return {name: tool for name, tool in tools_for(app, OWNER).items() if not tool.quotes}

@@ -11,6 +11,7 @@ from fatfish.core.scope import Chat, Scope
 
 RECALL_CHARS = 600
 DANGER_LINGERS = timedelta(hours=1)
+TALK_ENDS_AFTER = timedelta(hours=3)
 
 
 @dataclass
@@ -32,6 +33,8 @@ class Turn:
     """What has been called to mind so far, by id. All that is recalled shares one budget."""
     was_refused: bool = False
     """The service refused a fuller prompt for this turn."""
+    has_quoted: bool = False
+    """A tool has shown the model strangers' words, so nothing may be done on its reply's word."""
     concerned: bool = False
     """The model has lately judged a speaker to be at risk. Care sets this, with its notes."""
     expires: datetime | None = None
@@ -47,6 +50,11 @@ class Turn:
     def text(self) -> str:
         """The new messages' own words."""
         return "\n".join(line.text for line in self.lines if line.text)
+
+    @property
+    def ongoing(self) -> list[Line]:
+        """The end of the history that the new words may be carrying on from."""
+        return [line for line in self.history if self.now - line.at < TALK_ENDS_AFTER]
 
     @property
     def may_mean_danger(self) -> bool:

@@ -4,7 +4,7 @@ The first that holds a line tells it: the history, a digest, then the tail.
 """
 
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
 from fatfish.core import clock, journal
 from fatfish.core.app import App
@@ -16,7 +16,6 @@ from fatfish.diary import corrections, days, digests, transcript
 from fatfish.diary.keys import day_of, key
 from fatfish.diary.notebook import fixed, zones
 
-DAYS_BEFORE = timedelta(days=2)
 MOST_DIGESTS, RECENT_LINES, TAIL_LINES, LINE_CHARS = 150, 300, 30, 300
 
 
@@ -33,6 +32,11 @@ def blocks(app: App, turn: Turn) -> list[Block]:
         Block("这几天还聊过的（摘要）", summed if diary.inject_today else [], Keep.DIGESTS),
         Block("这几天还聊过的（原话）", tail if diary.inject_tail else [], Keep.TAIL),
     ]
+
+
+def first_day(today: date) -> date:
+    """The earliest day whose digests a prompt holds."""
+    return today - timedelta(days=2)
 
 
 def withhold(change: Change, scope: Scope, before: datetime) -> None:
@@ -55,9 +59,10 @@ def _notes(app: App, scope: Scope) -> list[str]:
 def _lately(app: App, turn: Turn) -> tuple[list[str], list[str]]:
     """The last days' digests, and the lines that have none, without what the history holds."""
     settings, scope = app.settings, turn.scope
-    midnight = clock.day_bounds(day_of(turn.now, settings.zone), settings.zone)[0]
+    today = day_of(turn.now, settings.zone)
+    midnight = clock.day_bounds(today, settings.zone)[0]
     withheld = clock.from_stamp(float(app.db.get(key(scope, "withheld")) or 0))
-    start = max(midnight - DAYS_BEFORE, withheld)
+    start = max(clock.day_bounds(first_day(today), settings.zone)[0], withheld)
     own_session = turn.chat if app.channel(turn.chat).keeps_history else None
     told = {line.id for line in turn.history}
     written = [

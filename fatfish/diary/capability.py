@@ -45,7 +45,7 @@ def _recalled(app: App, turn: Turn) -> list[str]:
     room = RECALL_CHARS - len(RECALLED) - sum(map(len, memories.values()))
     if places <= 0:
         return []
-    found = lookup.recall(app, turn.scope, turn.text, turn.history, turn.shown, list(memories))
+    found = lookup.recall(app, turn)
     rows = []
     for one in found[:places]:
         row = f"- {one.spoken(settings)}"

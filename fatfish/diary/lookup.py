@@ -1,6 +1,5 @@
 """Finding things in the diary: on purpose, and as they come to mind in a turn."""
 
-from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -12,7 +11,8 @@ from fatfish.core.line import Line
 from fatfish.core.scope import Chat, Scope
 from fatfish.core.settings import Settings
 from fatfish.core.store import Script
-from fatfish.diary import corrections, days, digests, following, transcript
+from fatfish.core.turn import Turn
+from fatfish.diary import briefing, corrections, days, digests, following, transcript
 from fatfish.diary.keys import corpus, day_of, key, today
 from fatfish.memory.record import Memory
 from fatfish.search.find import Hit, find
@@ -57,19 +57,10 @@ def search(app: App, scope: Scope, query: str, most: int) -> list[Found]:
     return sorted(found, key=lambda one: one.at, reverse=True)
 
 
-def recall(
-    app: App,
-    scope: Scope,
-    text: str,
-    history: Sequence[Line],
-    shown: str,
-    memory_ids: Collection[str],
-) -> list[Found]:
-    """What `text` calls to mind, best first, that the prompt does not hold yet.
-
-    `shown` is the prompt's slow context, and `memory_ids` the memories that this turn recalled.
-    """
-    context = [line.text for line in history[-6:]]
+def recall(app: App, turn: Turn) -> list[Found]:
+    """What the new words call to mind, best first, that the prompt does not hold yet."""
+    scope, text, history, shown = turn.scope, turn.text, turn.history, turn.shown
+    context = [line.text for line in turn.ongoing[-6:]]
     before = history[0].at if history else None
     if before and not _has_older(app, scope, before):
         return []  # without loading an index or asking the embedder
@@ -77,7 +68,7 @@ def recall(
     found, lines = _loaded(app, scope, hits, text)
     if not found:
         return []
-    memories = Memory.load_many(app.db, memory_ids)
+    memories = Memory.load_many(app.db, list(turn.recalled))
     skip = {line.id for line in history} | _already_shown(app, scope, lines, shown)
     skip.update(*(memory.line_ids for memory in memories))
     kept = []
@@ -102,10 +93,9 @@ def _already_shown(app: App, scope: Scope, lines: list[Line], shown: str) -> set
         for line in lines
         if line.role == "user" and f"：{transcript.one_line(line.content[:30], 30)}" in shown
     }
-    day = today(app)
-    if all(day_of(line.at, app.settings.zone) != day for line in lines):
-        return quoted
-    written = digests.of_day(app, scope, day)
+    recent = briefing.first_day(today(app))
+    dates = {day for line in lines if (day := day_of(line.at, app.settings.zone)) >= recent}
+    written = (one for day in dates for one in digests.of_day(app, scope, day))
     return quoted | digests.covered(one for one in written if one.text in shown)
 
 

@@ -29,7 +29,8 @@ def test_the_conversation_goes_on_where_it_was(world, bring, model):
     world.qq("再想一个")
 
     prompt = str(next(one for one in model.requests if "再想一个" in str(one)))
-    assert "帮我想个周末的去处" in prompt and "很焦虑" not in prompt
+    assert prompt.rindex("很焦虑") < prompt.index("帮我想个周末的去处")
+    assert prompt.count("很焦虑") <= 10  # the last two days of it
 
 
 def test_imported_words_are_recalled_when_they_matter(world, bring, model):

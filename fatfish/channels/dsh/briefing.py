@@ -9,7 +9,7 @@ from fatfish.channels.dsh.turns import DshTurn, Memo
 from fatfish.conversation import prompt, window
 from fatfish.core import clock, journal, tools
 from fatfish.core.app import App
-from fatfish.core.capability import tools_for
+from fatfish.core.capability import tools_for_hosts
 from fatfish.core.line import Line
 from fatfish.core.record import Data
 from fatfish.core.scope import OWNER, Scope
@@ -73,7 +73,7 @@ def _for_owner(app: App, turn: Turn, last: Memo, owners_turn: str) -> Brief:
     return Brief(
         system=f"{head}\n\n{standing}".strip(),
         context=context if recalls or news else "",
-        tools=[tools.definition(tool) for tool in tools_for(app, OWNER).values()],
+        tools=[tools.definition(tool) for tool in tools_for_hosts(app).values()],
         afresh=afresh,
         memo=Memo(
             owners_turn=owners_turn,
