@@ -2,7 +2,9 @@
 
 from datetime import datetime, timedelta
 
-from fatfish.conversation import aside, merging, pace, progress, traces, window
+from fatfish.conversation import aside, drafting, merging, pace, progress, traces, window
+from fatfish.conversation.drafting import NotYet, Pending
+from fatfish.conversation.merging import Batch
 from fatfish.conversation.progress import Progress
 from fatfish.conversation.thinking import NoReply, Thinking
 from fatfish.core import clock, inbox, journal, outage
@@ -11,7 +13,7 @@ from fatfish.core.inbox import InboxItem
 from fatfish.core.jobs import Job, Waiting
 from fatfish.core.line import Line
 from fatfish.core.scope import Scope
-from fatfish.core.store import Change, Script
+from fatfish.core.store import Change
 from fatfish.core.turn import Turn
 from fatfish.models.chat import MODEL
 from fatfish.outbox import post
@@ -19,59 +21,61 @@ from fatfish.outbox.rows import RowKind
 
 SWITCH_RECHECK = timedelta(minutes=1)
 
-_READ = Script("return {redis.call('HVALS', ARGV[1]), redis.call('GET', ARGV[2])}")
-
 
 def take(app: App, job: Job) -> datetime | None:
     """The job `chat.turn`. Its key is a scope, so a scope's turns never overlap."""
-    scope, now = Scope(job.key), clock.now()
-    items, resumed = _waiting(app, scope)
-    if not items:
+    scope = Scope(job.key)
+    pending = Pending.read(app, scope)
+    if not pending.items:
+        if pending.draft:
+            app.db.delete(drafting.key(scope))
         return None
     if not app.settings.enabled:
-        raise Waiting("switch", now + SWITCH_RECHECK)
-    ready, batch, started = _next(app, items, resumed)
-    if ready > now or (ready := pace.allowed_at(app, [one.line for one in batch], now)) > now:
-        return ready
-    turn = _turn_of(app, scope, batch, now)
+        raise Waiting("switch", clock.now() + SWITCH_RECHECK)
+    batch, started = _next(app, pending)
+    now, lines = clock.now(), [one.line for one in batch.items]
+    start = batch.draft_at if batch.draft_at and not pending.draft_for(app, batch) else batch.ready
+    if start > now or (start := pace.allowed_at(app, lines, now)) > now:
+        return start
+    turn = _turn_of(app, scope, batch.items, now)
     try:
-        _answer(app, job, turn, started)
-    except NoReply as failure:
-        with job.change() as change:
-            _without_model(app, change, turn)
-            aside.put(app, change, scope, batch, str(failure))
-            if turn.thought:
-                _answered(app, change, turn, None)
-    except Waiting:
-        with job.change() as change:
-            _without_model(app, change, turn)
-        raise
-    return now if len(items) > len(batch) else None
+        _answer(app, job, turn, started, batch, pending)
+    except NotYet as early:
+        return early.again_at
+    except (NoReply, Waiting) as failure:
+        if batch.ready > now:  # only a draft has failed
+            return batch.ready
+        _fail(app, job, turn, batch, failure)
+    return now if len(pending.items) > len(batch.items) else None
 
 
 def give_up(app: App, job: Job) -> datetime | None:
     """The turn keeps crashing: set its messages aside, so that the chat can go on."""
-    scope = Scope(job.key)
-    items, resumed = _waiting(app, scope)
-    if items:
+    pending = Pending.read(app, Scope(job.key))
+    if pending.items:
         with job.change() as change:
-            aside.put(app, change, scope, _next(app, items, resumed)[1], "crashed")
+            aside.put(app, change, pending.scope, _next(app, pending)[0].items, "crashed")
     return clock.now()
 
 
-def _waiting(app: App, scope: Scope) -> tuple[list[InboxItem], Progress | None]:
-    items, saved = _READ(app.db, inbox.key(scope), progress.key(scope))
-    return inbox.parsed(items), Progress.model_validate_json(saved) if saved else None
-
-
-def _next(
-    app: App, items: list[InboxItem], resumed: Progress | None
-) -> tuple[datetime, list[InboxItem], Progress]:
+def _next(app: App, pending: Pending) -> tuple[Batch, Progress]:
     """Once a tool has run, a turn's input is fixed. Until then, later messages may join it."""
-    if resumed and (batch := [one for one in items if one.line.id in resumed.line_ids]):
-        return batch[0].arrived, batch, resumed
-    ready, batch = merging.next_batch(app, items)
-    return ready, batch, Progress(line_ids=[item.line.id for item in batch])
+    resumed, items = pending.resumed, pending.items
+    if resumed and (same := [one for one in items if one.line.id in resumed.line_ids]):
+        return Batch(same, same[0].arrived), resumed
+    batch = merging.next_batch(app, pending.scope, items, pending.notices)
+    return batch, Progress(line_ids=[item.line.id for item in batch.items])
+
+
+def _fail(app: App, job: Job, turn: Turn, batch: Batch, failure: NoReply | Waiting) -> None:
+    with job.change() as change:
+        _without_model(app, change, turn)
+        if isinstance(failure, NoReply):
+            aside.put(app, change, turn.scope, batch.items, str(failure))
+            if turn.thought:
+                _answered(app, change, turn, None)
+    if isinstance(failure, Waiting):
+        raise failure
 
 
 def _turn_of(app: App, scope: Scope, batch: list[InboxItem], now: datetime) -> Turn:
@@ -83,16 +87,19 @@ def _turn_of(app: App, scope: Scope, batch: list[InboxItem], now: datetime) -> T
     return Turn(scope, first.chat, now, lines)
 
 
-def _answer(app: App, job: Job, turn: Turn, started: Progress) -> None:
+def _answer(
+    app: App, job: Job, turn: Turn, started: Progress, batch: Batch, pending: Pending
+) -> None:
     thinking, text = None, ""
     if _is_wanted(app, job.change(), turn):
         outage.stand_by(app, MODEL)
         thinking = Thinking(app, job, turn, started)
+        drafting.think_ahead(thinking, batch, pending)
         text = thinking.reply()
     scope = turn.scope
-    with job.change() as change:
+    with thinking.first_effect() if thinking else job.change() as change:
         inbox.take_out(change, scope, [turn.id] if turn.thought else (n.id for n in turn.lines))
-        change.delete(progress.key(scope))
+        change.delete(progress.key(scope), drafting.key(scope))
         pace.count(app, change, turn.lines, turn.now)
         if started.off_record:
             _send(app, change, turn, text, "notice")

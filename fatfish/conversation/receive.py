@@ -28,7 +28,9 @@ def accept(
         commands.put(app, change, line, command)
     else:
         item = InboxItem(line=line, arrived=clock.now(), hold=hold)
-        inbox.put(change, scope, item, merging.ready_at(app, [item]))
+        is_judged = merging.is_judged(app, line.chat)  # which takes reading, so the turn does it
+        due = hold if is_judged else merging.batch_of(app, scope, [item], {}).ready
+        inbox.put(change, scope, item, due)
         hear(app, change, scope, line)
 
 

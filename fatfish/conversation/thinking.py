@@ -3,6 +3,7 @@
 import json
 import logging
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from redis import RedisError
@@ -16,6 +17,7 @@ from fatfish.core.capability import tools_for
 from fatfish.core.errors import BadInput, Conflict
 from fatfish.core.jobs import Crash, Job, Waiting
 from fatfish.core.scope import WEB
+from fatfish.core.store import Change
 from fatfish.core.text import clipped, defused
 from fatfish.core.turn import Turn
 from fatfish.language import replies
@@ -47,11 +49,32 @@ class Thinking:
     model: str = ""
     usage: Usage = field(default_factory=Usage)
     prompt: Prompt = field(init=False)
+    guard: Callable[[Change], None] | None = None
+    """States what must still hold for the turn's first effect: a tool, or else its commit."""
+    _ahead: Completion | None = None
 
     def __post_init__(self) -> None:
         self.prompt = prompt.build(self.app, self.turn)
         # Nobody has asked for anything when she speaks first.
         self._tools = {} if self.turn.thought else tools_for(self.app, self.turn.scope)
+
+    def ask_ahead(self, still_wanted: Callable[[], bool]) -> Completion:
+        """Get the first answer, and act on none of it until `reply`."""
+        self._ahead = self._ask(still_wanted)
+        return self._ahead
+
+    def take_up(self, answer: Completion, level: Level) -> None:
+        """In place of `ask_ahead`, which an earlier run has done."""
+        self._ahead, self.model, self.usage, self.level = answer, answer.model, answer.usage, level
+        if level is not Level.FULL:
+            self._rebuild()
+
+    def first_effect(self) -> Change:
+        """A change of this job's, under `guard` if no earlier one was."""
+        change, guard, self.guard = self.job.change(), self.guard, None
+        if guard:
+            guard(change)
+        return change
 
     def reply(self) -> str:
         """Her words; empty if she stays silent or a tool has said it all."""
@@ -79,15 +102,15 @@ class Thinking:
                 self._run(call)
             if progress.reply:
                 return None
-            answer = self._ask()
+            answer, self._ahead = self._ahead or self._ask(), None
             if not (answer.tool_calls and answer.whole) or progress.rounds >= MOST_ROUNDS:
                 return answer
             step = answer.as_message()
             progress.steps.append(step | {"tool_calls": step["tool_calls"][:MOST_CALLS]})
-            with self.job.change() as change:
+            with self.first_effect() as change:
                 progress.save(change, self.turn.scope)
 
-    def _ask(self) -> Completion:
+    def _ask(self, still_wanted: Callable[[], bool] | None = None) -> Completion:
         turn, steps, options = self.turn, self.progress.steps, Json()
         if self.progress.rounds >= MOST_ROUNDS:
             steps = [*steps[:-1], steps[-1] | {"content": steps[-1]["content"] + ENOUGH_TOOLS}]
@@ -103,6 +126,7 @@ class Thinking:
                     "proactive" if turn.thought else purpose,
                     [*self.prompt.messages, *steps],
                     on_text,
+                    still_wanted,
                     **options,
                 )
             except Rejected:
@@ -122,9 +146,12 @@ class Thinking:
             if self.level is Level.BARE:
                 raise NoReply("rejected")
             self.level = Level(self.level + 1)
-            self.turn.notes.clear()
-            self.turn.recalled.clear()
-            self.prompt = prompt.build(self.app, self.turn, self.level)
+            self._rebuild()
+
+    def _rebuild(self) -> None:
+        self.turn.notes.clear()
+        self.turn.recalled.clear()
+        self.prompt = prompt.build(self.app, self.turn, self.level)
 
     def _run(self, request: Json) -> None:
         turn, progress, name = self.turn, self.progress, request["function"]["name"]

@@ -1,6 +1,6 @@
 """The conversation's share of a true delete."""
 
-from fatfish.conversation import aside, progress, traces, window
+from fatfish.conversation import aside, drafting, progress, traces, window
 from fatfish.conversation.progress import Progress
 from fatfish.core import events, inbox, jobs
 from fatfish.core.app import App
@@ -20,7 +20,7 @@ def forget(app: App, erasure: Erasure) -> None:
             change.delete(progress.key(scope))
         elif saved:
             _without(started, erasure).save(change, scope)
-        change.delete(window.key(scope))
+        change.delete(window.key(scope), drafting.key(scope))
         jobs.restart(change, inbox.TURN, scope)
         if scope.is_owner:
             change.delete(events.KEY)

@@ -42,8 +42,8 @@ def test_what_the_owner_says_in_private_is_in_no_request_for_anyone_else(world, 
     assert not model.saw("活检")
 
 
-def test_quick_messages_are_merged_and_each_restarts_the_wait(world, bridge):
-    world.configure(qq={"debounce": {"enabled": True}})
+def test_each_message_restarts_the_fixed_wait(world, bridge):
+    world.configure(qq={"debounce": {"enabled": True, "fixed": True}})
     world.qq("在吗")
     world.wait(seconds=10)
     world.qq("问个事")
@@ -56,7 +56,7 @@ def test_quick_messages_are_merged_and_each_restarts_the_wait(world, bridge):
 
 @pytest.mark.parametrize(("group", "longest"), [(None, 180), (GROUP, 30)])
 def test_merging_has_a_longest_wait(world, bridge, group, longest):
-    world.configure(qq={"debounce": {"enabled": True}})
+    world.configure(qq={"debounce": {"enabled": True, "fixed": True}})
     for _ in range(longest // 10):
         assert world.qq("嗯", user=FRIEND, group=group) == []
         world.wait(seconds=9.9)

@@ -82,7 +82,7 @@ def test_the_group_mode_decides_what_she_answers(world, bridge, hears, mode, ans
 
 
 def test_chatter_does_not_restart_her_wait(world, bridge, hears):
-    world.configure(qq={"debounce": {"enabled": True}})
+    world.configure(qq={"debounce": {"enabled": True, "fixed": True}})
     hears(bridge.mention("在吗", 30003, GROUP))
     for _ in range(4):
         assert bridge.sent == []

@@ -62,7 +62,7 @@ def test_bubbles_come_with_typing_and_pauses(world, model, bridge):
 def test_she_does_not_type_while_she_waits_for_more(world, model, bridge):
     world.configure(qq={"pacing": {"enabled": True}, "debounce": {"enabled": True}})
     world.qq("在吗")
-    world.wait(seconds=14)
+    world.wait(seconds=6)
 
     assert actions(bridge) == []
 

@@ -37,10 +37,13 @@ class Event(Data):
 
 
 class Notice(Event):
-    """A withdrawal or a poke."""
+    """A withdrawal, a poke, a mute or typing."""
 
     message_id: MessageId | None = None
     sender_id: NumberOrNone = None
+    event_type: int | None = None
+    status_text: str | None = None
+    duration: float = 0
 
     @property
     def chat(self) -> Chat:

@@ -10,7 +10,7 @@ from fatfish.channels.onebot import attachments, binding, sending, status, typin
 from fatfish.channels.onebot.events import MessageEvent, Notice, identity
 from fatfish.channels.onebot.segments import fields
 from fatfish.channels.onebot.status import Transport
-from fatfish.conversation import bot_loops, receive
+from fatfish.conversation import bot_loops, merging, receive
 from fatfish.core import clock, journal, outage
 from fatfish.core.app import App
 from fatfish.core.errors import BadInput, explain
@@ -92,13 +92,17 @@ def _store(
         if not is_called:
             return
         line = line.but(text=f"@{app.settings.self_name}")
-    is_open = is_called or app.settings.qq.group_mode == "all"
-    if scope.is_group and (not is_open or bot_loops.rests_from(app, scope, line.speaker)):
+    if scope.is_group and not _is_for_her(app, scope, line, is_called):
         unfetched = tuple(extra.model_copy(update={"ref": ""}) for extra in line.extras)
         journal.append(change, scope, line.but(kind="chatter", extras=unfetched))
         return
     receive.accept(app, change, scope, line, attachments.owe(change, scope, line, hold))
     typing_status.owe(app, change, scope, line)
+
+
+def _is_for_her(app: App, scope: Scope, line: Line, is_called: bool) -> bool:
+    is_open = is_called or app.settings.qq.group_mode == "all" or merging.goes_on(app, scope, line)
+    return is_open and not bot_loops.rests_from(app, scope, line.speaker)
 
 
 def _is_called(app: App, message: MessageEvent, line: Line) -> bool:
@@ -118,6 +122,10 @@ def _take_notice(app: App, event: dict[str, Any]) -> None:
             receive.take_back(app, identity(notice.chat, notice.message_id), erase)
     elif kind == "notify" and event.get("sub_type") == "poke":
         _poke(app, Notice.model_validate(event))
+    elif kind == "notify" and event.get("sub_type") == "input_status":
+        notice = Notice.model_validate(event)
+        if not notice.chat.is_group and (scope := scope_of(notice.chat, app.settings)):
+            typing_status.hear(app, scope, notice)
     elif kind == "bot_offline" or fields(event.get("status")).data.get("online") is False:
         outage.report(app, "qq", "logged_out")
 

@@ -1,11 +1,15 @@
-"""Showing "typing" while she thinks of a reply, and between its bubbles."""
+"""Typing, both ways: the person's notices, and hers while she thinks and between her bubbles."""
 
-from datetime import datetime
+from contextlib import suppress
+from datetime import datetime, timedelta
 
 from fatfish.channels.onebot import sending
-from fatfish.conversation import merging
-from fatfish.core import clock, inbox
+from fatfish.channels.onebot.events import Notice
+from fatfish.conversation import merging, typing_notices
+from fatfish.conversation.drafting import Pending
+from fatfish.core import clock
 from fatfish.core.app import App
+from fatfish.core.errors import Conflict
 from fatfish.core.jobs import Job
 from fatfish.core.line import Line
 from fatfish.core.scope import Chat, Scope
@@ -13,6 +17,24 @@ from fatfish.core.store import Change
 from fatfish.models.chat import MODEL
 
 BEFORE_REPLY, BETWEEN_BUBBLES = "delivery.qq-thinking", "delivery.qq-typing"
+GOES_ON = 2
+STRAY_WITHIN = timedelta(seconds=1.5)
+
+
+def hear(app: App, scope: Scope, notice: Notice) -> None:
+    """After quick typing, NapCat's "goes on" can trail its "stopped". New typing says "starts"."""
+    if not merging.is_judged(app, notice.chat):
+        return
+    just_stopped = f"ff:qq:stopped:{notice.chat}"
+    with suppress(Conflict), app.change() as change:
+        if not notice.status_text:
+            change.set(just_stopped, 1, px=STRAY_WITHIN)
+            typing_notices.stopped(change, scope, notice.chat)
+            return
+        if notice.event_type == GOES_ON:
+            change.require("EXISTS", just_stopped, equals=0)
+        change.delete(just_stopped)
+        typing_notices.typing(change, scope, notice.chat)
 
 
 def owe(app: App, change: Change, scope: Scope, line: Line) -> None:
@@ -23,12 +45,13 @@ def owe(app: App, change: Change, scope: Scope, line: Line) -> None:
 def before_reply(app: App, job: Job) -> datetime | None:
     """Not during the merging wait: that would stop the other person from finishing."""
     scope, _, chat = job.key.partition(" ")
-    items = [one for one in inbox.waiting(app, Scope(scope)) if one.line.chat == chat]
-    if not items or MODEL in app.away:
+    pending = Pending.read(app, Scope(scope))
+    if not (items := pending.messages(Chat(chat))) or MODEL in app.away:
         return None
-    if (ready := merging.ready_at(app, items)) > clock.now():
+    if (ready := merging.batch_of(app, pending.scope, items, pending.notices).ready) > clock.now():
         return ready
-    sending.show_typing(app, Chat(chat))
+    if not pending.draft:  # or her reply is about to leave, and this would trail it
+        sending.show_typing(app, Chat(chat))
     return None
 
 
