@@ -24,4 +24,10 @@ def reply(rng):
 
 
 def digest(rng):
-    return "对方说" + "，".join(rng.sample(DID, 3)) + f"，{rng.choice(FELT)}；我陪着聊了几句。"
+    return "对方说" + "，".join(rng.sample(DID, 3)) + f"，{rng.choice(FELT)}；大肥鱼陪着聊了几句。"
+
+
+def memory(rng):
+    """Of about 20 characters."""
+    person = rng.choice("同事小陈 大学室友阿杰 姐姐 邻居王叔 表弟 发小老周 房东 前同事晓雯".split())
+    return f"{person}{rng.choice(('去年', '上个月', '搬家前', '过年时'))}和我一起{rng.choice(DID)}"

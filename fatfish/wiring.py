@@ -5,6 +5,7 @@ from fatfish.channels.bili.channel import Bilibili
 from fatfish.channels.console.channel import Console
 from fatfish.channels.dsh.channel import Dsh
 from fatfish.channels.onebot.channel import OneBot
+from fatfish.channels.open_groups import OpenGroups
 from fatfish.channels.saying import Saying
 from fatfish.conversation.bot_loops import Loops
 from fatfish.core.app import App
@@ -40,6 +41,7 @@ CAPABILITIES: tuple[Capability, ...] = (
     Stickers(),
     Pictures(),
     Saying(),
+    OpenGroups(),
     Loops(),
 )
 """In the order in which they enter the prompt."""

@@ -22,8 +22,20 @@ def allowed(tools: Mapping[str, Tool], name: str, progress: Progress) -> Tool:
     if not (tool := tools.get(name)):
         raise BadInput("没有这个工具")
     # Calls of the round in hand were written before any of its results was read.
-    *earlier, _ = (step for step in progress.steps if step["role"] == "assistant")
-    read = (tools.get(call["function"]["name"]) for step in earlier for call in step["tool_calls"])
-    if not tool.only_reads and any(one and one.quotes for one in read):
+    if not tool.only_reads and _any_quotes(tools, _rounds(progress)[:-1]):
         raise BadInput(ONLY_READING)
     return tool
+
+
+def has_quoted(tools: Mapping[str, Tool], progress: Progress) -> bool:
+    """Whether the turn has called for strangers' words."""
+    return _any_quotes(tools, _rounds(progress))
+
+
+def _rounds(progress: Progress) -> list[list[Json]]:
+    return [step["tool_calls"] for step in progress.steps if step["role"] == "assistant"]
+
+
+def _any_quotes(tools: Mapping[str, Tool], rounds: list[list[Json]]) -> bool:
+    called = (tools.get(call["function"]["name"]) for calls in rounds for call in calls)
+    return any(tool and tool.quotes for tool in called)

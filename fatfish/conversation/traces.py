@@ -18,10 +18,12 @@ from fatfish.core.errors import NotFound
 from fatfish.core.record import Data
 from fatfish.core.scope import Chat, Scope
 from fatfish.core.store import Change
+from fatfish.core.turn import Turn
 from fatfish.models.openai import Json
 from fatfish.models.usage import Usage
 
 KEPT = timedelta(days=7)
+NOT_KEPT = "（这一轮读过别人写的话，工具的结果不留底）"
 
 
 class Trace(Data):
@@ -57,7 +59,7 @@ def save(change: Change, thinking: Thinking, reply: str) -> None:
         history=(view.window.start, view.end),
         left_out=view.window.left_out,
         last=thinking.prompt.last,
-        steps=thinking.progress.steps,
+        steps=[_kept(step, turn) for step in thinking.progress.steps],
         notes=turn.notes,
         reply=reply,
     )
@@ -70,6 +72,11 @@ def save(change: Change, thinking: Thinking, reply: str) -> None:
         change.zadd(index, {system: now.timestamp()})
         change.zremrangebyscore(index, "-inf", (now - window.KEPT).timestamp())
         change.expire(index, window.KEPT)
+
+
+def _kept(step: Json, turn: Turn) -> Json:
+    """A copy of another scope's words would be out of reach of a delete there."""
+    return step | {"content": NOT_KEPT} if turn.has_quoted and step["role"] == "tool" else step
 
 
 def load(app: App, scope: Scope, turn: str) -> tuple[Trace, list[Json]]:

@@ -3,7 +3,6 @@
 import base64
 import io
 import json
-import re
 import struct
 import zipfile
 import zlib
@@ -13,6 +12,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from fatfish.core.errors import BadInput, TooLarge
+from fatfish.core.text import printable
 from fatfish.persona import macros
 from fatfish.persona.preset import SHOWN_CHARS, Preset
 
@@ -207,7 +207,7 @@ def _keys(entry: _Entry) -> list[str]:
 
 
 def _name(given: str) -> str:
-    return re.sub(r"[\s\x00-\x1f]+", " ", given).strip()[:40]
+    return " ".join(printable(given).split())[:40]
 
 
 def _beyond_a_prompt(preset: Preset) -> list[str]:

@@ -29,6 +29,19 @@ def test_a_card_is_previewed_edited_and_chosen(home, open_page):
     assert "句句带海风" in home.api.get("/persona")["text"]
 
 
+def test_a_folded_field_that_overrides_the_preset_is_named_and_can_be_cleared(home, open_page):
+    home.api.post("/config", persona={"character": "急性子"})
+    page = open_page("settings")
+
+    expect(page.get_by_text("以你填的为准")).to_contain_text("脾气秉性")
+    press(page, "改用性格里的")
+    press(page, "保存")
+
+    expect(page.locator("#save")).to_be_hidden()
+    expect(page.get_by_text("以你填的为准")).to_have_count(0)
+    assert "急性子" not in home.api.get("/persona")["text"]
+
+
 def test_a_fallback_keeps_its_key_when_it_is_edited(home, open_page):
     page = open_page("settings#model")
     page.locator("[data-tab=model] summary").first.click()

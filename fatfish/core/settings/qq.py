@@ -51,6 +51,11 @@ class QQ(Section):
     group_mode: Literal["mention", "all", "off"] = setting(
         "mention", "在群里什么时候说话", "When she answers in a group", common=True
     )
+    open_groups: QQNumbers = setting(
+        list,
+        "可以私下问起的群：你私聊时能问她这些群里聊了什么；你私下说的不会带进群",
+        "Groups you may ask about in private: nothing you say in private goes to them",
+    )
     proactive_recipient: str = setting(
         "",
         "主动找你时发到哪个号：留空就是你的第一个 QQ 号",
