@@ -127,6 +127,7 @@ def _send(app: App, change: Change, turn: Turn, text: str, kind: str = "chat") -
         role="assistant",
         kind="proactive" if turn.thought else kind,
         text=text,
+        verified=not turn.has_quoted,
         turn=turn.id,
         preset=app.settings.persona.preset,
     )

@@ -100,6 +100,7 @@ class Thinking:
         while True:
             for call in progress.open_calls:
                 self._run(call)
+            self.turn.has_quoted = toolbox.has_quoted(self._tools, progress)
             if progress.reply:
                 return None
             answer, self._ahead = self._ahead or self._ask(), None

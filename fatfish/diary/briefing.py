@@ -16,7 +16,7 @@ from fatfish.diary import corrections, days, digests, transcript
 from fatfish.diary.keys import day_of, key
 from fatfish.diary.notebook import fixed, zones
 
-MOST_DIGESTS, RECENT_LINES, TAIL_LINES, LINE_CHARS = 150, 300, 30, 300
+MOST_DIGESTS, RECENT_LINES, TAIL_LINES, LINE_CHARS = 150, 300, 40, 300
 
 
 def blocks(app: App, turn: Turn) -> list[Block]:

@@ -90,6 +90,7 @@ def test_a_turn_that_has_read_a_group_can_only_read(world, chatter, bridge):
 
 
 def test_what_she_retells_is_marked_and_goes_into_no_digest_memory_or_trace(world, chatter):
+    world.configure(memory={"autoIngest": False})
     chatter("老周下周做手术，暗号菠萝")
     ask(world, reply="老周说下周做手术")
     [question, _] = journal.latest(world.app, OWNER, 2)

@@ -21,7 +21,7 @@ class Diary(Section):
         common=True,
     )
     digest_chunk: int = setting(
-        12,
+        20,
         "几条消息写一条摘要：不会拆开一问一答",
         "Messages in one digest: an exchange is never split",
         ge=2,
