@@ -20,7 +20,7 @@ from fatfish.diary.keys import day_of, today
 from fatfish.forgetting import clearing
 from fatfish.language import when
 
-MOST_FOUND = 50
+MOST_FOUND, FOUND_IN_A_DAY = 50, 10
 routes = Resource(__name__)
 
 
@@ -103,7 +103,7 @@ def list_days(query: DaysQuery) -> Page[DayView]:
 
 @routes.get("/diary/search")
 def search_diary(query: SearchQuery) -> Page[FoundView]:
-    """Lines and digests that match, recent ones first."""
+    """The best matches, and up to ten of every day that holds the very text. Recent ones first."""
     found = [
         FoundView(
             id=one.id,
@@ -113,7 +113,9 @@ def search_diary(query: SearchQuery) -> Page[FoundView]:
             who=one.who,
             text=one.text,
         )
-        for one in lookup.search(get_app(), query.scope, query.q, MOST_FOUND)
+        for one in lookup.search(
+            get_app(), query.scope, query.q, MOST_FOUND, in_a_day=FOUND_IN_A_DAY
+        )
     ]
     return Page.cut(found, query)
 

@@ -3,8 +3,8 @@
 from fatfish.core.app import App
 from fatfish.core.errors import CannotStart
 
-VERSION = 1
-"""Raise it, and add a step to `upkeep/backup/upgrade.py`, when old data would be misread."""
+VERSION = 2
+"""Raise it when an earlier release would misread the data. See `upkeep/backup/upgrade.py`."""
 KEY = "ff:format"
 
 

@@ -6,14 +6,14 @@ appended. Cursors are positions in that log, which never shift: a removed line l
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from itertools import compress
 from math import inf
 
 from more_itertools import chunked
 from pydantic import TypeAdapter
 
-from fatfish.core import clock, events
+from fatfish.core import events
 from fatfish.core.app import App
 from fatfish.core.line import CONVERSATION, EXTRA_LABELS, Line
 from fatfish.core.scope import Scope
@@ -23,8 +23,6 @@ from fatfish.core.timeline import Timeline
 
 SCOPES = "ff:scopes"
 PAGE = 1000
-PACKED_AFTER = timedelta(days=8)
-"""By then a day is sealed, and its chatter is gone."""
 _LINES = TypeAdapter(list[Line], config=Line.model_config)
 
 _READ_LOG = Script("""
@@ -81,7 +79,7 @@ def remove(change: Change, scope: Scope, ids: Iterable[str]) -> None:
 
 def pack(app: App, change: Change, scope: Scope) -> bool:
     """Compress some old lines. Returns whether there were any to."""
-    return _timeline(scope).pack(app.db, change, (clock.now() - PACKED_AFTER).timestamp())
+    return _timeline(scope).pack(app.db, change)
 
 
 def revise(change: Change, scope: Scope) -> None:

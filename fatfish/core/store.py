@@ -10,7 +10,7 @@ import redis
 from redis.commands.core import DataAccessCommands
 from redis.exceptions import NoScriptError
 
-from fatfish.core import clock
+from fatfish.core import clock, touched
 from fatfish.core.errors import Conflict
 
 if TYPE_CHECKING:
@@ -57,13 +57,14 @@ class Script:
 
 
 # One JSON argument: redis-py takes longer to pack a turn's 200 words than Redis does to run them.
-_APPLY = Script("""
+_APPLY = Script(f"""
 local requirements, commands = unpack(cjson.decode(ARGV[1]))
 for _, read in ipairs(requirements) do
   local expected = table.remove(read)
   if tostring(redis.call(unpack(read)) or '') ~= expected then return false end
 end
-local results = {}
+{touched.NOTE}
+local results = {{}}
 for at, command in ipairs(commands) do results[at] = redis.call(unpack(command)) end
 return results
 """)

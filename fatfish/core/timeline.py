@@ -11,18 +11,22 @@ import zlib
 from base64 import b64decode, b64encode
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from itertools import islice
 from math import inf
 from operator import itemgetter
 
 from more_itertools import chunked, constrained_batches, map_reduce
 
+from fatfish.core import clock
 from fatfish.core.store import Change, Db
 
 PAGE = 1000
 ROWS = 128
 """In a pack, at most. Stored places depend on it."""
 PACK_CHARS = 64_000
+PACKED_AFTER = timedelta(days=8)
+"""By then a day is sealed, and its chatter is gone."""
 KEPT_LOOSE = 256
 """The newest, however old they are, so that a turn seldom opens a pack."""
 
@@ -64,10 +68,16 @@ class Timeline:
             change.zrem(self.times, *some)
             change.gather(self.records, some, self._take_from_packs)
 
+    def clear(self, change: Change) -> None:
+        change.unlink(self.records, self.times, self._packs, self._spans)
+        change.incr(self._version)
+
     def get(self, db: Db, ids: Iterable[str]) -> Iterator[str]:
         """Those that exist, in order."""
-        for some in chunked(ids, PAGE):
-            yield from filter(None, self.resolved(db, db.hmget(self.records, some)))
+        return filter(None, self.resolved(db, list(self._stored(db, ids))))
+
+    def _stored(self, db: Db, ids: Iterable[str]) -> Iterator[str | None]:
+        return (one for some in chunked(ids, PAGE) for one in db.hmget(self.records, some))
 
     def resolved(self, db: Db, stored: Sequence[str | None]) -> list[str]:
         """Values of `records`, with the record in place of each place. Empty for what is gone."""
@@ -124,8 +134,9 @@ class Timeline:
             return list(islice(self.scan(db, low, newest_first=True), skip, skip + most))[::-1]
         return list(self.get(db, (id for id, _ in loose[::-1])))
 
-    def pack(self, db: Db, change: Change, before: float) -> bool:
-        """Pack some loose records from before that time. Returns whether there were enough."""
+    def pack(self, db: Db, change: Change) -> bool:
+        """Pack some of the old loose records. Returns whether there were enough."""
+        before = (clock.now() - PACKED_AFTER).timestamp()
         pipe = db.pipeline().get(self._version).zcard(self.times)
         version, size, old = pipe.zrangebyscore(
             self.times, -inf, before, 0, 8 * ROWS, withscores=True
@@ -156,8 +167,7 @@ class Timeline:
         change.require("GET", self._version, equals=(version := db.get(self._version)))
         if version is None:
             return
-        stored = (one for some in chunked(ids, PAGE) for one in db.hmget(self.records, some))
-        going, emptied = _by_pack(stored), set()
+        going, emptied = _by_pack(self._stored(db, ids)), set()
         for number, places in going.items():
             gone = {int(place) % ROWS for place in places}
             rows = _opened(db.hget(self._packs, number)).split("\n")

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator
 from datetime import date, datetime
 
-from more_itertools import chunked
-
-from fatfish.core import clock
+from fatfish.core import clock, journal
 from fatfish.core.app import App
 from fatfish.core.record import Data
 from fatfish.core.scope import Chat, Scope
-from fatfish.core.store import Change
+from fatfish.core.store import Change, Db
+from fatfish.core.text import folded
+from fatfish.core.timeline import Timeline
 from fatfish.diary.keys import corpus, key
 from fatfish.search.corpus import Document
 
@@ -37,38 +37,61 @@ class Digest(Data):
         return f"（你当时写的，叙述里的“我”是你）{self.text}" if is_unclear else self.text
 
 
+def _timeline(scope: Scope) -> Timeline:
+    return Timeline(key(scope, "digests"), key(scope, "digest-times"))
+
+
+def document(digest: Digest) -> Document:
+    return Document(PREFIX + digest.id, digest.text, digest.start)
+
+
 def put(change: Change, scope: Scope, digest: Digest) -> None:
-    change.hset(key(scope, "digests"), digest.id, digest.dump())
-    change.zadd(key(scope, "digest-times"), {digest.id: digest.start.timestamp()})
-    corpus(scope).put(change, Document(PREFIX + digest.id, digest.text, digest.start))
+    _timeline(scope).put(change, digest.id, digest.start.timestamp(), digest.dump())
+    corpus(scope).put(change, document(digest))
 
 
 def remove(change: Change, scope: Scope, digest: Digest) -> None:
-    change.hdel(key(scope, "digests"), digest.id)
-    change.zrem(key(scope, "digest-times"), digest.id)
+    _timeline(scope).remove(change, [digest.id])
     corpus(scope).remove(change, PREFIX + digest.id)
 
 
+def clear(change: Change, scope: Scope) -> None:
+    _timeline(scope).clear(change)
+
+
+def pack(app: App, change: Change, scope: Scope) -> bool:
+    return _timeline(scope).pack(app.db, change)
+
+
 def get(app: App, scope: Scope, ids: Iterable[str]) -> Iterator[Digest]:
-    for some in chunked(ids, 1000):
-        stored = app.db.hmget(key(scope, "digests"), some)
-        yield from (Digest.model_validate_json(one) for one in stored if one)
+    return load(app.db, scope, ids)
+
+
+def load(db: Db, scope: Scope, ids: Iterable[str]) -> Iterator[Digest]:
+    return map(Digest.model_validate_json, _timeline(scope).get(db, ids))
 
 
 def of_day(app: App, scope: Scope, day: date) -> list[Digest]:
     start, end = clock.day_bounds(day, app.settings.zone)
-    ids = app.db.zrangebyscore(key(scope, "digest-times"), start.timestamp(), f"({end.timestamp()}")
-    return list(get(app, scope, ids))
+    stored = _timeline(scope).scan(app.db, start.timestamp(), end.timestamp())
+    return list(map(Digest.model_validate_json, stored))
 
 
 def newest(app: App, scope: Scope, since: datetime, most: int) -> list[Digest]:
     """Oldest first."""
-    ids = app.db.zrevrangebyscore(key(scope, "digest-times"), "+inf", since.timestamp(), 0, most)
-    return list(get(app, scope, ids[::-1]))
+    stored = _timeline(scope).latest(app.db, most, low=since.timestamp())
+    return list(map(Digest.model_validate_json, stored))
 
 
 def every(app: App, scope: Scope) -> Iterator[Digest]:
-    return get(app, scope, app.db.zrange(key(scope, "digest-times"), 0, -1))
+    return map(Digest.model_validate_json, _timeline(scope).scan(app.db))
+
+
+def containing(app: App, scope: Scope, text: str) -> Iterator[Digest]:
+    """Newest first, matched as `journal.containing` does."""
+    clue = journal.clue([text := folded(text)])
+    stored = _timeline(scope).scan(app.db, newest_first=True, matching=clue)
+    return (one for one in map(Digest.model_validate_json, stored) if text in folded(one.text))
 
 
 def covered(digests: Iterable[Digest]) -> set[str]:

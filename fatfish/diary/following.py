@@ -6,11 +6,12 @@ from fatfish.core import journal
 from fatfish.core.app import App
 from fatfish.core.line import Line
 from fatfish.core.scope import Scope
-from fatfish.core.store import Change
+from fatfish.core.store import Change, Db
 from fatfish.core.text import label
+from fatfish.diary import digests
 from fatfish.diary.keys import corpus, day_of, guard, key
 from fatfish.diary.transcript import HERSELF
-from fatfish.search.corpus import Document
+from fatfish.search.corpus import SOURCES, Document
 
 
 def cursor(app: App, scope: Scope) -> int:
@@ -58,3 +59,12 @@ def document(line: Line) -> Document:
     speaker = "_".join(label(line.name).split())[:20] if line.chat.is_group else ""
     text = f"{HERSELF if line.role == 'assistant' else speaker or '对方'}: {line.content}"
     return Document(line.id, text, line.at, faded=hearsay, embed=False)
+
+
+def _documents(db: Db, scope: Scope, ids: Sequence[str]) -> list[Document]:
+    of_digests = [id.removeprefix(digests.PREFIX) for id in ids if id.startswith(digests.PREFIX)]
+    lines = journal.load(db, scope, (id for id in ids if not id.startswith(digests.PREFIX)))
+    return [*map(document, lines), *map(digests.document, digests.load(db, scope, of_digests))]
+
+
+SOURCES["diary"] = _documents

@@ -3,16 +3,19 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import groupby, islice
+from operator import attrgetter
 
 from fatfish.core import journal
 from fatfish.core.app import App
 from fatfish.core.errors import Conflict, TryAgain
-from fatfish.core.line import Line
+from fatfish.core.line import CONVERSATION, Line
 from fatfish.core.scope import Chat, Scope
 from fatfish.core.settings import Settings
 from fatfish.core.store import Script
 from fatfish.core.turn import Turn
 from fatfish.diary import briefing, corrections, days, digests, following, transcript
+from fatfish.diary.digests import Digest
 from fatfish.diary.keys import corpus, day_of, key, today
 from fatfish.memory.record import Memory
 from fatfish.search.find import Hit, find
@@ -20,9 +23,9 @@ from fatfish.search.find import Hit, find
 SNIPPET_CHARS = 160
 MOST_RECALLED = 2
 
-_COUNT_BEFORE = Script("""
-local function count(times) return redis.call('ZCOUNT', times, '-inf', ARGV[3]) end
-return count(ARGV[1]) + count(ARGV[2])
+_HAS_OLDER = Script("""
+local function has(times) return redis.call('ZCOUNT', times, '-inf', ARGV[4]) > 0 end
+return has(ARGV[1]) or has(ARGV[2]) or redis.call('EXISTS', ARGV[3]) == 1
 """)
 
 
@@ -47,14 +50,38 @@ class Found:
         return f"{when} {warning}{self.retold}"
 
 
-def search(app: App, scope: Scope, query: str, most: int) -> list[Found]:
-    """The best matches of all days, recent ones first."""
+def search(
+    app: App, scope: Scope, query: str, most: int, *, in_a_day: int, most_days: int | None = None
+) -> list[Found]:
+    """The `most` best matches, and what holds the query as it is written. Recent ones first."""
     if app.settings.diary.enabled:
         with suppress(Conflict, TryAgain), app.change() as change:  # then a job is on it
             following.catch_up(app, change, scope)
     hits = find(app, corpus(scope), query, limit=most, include_faded=True, deliberate=True)
     found, _ = _loaded(app, scope, hits, query)
-    return sorted(found, key=lambda one: one.at, reverse=True)
+    literal = _literal(app, scope, query.strip(), in_a_day, most_days)
+    found += _checked(app, scope, literal)[0]
+    return sorted({one.id: one for one in found}.values(), key=attrgetter("at"), reverse=True)
+
+
+def _literal(
+    app: App, scope: Scope, text: str, in_a_day: int, most_days: int | None
+) -> list[Found]:
+    """A day's digests stand in only where none of its lines holds the text."""
+    if not text:
+        return []
+    settings = app.settings
+    lines = (line for line in journal.containing(app, scope, text) if line.kind in CONVERSATION)
+    said = groupby(lines, lambda line: day_of(line.at, settings.zone))
+    found = {
+        day: [_of_line(line, text, settings) for line in islice(its, in_a_day)]
+        for day, its in islice(said, most_days)
+    }
+    if len(found) != most_days:
+        told = digests.containing(app, scope, text)
+        for day, some in groupby(told, lambda one: day_of(one.start, settings.zone)):
+            found.setdefault(day, [_of_digest(one) for one in islice(some, in_a_day)])
+    return [one for its in islice(found.values(), most_days) for one in its]
 
 
 def recall(app: App, turn: Turn) -> list[Found]:
@@ -83,7 +110,8 @@ def recall(app: App, turn: Turn) -> list[Found]:
 
 def _has_older(app: App, scope: Scope, moment: datetime) -> bool:
     times = journal.key(scope, "times"), key(scope, "digest-times")
-    return bool(_COUNT_BEFORE(app.db, *times, f"({moment.timestamp()}"))
+    blocks = f"{corpus(scope)}:blocks"
+    return bool(_HAS_OLDER(app.db, *times, blocks, f"({moment.timestamp()}"))
 
 
 def _already_shown(app: App, scope: Scope, lines: list[Line], shown: str) -> set[str]:
@@ -103,20 +131,28 @@ def _loaded(app: App, scope: Scope, hits: list[Hit], query: str) -> tuple[list[F
     """The hits that are worth saying and still exist, in order; and the lines behind them."""
     settings = app.settings
     ids = [hit.id for hit in hits if hit.relevance >= settings.memory.mention_score]
-    found = {}
-    for line in journal.get(app, scope, ids):
-        who, text = transcript.who(line, settings), _snippet(line.content, query)
-        retold = f"{transcript.in_prompt(line, settings)}：{text}"
-        found[line.id] = Found(line.id, line.at, line.chat, who, text, retold, (line.id,))
+    found = {line.id: _of_line(line, query, settings) for line in journal.get(app, scope, ids)}
     for one in digests.get(app, scope, (each.removeprefix(digests.PREFIX) for each in ids)):
-        found[digests.PREFIX + one.id] = Found(
-            one.id, one.start, one.chat, "", one.text, f"摘要：{one.retold}", one.line_ids
-        )
-    behind = {line_id for one in found.values() for line_id in one.line_ids}
+        found[digests.PREFIX + one.id] = _of_digest(one)
+    return _checked(app, scope, [found[each] for each in ids if each in found])
+
+
+def _checked(app: App, scope: Scope, found: list[Found]) -> tuple[list[Found], list[Line]]:
+    """With `outdated` filled in; and the lines behind them."""
+    behind = {line_id for one in found for line_id in one.line_ids}
     lines = journal.get(app, scope, behind)
     wrong = corrections.outdated(app, scope, behind, lines)
-    ordered = (found[each] for each in ids if each in found)
-    return [replace(one, outdated=not wrong.isdisjoint(one.line_ids)) for one in ordered], lines
+    return [replace(one, outdated=not wrong.isdisjoint(one.line_ids)) for one in found], lines
+
+
+def _of_line(line: Line, query: str, settings: Settings) -> Found:
+    who, text = transcript.who(line, settings), _snippet(line.content, query)
+    retold = f"{transcript.in_prompt(line, settings)}：{text}"
+    return Found(line.id, line.at, line.chat, who, text, retold, (line.id,))
+
+
+def _of_digest(one: Digest) -> Found:
+    return Found(one.id, one.start, one.chat, "", one.text, f"摘要：{one.retold}", one.line_ids)
 
 
 def _snippet(text: str, query: str) -> str:

@@ -38,7 +38,9 @@ def search(call: Call, arguments: Search) -> str:
         return open_day(call, Open(date=arguments.date, page=arguments.page))
     if not arguments.query.strip():
         raise BadInput("query: 要写关键词，或者用 date 写哪一天", "query")
-    found = lookup.search(call.app, call.scope, arguments.query, MOST_FOUND)
+    found = lookup.search(
+        call.app, call.scope, arguments.query, MOST_FOUND, in_a_day=1, most_days=MOST_FOUND
+    )
     rows = (one.spoken(call.app.settings) for one in found)
     return "\n".join(rows) or "日记里没找到。可以换个词再找；找不到就照实说不记得。"
 

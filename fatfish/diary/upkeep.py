@@ -12,6 +12,7 @@ from fatfish.diary import days, following
 from fatfish.diary.keys import key, today
 from fatfish.diary.notebook import fixed
 from fatfish.memory import extraction
+from fatfish.search.corpus import PACK
 
 CHATTER_KEPT = timedelta(days=7)
 
@@ -25,6 +26,8 @@ def work(app: App, job: Job) -> None:
                 journal.remove(change, scope, some)
         if job.key != "tick":  # the nightly round asked
             fixed.rewrite_all(app, scope, fixed.distinct)
+    with job.change() as change:
+        change.owe(PACK, "all")
 
 
 def _old_chatter(app: App, scope: Scope, now: datetime) -> set[str]:

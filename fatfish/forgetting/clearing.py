@@ -22,9 +22,10 @@ def clear_day(app: App, scope: Scope, day: date) -> None:
 def clear_scope(app: App, scope: Scope) -> None:
     """Truly delete the scope's journal, diary, notebooks and memories."""
     with app.change() as change:
-        parts = "digests", "digest-times", "days", "unnoted", "open", "tail"
+        parts = "days", "unnoted", "open", "tail"
         notebooks = app.db.scan_iter(f"ff:notebook:{scope}:*", count=1000)
         change.unlink(*(key(scope, part) for part in parts), *notebooks)
+        digests.clear(change, scope)
         corpus(scope).clear(change)
         journal.revise(change, scope)
         orders.erase_scope(change, scope)

@@ -1,7 +1,7 @@
 """A scope's searchable documents in Redis, and the log by which each process follows them."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -18,6 +18,12 @@ CORPORA = "ff:search:corpora"
 """Those that want vectors."""
 BEHIND = "ff:search:behind"
 """Those that lack some, by when to try next."""
+
+PACK = "background.pack"
+
+Source = Callable[[Db, Scope, Sequence[str]], Iterable[Document]]
+SOURCES: dict[str, Source] = {}
+"""By a corpus's name, what makes its documents again from their ids. See `blocks`."""
 
 LOG_ENTRIES = 1000
 _IDS_IN_AN_ENTRY = 100
@@ -55,9 +61,37 @@ class Corpus:
             change.srem(f"{self}:embedded", *batch)
             change.zrem(f"{self}:pending", *batch)
             self.log(change, batch)
+            change.gather(str(self), batch, self._take_from_blocks)
+
+    def _take_from_blocks(self, db: Db, change: Change, ids: Sequence[str]) -> None:
+        """A block's signature goes at once, since it is made of the words. A job makes the next."""
+        if self.name not in SOURCES:
+            return
+        change.require("HLEN", f"{self}:blocks", equals=db.hlen(f"{self}:blocks"))
+        going = set(ids)
+        for block, held in db.hscan_iter(f"{self}:blocks", count=500):
+            if going.isdisjoint(its := held.split()):
+                continue
+            change.require("HGET", f"{self}:blocks", block, equals=held)
+            if left := [id for id in its if id not in going]:
+                change.hset(f"{self}:blocks", block, " ".join(left))
+            else:
+                change.hdel(f"{self}:blocks", block)
+            change.hdel(f"{self}:signatures", block)
+            change.set(f"{self}:signed", os.urandom(8).hex())
+            change.owe(PACK, "all")
 
     def clear(self, change: Change) -> None:
-        parts = "documents", "vectors", "embedded", "pending", "log"
+        parts = (
+            "documents",
+            "vectors",
+            "embedded",
+            "pending",
+            "log",
+            "blocks",
+            "signatures",
+            "signed",
+        )
         change.unlink(*(f"{self}:{part}" for part in parts))
         change.srem(CORPORA, str(self))
         change.zrem(BEHIND, str(self))
@@ -67,13 +101,15 @@ class Corpus:
         entry = "mark", os.urandom(4).hex(), "ids", " ".join(ids)
         change.execute_command("XADD", f"{self}:log", "MAXLEN", "~", LOG_ENTRIES, "*", *entry)
 
-    def get(self, db: Db, ids: Sequence[str]) -> list[Document]:
-        """Those of `ids` that exist, in order."""
-        stored = db.hmget(f"{self}:documents", ids) if ids else []
-        return [Document.load(id, each) for id, each in zip(ids, stored, strict=True) if each]
+    def get(self, db: Db, ids: Sequence[str], *, old: bool = True) -> list[Document]:
+        """Those of `ids` that exist, in order. The `old` ones come from the corpus's source."""
+        stored = zip(ids, db.hmget(f"{self}:documents", ids) if ids else [], strict=True)
+        found = {id: Document.load(id, each) for id, each in stored if each}
+        if old and self.name in SOURCES and (rest := [id for id in ids if id not in found]):
+            found |= {each.id: each for each in SOURCES[self.name](db, self.scope, rest)}
+        return [found[id] for id in ids if id in found]
 
-    def everything(self, db: Db) -> list[Document]:
-        """Oldest first."""
+    def whole(self, db: Db) -> Iterator[Document]:
+        """Those that are not in a block, in no order, and now and then one twice."""
         stored = db.hscan_iter(f"{self}:documents", count=1000)
-        documents = {id: Document.load(id, each) for id, each in stored}
-        return sorted(documents.values(), key=lambda each: (each.at, each.order))
+        return (Document.load(id, each) for id, each in stored)

@@ -59,6 +59,7 @@ def find(
     meaning = _meaning(app, found, text, context, patient)
     candidates = max(limit, app.settings.embeddings.candidate_limit)
     with found.lock:
+        found.bring_back(app, corpus, asked, meaning.vectors if meaning else None, deliberate)
         if not (index := found.index):
             return []
         allowed = index.allowed(include_faded, before)
@@ -71,7 +72,7 @@ def _meaning(
     app: App, found: mirror.Mirror, text: str, context: Sequence[str], patient: bool
 ) -> "Meaning | None":
     used, index, settings = found.space, found.index, app.settings.embeddings
-    if not (used and index and index.matrix):
+    if not (used and found.has_vectors):
         return None
     from fatfish.search.evidence import Meaning
     from fatfish.search.query_vectors import QueryVectors, query_texts
@@ -136,13 +137,13 @@ def vectors(app: App, corpus: Corpus, ids: Sequence[str]) -> tuple[list[str], "V
     """Those of `ids` that exist, as unit rows: embeddings if all have one, else made of words."""
     import numpy as np
 
-    from fatfish.search import nearby
+    from fatfish.search import matrix, nearby
 
     documents = corpus.get(app.db, ids)
     present = [each.id for each in documents]
     if present and (used := space.current(app)):
         stored = zip(documents, app.db.hmget(f"{corpus}:vectors", present), strict=True)
-        rows = [row for each, packed in stored if (row := used.unpack(each.fingerprint, packed))]
-        if len(rows) == len(present):
-            return present, np.array([np.frombuffer(row, "<f2") for row in rows], np.float32)
+        rows = [used.unpack(each.fingerprint, packed) for each, packed in stored]
+        if all(row is not None for row in rows):
+            return present, matrix.unit(np.array(rows))
     return present, nearby.word_vectors(documents)

@@ -1,44 +1,52 @@
 """Each process's indexes, kept in step with Redis through the corpora's logs."""
 
+import heapq
+import sys
 import threading
 import time
 from collections import OrderedDict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
-from more_itertools import chunked
+from more_itertools import chunked, unique_justseen
 
 from fatfish.core.app import App
 from fatfish.core.store import Script
-from fatfish.search import space
-from fatfish.search.corpus import Corpus
+from fatfish.search import blocks, space
+from fatfish.search.corpus import SOURCES, Corpus, Document
 from fatfish.search.space import Space
 
 if TYPE_CHECKING:
     from fatfish.search.index import Index
+    from fatfish.search.matrix import Vector
+    from fatfish.search.query import Query
+    from fatfish.search.sketch import Sketch
 
-CACHE_BYTES = 128 << 20
+CACHE_BYTES = 48 << 20
 # However big they are, the corpora in use now stay: reloading them in turn would be worse.
 ALWAYS_KEPT = 4
 LOADED_IN_A_TURN = 12_000
 """A turn waits for this many documents to be indexed, once. More are left to a thread."""
+MOST_INDEXED = 5000
+"""Of a corpus that has a source. Old documents that a search has read stay, up to this."""
 
-# Gives the size, the space, the log's newest entry, and the ids changed since the caller's entry.
-# The last is missing if that entry is gone: trimmed, cleared or replaced by a restore.
+# Gives the size, the space, the signatures' mark, the log's newest entry, and the ids changed since
+# the caller's entry. The last is missing if that entry is gone: trimmed, cleared or restored over.
 _NEWS = Script(f"""
 local size, log = redis.call('HLEN', ARGV[1] .. ':documents'), ARGV[1] .. ':log'
-if size == 0 then return false end
+local signed = redis.call('GET', ARGV[1] .. ':signed') or ''
+if size == 0 and signed == '' then return false end
 local used = redis.call('GET', '{space.KEY}') or ''
 local entries = redis.call('XRANGE', log, ARGV[2], '+', 'COUNT', ARGV[3] == '' and 1 or 100000)
 if entries[1] and entries[1][1] == ARGV[2] and entries[1][2][2] == ARGV[3] then
   local changed = {{}}
   for at = 2, #entries do changed[at - 1] = entries[at][2][4] end
-  return {{size, used, entries[#entries][1], entries[#entries][2][2], changed}}
+  return {{size, used, signed, entries[#entries][1], entries[#entries][2][2], changed}}
 end
 local last = redis.call('XREVRANGE', log, '+', '-', 'COUNT', 1)[1]
-if last then return {{size, used, last[1], last[2][2]}} end
-return {{size, used, '0-0', '', ARGV[2] == '0-0' and {{}} or nil}}
+if last then return {{size, used, signed, last[1], last[2][2]}} end
+return {{size, used, signed, '0-0', '', ARGV[2] == '0-0' and {{}} or nil}}
 """)
 
 
@@ -49,6 +57,7 @@ class Mirror:
         self.lock = threading.Lock()
         self.index: Index | None = None
         self.space: Space | None = None
+        self.sketch: Sketch | None = None
         self.nbytes = 0
         self._position = "0-0", ""
         self._loading = False
@@ -60,25 +69,46 @@ class Mirror:
         with self.lock:
             news = _NEWS(app.db, str(corpus), *self._position)
             if not news:
-                self.index, self.nbytes, self._position = None, 0, ("0-0", "")
+                self.index, self.sketch, self.nbytes, self._position = None, None, 0, ("0-0", "")
                 return False
-            size, stored_space, entry, mark, *logged = news
+            size, stored_space, signed, entry, mark, *logged = news
             used = space.in_use(stored_space, app.settings.embeddings)
             ids = None
             if logged and self._is_sound(app, used):
                 ids = list(dict.fromkeys(" ".join(logged[0]).split()))
+            if ids and corpus.name in SOURCES and len(ids) > MOST_INDEXED:
+                ids = None
             if not patient and (size if ids is None else len(ids)) > LOADED_IN_A_TURN:
                 self._loading = True
                 threading.Thread(target=self._load_aside, args=(app, corpus), daemon=True).start()
                 return False
             self.space = used
-            if ids is None:
+            self._follow_sketch(app, corpus, signed, ids)
+            if ids is None or self._is_crowded(corpus):
                 self._load(app, corpus)
             elif ids:
                 self._update(app, corpus, ids)
             self._position = entry, mark
-            self.nbytes = self.index.nbytes if self.index else 0
-            return bool(self.index)
+            self.nbytes = sum(part.nbytes for part in (self.index, self.sketch) if part is not None)
+            return bool(self.index or self.sketch)
+
+    @property
+    def has_vectors(self) -> bool:
+        return bool((self.index and self.index.matrix) or (self.sketch and self.sketch.signs))
+
+    def bring_back(
+        self, app: App, corpus: Corpus, query: "Query", vectors: "Vector | None", thorough: bool
+    ) -> None:
+        """Index the old documents that may match, to be ranked with the rest. Hold `lock`."""
+        if self.sketch is None or (index := self.index) is None:
+            return
+        found = self.sketch.by_words(app.db, query, *((60, 80) if thorough else (12, 20)))
+        if vectors is not None:
+            near = self.sketch.by_meaning(vectors.mean(0), 60 if thorough else 20)
+            found += corpus.get(app.db, [id for id in near if id not in index.rows])
+        self._put(
+            app, corpus, index, [*{n.id: n for n in found if n.id not in index.rows}.values()]
+        )
 
     def _is_sound(self, app: App, used: Space | None) -> bool:
         index = self.index
@@ -86,8 +116,30 @@ class Mirror:
             index is not None
             and (used and used.tag) == (self.space and self.space.tag)
             and index.zone == app.settings.zone
-            and len(index.ids) < 2 * len(index) + 1000  # or it is mostly dead rows
         )
+
+    def _is_crowded(self, corpus: Corpus) -> bool:
+        """With dead rows, or with old documents."""
+        assert self.index is not None
+        rows = len(self.index.ids)
+        return rows > (MOST_INDEXED if corpus.name in SOURCES else 2 * len(self.index) + 1000)
+
+    def _follow_sketch(self, app: App, corpus: Corpus, signed: str, ids: list[str] | None) -> None:
+        if not signed:
+            self.sketch = None
+            return
+        from fatfish.search.sketch import Sketch
+
+        key = f"{corpus}:vectors"
+        sketch, self.sketch = self.sketch, None  # so that a failure leaves none that is behind
+        if sketch is None or ids is None:
+            sketch = Sketch(corpus)
+            if self.space:
+                sketch.put_vectors(self.space, app.db.hscan_iter(key, count=500))
+        elif ids and self.space:
+            sketch.put_vectors(self.space, zip(ids, app.db.hmget(key, ids), strict=True))
+        sketch.follow(app.db, signed)
+        self.sketch = sketch
 
     def _load_aside(self, app: App, corpus: Corpus) -> None:
         try:
@@ -101,34 +153,30 @@ class Mirror:
 
         self.index = None
         index = Index(app.settings.zone)
-        for batch in chunked(corpus.everything(app.db), 50):
-            index.put(batch)
+        # Until a job has put an import or an older format's documents into blocks, there are more.
+        most = 2 * blocks.KEPT_WHOLE if corpus.name in SOURCES else sys.maxsize
+        newest = heapq.nlargest(most, corpus.whole(app.db), lambda one: (one.at, one.order, one.id))
+        for batch in chunked(unique_justseen(reversed(newest)), 100):
+            self._put(app, corpus, index, batch)
             time.sleep(0)  # hands the interpreter to any turn that is waiting for it
-        if self.space:
-            self._add_vectors(index, app.db.hscan_iter(f"{corpus}:vectors", count=200))
         self.index = index
 
     def _update(self, app: App, corpus: Corpus, ids: Sequence[str]) -> None:
         index = self.index
         assert index is not None
         for batch in chunked(ids, 200):
-            documents = corpus.get(app.db, batch)
+            documents = corpus.get(app.db, batch, old=False)
             for gone in set(batch) - {each.id for each in documents}:
                 index.remove(gone)
-            index.put(documents)
-            if self.space:
-                vectors = app.db.hmget(f"{corpus}:vectors", batch)
-                self._add_vectors(index, zip(batch, vectors, strict=True))
+            self._put(app, corpus, index, documents)
 
-    def _add_vectors(self, index: "Index", stored: Iterable[tuple[str, str | None]]) -> None:
-        import numpy as np
-
-        assert self.space
-        fingerprints = index.facts["fingerprint"]
-        for id, packed in stored:
-            row = index.rows.get(id)
-            if row is not None and (raw := self.space.unpack(int(fingerprints[row]), packed)):
-                index.matrix.put(row, np.frombuffer(raw, "<f2"))
+    def _put(self, app: App, corpus: Corpus, index: "Index", documents: list[Document]) -> None:
+        index.put(documents)
+        if self.space and documents:
+            stored = app.db.hmget(f"{corpus}:vectors", [each.id for each in documents])
+            for each, packed in zip(documents, stored, strict=True):
+                if packed and (values := self.space.unpack(each.fingerprint, packed)) is not None:
+                    index.matrix.put(index.rows[each.id], values)
 
 
 class _Cache:

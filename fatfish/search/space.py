@@ -11,6 +11,9 @@ from fatfish.core.settings.embeddings import Embeddings
 from fatfish.models import embeddings
 
 if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
     from fatfish.search.matrix import Vector
 
 KEY = "ff:search:space"
@@ -34,12 +37,31 @@ class Space(Data):
         return f"{self.tag}:{fingerprint:x}:"
 
     def pack(self, fingerprint: int, vector: "Vector") -> str:
-        """Half precision moves a cosine by less than 0.001."""
-        return self.label(fingerprint) + b64encode(vector.astype("<f2").tobytes()).decode()
+        from fatfish.search.matrix import coarse
 
-    def unpack(self, fingerprint: int, stored: str | None) -> bytes | None:
-        label = self.label(fingerprint)
-        return b64decode(stored[len(label) :]) if stored and stored.startswith(label) else None
+        return self.label(fingerprint) + b64encode(coarse(vector).tobytes()).decode()
+
+    def values(self, stored: str | None) -> "NDArray[np.int8] | None":
+        """A stored vector of this model, as `coarse` gives it. Format 1 kept half precision."""
+        import numpy as np
+
+        from fatfish.search.matrix import coarse
+
+        if not (stored and stored.startswith(f"{self.tag}:")):
+            return None
+        raw = b64decode(stored.rpartition(":")[2])
+        return coarse(np.frombuffer(raw, "i1" if len(raw) == self.dimensions else "<f2"))
+
+    def holds(self, fingerprint: int, stored: str | None) -> bool:
+        return bool(stored and stored.startswith(self.label(fingerprint)))
+
+    def unpack(self, fingerprint: int, stored: str | None) -> "NDArray[np.int8] | None":
+        return self.values(stored) if self.holds(fingerprint, stored) else None
+
+    def shrunk(self, stored: str) -> str:
+        values = self.values(stored)
+        label = stored.rpartition(":")[0]
+        return stored if values is None else f"{label}:{b64encode(values.tobytes()).decode()}"
 
 
 _parse = lru_cache(maxsize=4)(Space.model_validate_json)

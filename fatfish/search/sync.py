@@ -1,10 +1,12 @@
 """Giving a vector to every document that wants one: a pass at a time, across all scopes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal
+
+from more_itertools import chunked
 
 from fatfish.core import clock, config
 from fatfish.core.app import App
@@ -17,6 +19,7 @@ from fatfish.search.corpus import BEHIND, CORPORA, EMBED, Corpus, Document
 from fatfish.search.space import Space
 
 TROUBLE = "ff:search:trouble"
+SHRUNK = "ff:search:shrunk"
 _CHARS_EMBEDDED = 500  # some services refuse more than 512 tokens
 _REFUSED_WAIT = timedelta(minutes=10)
 
@@ -116,6 +119,22 @@ def use_floor(app: App, floor: float) -> None:
             change.set(space.KEY, used.model_copy(update={"floor": floor}).dump())
 
 
+def shrink(app: App, job: Job) -> Iterator[None]:
+    """Halve the vectors that format 1 stored, once. Yields after each write."""
+    if app.db.exists(SHRUNK) or not (stored_space := app.db.get(space.KEY)):
+        return
+    used = Space.model_validate_json(stored_space)
+    for key in (f"{corpus}:vectors" for corpus in app.db.smembers(CORPORA)):
+        stored = app.db.hscan_iter(key, count=200)
+        for some in chunked((one for one in stored if len(one[1]) > 2 * used.dimensions), 200):
+            with job.change() as change:
+                for id, wide in some:
+                    change.require("HGET", key, id, equals=wide)
+                    change.hset(key, id, used.shrunk(wide))
+            yield
+    app.db.set(SHRUNK, 1)
+
+
 def work(app: App, job: Job) -> datetime | None:
     if not app.settings.embeddings.enabled or not app.db.exists(CORPORA):
         return None
@@ -160,13 +179,15 @@ def _pass(app: App, job: Job, used: Space) -> datetime | None:
 def _embed_batch(app: App, job: Job, used: Space, corpus: Corpus, ids: list[str]) -> None:
     stored = app.db.hmget(f"{corpus}:documents", ids)
     had = app.db.hmget(f"{corpus}:vectors", ids)
-    documents = (Document.load(id, each) for id, each in zip(ids, stored, strict=True) if each)
+    documents = corpus.get(app.db, ids)
     vectors = dict(zip(ids, had, strict=True))
-    stale = [each for each in documents if not used.unpack(each.fingerprint, vectors[each.id])]
+    stale = [each for each in documents if not used.holds(each.fingerprint, vectors[each.id])]
     made = _packed(app, used, stale) if stale else {}
     with job.change() as change:
         for id, each in zip(ids, stored, strict=True):  # an edit or a delete meanwhile must stand
             change.require("HGET", f"{corpus}:documents", id, equals=each)
+        for one in stale:
+            change.require("SISMEMBER", f"{corpus}:embedded", one.id, equals=1)
         change.zrem(f"{corpus}:pending", *ids)
         if made:
             change.hset(f"{corpus}:vectors", mapping=dict(made.items()))

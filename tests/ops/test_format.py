@@ -3,7 +3,7 @@ import pytest
 from fatfish.core import format
 from fatfish.core.app import SETTINGS_KEY
 from fatfish.core.errors import CannotStart
-from fatfish.upkeep.backup import archive, stored, upgrade
+from fatfish.upkeep.backup import archive, snapshot, stored, upgrade
 from tests.ops.life import FRIEND
 from tests.ops.make_fixture import FIXTURES
 
@@ -32,62 +32,29 @@ def test_data_of_every_released_format_still_works(world, model, bridge, bring_b
     assert world.get("/state")["setAside"] == 0
 
 
-@pytest.fixture
-def next_release(monkeypatch):
-    """Installs a release whose format calls the key `ff:old` `ff:new`."""
-
-    def rename(entries):
-        for entry in entries:
-            yield entry.model_copy(update={"key": entry.key.replace("ff:old", "ff:new")})
-
-    def install(step=rename):
-        monkeypatch.setitem(upgrade.STEPS, format.VERSION, step)
-        monkeypatch.setattr(format, "VERSION", format.VERSION + 1)
-
-    return install
-
-
-def test_a_newer_release_upgrades_once_after_a_backup(world, app, bridge, next_release):
-    app.db.set("ff:old", "kept")
+def test_older_data_is_taken_over_once_and_after_a_backup(world, app, bridge):
     world.emit(bridge.event("升级前发的"))
-    next_release()
+    app.db.set(format.KEY, 1)
 
     upgrade.open_store(app)
     upgrade.open_store(app)
 
-    assert app.db.mget("ff:old", "ff:new", format.KEY) == [None, "kept", str(format.VERSION)]
+    assert format.stored(app) == format.VERSION
     [backup] = stored.every(app)
     with archive.opened(backup.path) as source:
-        assert (backup.kind, source.manifest.format) == ("before-upgrade", format.VERSION - 1)
+        assert (backup.kind, source.manifest.format) == ("before-upgrade", 1)
     world.work()
     assert bridge.texts() == ["收到：升级前发的"]
 
 
-def test_an_upgrade_that_fails_changes_nothing(app, next_release):
-    def breaks(entries):
-        yield from entries
-        raise ZeroDivisionError
+def test_older_data_stays_as_it_is_if_it_cannot_be_backed_up(app, monkeypatch):
+    app.db.set(format.KEY, 1)
+    monkeypatch.setattr(snapshot, "SPARE_BYTES", 1 << 60)
 
-    app.db.set("ff:old", "x" * 600_000)
-    before = sorted(app.db.keys())
-    next_release(breaks)
-
-    with pytest.raises(ZeroDivisionError):
+    with pytest.raises(CannotStart, match="No space"):
         upgrade.open_store(app)
 
-    assert sorted(app.db.keys()) == before and format.stored(app) == format.VERSION - 1
-
-
-def test_an_older_backup_is_upgraded_as_it_is_restored(
-    app, other, back_up, bring_back, next_release
-):
-    app.db.set("ff:old", "kept")
-    path = back_up()
-    next_release()
-
-    bring_back(other, path)
-
-    assert other.app.db.get("ff:new") == "kept"
+    assert format.stored(app) == 1
 
 
 @pytest.mark.parametrize(

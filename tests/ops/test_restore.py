@@ -1,5 +1,6 @@
 import json
 import zipfile
+from collections import defaultdict
 
 import pytest
 
@@ -15,11 +16,11 @@ PAGES = ["/chat", "/memories", "/tasks", "/diary", "/diary/2026-03-10", "/notebo
 
 
 def contents(world):
-    return {
-        entry.key: sorted(entry.values)
-        for entry in snapshot.take(world.app).entries()
-        if not entry.key.startswith("ff:jobs:")
-    }
+    found = defaultdict(list)
+    for entry in snapshot.take(world.app, world.app.env.home.parent):
+        if not entry.key.startswith(("ff:jobs:", SETTINGS_KEY)):
+            found[entry.key] += entry.values
+    return {key: sorted(values) for key, values in found.items()}
 
 
 def test_everything_comes_back_and_nothing_is_sent(world, other, bridge, back_up, bring_back):

@@ -1,6 +1,8 @@
 """Digests, sealing, a day's notes, and retention."""
 
 from fatfish.diary import digesting, keys, reflection, sealing, upkeep
+from fatfish.search.corpus import PACK
+from fatfish.upkeep import packing
 from worker.jobs import job
 
 job(keys.DIGEST, digesting.work)
@@ -8,3 +10,4 @@ job("background.seal-all", sealing.seal_all)
 job(keys.SEAL, sealing.seal)
 job(keys.REFLECT, reflection.work)
 job(keys.UPKEEP, upkeep.work)
+job(PACK, packing.work)

@@ -1,19 +1,19 @@
 """The backup file: a zip of `manifest.json`, `store.jsonl` and `media/`."""
 
-import errno
 import json
 import os
 import re
-import shutil
 import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib.metadata import version
+from itertools import chain
 from pathlib import Path
 from typing import Literal
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
+from more_itertools import constrained_batches
 from pydantic import AwareDatetime, Field, ValidationError
 
 from fatfish.core import clock, format
@@ -21,13 +21,11 @@ from fatfish.core.app import SETTINGS_KEY, App
 from fatfish.core.errors import BadInput
 from fatfish.core.record import Data
 from fatfish.upkeep.backup import secrets, snapshot
-from fatfish.upkeep.backup.snapshot import Entry
+from fatfish.upkeep.backup.snapshot import Entry, require_room
 
 MANIFEST, STORE, MEDIA = "manifest.json", "store.jsonl", "media/"
 DRAFT = ".fatfish-draft-"
 LONGEST_LINE = 32 << 20
-SPARE_BYTES = 16 << 20
-"""Left free on the disk, for Redis's own file."""
 
 # The media folder may hold other things of the owner's. These are hers.
 _MEDIA_FILE = re.compile(r"(stickers|[0-9-]{10}/(person|group)-[a-z0-9-]+)/\w+\.[a-z]{3,4}")
@@ -58,7 +56,7 @@ def write(app: App, path: Path, *, with_secrets: bool = False) -> None:
     )
     with tempfile.NamedTemporaryFile(prefix=DRAFT, dir=path.parent, delete=False) as draft:
         try:
-            with ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=3, strict_timestamps=False) as zip:
+            with ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as zip:
                 zip.writestr(MANIFEST, manifest.model_dump_json(indent=2))
                 _write_store(app, zip, path.parent, with_secrets)
                 _write_media(app, zip, path.parent)
@@ -68,18 +66,15 @@ def write(app: App, path: Path, *, with_secrets: bool = False) -> None:
             Path(draft.name).unlink(missing_ok=True)
 
 
-def require_room(folder: Path, size: int) -> None:
-    if shutil.disk_usage(folder).free < size + SPARE_BYTES:
-        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(folder))
-
-
 def _write_store(app: App, zip: ZipFile, folder: Path, with_secrets: bool) -> None:
-    taken = snapshot.take(app)
-    settings = taken.settings if with_secrets else secrets.without(taken.settings)
+    entries = snapshot.take(app, folder)
+    settings = snapshot.settings_tree(next(entries).values[0])
+    settings = settings if with_secrets else secrets.without(settings)
+    first = Entry.string(SETTINGS_KEY, json.dumps(settings, ensure_ascii=False))
+    lines = (f"{entry.dump()}\n".encode() for entry in chain([first], entries))
     with zip.open(STORE, "w", force_zip64=True) as store:
-        first = Entry.string(SETTINGS_KEY, json.dumps(settings, ensure_ascii=False))
-        for block in (f"{first.dump()}\n".encode(), *taken.blocks):
-            require_room(folder, len(block))
+        for some in constrained_batches(lines, 1 << 20, strict=False):
+            require_room(folder, len(block := b"".join(some)))
             store.write(block)
 
 

@@ -1,5 +1,6 @@
 """Which keys are her data. One that is not named here is, so a new key is backed up by default."""
 
+from fatfish.core import touched
 from fatfish.wiring import CHANNELS
 
 OURS = "ff:"
@@ -18,7 +19,16 @@ LOCAL = (
 )
 """About this installation and its connections: not in a backup, and not touched by a restore."""
 
-VOID = ("ff:import", "ff:jobs:crash", "ff:jobs:fence", "ff:jobs:try", "ff:jobs:waiting:")
+VOID = (
+    "ff:draft:",
+    "ff:typing:",
+    "ff:import",
+    "ff:jobs:crash",
+    "ff:jobs:fence",
+    "ff:jobs:try",
+    "ff:jobs:waiting:",
+    touched.KEY,
+)
 """About the jobs and imports under way. Not in a backup; a restore ends them."""
 
 SEEN = "ff:seen:"

@@ -17,7 +17,8 @@ from fatfish.core.store import Change
 from fatfish.forgetting import disk
 from fatfish.persona import library
 from fatfish.promises.store import Promise
-from fatfish.upkeep.backup import archive, keys, secrets, snapshot, stale, stored, upgrade
+from fatfish.search.corpus import PACK
+from fatfish.upkeep.backup import archive, keys, secrets, snapshot, staging, stale, stored
 from fatfish.upkeep.backup.archive import Archive
 from fatfish.upkeep.backup.snapshot import Entry
 from fatfish.upkeep.importing import uploads
@@ -47,11 +48,14 @@ def restore(app: App, source: Archive, *, force: bool = False) -> Restored:
     uploads.discard_all(app)
     # Files come first, so that no line is ever without its image. Adding one harms nothing.
     _add_media(app, source, source.media.keys() - before)
-    entries = chain(_entries(source), [settings, stale.owed()])
-    snapshot.replace(app, entries, (*keys.LOCAL, keys.SEEN), version)
+    entries = chain(
+        _entries(source), [settings, Entry.string(format.KEY, format.VERSION), stale.owed()]
+    )
+    staging.replace(app, entries, (*keys.LOCAL, keys.SEEN), version)
     with app.change() as change:
         for channel in app.channels.values():
             channel.restored(change)
+        change.owe(PACK, "all")
     format.open_store(app)
     missed = stale.settle(app)
     _remove_media(app, before - source.media.keys())
@@ -67,7 +71,7 @@ def clear(app: App, *, back_up: bool) -> Path | None:
     files = {name for name in archive.media_files(app.env.media_dir) if not _is_sticker(name)}
     uploads.discard_all(app)
     lasting = (key for channel in app.channels.values() for key in channel.lasting_keys)
-    snapshot.replace(app, (), (*keys.LOCAL, keys.SEEN, *KEPT_BY_CLEAR, *lasting), format.VERSION)
+    staging.replace(app, (), (*keys.LOCAL, keys.SEEN, *KEPT_BY_CLEAR, *lasting), format.VERSION)
     _remove_media(app, files)
     with app.change() as change:
         for channel in app.channels.values():
@@ -84,7 +88,7 @@ def _announce(change: Change) -> None:
 
 
 def _settings(app: App, source: Archive) -> Entry:
-    found = (entry for entry in _upgraded(source) if entry.key == SETTINGS_KEY)
+    found = (entry for entry in source.entries() if entry.key == SETTINGS_KEY)
     restored = snapshot.settings_tree(next((entry.values[0] for entry in found), None))
     current = snapshot.settings_tree(app.db.get(SETTINGS_KEY))
     try:
@@ -98,22 +102,19 @@ def _settings(app: App, source: Archive) -> Entry:
     return Entry.string(SETTINGS_KEY, json.dumps(tree, ensure_ascii=False))
 
 
-def _upgraded(source: Archive) -> Iterator[Entry]:
-    return upgrade.upgraded(source.entries(), source.manifest.format)
-
-
 def _entries(source: Archive) -> Iterator[Entry]:
     age = max(clock.now() - source.manifest.at, timedelta(0)) // timedelta(milliseconds=1)
-    for entry in _upgraded(source):
+    for entry in source.entries():
         is_expired = 0 <= entry.ttl <= age
-        if not (is_expired or entry.key.startswith((SETTINGS_KEY, *keys.LOCAL, *keys.VOID))):
+        is_left_out = entry.key.startswith((SETTINGS_KEY, format.KEY, *keys.LOCAL, *keys.VOID))
+        if not (is_expired or is_left_out):
             entry.ttl -= age if entry.ttl > 0 else 0
             yield from stale.held(entry)
 
 
 def _add_media(app: App, source: Archive, names: set[str]) -> None:
     app.env.media_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-    archive.require_room(app.env.media_dir, sum(source.media[name].file_size for name in names))
+    snapshot.require_room(app.env.media_dir, sum(source.media[name].file_size for name in names))
     for name in names:
         media.write(app.env.media_dir / name, source.read_media(name))
 

@@ -1,34 +1,42 @@
-"""Her keys at one instant, as JSON Lines that any Redis version can take back, and the way back.
+"""Her keys at one instant, as JSON Lines that any Redis version can take back.
 
 A line is `{"key", "type", "ttl", "values"}`, and a big key takes several. `values` is what HSET,
 SADD, RPUSH or SET take; for a sorted set it is member, score, member, score.
+
+The big keys are read a page at a time into a scratch file, while she goes on working. One last
+script reads the small keys, and whatever was written to the big ones meanwhile (`core.touched`).
 """
 
+import errno
 import json
 import math
-from collections.abc import Iterable, Iterator, Sequence
+import os
+import shutil
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
-from datetime import timedelta
+from pathlib import Path
 from typing import Any, Literal, Self
 
-from more_itertools import chunked
+from more_itertools import chunked, flatten
 from pydantic import Field, model_validator
 from redis import RedisError
 
-from fatfish.core import format
+from fatfish.core import touched
 from fatfish.core.app import SETTINGS_KEY, App
 from fatfish.core.errors import Conflict
 from fatfish.core.ids import new_id
 from fatfish.core.record import Data
-from fatfish.search.corpus import Corpus
+from fatfish.core.store import Script
 from fatfish.upkeep.backup import keys
 
-PATIENCE_SECONDS = 600
-STAGED_FOR = timedelta(hours=6)
-"""What a restore that was killed had loaded is gone by itself after this."""
+SPARE_BYTES = 16 << 20
+"""Left free on the disk, for Redis's own file."""
+NOTED_FOR_SECONDS = 120
+"""After the last page, should the backup be killed."""
 
-_STARTS_WITH_ANY = """
+STARTS_WITH_ANY = """
 local function starts_with_any(key, prefixes)
   for _, prefix in ipairs(prefixes) do
     if key:sub(1, #prefix) == prefix then return true end
@@ -36,74 +44,100 @@ local function starts_with_any(key, prefixes)
 end
 """
 # Streams are left out: they only tell running processes what has changed.
-_READ = f"""{_STARTS_WITH_ANY}
+_WRITING = """
 local function scanned(command)
   return function(key, cursor)
-    local page = redis.call(command, key, cursor, 'COUNT', 500)
+    local page = redis.call(command, key, cursor, 'COUNT', 100)
     return page[2], page[1] ~= '0' and page[1]
   end
 end
-local function ranged(command, ...)
-  local options = {{...}}
-  return function(key, start)
-    local values = redis.call(command, key, start, start + 499, unpack(options))
-    return values, #values >= 500 and start + 500
-  end
-end
--- Each gives a page, and where the next begins. Whole keys would make Lua's heap many times bigger.
-local reads = {{
-  string = function(key) return {{redis.call('GET', key)}} end,
-  hash = scanned('HSCAN'), set = scanned('SSCAN'),
-  list = ranged('LRANGE'), zset = ranged('ZRANGE', 'WITHSCORES'),
-}}
-local found, lines, size = {{redis.call('GET', '{SETTINGS_KEY}') or '{{}}'}}, {{}}, 0
-local function flush()
-  if size > 0 then found[#found + 1] = table.concat(lines, '\\n') .. '\\n' end
-  lines, size = {{}}, 0
-end
-local function write(key, kind, ttl, values)
-  local some, bytes = {{}}, 0
+-- Each gives a page, and where the next begins.
+local reads = {
+  string = function(key) return {redis.call('GET', key)} end,
+  hash = scanned('HSCAN'), set = scanned('SSCAN'), zset = scanned('ZSCAN'),
+  list = function(key, start)
+    local values = redis.call('LRANGE', key, start, start + 499)
+    return values, #values == 500 and start + 500
+  end,
+}
+local lines, size = {}, 0
+local function write(key, kind, values)
+  local some, bytes, ttl = {}, 0, redis.call('PTTL', key)
   for at, value in ipairs(values) do
     some[#some + 1], bytes = value, bytes + #value
     if at == #values or (at % 2 == 0 and bytes > 65536) then
-      lines[#lines + 1] = cjson.encode({{key = key, type = kind, ttl = ttl, values = some}})
-      size, some, bytes = size + #lines[#lines], {{}}, 0
-      if size > 1048576 then flush() end
+      lines[#lines + 1] = cjson.encode({key = key, type = kind, ttl = ttl, values = some})
+      size, some, bytes = size + #lines[#lines], {}, 0
+    end
+  end
+end
+-- Returns where to go on from, if `most` bytes came before the key's end.
+local function write_key(key, position, most)
+  local kind, values = redis.call('TYPE', key).ok, nil
+  while reads[kind] and position do
+    if size > most then return position end
+    values, position = reads[kind](key, position)
+    write(key, kind, values)
+  end
+end
+"""
+# A Redis that is full lets a script write once it has deleted. One that cannot save refuses every
+# write, and then there is nothing to note.
+_ENLIST = f"""
+local function enlist(name)
+  redis.pcall('HDEL', '{touched.KEY}', name)
+  return redis.pcall('HSET', '{touched.KEY}', name, '') == 1
+end
+"""
+_BEGIN = Script(f"""{_ENLIST}
+if not enlist(ARGV[1]) then return 0 end
+redis.call('HINCRBY', '{touched.KEY}', 'backups', 1)
+return redis.call('EXPIRE', '{touched.KEY}', {NOTED_FOR_SECONDS})
+""")
+_END = Script(f"""
+if redis.call('HDEL', '{touched.KEY}', ARGV[1]) == 0 then return end
+if redis.call('HINCRBY', '{touched.KEY}', 'backups', -1) == 0 then
+  redis.call('UNLINK', '{touched.KEY}')
+end
+""")
+_PAGE = Script(f"""{_WRITING}
+if redis.call('TTL', '{touched.KEY}') < {NOTED_FOR_SECONDS - 5} then
+  redis.pcall('EXPIRE', '{touched.KEY}', {NOTED_FOR_SECONDS})
+end
+for at = 2, #ARGV do
+  local position = write_key(ARGV[at], at == 2 and ARGV[1] or 0, 262144)
+  if position then return {{at - 2, position, lines}} end
+end
+return {{#ARGV - 1, 0, lines}}
+""")
+_LAST = Script(f"""{_WRITING}{STARTS_WITH_ANY}{touched.IS_BULK}{_ENLIST}
+local name, has_begun, left_out = ARGV[1], ARGV[2] == '1', {{unpack(ARGV, 3)}}
+if has_begun and redis.call('HEXISTS', '{touched.KEY}', name) == 0 then return false end
+if not has_begun and enlist(name) then return redis.call('DEL', '{touched.KEY}') and false end
+local noted = redis.call('HGETALL', '{touched.KEY}')
+for at = 1, #noted, 2 do
+  local key, member = noted[at]:match('^([^\\n]*)\\n(.*)$')
+  if not key then
+    if is_bulk(noted[at]) then write_key(noted[at], 0, math.huge) end
+  elseif redis.call('HEXISTS', '{touched.KEY}', key) == 0 then
+    local kind = redis.call('TYPE', key).ok
+    if kind == 'list' then
+      write_key(key, noted[at + 1], math.huge)
+    elseif kind == 'set' then
+      if redis.call('SISMEMBER', key, member) == 1 then write(key, kind, {{member}}) end
+    else
+      local value = redis.call(kind == 'hash' and 'HGET' or 'ZSCORE', key, member)
+      if value then write(key, kind, {{member, value}}) end
     end
   end
 end
 for _, key in ipairs(redis.call('KEYS', '{keys.OURS}*')) do
-  local kind = redis.call('TYPE', key).ok
-  if reads[kind] and key ~= '{SETTINGS_KEY}' and not starts_with_any(key, ARGV) then
-    local ttl, position, values = redis.call('PTTL', key), 0, nil
-    repeat
-      values, position = reads[kind](key, position)
-      write(key, kind, ttl, values)
-    until not position
+  if not (is_bulk(key) or key == '{SETTINGS_KEY}' or starts_with_any(key, left_out)) then
+    write_key(key, 0, math.huge)
   end
 end
-flush()
-return found
-"""
-_SWAP = f"""{_STARTS_WITH_ANY}
-local stage, count, version, kept = ARGV[1], tonumber(ARGV[2]), ARGV[3], {{unpack(ARGV, 4)}}
-local staged = redis.call('KEYS', stage .. '{keys.OURS}*')
-if #staged ~= count or (redis.call('GET', '{format.KEY}') or version) ~= version then
-  return false
-end
-for _, key in ipairs(redis.call('KEYS', '{keys.OURS}*')) do
-  if not starts_with_any(key, kept) then redis.call('UNLINK', key) end
-end
-for _, from in ipairs(staged) do
-  local key = from:sub(#stage + 1)
-  local ttl = redis.call('HGET', stage .. 'ttls', key)
-  redis.call('RENAME', from, key)
-  if ttl then redis.call('PEXPIRE', key, ttl) else redis.call('PERSIST', key) end
-end
-redis.call('UNLINK', stage .. 'ttls')
-return 1
-"""
-_WRITES = {"string": "SET", "hash": "HSET", "set": "SADD", "list": "RPUSH", "zset": "ZADD"}
+return {{redis.call('GET', '{SETTINGS_KEY}') or '{{}}', noted, lines}}
+""")
 
 
 class Entry(Data):
@@ -127,21 +161,31 @@ class Entry(Data):
         return cls(key=key, type="string", values=[str(value)])
 
 
-@dataclass(frozen=True)
-class Snapshot:
-    settings: dict[str, Any]
-    """With their secrets. Empty if they cannot be read."""
-    blocks: list[bytes]
-    """Whole lines, of every other key."""
+def take(app: App, folder: Path) -> Iterator[Entry]:
+    """The settings first, with their secrets. The nameless scratch file is in `folder`."""
+    name = f"backup {new_id()}"
+    with tempfile.TemporaryFile("w+", encoding="utf-8", newline="\n", dir=folder) as scratch:
+        has_begun = _BEGIN(app.db, name)
+        try:
+            for lines in _pages(app):
+                require_room(folder, 0)
+                scratch.writelines(f"{line}\n" for line in lines)
+            last = _LAST(app.db, name, has_begun, *keys.LOCAL, *keys.VOID)
+        finally:
+            with suppress(RedisError):
+                _END(app.db, name)
+        if not last:
+            raise Conflict  # her data was replaced meanwhile, or some writes were not noted
+        settings, noted, lines = last
+        yield Entry.string(SETTINGS_KEY, settings)
+        scratch.seek(0)
+        yield from _untouched(map(Entry.model_validate_json, scratch), noted)
+        yield from map(Entry.model_validate_json, lines)
 
-    def entries(self) -> Iterator[Entry]:
-        return (Entry.model_validate_json(n) for block in self.blocks for n in block.splitlines())
 
-
-def take(app: App) -> Snapshot:
-    """Redis serves nobody else meanwhile, which is what makes it consistent."""
-    settings, *blocks = _run(app, _READ, *keys.LOCAL, *keys.VOID)
-    return Snapshot(settings_tree(settings), blocks)
+def require_room(folder: Path, size: int) -> None:
+    if shutil.disk_usage(folder).free < size + SPARE_BYTES:
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(folder))
 
 
 def settings_tree(stored: str | bytes | None) -> dict[str, Any]:
@@ -151,56 +195,33 @@ def settings_tree(stored: str | bytes | None) -> dict[str, Any]:
     return {}
 
 
-def replace(app: App, entries: Iterable[Entry], kept: Sequence[str], version: int) -> None:
-    """Put `entries` in the place of every key that starts with none of `kept`, all at once.
-
-    They are loaded beside her data first, so that a failure on the way changes nothing. Raises
-    `Conflict` unless the store is then still in the format `version`.
-    """
-    stage, staged = f"ff-staged:{new_id()}:", set[str]()
-    try:
-        _load(app, entries, stage, staged)
-        if not _run(app, _SWAP, stage, len(staged), version, *kept):
-            raise Conflict
-    except BaseException:
-        with suppress(RedisError):
-            for some in chunked(["ttls", *staged], 1000):
-                app.db.unlink(*(stage + key for key in some))
-        raise
+def _pages(app: App) -> Iterator[list[str]]:
+    bulk = tuple(f"{keys.OURS}{family}:" for family in touched.BULK)
+    found = {key for key in app.db.scan_iter(count=1000) if key.startswith(bulk)}
+    for some in chunked(found, 300):
+        position = 0
+        while some:
+            done, position, lines = _PAGE(app.db, position, *some)
+            del some[:done]
+            yield lines
 
 
-def _load(app: App, entries: Iterable[Entry], stage: str, staged: set[str]) -> None:
-    pipe, size = app.db.pipeline(transaction=False), 0
+def _untouched(entries: Iterable[Entry], noted: list[str]) -> Iterator[Entry]:
+    """The entries, without what the last script has read again."""
+    whole, members = set[str](), defaultdict[str, dict[str, str]](dict)
+    for field, value in chunked(noted, 2):
+        key, is_part, member = field.partition("\n")
+        if is_part:
+            members[key][member] = value
+        else:
+            whole.add(key)
+    passed = defaultdict[str, int](int)
     for entry in entries:
-        key, values = entry.key, entry.values
-        pipe.execute_command(
-            _WRITES[entry.type], stage + key, *(values[::-1] if entry.type == "zset" else values)
-        )
-        if key not in staged:
-            staged.add(key)
-            pipe.expire(stage + key, STAGED_FOR)
-            if entry.ttl >= 0:
-                pipe.hset(f"{stage}ttls", key, entry.ttl)
-                pipe.expire(f"{stage}ttls", STAGED_FOR)
-            if key.startswith("ff:search:") and key.endswith(":documents"):
-                # A log that no process has seen makes each of them drop its index of the corpus.
-                log = f"{Corpus.named(key.removesuffix(':documents'))}:log"
-                staged.add(log)
-                pipe.xadd(stage + log, {"mark": new_id(), "ids": ""})
-                pipe.expire(stage + log, STAGED_FOR)
-        if (size := size + 500 + sum(map(len, values))) > 1 << 19:
-            pipe.execute()
-            size = 0
-    pipe.execute()
-
-
-def _run(app: App, script: str, *arguments: str | int) -> Any:
-    """On a connection of its own, which waits for as long as a big store takes and gives bytes."""
-    pool = app.db.connection_pool
-    options = {"socket_timeout": PATIENCE_SECONDS, "decode_responses": False}
-    connection = pool.connection_class(**pool.connection_kwargs | options)
-    try:
-        connection.send_command("EVAL", script, 0, *arguments)
-        return connection.read_response()
-    finally:
-        connection.disconnect()
+        if (written := members.get(entry.key)) and entry.type == "list":
+            entry.values = entry.values[: int(written[""]) - passed[entry.key]]
+            passed[entry.key] += len(entry.values)
+        elif written:
+            items = chunked(entry.values, 1 if entry.type == "set" else 2)
+            entry.values = [*flatten(item for item in items if item[0] not in written)]
+        if entry.values and entry.key not in whole:
+            yield entry

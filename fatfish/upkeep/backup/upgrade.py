@@ -1,34 +1,22 @@
-"""Bringing data of an older format up to date, in the store or in a backup."""
+"""Taking over data of an older format.
+
+This release reads format 1 as it is, and packs it in the background. The number is raised first,
+so that the release that wrote the data refuses it from then on.
+"""
 
 import fcntl
-import json
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
-from itertools import chain
 
 from fatfish.core import format
-from fatfish.core.app import SETTINGS_KEY, App
+from fatfish.core.app import App
 from fatfish.core.env import private_folder
-from fatfish.core.errors import CannotStart, Conflict
-from fatfish.upkeep.backup import keys, snapshot, stored
-from fatfish.upkeep.backup.snapshot import Entry
-
-Step = Callable[[Iterable[Entry]], Iterable[Entry]]
-
-STEPS: dict[int, Step] = {}
-"""By the format that it reads: a pure function from those entries to the next format's."""
-
-
-def upgraded(entries: Iterable[Entry], version: int) -> Iterator[Entry]:
-    for older in range(version, format.VERSION):
-        entries = STEPS[older](entries)
-    yield from (entry for entry in entries if entry.key != format.KEY)
-    yield Entry.string(format.KEY, format.VERSION)
+from fatfish.core.errors import CannotStart
+from fatfish.search.corpus import PACK
+from fatfish.upkeep.backup import stored
 
 
 def open_store(app: App) -> None:
-    """What a process does first. The store is upgraded whole or not at all, after a backup."""
-    if format.stored(app) in STEPS:
+    """What a process does first."""
+    if _is_older(app):
         try:
             with (private_folder(stored.folder(app)) / ".upgrading").open("w") as lock:
                 fcntl.flock(lock, fcntl.LOCK_EX)  # compose starts every part at once
@@ -41,11 +29,13 @@ def open_store(app: App) -> None:
     format.open_store(app)
 
 
+def _is_older(app: App) -> bool:
+    return 1 <= format.stored(app) < format.VERSION
+
+
 def _upgrade(app: App) -> None:
-    if (version := format.stored(app)) not in STEPS:
-        return
-    stored.make(app, "before-upgrade")
-    taken = snapshot.take(app)
-    entries = chain([Entry.string(SETTINGS_KEY, json.dumps(taken.settings))], taken.entries())
-    with suppress(Conflict):  # a part on another host was faster
-        snapshot.replace(app, upgraded(entries, version), keys.LOCAL, version)
+    if _is_older(app):
+        stored.make(app, "before-upgrade")
+        with app.change() as change:
+            change.set(format.KEY, format.VERSION)
+            change.owe(PACK, "all")

@@ -8,7 +8,7 @@ from datetime import timedelta
 from fatfish.core import clock
 from fatfish.core.app import App
 from fatfish.core.faults import Finding, finding
-from fatfish.upkeep.backup import archive, stored
+from fatfish.upkeep.backup import snapshot, stored
 
 MOST_SKEW_SECONDS = 5
 LOW_BYTES = 500 << 20
@@ -47,7 +47,7 @@ def disk(app: App) -> Finding:
             # One that is not there yet will be made.
             nearest = next(path for path in (folder, *folder.parents) if path.exists())
             free[folder] = shutil.disk_usage(nearest).free
-            if free[folder] < archive.SPARE_BYTES:
+            if free[folder] < snapshot.SPARE_BYTES:
                 return finding("disk", "fail", "full", path=folder)
             tempfile.TemporaryFile(dir=nearest).close()
         except OSError:

@@ -22,6 +22,7 @@ from fatfish.core.store import Change
 from fatfish.diary import days, digests, following, keys, reflection, transcript
 from fatfish.diary.days import Day
 from fatfish.diary.digests import Digest
+from fatfish.search.corpus import PACK
 from fatfish.upkeep.importing.items import DayNotes, Said, Summary
 from fatfish.upkeep.importing.labels import Fault, Thing, Unreadable
 from fatfish.upkeep.importing.report import Tally
@@ -64,6 +65,7 @@ class History:
             journal.insert(change, scope, lines)
             talk = (line for line in lines if line.kind in CONVERSATION and line.content)
             keys.corpus(scope).put(change, *map(following.document, talk))
+            change.owe(PACK, "all", clock.now() + MINUTE)
 
     def dates(self) -> list[tuple[Scope, date]]:
         """The pages to bring up to date once all lines are in. A preview looks at fewer."""

@@ -15,6 +15,8 @@ const dateName = dayFormatter({ month: "long", day: "numeric" });
 const dateRest = dayFormatter({ weekday: "long" });
 const search = $("#search");
 let chosen;
+/** The line or digest that a search result leads to. */
+let sought;
 
 const showMonth = (month) =>
   show($("#calendar"), async () => {
@@ -38,6 +40,8 @@ async function latestDay() {
   return (items.find((page) => page.sealed) ?? items[0])?.date ?? today();
 }
 
+const marked = ({ id }) => ({ "aria-current": id === sought && "true" });
+
 function transcript(lines) {
   const picture = (id) =>
     h("img", {
@@ -49,7 +53,7 @@ function transcript(lines) {
   const lineView = (line) =>
     h(
       "li",
-      { class: line.role },
+      { class: line.role, ...marked(line) },
       h("time", clock(line.at)),
       h("p.written", h("b", line.who), line.text, line.images.map(picture)),
     );
@@ -61,7 +65,8 @@ function transcript(lines) {
     );
     more.hidden = list.children.length === lines.length;
   }
-  extend();
+  do extend();
+  while (list.children.length <= lines.findIndex((line) => line.id === sought));
   return [list, more];
 }
 
@@ -120,7 +125,7 @@ function dayView(day) {
       h(
         "ol.transcript",
         day.digests.map((digest) =>
-          h("li", h("time", clock(digest.start)), h("p.written", digest.text)),
+          h("li", marked(digest), h("time", clock(digest.start)), h("p.written", digest.text)),
         ),
       ),
     ],
@@ -139,29 +144,36 @@ function dayView(day) {
   ];
 }
 
-function openDay() {
+async function openDay() {
   search.value = "";
   find();
-  return show($("#day"), async () => {
+  await show($("#day"), async () => {
     chosen = /^#\d{4}-\d\d-\d\d$/.test(location.hash) ? location.hash.slice(1) : await latestDay();
     showMonth(chosen.slice(0, 7));
     const blank = (error) =>
       error.status === 404 ? { lines: [], digests: [] } : Promise.reject(error);
     return dayView(await get(`/diary/${chosen}`, { scope }).catch(blank));
   });
+  $("#day li[aria-current]")?.scrollIntoView({ block: "center" });
+  sought = undefined;
+}
+
+function turnTo(date, id) {
+  sought = id;
+  if (location.hash === `#${date}`) openDay();
 }
 
 function find() {
   const q = search.value.trim();
   $("#found").hidden = !q;
   $("#day").hidden = Boolean(q);
-  const hit = ({ date, at, kind, who, text }) =>
+  const hit = ({ id, date, at, kind, who, text }) =>
     item(
       text,
       dotted(moment(at), kind === "digest" ? t("摘要", "Digest") : who),
       h(
         "a.button.quiet",
-        { href: `#${date}`, onclick: () => date === chosen && openDay() },
+        { href: `#${date}`, onclick: () => turnTo(date, id) },
         t(`翻到${dayName(date)}`, "Open"),
       ),
     );

@@ -1,0 +1,130 @@
+"""All that a process holds of a corpus's old documents: enough to tell which few to read.
+
+That is each block's signature, and one bit for each dimension of each vector.
+"""
+
+import re
+from base64 import b64decode
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fatfish.core.store import Db
+from fatfish.language.vocabulary import vocabulary
+from fatfish.search import blocks
+from fatfish.search.corpus import Corpus, Document
+from fatfish.search.matrix import Vector
+from fatfish.search.postings import Floats
+from fatfish.search.query import Query
+from fatfish.search.space import Space
+
+_CONTEXT_SHARE = 0.2
+_TERMS_LOOKED_FOR = 12
+_AROUND = 2
+"""A line is read with this many on each side, since an answer need not repeat its question."""
+_ID_BYTES = 200
+
+
+class Sketch:
+    def __init__(self, corpus: Corpus) -> None:
+        self._corpus = corpus
+        self._mark: str | None = None
+        self._blocks: list[str] = []
+        self._starts = np.zeros(0, np.int64)
+        self._filters = np.zeros((0, blocks.FILTER_BYTES), np.uint8)
+        self.signs: dict[str, bytes] = {}
+
+    @property
+    def nbytes(self) -> int:
+        signs = len(self.signs) * (_ID_BYTES + len(next(iter(self.signs.values()), b"")))
+        return self._filters.nbytes + signs
+
+    def follow(self, db: Db, mark: str) -> None:
+        """Read the signatures again if any has changed."""
+        if mark == self._mark:
+            return
+        filters, starts = bytearray(), dict[str, int]()
+        for block, signature in db.hscan_iter(f"{self._corpus}:signatures", count=100):
+            if block not in starts:
+                starts[block] = len(filters) // blocks.FILTER_BYTES
+                filters += b64decode(signature)
+        self._filters = np.frombuffer(filters, np.uint8).reshape(-1, blocks.FILTER_BYTES)
+        self._blocks, self._starts, self._mark = list(starts), np.array([*starts.values()]), mark
+
+    def put_vectors(self, space: Space, stored: Iterable[tuple[str, str | None]]) -> None:
+        for id, packed in stored:
+            if (values := space.values(packed)) is None:
+                self.signs.pop(id, None)
+            else:
+                self.signs[id] = np.packbits(values > 0).tobytes()
+
+    def by_meaning(self, vector: Vector, most: int) -> list[str]:
+        """The ids whose vectors agree in sign with most of `vector`'s dimensions."""
+        if not self.signs:
+            return []
+        signs = np.frombuffer(b"".join(self.signs.values()), np.uint8).reshape(len(self.signs), -1)
+        apart = np.bitwise_count(signs ^ np.packbits(vector > 0)).sum(1, np.int32)
+        ids = list(self.signs)
+        return [ids[place] for place in apart.argsort()[:most]]
+
+    def by_words(self, db: Db, query: Query, most_blocks: int, most: int) -> list[Document]:
+        """The best block whole, and from the best blocks the `most` best documents."""
+        ways = [
+            (number, term, degree * (need.in_message or _CONTEXT_SHARE))
+            for number, need in enumerate(query.needs)
+            for term, degree in need.ways.items()
+        ]
+        if not (ways and self._blocks):
+            return []
+        needs, terms, weights = zip(*ways, strict=True)
+        held = self._holding(terms)
+        rarity = np.log((len(held) + 1) / held.sum(0).clip(1))
+        worth = held * rarity * weights
+        scores = _by_need(worth, needs)
+        ranked = np.lexsort((np.array(self._blocks), scores))[::-1][:most_blocks]
+        best = [place for place in ranked if scores[place] > 0]
+        read = list(self._read(db, [self._blocks[place] for place in best]))
+        if not (documents := [one for block in read for one in block]):
+            return []
+        each = zip(read, worth[best], strict=True)
+        matches = np.concatenate([_by_need(_met(block, terms, its), needs) for block, its in each])
+        chosen = set(range(len(read[0])))
+        for place in (-matches).argsort(kind="stable")[: min(most, np.count_nonzero(matches))]:
+            chosen.update(range(max(place - _AROUND, 0), place + _AROUND + 1))
+        return [one for place, one in enumerate(documents) if place in chosen]
+
+    def _holding(self, terms: Sequence[str]) -> NDArray[np.bool_]:
+        """A table of blocks by terms."""
+        bits = blocks.bits(terms)
+        is_set = self._filters[:, bits >> 3] & (1 << (bits & 7)).astype(np.uint8)
+        return np.logical_or.reduceat(is_set.all(2), self._starts)
+
+    def _read(self, db: Db, names: list[str]) -> Iterator[list[Document]]:
+        for ids in db.hmget(f"{self._corpus}:blocks", names) if names else ():
+            yield self._corpus.get(db, ids.split()) if ids else []
+
+
+def _by_need(worth: Floats, needs: Sequence[int]) -> Floats:
+    """Each row's total, in which a need counts by the best of its terms."""
+    total: Floats = np.maximum.reduceat(worth, np.unique(needs, return_index=True)[1], 1).sum(1)
+    return total
+
+
+def _met(documents: Sequence[Document], terms: Sequence[str], worth: Floats) -> Floats:
+    """Documents by terms, by spelling alone: cutting them all into words would take too long."""
+    met, texts = np.zeros((len(documents), len(terms))), [one.text.lower() for one in documents]
+    for place in (-worth).argsort()[: min(_TERMS_LOOKED_FOR, np.count_nonzero(worth))]:
+        spelled = _spellings(terms[place])
+        met[:, place] = [worth[place] * bool(spelled.search(text)) for text in texts]
+    return met
+
+
+@lru_cache(maxsize=1024)
+def _spellings(term: str) -> re.Pattern[str]:
+    """The term, and the words that it is the sense or the kind of."""
+    words = vocabulary().words.values()
+    meant = [one.text for one in words if term == one.sense or term[1:] in one.kinds]
+    # A stem such as `famili` is not how the word is spelled.
+    return re.compile("|".join(re.escape(re.sub("(?<=..)i$", "", one)) for one in [term, *meant]))
