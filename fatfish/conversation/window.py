@@ -18,7 +18,7 @@ from fatfish.core.record import Data
 from fatfish.core.scope import Scope
 from fatfish.core.store import Change
 from fatfish.core.text import defused
-from fatfish.core.turn import TALK_ENDS_AFTER, Block, Turn
+from fatfish.core.turn import TALK_ENDS_AFTER, Block, Keep, Turn
 from fatfish.diary import corrections
 
 MOST_LINES = 600
@@ -137,12 +137,13 @@ def newest(history: dict[int, Line], most: int, budget: int) -> dict[int, Line]:
 
 
 def fitted(blocks: Sequence[Block], room: float) -> str:
-    """The blocks as text within `room`."""
-    size = sum(len(block.title) + 5 + _size(block.items) for block in blocks if block.items)
+    """The blocks as text within `room`. Old talk takes at most half, or a cut would free none."""
+    size = sum(map(_size, blocks))
+    lasting = sum(_size(block) for block in blocks if block.keep >= Keep.FIXED)
     items = {id(block): block.items for block in blocks}
     for block in sorted(blocks, key=lambda block: block.keep):
-        dropped = 0
-        while size > room and dropped < len(block.items):
+        limit, dropped = room if block.keep >= Keep.FIXED else min(room, lasting + room / 2), 0
+        while size > limit and dropped < len(block.items):
             size -= len(block.items[dropped]) + 1
             dropped += 1
         items[id(block)] = block.items[dropped:]
@@ -167,5 +168,5 @@ def _cost(lines: Iterable[Line], budget: int) -> int:
     return sum(map(one, lines))
 
 
-def _size(items: Iterable[str]) -> int:
-    return sum(len(item) + 1 for item in items)
+def _size(block: Block) -> int:
+    return len(block.title) + 5 + sum(len(item) + 1 for item in block.items) if block.items else 0

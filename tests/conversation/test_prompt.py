@@ -141,4 +141,4 @@ def test_over_budget_the_least_needed_goes_first_and_whole():
         Block("流水", ["一行" * 10], Keep.TABLE),
     ]
 
-    assert window.fitted(blocks, 45) == "# 人\n名字\n\n# 摘要\n" + "新摘要" * 5
+    assert window.fitted(blocks, 70) == "# 人\n名字\n\n# 摘要\n" + "新摘要" * 5
