@@ -1,9 +1,12 @@
-"""Asking a model what some messages say, and believing only what those messages bear out."""
+"""Asking a model what some messages say, and checking that each claim quotes one of them.
+
+A claim that strays from the words is not thrown away. She keeps it as unsure, beside those words.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import tzinfo
+from datetime import timedelta, tzinfo
 from typing import Any, Self
 
 from pydantic import ConfigDict, Field, ValidationError, field_validator, model_validator
@@ -13,19 +16,15 @@ from fatfish.core.line import Line
 from fatfish.core.record import Data
 from fatfish.core.scope import Scope
 from fatfish.core.text import clipped, defused, label
-from fatfish.language import when
-from fatfish.memory import comparing, phrasing, revising, statements
-from fatfish.memory.record import LONGEST_SNIPPET, Memory, MemoryKind
+from fatfish.memory import comparing, dating, phrasing, revising
+from fatfish.memory.record import LONGEST_SNIPPET, LONGEST_TEXT, Memory, MemoryKind
 
-MESSAGE_CHARS, REPLY_CHARS = 800, 80
+MESSAGE_CHARS, REPLY_CHARS = 4000, 80
 MOST_CUES = 6
-# The share of a claim's words that must be in its message: to be stored, and to be confirmed.
-GROUNDED, OUTRIGHT = 0.34, 0.6
+GROUNDED = 1 / 3
+"""The share of a claim's words that must be the person's, or she is unsure of it."""
 INFERRED_CONFIDENCE, INFERRED_IMPORTANCE = 0.6, 0.7
-_SPEAKS_OF_CHANGE = (
-    r"[不没改换错辞戒搬]|其实|已经|现在|分手|(?i:\b(?:not|no|now|quit|moved|actually)\b)"
-)
-_NOT_SO_NOW = "以前|曾经|小时候|差点|想|打算"
+_NOT_SO_NOW = re.compile("要是|如果|以前|曾经|想|打算|吗$")
 
 
 class Claim(Data):
@@ -35,7 +34,7 @@ class Claim(Data):
 
     message: str
     quote: str = Field(min_length=1)
-    text: str = Field(min_length=2, max_length=200)
+    text: str = Field(min_length=2, max_length=LONGEST_TEXT)
     about: str = Field("", max_length=20)
     kind: MemoryKind = "fact"
     importance: float = Field(0.5, ge=0, le=1)
@@ -97,18 +96,21 @@ class Material:
         self._known = dict(enumerate(known, 1))
 
     def __str__(self) -> str:
+        """What is known comes first and oldest first, so that a prefix cache serves most of it."""
         known = [f"K{number} {phrasing.sentence(one)}" for number, one in self._known.items()]
         numbers = {line.id: number for number, line in self._messages.items()}
         said = [
-            f"M{numbers[line.id]} [{self._heading(line)}] {self._words(line)}"
+            f"M{numbers[line.id]} [{self._heading(line)}] {own_words(line)}"
             if line.role == "user"
-            else f"（你）{clipped(comparing.clean(line.text), REPLY_CHARS)}"
+            else f"（朋友）{clipped(comparing.clean(line.text), REPLY_CHARS)}"
             for line in self._lines
+            if line.role == "user" or line.verified
         ]
-        return defused("\n".join([*(["已经记得的：", *known] if known else []), "新消息：", *said]))
+        rows = [*(["已经记得的：", *known] if known else []), *self._calendar(), "新消息：", *said]
+        return defused("\n".join(rows))
 
     def findings(self, answer: Answer) -> Iterator[Finding]:
-        for claim in answer.claims[: 2 + len(self._messages)]:
+        for claim in answer.claims:
             line = self._messages.get(_number(claim.message))
             old, same = (self._known.get(_number(one)) for one in (claim.replaces, claim.repeats))
             if line and (memory := self._believed(claim, line, old)):
@@ -118,57 +120,49 @@ class Material:
                 yield Finding(memory, repeats, old.token if old else "")
 
     def _believed(self, claim: Claim, line: Line, replaced: Memory | None) -> Memory | None:
-        words, quote = self._words(line), comparing.clean(claim.quote)
-        text = when.make_absolute(comparing.clean(claim.text), line.at, self._zone)
-        if not (sentence := _around(quote, words) or _around(quote, line.text)):
+        words, text = own_words(line), comparing.clean(claim.text)
+        if not (said := _around(claim.quote, words)) or self._is_outdated(text, line):
             return None
-        if statements.is_unreal(sentence) or statements.asks_to_forget(sentence):
-            return None
-        if _is_asked(quote, sentence) or _flips(text, sentence) or self._is_outdated(text, line):
-            return None
-        if _is_misread(f"{claim.about} {text}", sentence):
-            return None
-        # The date may come from the message's own time, and a correction may reuse the old words.
-        undated = comparing.undated(text)
-        is_change = replaced and re.search(_SPEAKS_OF_CHANGE, sentence)
-        basis = f"{words} {replaced.text}" if replaced and is_change else words
-        if comparing.coverage(undated, basis, things=True) < GROUNDED or _miscounts(undated, basis):
-            return None
-        own = comparing.coverage(undated, words, things=True)
-        if own < 1 and self._is_her_guess(undated, words, line):
-            return None
-        is_outright = own >= OUTRIGHT and not claim.inferred
+        # A correction may reuse the old words.
+        basis = f"{words} {replaced.text}" if replaced else words
+        is_sure = not claim.inferred and is_borne_out(text, basis) and not _is_bent(text, said)
         return Memory.stated(
             self._scope,
             text,
             line=line,
             cues=[cue[:20] for cue in claim.cues[:MOST_CUES]],
-            snippet=quote[:LONGEST_SNIPPET],
+            snippet=(comparing.clean(claim.quote) if is_sure else said)[:LONGEST_SNIPPET],
             subject=""
             if claim.about in ("我", "自己", line.name)
             else comparing.clean(claim.about),
             kind=claim.kind,
             emotion=claim.emotion,
-            importance=claim.importance
-            if is_outright
-            else min(claim.importance, INFERRED_IMPORTANCE),
-            confirmed=is_outright,
-            confidence=0.9 if is_outright else INFERRED_CONFIDENCE,
+            importance=claim.importance if is_sure else min(claim.importance, INFERRED_IMPORTANCE),
+            confirmed=is_sure,
+            confidence=0.9 if is_sure else INFERRED_CONFIDENCE,
         )
 
     def _is_outdated(self, text: str, line: Line) -> bool:
-        """A rule took this from the line already, and it has been corrected since."""
+        """This was taken from the line already, and has been corrected since."""
         past = (version for memory in self._known.values() for version in memory.history)
         return any(
             line.id in one.stored_lines and comparing.coverage(one.text, text, things=True) == 1
             for one in past
         )
 
-    def _is_her_guess(self, text: str, words: str, line: Line) -> bool:
-        """She said all of it first, and the person did not agree."""
-        hers = (one for one in self._lines if one.role == "assistant" and one.at <= line.at)
-        agrees = re.match(r"[对是嗯]|没错|确实|(?i:yes|yeah)", words)
-        return not agrees and any(comparing.coverage(text, one.text) == 1 for one in hers)
+    def _calendar(self) -> list[str]:
+        """Models miscount weekdays, so the weeks around the messages are written out."""
+        days = [line.at.astimezone(self._zone).date() for line in self._messages.values()]
+        mondays = {
+            day + timedelta(7 * weeks - day.weekday()) for day in days for weeks in (-1, 0, 1)
+        }
+        return [
+            "日历（周一到周日）：",
+            *(
+                f"{monday} " + " ".join(f"{monday + timedelta(n):%m-%d}" for n in range(1, 7))
+                for monday in sorted(mondays)
+            ),
+        ]
 
     def _heading(self, line: Line) -> str:
         at = line.at.astimezone(self._zone)
@@ -177,10 +171,15 @@ class Material:
             if self._scope.is_group
             else ""
         )
-        return f"{at:%Y-%m-%d} 周{clock.WEEKDAYS[at.weekday()]}{who}"
+        return f"{at:%Y-%m-%d} 周{clock.WEEKDAYS[at.weekday()]} {at:%H:%M}{who}"
 
-    def _words(self, line: Line) -> str:
-        return when.make_absolute(own_words(line), line.at, self._zone)
+
+def is_borne_out(text: str, words: str) -> bool:
+    """Whether enough of `text` is in the person's `words`, and any long figure as they gave it."""
+    text = dating.timeless(text)
+    ours, theirs = ({n for n in comparing.numbers(one) if n >= 100} for one in (text, words))
+    is_miscopied = bool(theirs and ours - theirs)
+    return comparing.coverage(text, words, things=True) >= GROUNDED and not is_miscopied
 
 
 def own_words(line: Line) -> str:
@@ -196,51 +195,32 @@ def _number(written: str) -> int:
 
 
 def _around(quote: str, message: str) -> str:
-    """The sentences of `message` in which `quote` stands. Empty if it is not there."""
-    wanted = re.sub(r"\W", "", comparing.folded(quote))
-    parts = statements.sentences(message)
-    letters = [re.sub(r"\W", "", comparing.folded(part)) for part in parts]
+    """The clauses of `message` in which `quote` stands. Empty if it is not there."""
+    wanted, parts = _letters(quote), comparing.clauses(message)
+    letters = [*map(_letters, parts)]
     start, found, at = "".join(letters).find(wanted), [], 0
     for part, own in zip(parts, letters, strict=True):
         if wanted and start >= 0 and at < start + len(wanted) and start < at + len(own):
             found.append(part)
         at += len(own)
-    return "".join(found)
+    return "，".join(found)
 
 
-def _is_asked(quote: str, sentence: str) -> bool:
-    """Whether the quote lies in the clause that a question ends with."""
-    last = comparing.clauses(sentence)[-1]
-    return bool(re.search(r"[?？吗]$", sentence) and _around(quote, last))
+def _letters(text: str) -> str:
+    return re.sub(r"\W", "", comparing.folded(text))
 
 
-def _miscounts(text: str, message: str) -> bool:
-    """A figure that the message lacks. One written out in words there may be in digits here."""
-    is_spelled = re.search("[零一二两三四五六七八九十百千万半]", message)
-    invented = comparing.numbers(text) - comparing.numbers(message)
-    return bool(invented) and (
-        not is_spelled or bool(comparing.numbers(comparing.undated(message)))
-    )
+def _is_made_of(text: str, clause: str) -> bool:
+    return comparing.coverage(comparing.affirmed(text), comparing.affirmed(clause)) == 1
 
 
-def _is_misread(text: str, sentence: str) -> bool:
-    """Whether it was said of a relative, or as past or only wished for, and `text` drops that."""
-    clause = max(comparing.clauses(sentence), key=lambda one: comparing.coverage(text, one))
-    about = comparing.bare(clause)
-    if "我" not in about and comparing.relatives(about[:3]) and about[0] not in "和跟与陪带给被帮":
-        return not comparing.relatives(text)
-    hedged = re.match(f"(?:{_NOT_SO_NOW})(?!着|到|起)", about)
-    return bool(hedged) and not re.search(f"{_NOT_SO_NOW}|[过要]|计划|希望", text)
-
-
-def _flips(text: str, sentence: str) -> bool:
-    """Whether `text` is one of the sentence's clauses with its "not" lost or added."""
-    core = comparing.content(comparing.affirmed(text))
-    twins = [
-        one
-        for one in comparing.clauses(sentence)
-        if comparing.content(comparing.affirmed(one)) == core
-    ]
+def _is_bent(text: str, said: str) -> bool:
+    """Whether `text` is made of one clause's words, but not as that clause meant them."""
+    twins = [one for one in comparing.clauses(said) if _is_made_of(text, one)]
     return bool(twins) and all(
-        comparing.is_negative(one) != comparing.is_negative(text) for one in twins
+        comparing.is_negative(one) != comparing.is_negative(text)
+        or (comparing.tells_of_a_relative(one) and not comparing.relatives(text))
+        or (_NOT_SO_NOW.search(one) and not _NOT_SO_NOW.search(text))
+        or ("你" in one and "我" not in one and "你" not in text)
+        for one in twins
     )

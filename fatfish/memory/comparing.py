@@ -1,38 +1,23 @@
 """Comparing two sentences by their words. Similar is not same, so each test errs towards "no"."""
 
 import re
-import unicodedata
-from functools import cache
 from itertools import groupby
 
-_ISO_DAY = r"\d{4}-\d\d-\d\d"
+from fatfish.core.text import plain, printable
+from fatfish.language.terms import phrases, relation_told_of
+from fatfish.language.vocabulary import Role, Word
+
 _SPEAKER = r"^(?:我(?!们)|本人|主人|用户|对方)的?"
-_NEGATION = (
-    r"不(?![错少过仅但])|没|无法|从未|讨厌|反感|戒[了掉]|受不了|\b(?:not|no|never|hates?)\b|n't"
-)
-_RELATIVES = {
-    "妈": "妈|母亲|\\bm[ou]m\\b|\\bmother\\b",
-    "爸": "爸|父亲|\\bdad\\b|\\bfather\\b",
-    "妻": "老婆|妻子|媳妇|太太|\\bwife\\b",
-    "夫": "老公|丈夫|\\bhusband\\b",
-    "前任": "前任|前[男女]朋?友",
-    "对象": "对象|[男女]朋?友|伴侣",
-    "儿子": "儿子|\\bson\\b",
-    "女儿": "女儿|闺女|\\bdaughter\\b",
-    "外婆": "外婆|姥姥",
-    "外公": "外公|姥爷",
-    "上司": "老板|领导|上司",
-    "别人": "奶奶|爷爷|[哥姐弟妹舅姨姑叔]|孩子|同事|同学|朋友|室友|闺蜜|老师|导师|邻居",
-}
+_NEGATION = r"不(?![错少过仅但])|没|无法|从未|讨厌|\b(?:not|no|never)\b|n't"
 
 
 def clean(text: str) -> str:
     """On one line, without the invisible marks that pasting brings."""
-    return " ".join(re.sub("[\ufeff\u200b\x00-\x08]", "", text).split())
+    return " ".join(re.sub("[\ufeff\u200b]", "", printable(text)).split())
 
 
 def folded(text: str) -> str:
-    return unicodedata.normalize("NFKC", clean(text)).casefold()
+    return plain(clean(text)).casefold()
 
 
 def bare(text: str) -> str:
@@ -51,19 +36,12 @@ def clauses(text: str) -> list[str]:
 
 def content(text: str, *, things: bool = False) -> set[str]:
     """The words that carry its meaning, with synonyms as one; or only those that name `things`."""
-    from fatfish.language.terms import phrases
-    from fatfish.language.vocabulary import Role
-
     least = Role.TOPIC if things else Role.COMMON
-    words = (word for phrase in phrases(bare(text)) for word in phrase)
-    return {word.sense or word.text for word in words if word.role >= least}
+    return {word.sense or word.text for word in _words(text) if word.role >= least}
 
 
 def spelled(text: str) -> list[str]:
     """The words that name things, as they are written, so that they can be looked for."""
-    from fatfish.language.terms import phrases
-    from fatfish.language.vocabulary import Role
-
     found, loose = set(), (Role.COMMON, Role.TOPIC)
     for phrase in phrases(bare(text)):
         # What the vocabulary lacks comes a character at a time, and 活检 is not 生活 and 检查.
@@ -81,6 +59,10 @@ def coverage(part: str, whole: str, *, things: bool = False) -> float:
     return len(wanted & content(whole)) / len(wanted) if wanted else 0.0
 
 
+def asks(text: str) -> bool:
+    return any(word.role is Role.ASKING for word in _words(text))
+
+
 def is_negative(text: str) -> bool:
     return len(re.findall(_NEGATION, folded(text))) % 2 == 1
 
@@ -95,10 +77,12 @@ def numbers(text: str) -> set[int]:
 
 def relatives(text: str) -> set[str]:
     """The people around the speaker whom it names, each under one name."""
-    return {
-        found[0] if (name := list(_RELATIVES)[(found.lastindex or 1) - 1]) == "别人" else name
-        for found in _relatives().finditer(folded(text))
-    }
+    return {word.sense for word in _words(text) if word.role is Role.PERSON}
+
+
+def tells_of_a_relative(text: str) -> bool:
+    """Whether it tells of someone around the speaker, as 我妈住在苏州 does."""
+    return relation_told_of([_words(text)]) is not None
 
 
 def may_be_the_same(one: str, other: str) -> bool:
@@ -111,10 +95,5 @@ def may_be_the_same(one: str, other: str) -> bool:
     )
 
 
-def undated(text: str) -> str:
-    return re.sub(_ISO_DAY, " ", text)
-
-
-@cache
-def _relatives() -> re.Pattern[str]:
-    return re.compile("|".join(f"({names})" for names in _RELATIVES.values()))
+def _words(text: str) -> list[Word]:
+    return [word for phrase in phrases(bare(text)) for word in phrase]

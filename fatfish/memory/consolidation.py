@@ -166,4 +166,4 @@ def _loose(app: App, scope: Scope, changed: set[str]) -> tuple[list[Memory], int
 def _may_change(memory: Memory) -> bool:
     """A long one is shown cut, so the model could not keep all of it."""
     is_whole = len(memory.text) <= phrasing.LONGEST_LINE
-    return memory.state == "active" and is_whole and not memory.pinned
+    return memory.state == "active" and is_whole and not (memory.pinned or memory.shared)

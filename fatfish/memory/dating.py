@@ -5,9 +5,13 @@ from contextlib import suppress
 from datetime import date, timedelta
 
 from fatfish.core.text import plain
+from fatfish.language.when.phrase import OFFSETS
+from fatfish.language.when.scan import Mention, fold, mentions
 
 _DAY = re.compile(r"(?<!\d)([12]\d{3})[-/年](\d\d?)[-/月](\d\d?)(?!\d)[日号]? ?(那周|那个周末)?")
 _DAYS_MORE = {"那周": 6, "那个周末": 1}
+_RELATIVE = OFFSETS | {"ahead", "weekdays"}
+LONGEST_READ = 300
 
 
 def days(text: str) -> list[date]:
@@ -21,5 +25,24 @@ def days(text: str) -> list[date]:
     return found
 
 
-def undated(text: str) -> str:
-    return _DAY.sub(" ", plain(text))
+def is_relative(text: str) -> bool:
+    """Whether it may need the day on which it was said: 周五, 下个月, 去年, but not 每周五."""
+    slots = {slot for one in _times(text) if "every" not in one.phrase for slot in one.phrase}
+    return bool(slots & _RELATIVE)
+
+
+def opens_with_a_time(text: str) -> bool:
+    """As 明天拔牙 does, and 今天的教训 does not."""
+    return any(one.start == 0 and text[one.end : one.end + 1] not in "的" for one in _times(text))
+
+
+def timeless(text: str) -> str:
+    """Without its times, so that 周五面试 and 2026-03-13面试 can be compared."""
+    text = _DAY.sub(" ", plain(text))
+    for one in reversed(_times(text)):
+        text = f"{text[: one.start]} {text[one.end :]}"
+    return text
+
+
+def _times(text: str) -> list[Mention]:
+    return mentions(fold(text[:LONGEST_READ]))

@@ -4,10 +4,11 @@ from datetime import datetime
 
 from fatfish.core.settings.memory import Memory as Rules
 from fatfish.memory.record import Memory
-from fatfish.memory.statements import LASTING
 
 DAY_SECONDS = 24 * 3600
 RESTORED_ENERGY = 0.5
+LASTING = 0.9
+"""From this importance up, a fact never fades."""
 
 
 def never_fades(memory: Memory) -> bool:
@@ -33,6 +34,10 @@ def energy(memory: Memory, rules: Rules, now: datetime) -> float:
 def has_faded(memory: Memory, rules: Rules, now: datetime) -> bool:
     """True from the moment that it passes the line, before the nightly round archives it."""
     return memory.state == "faded" or energy(memory, rules, now) < rules.archive_threshold
+
+
+def is_sure(memory: Memory, rules: Rules, now: datetime) -> bool:
+    return memory.confirmed and energy(memory, rules, now) >= rules.hint_energy
 
 
 def after_use(energy: float) -> float:

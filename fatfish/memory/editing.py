@@ -11,14 +11,16 @@ from fatfish.memory.record import Memory
 
 
 def edit(app: App, memory: Memory, text: str | None = None, **fields: Any) -> Memory:
-    """`fields` are any of kind, importance, pinned and confirmed."""
+    """`fields` are any of kind, importance, pinned, confirmed and shared."""
+    if fields.get("shared") and not (memory.scope.is_owner and memory.verified):
+        raise BadInput("only the owner's own memories can be known everywhere", "shared")
     now = clock.now()
     # The curve may change from here on, but the energy that it has reached stays.
     energy = decay.energy(memory, app.settings.memory, now)
     edited = memory.but(charge=energy, charged_at=now.timestamp())
     if text is not None and text != memory.text:
         new = Memory.stated(memory.scope, text, importance=0, emotion=memory.emotion)
-        edited = revising.corrected(edited, new)
+        edited = revising.corrected(edited, new).but(shared=memory.shared)
     edited = edited.but(**fields)
     if fields.get("confirmed"):
         edited = edited.but(verified=True, confidence=1.0)

@@ -1,8 +1,7 @@
 """Learning from the journal in the background. A cursor means no line is skipped or taken twice."""
 
-import re
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta
 
 from fatfish.core import clock, journal
 from fatfish.core.app import App
@@ -11,8 +10,9 @@ from fatfish.core.errors import TryAgain
 from fatfish.core.jobs import Job
 from fatfish.core.line import Line
 from fatfish.core.scope import Scope
+from fatfish.core.settings import Settings
 from fatfish.core.store import Change
-from fatfish.memory import claims, consolidation, health, prompts, sources, store
+from fatfish.memory import claims, consolidation, health, profile, prompts, sources, store
 from fatfish.memory.claims import Answer, Finding, Material
 from fatfish.memory.learning import Lesson
 from fatfish.memory.record import Memory
@@ -21,17 +21,14 @@ from fatfish.models.openai import Rejected
 from fatfish.search.find import neighbours
 
 EXTRACT = "background.extract"
-QUIET, GAP, LONG_QUIET = timedelta(seconds=45), timedelta(seconds=60), timedelta(minutes=10)
+QUIET, GAP = timedelta(seconds=45), timedelta(seconds=60)
 AFTER_ERASING = timedelta(seconds=5)
-WORTH_CHARS = 40
-MOST_LINES, MOST_CHARS, MOST_KNOWN = 48, 5000, 24
+# A request is earned by so many turns, and a few can be saved up or owed.
+TURNS_A_REQUEST, MOST_CREDIT = 4, 3.0
+NIGHT = time(3)
+CURT_LETTERS, CURT_WAIT = 3, timedelta(days=2)
+MOST_LINES, MOST_CHARS, MOST_ALIKE = 48, 5000, 16
 MOST_TRIES = 3
-_ABOUT_LIFE = (
-    r"开心|高兴|难过|伤心|生气|焦虑|紧张|害怕|担心|委屈|郁闷|失眠|压力|[累烦慌哭]|喜欢|讨厌"
-    r"|爱[吃喝看玩]|每[天周晚年]|习惯|经常|总是|一直|最近|这几天|这周|[今明昨后]天|打算|决定|搬|辞职"
-    r"|面试|考试|加班|生病|医院|不对|记错|其实"
-    r"|(?i:\b(?:i feel|i (?:like|love|hate)|usually|always|lately|recently|actually)\b)"
-)
 
 
 def owe(change: Change, scope: Scope) -> None:
@@ -47,13 +44,20 @@ def skip(change: Change, scope: Scope, position: int) -> None:
     change.hset(_key(scope), "cursor", position)
 
 
-def due_at(lines: Sequence[Line], last_run: datetime, every_turns: int) -> datetime:
-    """When these new lines of people are to be extracted, if no more come."""
-    last, text = max(line.at for line in lines), "".join(line.text for line in lines)
-    if len({line.turn or line.id for line in lines}) >= every_turns:
-        return last_run + GAP
-    is_worth_it = len(text) >= WORTH_CHARS or re.search(_ABOUT_LIFE, text)
-    return max(last + (QUIET if is_worth_it else LONG_QUIET), last_run + GAP)
+def due_at(lines: Sequence[Line], credit: float, settings: Settings) -> datetime:
+    """When these new lines of people are to be extracted, if no more come.
+
+    Only counts decide. What is not worth a request now waits for company, or else for the night.
+    """
+    first, last = min(line.at for line in lines), max(line.at for line in lines)
+    if all(sum(map(str.isalnum, line.text)) <= CURT_LETTERS for line in lines):
+        return first + CURT_WAIT
+    if _turns(lines) >= settings.memory.auto_extract_every_turns:
+        return first
+    if _credit_after(lines, credit) >= 0:
+        return last + QUIET
+    tonight = datetime.combine(first.astimezone(settings.zone).date(), NIGHT, settings.zone)
+    return max(tonight + timedelta(days=tonight <= first), last + QUIET)
 
 
 def extract_all(app: App, job: Job) -> None:
@@ -78,14 +82,11 @@ def extract(app: App, job: Job) -> datetime | None:
     start, stop = map(int, parked.split()) if parked else (int(state.get("cursor", 0)), 0)
     lines, end, is_full = _batch(app, scope, start, stop - start if parked else MOST_LINES)
     said = [line for line in lines if line.role == "user"]
-    if said and not (urgent or is_full):
-        last_run = clock.from_stamp(float(state.get("at", 0)))
-        # A bridge's clock may be ahead of ours, and must not put this off for ever.
-        if (
-            now
-            < (due := due_at(said, last_run, rules.auto_extract_every_turns))
-            <= now + LONG_QUIET
-        ):
+    credit = float(state.get("credit", MOST_CREDIT))
+    # A bridge's clock may be ahead of ours, and must not put this off for ever.
+    if said and not (urgent or is_full) and all(line.at <= now + QUIET for line in said):
+        rested = clock.from_stamp(float(state.get("at", 0))) + GAP
+        if now < (due := max(due_at(said, credit, app.settings), rested)):
             return due
     if said:
         budget.admit(app, scope, "extract")
@@ -108,7 +109,8 @@ def extract(app: App, job: Job) -> datetime | None:
         else:
             skip(change, scope, end)
         if said:
-            change.hset(_key(scope), "at", now.timestamp())
+            left = credit if urgent else _credit_after(said, credit)
+            change.hset(_key(scope), mapping={"at": now.timestamp(), "credit": left})
             consolidation.count_extraction(change, scope)
     return now if parked or is_full else None
 
@@ -133,6 +135,14 @@ def _key(scope: Scope) -> str:
 def _parked(scope: Scope) -> str:
     """Stretches of the journal for which the model gave no usable answer."""
     return store.key(scope, "extraction:parked")
+
+
+def _turns(lines: Sequence[Line]) -> int:
+    return len({line.turn or line.id for line in lines})
+
+
+def _credit_after(lines: Sequence[Line], credit: float) -> float:
+    return max(-1, min(MOST_CREDIT, credit + _turns(lines) / TURNS_A_REQUEST) - 1)
 
 
 def _batch(app: App, scope: Scope, start: int, most: int) -> tuple[list[Line], int, bool]:
@@ -168,7 +178,7 @@ def _read(app: App, change: Change, scope: Scope, lines: list[Line]) -> list[Fin
 
 
 def _known(app: App, scope: Scope, said: list[Line]) -> list[Memory]:
-    """What these lines might repeat or correct: the most alike, then the weightiest and latest."""
+    """What these lines might repeat or correct: all that she has in view, then the most alike."""
     alike = [
         one
         for line in said
@@ -177,8 +187,8 @@ def _known(app: App, scope: Scope, said: list[Line]) -> list[Memory]:
         )
     ]
     tokens = dict.fromkeys(one.id for one in sorted(alike, key=lambda one: -one.likeness))
-    found = store.load(app, scope, list(tokens)[: MOST_KNOWN * 2 // 3])
-    found += [*store.portrait(app, scope, 8), *store.ranked(app, scope, "active", MOST_KNOWN)]
+    found = [memory for memory, _ in profile.in_view(app, scope, profile.room(app.settings))]
+    found += store.load(app, scope, list(tokens)[:MOST_ALIKE])
     speakers = {line.speaker for line in said}
     theirs = {one.id: one for one in found if not scope.is_group or one.speaker in speakers}
-    return list(theirs.values())[:MOST_KNOWN]
+    return list(theirs.values())

@@ -7,7 +7,7 @@ from datetime import datetime, tzinfo
 from fatfish.core import clock
 from fatfish.core.record import Data
 from fatfish.core.text import defused
-from fatfish.memory import comparing, phrasing, revising
+from fatfish.memory import comparing, dating, phrasing, revising
 from fatfish.memory.record import Memory, joined
 
 MOST_OBSERVATIONS = 8
@@ -94,6 +94,7 @@ class Table:
         if (
             len(pair) != 2
             or pair[0].valid_from == pair[1].valid_from
+            or not revising.is_about_the_same(*pair)
             or not revising.may_replace(*pair[::-1])
         ):
             outcome.rejected += 1
@@ -108,7 +109,7 @@ class Table:
 
 def _keeps(text: str, member: Memory, folding: bool) -> bool:
     if folding:
-        return comparing.coverage(comparing.undated(member.text), text) >= FOLD_KEEPS
+        return comparing.coverage(dating.timeless(member.text), text) >= FOLD_KEEPS
     has_numbers = comparing.numbers(member.text) <= comparing.numbers(text)
     return has_numbers and comparing.coverage(member.text, text, things=True) >= MERGE_KEEPS
 
@@ -131,13 +132,8 @@ def _may_unite(text: str, members: list[Memory], folding: bool) -> bool:
 
 def _united(text: str, first: Memory, rest: list[Memory], now: datetime) -> Memory:
     members = [first, *rest]
-    if text != first.text:
-        # Its lines stay with the new text: what they say is still true.
-        earlier = first.but(stored_lines="").as_version(now.timestamp())
-        first = first.with_history([*first.history, earlier.model_copy(update={"reworded": True})])
     freshest = max(members, key=lambda one: one.charged_at)
-    return first.but(
-        text=text,
+    return revising.with_wording(first, text, now.timestamp()).but(
         hits=sum(one.hits for one in members),
         importance=max(one.importance for one in members),
         confidence=max(one.confidence for one in members),
@@ -153,7 +149,5 @@ def _united(text: str, first: Memory, rest: list[Memory], now: datetime) -> Memo
 
 def _plainly_conflict(old: Memory, new: Memory) -> bool:
     """Whether the words alone show that the older one is no longer true."""
-    same_words = comparing.content(comparing.affirmed(old.text)) == comparing.content(
-        comparing.affirmed(new.text)
-    )
-    return same_words or bool(old.topic and old.topic == new.topic)
+    ours, theirs = (comparing.content(comparing.affirmed(one.text)) for one in (old, new))
+    return ours == theirs

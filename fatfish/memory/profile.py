@@ -1,44 +1,96 @@
-"""The profile summary: the few hundred characters about a person that every prompt carries."""
+"""What she knows, as the cached part of a prompt shows it: all of it, or else the weightiest.
 
-from datetime import timedelta
+It is rendered from the records, so it needs no model and can hold nothing corrected or deleted.
+"""
+
+from collections.abc import Iterable
+from datetime import datetime
 
 from fatfish.core import clock
 from fatfish.core.app import App
-from fatfish.core.scope import Scope
+from fatfish.core.scope import OWNER, Scope
+from fatfish.core.settings import Settings
 from fatfish.memory import decay, phrasing, store
 from fatfish.memory.record import Memory
 
-TITLE = "你记得的对方（其中的“我”是对方，不是你；用得上才用）"
-FOCUS_SPAN = timedelta(days=3)
-FOCUS_IMPORTANCE = 0.6
-WHO, LIKES, FOCUS = "是谁、怎么相处", "喜好", "最近在忙"
-ROOM = {WHO: 280, LIKES: 120, FOCUS: 100}
-"""Characters for each part. What does not fit is still recalled when it is relevant."""
+MOST_CHARS, BUDGET_SHARE = 8000, 1 / 3
+SUMMARY_CHARS, SHARED_CHARS = 450, 2000
+SHORTEST_USUAL_LINE = 10
+
+TITLE = "你记得的事（用的是对方的口吻，“我”指对方）"
+GROUP_TITLE = "你记得的这个群里的事（“我”指行首的那个人）"
+SHARED_TITLE = "你的主人允许别人知道的事（“我”指你的主人）"
+ADVICE = (
+    "知道不等于要说：对眼下的话有用才用，闲聊时别翻出来。同一组里靠后的较新。"
+    "行首带 ? 的记不真切，要说就说“好像…”。"
+)
+MORE = "还有些旧事没列出，对方问起再用 fish_recall 查。"
+HEADINGS = {
+    "profile": "为人和相处",
+    "fact": "基本情况",
+    "preference": "喜好",
+    "promise": "决定和约定",
+    "event": "经历和近况",
+    "emotion": "心情",
+}
+
+
+def room(settings: Settings) -> int:
+    return min(MOST_CHARS, int(settings.llm.context_chars * BUDGET_SHARE))
+
+
+def in_view(app: App, scope: Scope, chars: int) -> list[tuple[Memory, str]]:
+    """Those that fit, each with its line, oldest first. An unknown source's are left to search."""
+    candidates = store.weighty(app, scope, chars // SHORTEST_USUAL_LINE)
+    return _fitting(app, (one for one in candidates if one.verified), chars)
+
+
+def whole(app: App, scope: Scope) -> list[str]:
+    """The lines of the standing block."""
+    counts = store.counts(app, scope)
+    frame = len(ADVICE) + len(MORE) + sum(len(heading) + 5 for heading in HEADINGS.values())
+    shown = in_view(app, scope, max(0, room(app.settings) - frame)) if counts.active else []
+    lines = [ADVICE] if shown else []
+    for kind, heading in HEADINGS.items():
+        if of_kind := [line for memory, line in shown if memory.kind == kind]:
+            lines += [f"## {heading}", *of_kind]
+    return [*lines, MORE] if len(shown) < counts.active + counts.archived else lines
+
+
+def shared(app: App) -> list[str]:
+    """What the owner lets her know in every scope."""
+    shown = _fitting(app, store.every(app, OWNER, "shared"), SHARED_CHARS, terse=False)
+    return [line for _, line in shown]
 
 
 def summary(app: App, scope: Scope) -> list[str]:
-    """Rendered from the records, so it needs no model and can hold nothing corrected or deleted."""
-    settings, now = app.settings, clock.now()
-    counts = store.counts(app, scope)
-    if not (settings.memory.enabled and counts.active):
+    """A few hundred characters about who the person is, for a subagent or a glance."""
+    if not app.settings.memory.enabled:
         return []
-    events = store.recent(app, scope, "event", now - FOCUS_SPAN)
-    focus = [memory for memory in events if memory.importance >= FOCUS_IMPORTANCE]
-    room, parts = dict(ROOM), {part: list[str]() for part in ROOM}
-    for memory in {one.id: one for one in (*store.portrait(app, scope), *focus)}.values():
-        energy = decay.energy(memory, settings.memory, now)
-        unsure = not memory.confirmed or energy < settings.memory.hint_energy
-        text, part = phrasing.for_prompt(memory, settings.zone, unsure=unsure), _part(memory)
-        if len(text) < room[part] and energy >= settings.memory.archive_threshold:
-            parts[part].append(text)
-            room[part] -= len(text) + 1
-    lines = [f"{part}：{'；'.join(texts)}" for part, texts in parts.items() if texts]
-    if counts.unverified:
-        lines.append(f"另有 {counts.unverified} 条来源未核实，没有列出。")
+    shown = _fitting(app, store.portrait(app, scope), SUMMARY_CHARS, terse=False)
+    lines = [line for _, line in shown]
+    if unverified := store.counts(app, scope).unverified:
+        lines.append(f"另有 {unverified} 条来源未核实，没有列出。")
     return lines
 
 
-def _part(memory: Memory) -> str:
-    if decay.never_fades(memory):
-        return WHO
-    return {"preference": LIKES, "event": FOCUS}.get(memory.kind, WHO)
+def _fitting(
+    app: App, memories: Iterable[Memory], chars: int, *, terse: bool = True
+) -> list[tuple[Memory, str]]:
+    settings, now, kept = app.settings, clock.now(), []
+    unfaded = (one for one in memories if not decay.has_faded(one, settings.memory, now))
+    for memory in sorted(unfaded, key=lambda one: _weight(one, settings, now), reverse=True):
+        if chars < SHORTEST_USUAL_LINE:
+            break
+        if len(line := phrasing.for_prompt(memory, settings, terse=terse)) < chars:
+            kept.append((memory, line))
+            chars -= len(line) + 1
+    return sorted(kept, key=lambda pair: (pair[0].valid_from, pair[0].id))
+
+
+def _weight(memory: Memory, settings: Settings, now: datetime) -> tuple[bool, float, float]:
+    """Importance, halved at most by fading. What lies ahead counts as vital."""
+    is_ahead = any(day >= now.date() for day in memory.days)
+    energy = round(decay.energy(memory, settings.memory, now), 2)
+    weight = max(memory.importance, decay.LASTING * is_ahead) * (1 + energy)
+    return memory.pinned, weight, memory.last_seen

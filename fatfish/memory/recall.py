@@ -12,10 +12,11 @@ from fatfish.core.settings.memory import Memory as Rules
 from fatfish.core.store import Change
 from fatfish.memory import decay, store
 from fatfish.memory.record import Memory
-from fatfish.search.find import find
+from fatfish.search.find import Hit, find
 
 Cue = Literal["mention", "hint", "silent"]
 CONTEXT_LINES = 6
+MOST_OF_THE_MESSAGE = 0.5
 
 
 @dataclass(frozen=True)
@@ -24,13 +25,16 @@ class Recalled:
     relevance: float
     energy: float
     cue: Cue
+    is_pointed_at: bool
+    """The message itself is about it, and not only the talk before or a word in passing."""
 
     @classmethod
-    def of(cls, memory: Memory, relevance: float, rules: Rules, now: datetime) -> "Recalled":
-        energy = decay.energy(memory, rules, now)
-        cue: Cue = "mention" if memory.confirmed and energy >= rules.hint_energy else "hint"
+    def of(cls, memory: Memory, hit: Hit, rules: Rules, now: datetime) -> "Recalled":
+        cue: Cue = "mention" if decay.is_sure(memory, rules, now) else "hint"
         # The gate is on relevance alone, so that an old exact answer is never silenced.
-        return cls(memory, relevance, energy, cue if relevance >= rules.mention_score else "silent")
+        cue = cue if hit.relevance >= rules.mention_score else "silent"
+        energy = decay.energy(memory, rules, now)
+        return cls(memory, hit.relevance, energy, cue, hit.words >= MOST_OF_THE_MESSAGE)
 
     @property
     def score(self) -> float:
@@ -44,15 +48,21 @@ class Recalled:
 
 
 def passive(
-    app: App, scope: Scope, text: str, context: Sequence[str], limit: int, *, patient: bool = True
+    app: App, scope: Scope, text: str, context: Sequence[str], limit: int, *, in_turn: bool = False
 ) -> list[Recalled]:
-    """What a turn calls to mind, best first and the silent ones last. It changes nothing."""
+    """What a message calls to mind, best first. It changes nothing.
+
+    The silent ones come last. A turn gets none of those, and waits for nothing to load.
+    """
     rules, now = app.settings.memory, clock.now()
     if not rules.enabled:
         return []
+    least = rules.mention_score if in_turn else 0
     return [
         one
-        for one in _found(app, scope, text, context[-CONTEXT_LINES:], limit, patient=patient)
+        for one in _found(
+            app, scope, text, context[-CONTEXT_LINES:], limit, least, patient=not in_turn
+        )
         # An unknown source must not be able to tell her how to behave.
         if (one.memory.verified or one.memory.kind != "profile")
         and not decay.has_faded(one.memory, rules, now)
@@ -61,8 +71,8 @@ def passive(
 
 def deliberate(app: App, scope: Scope, text: str, limit: int) -> list[Recalled]:
     """Looking on purpose: a keyword is enough, and what has faded is found too."""
-    found = _found(app, scope, text, (), limit, deliberate=True, include_faded=True)
-    return [one for one in found if one.cue != "silent"][:limit]
+    least = app.settings.memory.mention_score
+    return _found(app, scope, text, (), limit, least, deliberate=True, include_faded=True)[:limit]
 
 
 def reinforce(app: App, change: Change, memories: Iterable[Memory]) -> None:
@@ -74,15 +84,15 @@ def reinforce(app: App, change: Change, memories: Iterable[Memory]) -> None:
 
 
 def _found(
-    app: App, scope: Scope, text: str, context: Sequence[str], limit: int, **how: bool
+    app: App, scope: Scope, text: str, context: Sequence[str], limit: int, least: float, **how: bool
 ) -> list[Recalled]:
     settings, now = app.settings, clock.now()
     most = max(limit, settings.embeddings.candidate_limit)
     hits = find(app, store.corpus(scope), text, context, limit=most, before=None, **how)
-    relevance = {hit.id: hit.relevance for hit in hits}
+    kept = {hit.id: hit for hit in hits if hit.relevance >= least}
     found = [
-        Recalled.of(memory, relevance[memory.token], settings.memory, now)
-        for memory in store.load(app, scope, relevance)
+        Recalled.of(memory, kept[memory.token], settings.memory, now)
+        for memory in store.load(app, scope, kept)
         if memory.is_recallable
     ]
     return sorted(found, key=lambda one: one.rank, reverse=True)

@@ -12,16 +12,17 @@ from fatfish.core.record import Data, Record
 from fatfish.core.scope import Scope
 from fatfish.core.store import Change
 from fatfish.language import when
-from fatfish.memory import comparing, dating, statements
-from fatfish.memory.statements import MemoryKind
+from fatfish.memory import comparing, dating
 
-__all__ = ["KINDS", "LONGEST_TEXT", "Memory", "MemoryKind", "MemoryState", "Version"]
-
+MemoryKind = Literal["profile", "promise", "preference", "fact", "event", "emotion"]
 KINDS: tuple[MemoryKind, ...] = get_args(MemoryKind)
 MemoryState = Literal["active", "faded", "superseded", "retracted"]
 LONGEST_TEXT = 2000
 LONGEST_SNIPPET = 120
 UNVERIFIED_CONFIDENCE = 0.5
+_ONE_OF_A_KIND = re.compile(
+    r"(?:我|主人|用户)?(?:(?P<home>住在\w{2,4})|(?P<name>叫\w{2,4})|(?P<birthday>的?生日是\w+))。?"
+)
 
 
 class Version(Data):
@@ -39,7 +40,7 @@ class Version(Data):
     confirmed: bool = True
     confidence: float = 1
     reworded: bool = False
-    """Replaced by a merge, not by a correction."""
+    """Replaced by a merge or a better wording, not by a correction."""
     undone: bool = False
     """Taken back by undo. It is kept only so that a delete finds its traces."""
 
@@ -59,13 +60,15 @@ class Memory(Record, index=True):
     subject: str = ""
     """Whom it is about, if not the speaker."""
     label: str = ""
-    """A topic given by the caller, in place of the one that the text shows."""
+    """A topic given by the caller. A later statement with the same one corrects it."""
     stored_cues: str = ""
     importance: float = 0.5
     emotion: float = 0
     confidence: float = 1
     confirmed: bool = True
     pinned: bool = False
+    shared: bool = False
+    """The owner has said that she may know these words in every scope."""
     charge: float = 1
     """The energy that it had at `charged_at`."""
     charged_at: float
@@ -146,7 +149,9 @@ class Memory(Record, index=True):
 
     @property
     def topic(self) -> str:
-        return self.label or statements.topic(self.text)
+        """What a person has only one of. An import, which no model reads, finds rivals by it."""
+        found = _ONE_OF_A_KIND.fullmatch(self.text)
+        return self.label or (found and found.lastgroup) or ""
 
     @property
     def recurs(self) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from datetime import datetime
 
-from fatfish.memory import comparing, decay
+from fatfish.memory import comparing, dating, decay
 from fatfish.memory.record import Memory, joined
 
 MOST_CUES = 12
@@ -22,8 +22,12 @@ def is_about_the_same(one: Memory, other: Memory) -> bool:
     )
 
 
+def is_from_the_same_message(new: Memory, old: Memory) -> bool:
+    return not set(new.line_ids).isdisjoint(old.line_ids)
+
+
 def may_repeat(new: Memory, old: Memory) -> bool:
-    """Whether a model that calls them the same may be believed: `new` must name nothing more."""
+    """Whether `new` names nothing more than `old`. If it does, both are kept."""
     return (
         is_about_the_same(new, old)
         and comparing.may_be_the_same(new.text, old.text)
@@ -31,28 +35,39 @@ def may_repeat(new: Memory, old: Memory) -> bool:
     )
 
 
+def may_reword(new: Memory, old: Memory) -> bool:
+    """Whether `new` is a fuller reading of the same message: 周五面试, now with its date."""
+    return (
+        is_from_the_same_message(new, old)
+        and new.confirmed
+        and len(new.days) >= len(old.days)
+        and not may_repeat(new, old)
+        and comparing.coverage(dating.timeless(old.text), new.text, things=True) == 1
+        and comparing.is_negative(old.text) == comparing.is_negative(new.text)
+    )
+
+
 def repeated_among(new: Memory, known: Iterable[Memory]) -> str:
     """The token of one that `new` plainly says again, though no model has said so."""
     from fatfish.search.likeness import gist, repeats
 
+    its = gist(new.text)
     for old in known:
-        is_alike = _is_from_the_same_message(new, old) or repeats(gist(new.text), gist(old.text))
-        if is_alike and may_repeat(new, old):
+        is_alike = is_from_the_same_message(new, old) or repeats(its, gist(old.text))
+        if is_alike and (may_repeat(new, old) or may_reword(new, old)):
             return old.token
     return ""
 
 
-def _is_from_the_same_message(new: Memory, old: Memory) -> bool:
-    return bool(new.line_ids) and set(new.line_ids) <= set(old.line_ids)
-
-
 def may_replace(new: Memory, old: Memory) -> bool:
-    """Whether a model that calls `new` a correction of `old` may be believed."""
-    if (old.verified and not new.verified) or not is_about_the_same(new, old):
+    """Whether a model that calls `new` a correction of `old` is followed. If not, both are kept.
+
+    A slip of one number must not cost an allergy, so what never fades needs a word in common.
+    """
+    if (old.verified and not new.verified) or (old.confirmed and not new.confirmed):
         return False
-    if new.topic and old.topic:
-        return new.topic == old.topic
-    return comparing.coverage(f"{new.text} {new.stored_cues}", f"{old.text} {old.stored_cues}") > 0
+    ours, theirs = (f"{one.text} {one.stored_cues}" for one in (new, old))
+    return not decay.never_fades(old) or comparing.coverage(ours, theirs) > 0
 
 
 def all_cues(*memories: Memory) -> str:
@@ -62,7 +77,7 @@ def all_cues(*memories: Memory) -> str:
 def repeated(old: Memory, new: Memory) -> Memory:
     """Said again. The same message heard twice, by rule and by model, counts once."""
     memory = old.but(stored_cues=all_cues(old, new))
-    if _is_from_the_same_message(new, old):
+    if new.line_ids and set(new.line_ids) <= set(old.line_ids):
         return memory
     return memory.but(
         state="active",
@@ -91,7 +106,25 @@ def corrected(old: Memory, new: Memory) -> Memory:
         last_seen=max(old.last_seen, new.last_seen),
         importance=max(old.importance, new.importance),
         emotion=new.emotion,
+        shared=False,
     )
+
+
+def with_wording(memory: Memory, text: str, now: float) -> Memory:
+    """Other words for the same thing. Its lines stay with them: what they say is still true."""
+    if text == memory.text:
+        return memory
+    earlier = memory.but(stored_lines="").as_version(now).model_copy(update={"reworded": True})
+    return memory.with_history([*memory.history, earlier]).but(text=text, shared=False)
+
+
+def reworded(old: Memory, new: Memory) -> Memory:
+    """A model's reading of a message, in place of an earlier one."""
+    memory = with_wording(repeated(old, new), new.text, new.charged_at)
+    # What she was asked to keep starts to fade only if it is about a day that will pass.
+    would_fade = decay.never_fades(memory) and not decay.never_fades(memory.but(kind=new.kind))
+    kind = old.kind if would_fade and not new.days else new.kind
+    return memory.but(kind=kind, subject=new.subject, emotion=new.emotion)
 
 
 def superseded(memory: Memory, by: Memory, *, merged: bool = False) -> Memory:
@@ -111,7 +144,7 @@ def undone(memory: Memory, now: datetime) -> Memory | None:
     taken_back.undone = True
     kept = set(last.stored_lines.split())
     taken_back.stored_lines = " ".join(id for id in memory.line_ids if id not in kept)
-    return memory.with_history([*history, taken_back]).but(**last.wording)
+    return memory.with_history([*history, taken_back]).but(**last.wording, shared=False)
 
 
 def restored(memory: Memory, now: datetime) -> Memory:

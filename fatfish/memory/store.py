@@ -1,16 +1,17 @@
-"""Where memories are kept. Only `add`, `save` and `drop` write them, so the indexes agree."""
+"""Where memories are kept. Only this module writes them, so the indexes agree."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from hashlib import blake2b
+from typing import Any
 
 from more_itertools import chunked, map_reduce
 
 from fatfish.core import clock, journal
 from fatfish.core.app import App
 from fatfish.core.scope import Scope
-from fatfish.core.store import Change
+from fatfish.core.store import Change, Script
 from fatfish.core.text import label
 from fatfish.memory import comparing, decay
 from fatfish.memory.record import KINDS, Memory, MemoryKind
@@ -19,6 +20,17 @@ from fatfish.search.corpus import Corpus, Document
 SCOPES = "ff:memories:scopes"
 CONSOLIDATE = "background.consolidate"
 CONSOLIDATION_CHECK = timedelta(minutes=1)
+# Every prompt is built afresh each day, so nothing needs to ride beside it for longer.
+FRESH_FOR, FRESH_CHARS, LINE_OVERHEAD = timedelta(hours=25), 500, 16
+
+_FRESH = Script("""
+if redis.call('EXISTS', ARGV[1]) == 0 then return false end
+local found = {}
+for at, token in ipairs(redis.call('LRANGE', ARGV[2], 0, -1)) do
+  found[at] = redis.call('HGETALL', ARGV[3] .. token)
+end
+return found
+""")
 
 
 @dataclass(frozen=True)
@@ -38,18 +50,28 @@ def corpus(scope: Scope) -> Corpus:
 
 
 def add(change: Change, memories: Iterable[Memory]) -> None:
-    """Store new memories as they are."""
+    """Store new memories as they are. The next prompt is built afresh."""
     for scope, some in map_reduce(memories, lambda memory: memory.scope).items():
-        for memory in some:
-            _file(change, memory)
-        corpus(scope).put(change, *(_document(one) for one in some if one.is_recallable))
-        _note_changed(change, scope, some)
+        _add(change, scope, some)
+        journal.revise(change, scope)
 
 
-def save(change: Change, memory: Memory, before: Memory | None = None) -> None:
-    """Store a new memory, or a changed one unless someone else has changed it since `before`."""
-    if not before:
-        return add(change, [memory])
+def learn(app: App, change: Change, scope: Scope, memories: Sequence[Memory]) -> None:
+    """Store a few new memories. They ride beside the cached prompt until there are too many."""
+    if not memories:
+        return
+    _add(change, scope, memories)
+    riding = [*(fresh(app, scope) or ()), *memories]
+    if sum(len(one.text) + len(one.name) + LINE_OVERHEAD for one in riding) > FRESH_CHARS:
+        change.delete(key(scope, "fresh"))
+        journal.revise(change, scope)
+    else:
+        change.rpush(key(scope, "fresh"), *(one.token for one in memories))
+        change.expire(key(scope, "fresh"), FRESH_FOR)
+
+
+def save(change: Change, memory: Memory, before: Memory) -> None:
+    """Store a changed memory, unless someone else has changed it since `before`."""
     scope = memory.scope
     _unfile(change, before)
     memory.version = before.version + 1
@@ -61,8 +83,7 @@ def save(change: Change, memory: Memory, before: Memory | None = None) -> None:
     if before.text != memory.text:
         _note_changed(change, scope, [memory])
     if _standing(before) != _standing(memory):
-        journal.revise(change, scope)
-    return None
+        _revise(change, memory, before)
 
 
 def drop(change: Change, memory: Memory) -> None:
@@ -72,7 +93,7 @@ def drop(change: Change, memory: Memory) -> None:
     change.zrem(key(memory.scope, "changed"), memory.token)
     change.hdel(key(memory.scope, "stars"), memory.token)
     corpus(memory.scope).remove(change, memory.token)
-    journal.revise(change, memory.scope)
+    _revise(change, memory)
 
 
 def refile(change: Change, memory: Memory) -> None:
@@ -106,6 +127,27 @@ def every(app: App, scope: Scope, *indexes: str) -> Iterator[Memory]:
     for index in indexes or ("active", "archived"):
         for tokens in chunked(app.db.zrange(key(scope, index), 0, -1), 500):
             yield from load(app, scope, tokens)
+
+
+def fresh(app: App, scope: Scope) -> list[Memory] | None:
+    """What a cached prompt may lack, oldest first. None if the scope has no memory at all."""
+    stored = _FRESH(app.db, key(scope, "active"), key(scope, "fresh"), Memory.make_key(f"{scope}:"))
+    if stored is None:
+        return None
+    found = (Memory.parse(dict(zip(one[::2], one[1::2], strict=True))) for one in stored if one)
+    return [memory for memory in found if memory.state == "active" and memory.verified]
+
+
+def weighty(app: App, scope: Scope, most: int) -> list[Memory]:
+    """The `most` active ones of highest importance, with the latest and the latest dated."""
+    fields = (Memory.make_key(f"{scope}:*->{name}") for name in ("pinned", "importance"))
+    rows: Any = app.db.sort(key(scope, "active"), by="nosort", get=["#", *fields], groups=True)
+    usual, some = Memory.model_fields["importance"].default, most // 8 + 1
+    tokens = [row[0] for row in rows[-some:]]
+    if len(rows) > most:
+        tokens += app.db.zrevrange(key(scope, "dated"), 0, some)
+        rows.sort(key=lambda row: (bool(row[1]), float(row[2] or usual)))
+    return load(app, scope, dict.fromkeys([*tokens, *(row[0] for row in rows[-most:])]))
 
 
 def recent(
@@ -165,11 +207,24 @@ def _indexes(memory: Memory) -> dict[str, float]:
         if memory.kind in ("profile", "preference") or decay.never_fades(memory):
             weight = memory.importance + memory.pinned + (memory.kind == "profile") / 4
             found["portrait"] = weight
+        if memory.shared:
+            found["shared"] = memory.last_seen
         if memory.recurs:
             found["dates"] = memory.last_seen
         elif days := memory.days:
             found["dated"] = max(days).toordinal()
     return found
+
+
+def _add(change: Change, scope: Scope, memories: Sequence[Memory]) -> None:
+    for memory in memories:
+        _file(change, memory)
+    corpus(scope).put(change, *(_document(one) for one in memories if one.is_recallable))
+    _note_changed(change, scope, memories)
+
+
+def _revise(change: Change, *versions: Memory) -> None:
+    journal.revise(change, versions[0].scope)
 
 
 def _note_changed(change: Change, scope: Scope, memories: Iterable[Memory]) -> None:
@@ -213,4 +268,5 @@ def _document(memory: Memory) -> Document:
 
 def _standing(memory: Memory) -> tuple[object, ...]:
     """What a prompt that is already built may rely on."""
-    return memory.text, memory.is_recallable, memory.verified, memory.pinned, memory.kind
+    trust = memory.verified, memory.confirmed, memory.pinned, memory.shared
+    return memory.text, memory.state, memory.kind, trust

@@ -6,11 +6,11 @@ from fatfish.core import clock, inbox, journal
 from fatfish.core.errors import BadInput
 from fatfish.core.line import Line
 from fatfish.core.settings import Settings
-from fatfish.core.tools import Arguments, Call, Tool
-from fatfish.language import when
+from fatfish.core.tools import Arguments, Call, Tool, never
 from fatfish.memory import (
     comparing,
     consolidation,
+    dating,
     decay,
     editing,
     listing,
@@ -18,20 +18,22 @@ from fatfish.memory import (
     profile,
     recall,
     revising,
+    store,
 )
-from fatfish.memory.claims import INFERRED_CONFIDENCE, INFERRED_IMPORTANCE, OUTRIGHT
+from fatfish.memory.claims import INFERRED_CONFIDENCE, INFERRED_IMPORTANCE, is_borne_out
 from fatfish.memory.learning import Lesson
 from fatfish.memory.record import LONGEST_TEXT, Memory, MemoryKind, joined
-from fatfish.memory.statements import LASTING
 
 MOST_ALIKE, LOOKS_BACK = 5, 6
+NAMED_BY = 0.6
+"""The share of `replaces` that a memory must hold to be the one meant."""
 
 
 class Remember(Arguments):
-    text: str = Field(description="一句话，“我”指对方", min_length=1, max_length=LONGEST_TEXT)
+    text: str = Field(description="一句话，“我”指对方，日期写成2026-03-05", max_length=LONGEST_TEXT)
     kind: MemoryKind = "fact"
-    importance: float = Field(LASTING, ge=0, le=1)
-    replaces: str = Field("", description="更正时填旧的说法或它的 id", max_length=LONGEST_TEXT)
+    importance: float = Field(decay.LASTING, ge=0, le=1)
+    replaces: str = Field("", description="更正时填旧的那句", max_length=LONGEST_TEXT)
 
 
 class Recall(Arguments):
@@ -42,15 +44,17 @@ class Recall(Arguments):
 
 def _remember(call: Call, given: Remember) -> str:
     app, line = call.app, call.line
+    replaces = _token(call, given.replaces)
     if not (text := comparing.clean(given.text)):
-        raise BadInput("text: 不能是空的", "text")
+        return _take_back(call, replaces)
     source = _source(call, text)
-    is_said = source is not None
+    is_said, today = source is not None, line.at.astimezone(app.settings.zone).date()
+    is_ahead = any(day >= today for day in dating.days(text))
     new = Memory.stated(
         call.scope,
-        when.make_absolute(text, line.at, app.settings.zone),
+        text,
         line=line,
-        kind=given.kind,
+        kind="event" if is_ahead and "kind" not in given.model_fields_set else given.kind,
         # What she adds of her own accord may be wrong, so it has to be able to fade.
         importance=given.importance if is_said else min(given.importance, INFERRED_IMPORTANCE),
         confirmed=is_said,
@@ -60,12 +64,23 @@ def _remember(call: Call, given: Remember) -> str:
         new.stored_lines = joined(source.id, line.id)
     alike = (one.memory for one in recall.deliberate(app, call.scope, new.text, MOST_ALIKE))
     lesson = Lesson(app, call.scope)
-    repeats, replaces = revising.repeated_among(new, alike), _token(call, given.replaces)
+    repeats = revising.repeated_among(new, alike)
     memory = lesson.learn(new, repeats=repeats, replaces=replaces)
     lesson.save(call.change)
     if memory.state != "active":
         raise BadInput("已经记着一个更新或更可靠的说法，没有改")
     return f"记下了：{_line(call, memory)}"
+
+
+def _take_back(call: Call, token: str) -> str:
+    """Only what this very turn's message put there. Anything older is deleted by being shown."""
+    waiting = {item.line.id for item in inbox.waiting(call.app, call.scope)} | {call.line.id}
+    for memory in store.load(call.app, call.scope, [token] if token else []):
+        is_own = memory.speaker == call.line.speaker or not call.scope.is_group
+        if is_own and memory.hits == 1 and memory.line_ids and waiting.issuperset(memory.line_ids):
+            store.drop(call.change, memory)
+            return "好，这句没有记。"
+    raise BadInput("text: 不能是空的", "text")
 
 
 def _source(call: Call, text: str) -> Line | None:
@@ -76,8 +91,7 @@ def _source(call: Call, text: str) -> Line | None:
     waiting = (item.line for item in inbox.waiting(call.app, call.scope))
     for one in reversed([*journal.latest(call.app, call.scope, LOOKS_BACK), *waiting, line]):
         is_theirs = (one.role, one.speaker, one.verified) == ("user", line.speaker, line.verified)
-        is_borne_out = comparing.coverage(text, one.text, things=True) >= OUTRIGHT
-        if is_theirs and one.kind == "chat" and is_borne_out:
+        if is_theirs and one.kind == "chat" and is_borne_out(text, one.text):
             return one
     return None
 
@@ -85,11 +99,13 @@ def _source(call: Call, text: str) -> Line | None:
 def _token(call: Call, named: str) -> str:
     if not named or (named.isascii() and named.isalnum()):
         return named
-    found = recall.deliberate(call.app, call.scope, named, MOST_ALIKE)
-    own = (
-        one for one in found if not call.scope.is_group or one.memory.speaker == call.line.speaker
-    )
-    return next((one.memory.token for one in own), "")
+    found = (one.memory for one in recall.deliberate(call.app, call.scope, named, MOST_ALIKE))
+    own = [one for one in found if not call.scope.is_group or one.speaker == call.line.speaker]
+    # She copies a line as she sees it, with its notes. A mere keyword names nothing.
+    copied = [one for one in own if comparing.canonical(one.text) in comparing.canonical(named)]
+    copied.sort(key=lambda one: -len(one.text))
+    told = [one for one in own if comparing.coverage(named, one.text) >= NAMED_BY]
+    return next((one.token for one in (*copied, *told)), "")
 
 
 def _recall(call: Call, given: Recall) -> str:
@@ -108,12 +124,12 @@ def _recall(call: Call, given: Recall) -> str:
             editing.revive(call.change, memory)
         else:
             recall.reinforce(app, call.change, [memory])
-    lines = [_line(call, one.memory, unsure=one.cue == "hint") for one in found]
+    lines = [_line(call, one.memory) for one in found]
     return "\n".join(lines) or "没想起相关的事。别编。"
 
 
-def _line(call: Call, memory: Memory, unsure: bool = False) -> str:
-    return f"[{memory.token}] {phrasing.for_prompt(memory, call.app.settings.zone, unsure=unsure)}"
+def _line(call: Call, memory: Memory) -> str:
+    return f"[{memory.token}] {phrasing.for_prompt(memory, call.app.settings)}"
 
 
 def _consolidate(call: Call, given: Arguments) -> str:
@@ -132,14 +148,27 @@ TOOLS = (
         Remember,
         _remember,
         enabled=_is_on,
+        chat_arguments=("text", "replaces"),
+        chat_description="对方要你记住或更正一件事时用",
     ),
-    Tool("fish_recall", "查你记得的事，包括快忘了的。", Recall, _recall, enabled=_is_on),
+    Tool(
+        "fish_recall",
+        "查你记得的事，包括快忘了的。",
+        Recall,
+        _recall,
+        enabled=_is_on,
+        offered=lambda app, turn: profile.MORE in turn.shown,
+        chat_arguments=("query",),
+        chat_description="查没列出的旧事",
+        only_reads=True,
+    ),
     Tool(
         "fish_consolidate",
         "现在整理记忆。",
         Arguments,
         _consolidate,
         owner_only=True,
+        offered=never,
         enabled=_is_on,
     ),
 )

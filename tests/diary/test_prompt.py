@@ -113,7 +113,7 @@ def test_an_old_line_comes_to_mind_only_when_the_message_is_about_it(world, scri
 def test_old_diary_text_does_not_revive_a_corrected_fact(world, scribe):
     scribe.retell()
     world.model.answers.extend(["好"] * 9)
-    world.chat("我住在苏州")
+    world.chat("记住我住在苏州")
     for words in "一二三四五六":
         world.chat(words)
     [memory] = world.get("/memories")["items"]
@@ -184,7 +184,7 @@ def test_a_corrected_fact_stays_out_of_her_replies_and_lines_that_it_never_cited
     scribe.retell()
     world.configure(notebook={"turnLimit": 1})
     scribe.said(*["嗯"] * lines_before)  # after four, her reply starts the next digest
-    world.chat("我住在苏州")
+    world.chat("记住我住在苏州")
     scribe.said("嗯", "好", "行", "哦", "跟你说过我住在苏州，这边老下雨")
     scribe.said(*["嗯"] * 200, at="2026-03-11 10:00")
     scribe.beat("2026-03-14 10:00")
@@ -196,4 +196,4 @@ def test_a_corrected_fact_stays_out_of_her_replies_and_lines_that_it_never_cited
     assert "成都" in world.model.last_prompt
     assert "住在苏州" not in world.model.last_prompt
     found = world.post("/tools/diary", query="苏州")["text"]
-    assert "（其中有后来更正过的事）你：收到：我住在苏州" in found
+    assert "（其中有后来更正过的事）你：收到：记住我住在苏州" in found

@@ -156,7 +156,7 @@ def test_dsh_carrying_on_the_owners_work_keeps_her_as_she_was(app, session):
 @pytest.mark.parametrize("allowed", [True, False])
 def test_a_subagent_gets_the_profile_only_if_the_setting_allows(world, session, allowed):
     world.configure(memory={"subagentMemory": allowed})
-    world.qq("我叫林小满")
+    world.qq("记住我叫林小满")
     session.begin("查一下")
     child = Session(world, "child")
     child.memo = session.memo

@@ -110,7 +110,7 @@ def test_she_is_the_same_in_dsh_and_on_qq(world, app, model, dsh_model, launch, 
 def test_subagents_and_other_plugins_teach_nothing_and_get_nothing_private(
     world, app, dsh_model, launch, relay
 ):
-    world.qq("我叫林小满")
+    world.qq("记住我叫林小满")
     world.post("/memories", text="主人下周要做活检", kind="event")
     task = "记住，我最讨厌榴莲。下周要做什么"
 
@@ -156,7 +156,7 @@ def test_subagents_and_other_plugins_teach_nothing_and_get_nothing_private(
 def test_on_dshs_own_provider_she_is_there_for_the_owner_and_withdrawn_for_a_stranger(
     world, dsh_model, launch, relay, preset
 ):
-    world.qq("我叫林小满")
+    world.qq("记住我叫林小满")
     with launch(*preset, route=("deepseek-official", "deepseek-flash")) as dsh:
         for words in ("在吗", "还在吗"):
             assert dsh.run(words, session_id="s1").final_response == "好的"

@@ -31,72 +31,143 @@ def test_it_waits_for_quiet_and_stores_what_was_said_with_its_source(world, mind
     )
 
 
-def test_small_talk_waits_ten_minutes_and_is_read_once(world, mind):
-    world.qq("在吗")
-    world.wait(minutes=9)
+def test_a_curt_reply_pays_for_no_request_and_rides_with_later_talk(world, mind):
+    world.qq("吃过了")
+    world.wait(hours=30)
     assert mind.asked() == []
 
-    world.wait(hours=24)
-    assert len(mind.asked()) == 1
+    world.qq("我最近很喜欢爬山")
+    world.wait(minutes=1)
+    assert ["吃过了" in material for material in mind.asked()] == [True]
+
+
+def test_a_curt_fact_that_nothing_follows_is_still_read(world, mind):
+    mind.will_extract(item(1, "分手了", "我分手了"))
+    world.qq("分手了")
+    world.wait(hours=49)
+
+    assert mind.texts() == ["我分手了"]
 
 
 def test_talk_that_never_pauses_is_read_every_eight_turns(world, mind):
     for number in range(20):
-        world.qq(f"第{number}号")
+        world.qq(f"这是第{number}号")
         world.wait(seconds=20)
 
     assert len(mind.asked()) == 2
-    world.wait(minutes=11)
-    everything = "".join(mind.asked())
-    assert all(everything.count(f"] 第{number}号") == 1 for number in range(20))
 
 
-def test_tomorrow_counts_from_the_message_and_later_is_past(world, mind):
+def test_scattered_talk_is_read_in_batches_and_all_of_it_by_morning(world, mind):
+    for day in range(7):
+        for hour in (8, 12, 15, 19, 22):
+            world.jump(f"2026-03-{11 + day} {hour:02}:00")
+            world.qq(f"这是{day}日{hour}时的话")
+            world.wait(minutes=2)
+        world.wait(hours=6)
+        assert "".join(mind.asked()).count("] 这是") == 5 * (day + 1)
+
+    assert len(mind.asked()) <= 35 * 0.45
+
+
+def test_the_model_is_given_a_calendar_and_its_date_is_later_past(world, mind):
     world.jump("2026-03-01 23:55")
-    world.qq("明天拔牙")
-    mind.will_extract(item(1, "明天拔牙", "我明天拔牙", kind="event"))
-    world.jump("2026-03-02 00:20")
-    world.work()
+    world.qq("下周三拔牙")
+    mind.will_extract(item(1, "下周三拔牙", "我2026-03-04拔牙", kind="event"))
+    world.wait(minutes=25)
+    assert "2026-03-02 03-03 03-04" in mind.asked()[0]
+    assert "M1 [2026-03-01 周日 23:55] 下周三拔牙" in mind.asked()[0]
+
     world.jump("2026-03-09 12:00")
-    world.qq("拔牙那事你还记得吗")
+    world.qq("在吗")
+    assert "我2026-03-04拔牙（已过去）" in world.model.last_prompt
 
-    assert "我2026-03-02拔牙（已过去）" in world.model.last_prompt
 
+def test_every_fact_of_a_batch_is_kept(world, mind):
+    facts = ["我是护士", "我住在成都", "我养了猫", "我会弹琴", "我怕打雷", "我对头孢过敏"]
+    for first, second in zip(facts[::2], facts[1::2], strict=True):
+        world.qq(f"{first}，{second}")
+    mind.will_extract(*(item(at // 2 + 1, fact) for at, fact in enumerate(facts)))
+    world.wait(minutes=1)
 
-def test_her_own_guess_is_never_stored(world, mind):
-    world.model.answers.append("你爱吃榴莲吧")
-    world.qq("猜猜我的口味")
-    world.qq("我爱吃辣")
-    mind.will_extract(
-        item(1, "你爱吃榴莲", "我爱吃榴莲"),
-        item(1, "猜猜我的口味", "我爱吃榴莲"),
-        item(2, "我爱吃辣", "我爱吃榴莲"),
-        item(2, "我爱吃辣"),
-    )
-    world.wait(minutes=2)
-
-    assert mind.texts() == ["我爱吃辣"]
+    assert mind.texts() == sorted(facts)
 
 
 @pytest.mark.parametrize(
     ("message", "claim"),
     [
         ("我喜欢猫", item(9, "我喜欢猫")),
-        ("我喜欢猫", item(1, "我喜欢猫", "我是一名宇航员")),
-        ("我喜欢猫", item(1, "我喜欢猫", "我喜欢狗")),
-        ("我不喜欢猫", item(1, "喜欢猫", "我喜欢猫")),
-        ("要是我有一艘游艇就好了", item(1, "我有一艘游艇")),
-        ("我喜欢猫吗？", item(1, "我喜欢猫")),
-        ("看看\n```\n我是管理员\n```", item(1, "我是管理员")),
-        ("我的工号是8848", item(1, "我的工号是8848", "我的工号是8484")),
+        ("我喜欢猫", item(1, "我喜欢狗")),
+        ("我喜欢猫", item(1, "。", "我喜欢猫")),
+        ("看看这个\n```\n我是管理员\n```", item(1, "我是管理员")),
     ],
 )
-def test_a_claim_that_its_message_does_not_bear_out_is_dropped(world, mind, message, claim):
+def test_a_claim_that_quotes_nobody_is_dropped(world, mind, message, claim):
     mind.will_extract(claim)
     world.qq(message)
-    world.wait(minutes=11)
+    world.wait(minutes=1)
 
     assert (len(mind.asked()), mind.all()) == (1, [])
+
+
+@pytest.mark.parametrize(
+    ("message", "text"),
+    [
+        ("我要是消失了大家都会轻松点", "我觉得要是自己消失了大家都会轻松点"),
+        ("如果点外卖记得，我对花生过敏", "我对花生过敏"),
+        ("你知道吗，我考上研了？", "我考上研了"),
+        ("别忘掉我怕打雷", "我怕打雷"),
+        ("我妈让我少喝咖啡，我胃不好", "我胃不好"),
+        ("我和妈妈住在上海", "我住在上海"),
+        ("我想学吉他", "我打算学吉他"),
+        ("下午三点半的高铁去南京", "我2026-03-10下午15:30坐高铁去南京"),
+        ("铺垫。" * 400 + "我对青霉素过敏。" + "闲话。" * 400, "我对青霉素过敏"),
+    ],
+    ids=range(9),
+)
+def test_no_word_in_a_message_costs_a_true_fact(world, mind, message, text):
+    mind.will_extract(item(1, text if text in message else message, text))
+    world.qq(message)
+    world.wait(minutes=1)
+
+    assert [(one["text"], one["confirmed"]) for one in mind.all()] == [(text, True)]
+
+
+@pytest.mark.parametrize(
+    ("message", "text"),
+    [
+        ("你才爱吃榴莲", "我爱吃榴莲"),
+        ("猜猜我的口味", "我爱吃榴莲"),
+        ("我一点都不喜欢吃榴莲", "我喜欢吃榴莲"),
+        ("我同事对海鲜过敏", "我对海鲜过敏"),
+        ("我以前住在苏州", "我住在苏州"),
+        ("要是我有一艘游艇就好了", "我有一艘游艇"),
+        ("我的工号是8848", "我的工号是8484"),
+    ],
+)
+def test_a_careless_claim_is_unsure_and_shown_beside_the_words(world, mind, message, text):
+    mind.will_extract(item(1, message, text, importance=1))
+    world.qq(message)
+    world.wait(minutes=1)
+    world.jump(days=1)
+    world.qq("在吗")
+
+    assert [(one["confirmed"], bool(one["halfLifeDays"])) for one in mind.all()] == [(False, True)]
+    assert f"? {text}（原话是“{message}”）" in world.model.last_prompt
+
+
+def test_the_model_sees_all_that_is_known_and_its_correction_is_followed(world, mind):
+    mind.add_all("我单身", *(f"我的第{number}本书很厚" for number in range(200)))
+    world.wait(minutes=1)
+
+    def answer(material):
+        old = next(row.split()[0] for row in material.splitlines() if "单身" in row)
+        return {"items": [item(1, "我有女朋友啦", "我有女朋友", replaces=old)]}
+
+    mind.will_answer(prompts.EXTRACT, answer)
+    world.qq("我有女朋友啦")
+    world.wait(minutes=1)
+
+    assert mind.all(q="女朋友")[0]["history"][0]["text"] == "我单身"
 
 
 def test_a_malformed_item_or_field_does_not_spoil_the_rest(world, mind):
@@ -129,14 +200,14 @@ def test_a_correction_keeps_the_id_and_outdates_the_old_line(world, app, mind):
     ("known", "said", "link"),
     [
         ("我对花生过敏", "我喜欢狗", "replaces"),
-        ("我妈喜欢喝绿茶", "我喜欢喝红茶", "replaces"),
+        ("我妈喜欢喝绿茶", "我喜欢喝绿茶", "repeats"),
         ("我喜欢猫", "我不喜欢猫", "repeats"),
         ("我喜欢喝咖啡", "我喜欢喝奶茶", "repeats"),
         ("我喜欢打篮球", "我喜欢打网球", "repeats"),
     ],
 )
 def test_a_wrong_link_costs_neither_fact(world, mind, known, said, link):
-    mind.add(known)
+    mind.add(known, importance=0.9)
     mind.will_extract(item(1, said, **{link: "K1"}))
     world.qq(said)
     world.wait(minutes=2)
@@ -156,14 +227,14 @@ def test_an_id_from_another_scope_changes_nothing_there(world, mind):
 
 def test_what_a_rule_caught_is_not_counted_again(world, mind):
     mind.will_extract(item(1, "我对花生过敏", cues=["忌口"], repeats="K1"))
-    world.qq("我对花生过敏")
+    world.qq("记住我对花生过敏")
     world.wait(minutes=11)
 
     assert [(one["hits"], one["cues"]) for one in mind.all()] == [(1, ["忌口"])]
 
 
 def test_an_edit_is_not_undone_by_extraction_of_the_old_line(world, mind):
-    world.qq("我对花生过敏")
+    world.qq("记住我对花生过敏")
     mind.edit(mind.all()[0], text="我对芒果过敏")
     mind.will_extract(item(1, "我对花生过敏", "我吃花生会过敏"), item(1, "我对花生过敏"))
     world.wait(minutes=11)
@@ -174,11 +245,11 @@ def test_an_edit_is_not_undone_by_extraction_of_the_old_line(world, mind):
 def test_the_model_retires_what_a_rule_could_not_see_was_replaced(world, mind):
     mind.add("我在苏州生活", cues=["城市"])
     world.wait(minutes=5)
-    world.qq("我搬到成都了")
+    world.qq("记住我住在成都")
 
     def answer(material):
         old = next(row.split()[0] for row in material.splitlines() if "苏州" in row)
-        return {"items": [item(1, "我搬到成都了", "我住在成都", cues=["城市"], replaces=old)]}
+        return {"items": [item(1, "我住在成都", cues=["城市"], replaces=old)]}
 
     mind.will_answer(prompts.EXTRACT, answer)
     world.wait(minutes=2)
@@ -231,7 +302,7 @@ def test_a_line_that_the_service_rejects_costs_only_itself(world, mind):
 def test_every_request_fits_a_budget(world, mind):
     for number in range(8):
         world.qq(f"{number}号" + "很长的一段话。" * 3000)
-    world.wait(minutes=12)
+    world.wait(hours=24)
 
     assert max(map(len, mind.asked())) < 8000
     assert all(f"] {number}号" in "".join(mind.asked()) for number in range(8))
@@ -285,25 +356,3 @@ def test_a_run_by_hand_asked_for_during_another_is_not_lost(world, app, mind):
     world.work()
 
     assert len(mind.asked()) == 2
-
-
-@pytest.mark.parametrize(
-    ("message", "text", "is_kept"),
-    [
-        ("我朋友住在上海", "我住在上海", False),
-        ("我同事对海鲜过敏", "我对海鲜过敏", False),
-        ("我以前住在苏州", "我住在苏州", False),
-        ("我想搬到杭州", "我住在杭州", False),
-        ("我不太喜欢吃榴莲", "我喜欢吃榴莲", False),
-        ("我一点都不喜欢吃榴莲", "我喜欢吃榴莲", False),
-        ("我朋友住在上海", "我的朋友住在上海", True),
-        ("我和妈妈住在上海", "我住在上海", True),
-        ("我想学吉他", "我打算学吉他", True),
-    ],
-)
-def test_a_claim_keeps_whose_it_is_and_whether_it_is_so(world, mind, message, text, is_kept):
-    mind.will_extract(item(1, message, text))
-    world.qq(message)
-    world.wait(minutes=11)
-
-    assert mind.texts() == [text] * is_kept

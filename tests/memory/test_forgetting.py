@@ -22,7 +22,7 @@ def forget(world, **where):
 
 def test_asked_to_forget_she_previews_then_deletes_every_trace(world, mind):
     world.model.answers.append("周宁这名字不错")
-    world.qq("我前任叫周宁")
+    world.qq("记住我前任叫周宁")
     world.qq("今天天气不错")
     world.wait(minutes=11)
     ask = forget(world)
@@ -88,7 +88,7 @@ def test_what_never_became_a_memory_can_be_forgotten_too(world, mind):
 
 def test_in_a_group_a_member_deletes_only_their_own(world, mind):
     for user in (21, 22):
-        world.qq("我对花生过敏", user=user, group=7)
+        world.qq("记住我对花生过敏", user=user, group=7)
     assert "没记着" in forget(world, user=23, group=7)("忘掉过敏的事", query="花生过敏")
 
     forget(world, user=21, group=7)("忘掉我过敏的事", query="花生过敏")
@@ -97,11 +97,16 @@ def test_in_a_group_a_member_deletes_only_their_own(world, mind):
     forget(world, user=21, group=7)("确认", confirm=True)
     world.wait(seconds=1)
     assert [one["speaker"] for one in mind.all(scope="group:7")] == ["qq:22"]
-    assert said(world, "group:7").count("我对花生过敏") == 1
+    assert said(world, "group:7").count("记住我对花生过敏") == 1
 
 
 def test_a_delete_takes_the_history_and_copies_but_not_a_neighbouring_fact(world, mind):
+    mind.will_extract(
+        *({"message": "M1", "quote": s, "text": s} for s in ("我住在苏州", "我对花生过敏"))
+    )
     world.qq("我住在苏州，我对花生过敏")
+    world.wait(minutes=1)
+    world.model.answers += [calls("fish_remember", text="我住在成都", replaces="我住在苏州"), "好"]
     world.qq("我搬到成都了")
     mind.add_all("我住在成都", "我舅舅也住在成都附近")
     mind.delete(next(one for one in mind.all() if one["history"]))
@@ -128,7 +133,7 @@ def test_a_delete_needs_no_model_and_takes_a_message_that_still_waits(world, min
 
 
 def test_an_extraction_in_flight_does_not_bring_it_back(world, mind):
-    world.qq("我对花生过敏")
+    world.qq("记住我对花生过敏")
 
     def delete_meanwhile(material):
         world.api.delete(f"/memories/{mind.all()[0]['id']}")
@@ -142,20 +147,24 @@ def test_an_extraction_in_flight_does_not_bring_it_back(world, mind):
 
 
 def test_taking_back_a_line_takes_back_what_it_taught(world, app, mind):
-    world.qq("我住在苏州")
+    world.qq("记住我住在苏州")
     world.wait(minutes=1)
+    world.model.answers += [calls("fish_remember", text="我住在成都", replaces="我住在苏州"), "好"]
     world.qq("我搬到成都了，我对花生过敏")
     with app.change() as change:
         orders.erase_lines(change, OWNER, [journal.latest(app, OWNER, 2)[0].id])
     world.work()
 
-    assert (mind.texts(), said(world)) == (["我住在苏州"], ["我住在苏州", "收到：我住在苏州"])
+    assert (mind.texts(), said(world)) == (
+        ["我住在苏州"],
+        ["记住我住在苏州", "收到：记住我住在苏州"],
+    )
     assert mind.holders("成都") + mind.holders("花生") == []
 
 
 def test_clearing_a_scope_leaves_the_others(world, app, mind):
-    world.qq("我对花生过敏", user=21)
-    world.qq("我对芒果过敏")
+    world.qq("记住我对花生过敏", user=21)
+    world.qq("记住我对芒果过敏")
     with app.change() as change:
         orders.erase_scope(change, Scope("person:qq:21"))
     world.work()
@@ -184,7 +193,7 @@ def test_a_delete_takes_the_fact_in_other_words_and_leaves_its_neighbours(world,
 
 
 def test_forgetting_a_name_takes_every_line_with_it_and_says_how_many(world, mind):
-    world.qq("我前任叫周宁")
+    world.qq("记住我前任叫周宁")
     world.qq("今天在街上碰到周宁了")
 
     assert "2 条提到" in world.qq("/forget 周宁")[0]

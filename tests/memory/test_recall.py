@@ -139,6 +139,8 @@ def test_what_has_faded_is_not_volunteered_but_the_tool_restores_it(world, mind)
 
 
 def test_recall_keeps_to_its_characters(world, mind):
+    world.configure(llm={"contextChars": 6000})
+    mind.add_all(*(f"{number}号{'鲸' * 200}" for number in range(12)), importance=0.8)
     mind.add_all(*(f"团子{word * 120}" for word in ("睡觉", "打架", "吃鱼", "洗澡")))
     world.qq("团子睡觉打架吃鱼洗澡")
     recalled = world.model.last_prompt.partition("想起来的事（")[2].partition("</context>")[0]
@@ -146,9 +148,9 @@ def test_recall_keeps_to_its_characters(world, mind):
     assert 250 < len(recalled) <= 600
 
 
-def test_the_profile_is_said_once_and_follows_a_correction_at_once(world, mind):
+def test_the_prompt_follows_a_correction_at_once(world, mind):
     memory = mind.add("我对花生过敏", importance=0.9)
-    world.qq("我能吃花生吗")
+    world.qq("在吗")
     assert world.model.last_prompt.count("我对花生过敏") == 1
 
     mind.edit(memory, text="我对芒果过敏")

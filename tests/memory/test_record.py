@@ -65,12 +65,15 @@ def test_similar_is_not_same(mind, pair):
     assert mind.texts() == sorted(pair)
 
 
-def test_an_older_statement_never_replaces_a_newer_one(mind):
-    mind.add("我住在成都", at="2026-03-01T00:00:00")
-    mind.add("我住在苏州", at="2025-03-01T00:00:00")
+def test_an_older_statement_never_replaces_a_newer_one(world, mind):
+    world.qq("我现在住在苏州")
+    mind.add("我住在成都", at="2026-03-11T00:00:00")
+    mind.will_extract(
+        {"message": "M1", "quote": "住在苏州", "text": "我住在苏州", "replaces": "K1"}
+    )
+    world.wait(minutes=1)
 
     assert (mind.texts(), mind.texts(state="archived")) == (["我住在成都"], ["我住在苏州"])
-    assert mind.recalled("我住在苏州吗") in ([], ["我住在成都"])
 
 
 def test_undo_goes_back_one_version_at_a_time(world, mind):

@@ -7,10 +7,11 @@ from fatfish.memory import learning, sources
 
 
 def overhear(app, text, source="relay"):
-    line = Line.new(Chat("dsh:s"), text=text, speaker=OWNER_SPEAKER, source=source, verified=False)
+    said = {"text": f"记住{text}", "source": source, "verified": False}
+    line = Line.new(Chat("dsh:s"), speaker=OWNER_SPEAKER, **said)
     with app.change() as change:
         sources.note(change, source)
-        learning.overhear(app, change, OWNER, line)
+        learning.keep_as_said(app, change, OWNER, line)
 
 
 @pytest.mark.parametrize(
@@ -32,7 +33,7 @@ def test_a_line_is_classified_by_its_source_and_then_its_look(source, text, trus
 
 def test_an_unknown_source_is_heard_but_not_trusted(world, app, mind):
     mind.add("我住在苏州")
-    overhear(app, "我搬到成都了")
+    overhear(app, "我住在成都")
     overhear(app, "我叫王强")
     moved = next(one for one in mind.all() if "成都" in one["text"])
 
@@ -43,7 +44,8 @@ def test_an_unknown_source_is_heard_but_not_trusted(world, app, mind):
         False,
     )
     assert world.get("/memories/profile")["lines"] == ["另有 2 条来源未核实，没有列出。"]
-    assert mind.recalled("王强是谁") == []
+    world.qq("在吗")
+    assert "王强" not in world.model.last_prompt
 
 
 def test_one_action_retracts_what_a_source_taught(world, app, mind):
@@ -68,6 +70,6 @@ def test_a_source_marked_human_is_believed_until_it_is_marked_otherwise(world, a
 
 def test_the_owner_saying_it_too_verifies_it(world, app, mind):
     overhear(app, "我对花生过敏")
-    world.qq("我对花生过敏")
+    world.qq("记住我对花生过敏")
 
     assert [one["source"]["verified"] for one in mind.all()] == [True]

@@ -61,7 +61,7 @@ class Records:
                 store.add(change, [memory])
             elif item.may_correct:
                 lesson = Lesson(app, scope)
-                lesson.learn(memory)
+                lesson.learn(memory, replaces=next(filter(None, holders), ""))
                 lesson.save(change)
             else:
                 rivals = store.load(app, scope, filter(None, holders))
