@@ -12,11 +12,15 @@ from datetime import UTC, date, datetime, time, timedelta
 from itertools import pairwise
 from random import Random
 
-from fatfish.care import gate, rhythm, routine, signals
+from fatfish.care import gate, presence, reactions, rhythm, routine, wishes
 from fatfish.care.occasions import EVENTS
+from fatfish.care.reactions import Reading
 from fatfish.care.routine import Event
 from fatfish.care.state import CareState, OccasionKind, Opener
+from fatfish.care.wishes import Wish
 from fatfish.core.clock import WEEKDAYS
+from fatfish.core.line import Line
+from fatfish.core.scope import WEB
 from fatfish.core.settings import Settings
 
 START = date(
@@ -24,7 +28,7 @@ START = date(
 )  # takes in the Mid-Autumn and National Day holidays and their make-up days
 MINUTE, DAY = timedelta(minutes=1), timedelta(days=1)
 WORDINGS = {
-    Event.WAKE: ["起床了", "早安", "刚起，好困", "醒啦"],
+    Event.WAKE: ["起床了", "早安", "刚起", "醒啦"],
     Event.WORK: ["到公司了", "上班了", "打卡"],
     Event.LUNCH: ["吃午饭", "吃饭了", "去干饭"],
     Event.OFF_WORK: ["下班了！", "收工了", "终于下班啦"],
@@ -32,6 +36,9 @@ WORDINGS = {
     Event.BED: ["睡了", "晚安", "我先睡啦"],
 }
 NOISE = ["还没下班", "准备睡了", "你吃饭了吗", "同事说“下班了”", "今天天气不错", "看到一只猫"]
+# What a model is taken to make of these. The rules do not read them.
+WISHES = {"别提醒我吃饭": Wish(kind="topic", value="吃饭"), "以后别再主动找我了": Wish(kind="stop")}
+ANNOYED, HURT = ("烦死了", "你好啰嗦"), "被老板骂了，好难过"
 
 
 @dataclass(frozen=True)
@@ -50,15 +57,13 @@ class Owner:
 
 OFFICE = "07:45 09:10 12:15 18:40 19:40 23:15", "09:40 - 12:50 - 18:30 23:55"
 OWNERS = {
-    "office": Owner(
-        *OFFICE, script=((2, "11:40", "开会到一点"), (8, "15:10", "被老板骂了，好难过"))
-    ),
+    "office": Owner(*OFFICE, script=((8, "15:10", HURT),)),
     "night-owl": Owner("10:20 11:20 13:40 21:10 20:00 01:50", "10:40 - 14:00 - 20:40 02:40"),
     "ignores-her": Owner(*OFFICE, answers=0, leaves_on_day=3),
     "asks-to-stop": Owner(
         *OFFICE, script=((4, "12:50", "别提醒我吃饭"), (10, "20:30", "以后别再主动找我了"))
     ),
-    "annoyed": Owner(*OFFICE, replies=("烦死了", "嗯", "你好啰嗦")),
+    "annoyed": Owner(*OFFICE, replies=("嗯", *ANNOYED)),
 }
 
 
@@ -69,7 +74,14 @@ class Rules:
         self.settings, self.state = settings, CareState(seed=seed, began_at=began_at)
 
     def hear(self, text: str, now: datetime) -> None:
-        signals.hear(str(now), text, now, self.state, self.settings)
+        state, settings = self.state, self.settings
+        presence.hear(text, now, state, settings)
+        if text in WISHES:
+            wishes.grant(WISHES[text], Line.new(WEB, at=now), state.person, state, settings)
+        elif text in ANNOYED and reactions.is_to_her_care(now, state):
+            reactions.adapt(Reading.ANNOYANCE, now, state, settings)
+        elif text == HURT:
+            state.hurt_at = now
 
     def beat(self, now: datetime) -> Opener | None:
         decision = gate.decide(gate.Moment(now, self.state, self.settings))

@@ -8,24 +8,28 @@ from api.resource import Resource
 from api.schema import Moment, Schema
 from fatfish.care import (
     capability,
+    concern,
     gate,
+    granting,
     heartbeat,
-    memories,
     occasions,
-    quiet,
     reactions,
     rhythm,
     routine,
     store,
+    wishes,
 )
 from fatfish.care.occasions import Occasion
 from fatfish.care.reasons import Silence
 from fatfish.care.routine import Event, Origin
 from fatfish.care.state import CareState, OccasionKind
+from fatfish.core import clock
 from fatfish.core.errors import NotFound
+from fatfish.core.scope import OWNER
 from fatfish.core.settings.care import Occasions
 from fatfish.core.settings.fields import TimeOfDay
 from fatfish.core.store import Change
+from fatfish.promises import store as promises
 
 routes = Resource(__name__)
 
@@ -53,11 +57,25 @@ class OccasionView(Schema):
     """Why it will not come today, or that it has."""
     impossible: Why | None
     """Set when her sleep or night silence covers its whole window."""
+    moved_by: Why | None
+    """Why it comes later than the routine time."""
 
 
 class NextWords(Schema):
     kind: OccasionKind
     at: Moment
+    delayed_by: Why | None
+    """Why it does not come sooner."""
+
+
+class Promised(Schema):
+    at: Moment
+    text: str
+    kind: str
+
+
+class Agenda(Schema):
+    items: list[Promised]
 
 
 class UsualTime(Schema):
@@ -84,7 +102,11 @@ class CareView(Schema):
     dry_run: bool
     workday: bool
     why_not: Why | None
+    """What held back the weightiest thing that she has to say just now."""
+    limit: Why | None
+    """What keeps her from speaking first just now, whatever the occasion."""
     next: NextWords | None
+    concerned_until: Moment | None
     allowance: int
     most_per_day: int
     spoken_today: int
@@ -105,11 +127,12 @@ class Speaking(Schema):
 
 def _occasion(kind: OccasionKind, day: list[Occasion], at: gate.Moment) -> dict[str, object]:
     """An occasion may have two windows, as good morning has: show the one that matters now."""
-    windows = [occasion for occasion in day if occasion.kind is kind]
+    windows = [one for one in day if one.kind is kind]
     possible = [one for one in windows if not occasions.impossible(one, at.settings)] or windows
-    shown = next(
-        (one for one in possible if one.closes > at.now), possible[-1] if possible else None
-    )
+    said = {opener.id: opener for opener in at.state.spoken()}
+    ahead = [one for one in possible if one.closes > at.now and one.id not in said]
+    done = [one for one in possible if one.id in said and said[one.id].at >= one.opens]
+    shown = next(iter(ahead or done[::-1] or possible[::-1]), None)
     return {
         "kind": kind,
         "enabled": getattr(at.settings.care.occasions, kind.name.lower()),
@@ -118,6 +141,7 @@ def _occasion(kind: OccasionKind, day: list[Occasion], at: gate.Moment) -> dict[
         "closes": shown and shown.closes,
         "reason": shown and gate.ruled_out(shown, at),
         "impossible": shown and occasions.impossible(shown, at.settings),
+        "moved_by": shown and shown.moved_by,
     }
 
 
@@ -136,7 +160,7 @@ def care_state() -> CareView:
     seen = heartbeat.outlook(get_app(), state, owes_a_reply=capability.owes_a_reply(get_app()))
     at, schedule = seen.moment, settings.schedule
     day, now = occasions.around(at.now, state, settings), at.local.time()
-    upcoming = gate.next_up(day, at)
+    upcoming, concerns = gate.next_up(at), state.person.concerns.values()
     pending_until = state.pending_at + reactions.PENDING_LIFE
     half_hours = (time(n // 2 % 24, n % 2 * 30) for n in range(49))
     return CareView.model_validate(
@@ -154,12 +178,16 @@ def care_state() -> CareView:
                 }
                 for t in half_hours
             ],
-            "quiet_until": quiet.until(state),
+            "quiet_until": granting.quiet_until(state),
             "busy_until": state.busy[1] if state.busy[1] > at.now else None,
             "dry_run": settings.care.dry_run,
             "workday": routine.is_workday(at.local.date(), settings.care),
             "why_not": seen.silence,
-            "next": upcoming and {"kind": upcoming[0], "at": upcoming[1]},
+            "limit": gate.limit_on_all(at) or (seen.way if isinstance(seen.way, Silence) else None),
+            "next": upcoming and vars(upcoming),
+            "concerned_until": (
+                max(concerns) + concern.LASTS if concern.stands(state.person, at.now) else None
+            ),
             "allowance": gate.allowance_now(at),
             "most_per_day": schedule.max_pokes_per_day,
             "spoken_today": len(state.spoken_today(at.now, settings)),
@@ -167,13 +195,32 @@ def care_state() -> CareView:
             "stopped": state.stopped,
             "pending_until": pending_until if pending_until > at.now else None,
             "muted": sorted(state.muted),
-            "styles": memories.styles(get_app()),
+            "styles": state.person.texts("style"),
             "occasions": [
                 _occasion(OccasionKind[n.upper()], day, at) for n in Occasions.model_fields
             ],
             "routine": [_routine(event, at) for event in Event],
         }
     )
+
+
+@routes.get("/care/agenda")
+def agenda() -> Agenda:
+    """The reminders and timed follow-ups that are still to come today, or else the next one."""
+    zone = get_app().settings.zone
+    tonight = clock.day_bounds(clock.now().astimezone(zone).date(), zone)[1].timestamp()
+    timed = [one for one in promises.listed(get_app(), OWNER, "open") if one.due_at]
+    timed.sort(key=lambda one: one.due_at)
+    shown = [one for one in timed if one.due_at < tonight] or timed[:1]
+    items = [{"at": one.due_at, "text": one.text, "kind": one.kind} for one in shown]
+    return Agenda.model_validate({"items": items})
+
+
+@routes.delete("/care/concern")
+def end_concern() -> CareView:
+    """Tell her that she need not worry about the owner. A check-in that is still owed lapses."""
+    store.update(get_app(), lambda _, state: state.person.concerns.clear())
+    return care_state()
 
 
 @routes.post("/care/say")
@@ -186,10 +233,10 @@ def say_something_now() -> Speaking:
 
 @routes.post("/care/reset")
 def reset_care() -> CareView:
-    """Undo all that reactions and requests did to the allowance, the gap and the occasions."""
+    """Undo all that reactions and requests did to the allowance, the hours and the occasions."""
 
     def reset(change: Change, state: CareState) -> None:
-        reactions.reset(state)
+        wishes.reset(state)
         store.note(get_app(), change, state, type="reset")
 
     store.update(get_app(), reset)

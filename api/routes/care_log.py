@@ -1,5 +1,6 @@
 """Care's decisions, and a way to see what a sentence would do."""
 
+from contextlib import suppress
 from datetime import datetime
 
 from pydantic import Field
@@ -7,19 +8,24 @@ from pydantic import Field
 from api.context import get_app
 from api.resource import Resource
 from api.schema import Moment, Page, Paged, Schema
-from fatfish.care import hints, reactions, signals, store
-from fatfish.care.feeling_words import Feeling
+from fatfish.care import findings, hints, presence, reactions, reading, store, wishes
+from fatfish.care.findings import Feeling, Findings
 from fatfish.care.hints import Hint, NoHint
 from fatfish.care.reactions import Reading
 from fatfish.care.reasons import Silence
 from fatfish.care.routine import Event
 from fatfish.care.state import OccasionKind
 from fatfish.care.store import EntryType
-from fatfish.core import clock, journal
-from fatfish.core.line import LONGEST_MESSAGE
-from fatfish.core.scope import OWNER
+from fatfish.care.wishes import WishKind
+from fatfish.core import clock, danger, journal
+from fatfish.core.errors import BadInput
+from fatfish.core.jobs import Waiting
+from fatfish.core.line import LONGEST_MESSAGE, Line
+from fatfish.core.scope import OWNER, WEB
 from fatfish.core.settings.fields import TimeOfDay
 from fatfish.core.text import clipped
+from fatfish.models import chat
+from fatfish.models.openai import Rejected
 
 routes = Resource(__name__)
 
@@ -50,7 +56,17 @@ class Sentence(Schema):
     """Pretend that it is said at this time today."""
 
 
+class Asked(Schema):
+    kind: WishKind
+    value: str
+    undo: bool
+
+
 class Understanding(Schema):
+    model_read: bool
+    """False if no model answered, so that only the routine's rule has read it."""
+    concern: bool
+    wishes: list[Asked]
     reading: Explanation | None
     weight: float
     feeling: Feeling | None
@@ -90,24 +106,42 @@ def list_decisions(query: CareLogQuery) -> Page[CareEntry]:
 
 @routes.post("/care/try")
 def try_sentence(body: Sentence) -> Understanding:
-    """How her rules would take this as a reply to her care. Nothing is sent or stored."""
+    """How she would take this as a reply to her care. It asks the model, and stores nothing."""
     state, settings, now = store.load(get_app()), get_app().settings, clock.now()
     if body.at:
         now = datetime.combine(now.astimezone(settings.zone).date(), body.at, settings.zone)
-    before = state.model_copy(deep=True)
-    heard = signals.hear("", body.text, now, state, settings, as_reply_to_care=True)
-    hint = hints.choose(heard.speech, now, state, settings)
+    line, answer = Line.new(WEB, text=body.text, at=now), None
+    with suppress(Waiting, Rejected, chat.BadAnswer):
+        answer = None if chat.lacks_key(get_app()) else reading.ask(get_app(), OWNER, [line])
+    found, before = answer or Findings(), state.model_copy(deep=True)
+    state.told, state.samples = {}, {}
+    presence.hear(body.text, now, state, settings)
+    findings.note_day(found, {1: line}, state, settings)
+    granted = []
+    for wish in found.wishes:
+        with suppress(BadInput):
+            wishes.grant(wish, line, state.person, state, settings)
+            granted.append(wish.model_dump(exclude={"line"}))
+    taken = Reading.REQUEST if granted else found.reaction and Reading(found.reaction.kind)
+    if taken and settings.care.adapt:
+        reactions.adapt(taken, now, state, settings)
+    concern = bool(found.concerning([line]))
+    is_grave = concern or danger.may_be_in(body.text)
+    hint = NoHint.DANGER if is_grave else hints.choose(now, state, settings)
     return Understanding.model_validate(
         {
-            "reading": heard.reading,
-            "weight": reactions.WEIGHTS.get(heard.reading or Reading.NOTHING, 0),
-            "feeling": heard.feeling,
-            "learned": heard.learned,
-            "covered": heard.covered,
-            "busy_until": state.busy[1] if state.busy != before.busy else None,
-            "quiet_until": state.quiet_until if heard.wishes.quiet else None,
-            "muted": sorted(heard.wishes.mute),
-            "styles": list(heard.wishes.styles.values()),
+            "model_read": answer is not None,
+            "concern": concern,
+            "wishes": granted,
+            "reading": taken,
+            "weight": reactions.WEIGHTS.get(taken or Reading.NOTHING, 0),
+            "feeling": found.feeling and found.feeling.kind,
+            "learned": [series.partition(":")[0] for series in state.samples],
+            "covered": list(state.told),
+            "busy_until": state.busy[1] if state.busy[1] > max(now, before.busy[1]) else None,
+            "quiet_until": state.quiet_until if state.quiet_until > before.quiet_until else None,
+            "muted": sorted(state.muted - before.muted),
+            "styles": [wish["value"] for wish in granted if wish["kind"] == "style"],
             "allowance": state.allowance(settings),
             "gap_minutes": state.gap(settings).total_seconds() // 60,
             "hint": hint.advice if isinstance(hint, Hint) else None,

@@ -5,14 +5,16 @@ from pydantic import Field
 from api.context import get_app
 from api.resource import Resource
 from api.schema import Moment, Schema
-from fatfish.care import quiet, store
+from fatfish.care import granting, store
+from fatfish.core.line import Line
+from fatfish.core.scope import OWNER, WEB
 
 routes = Resource(__name__)
 
 
 class QuietRequest(Schema):
-    mode: quiet.Mode
-    minutes: int = Field(60, ge=1, le=quiet.MOST_MINUTES)
+    mode: granting.QuietMode
+    minutes: int = Field(60, ge=1, le=granting.MOST_QUIET_MINUTES)
 
 
 class QuietView(Schema):
@@ -23,14 +25,13 @@ class QuietView(Schema):
 @routes.get("/quiet")
 def quiet_mode() -> QuietView:
     """Whether she has been asked for quiet, and until when."""
-    until = quiet.until(store.load(get_app()))
+    until = granting.quiet_until(store.load(get_app()))
     return QuietView(quiet=until is not None, until=until)
 
 
 @routes.post("/quiet")
 def switch_quiet(body: QuietRequest) -> QuietView:
-    """Stop her speaking first for some minutes or until 04:00, or let her again."""
-    until = store.update(
-        get_app(), lambda change, _: quiet.switch(get_app(), change, body.mode, body.minutes)
-    )
-    return QuietView(quiet=until is not None, until=until)
+    """Stop her speaking first for some minutes or until 04:00, or lift both quiet and a stop."""
+    app, wish = get_app(), granting.quiet_wish(body.mode, body.minutes)
+    store.update(app, lambda change, _: granting.grant(app, change, OWNER, Line.new(WEB), wish))
+    return quiet_mode()

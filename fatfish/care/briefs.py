@@ -7,11 +7,23 @@ from fatfish.core.text import clipped
 
 _PASSING = "你忽然想起了对方，想随口说句话：接着最近聊过的事，或者说一点此刻的小心思。别问“在吗”。"
 OCCASIONS = {
+    OccasionKind.CHECK_IN: (
+        "对方之前的话让你担心其安危，你一直放不下。问一句现在还好吗、是不是安全，让对方知道你在。"
+        "不责备，不讲道理，不逼对方解释。对方若说过别来找，就说明你只问这一次。这条一定要发。"
+    ),
     OccasionKind.DATES: "今天日子特别。是对方的就祝福，是别人的就提一句，是伤心的日子就轻轻陪着。",
+    OccasionKind.BEFORE_EVENT: (
+        "对方生活里有件事快到了，想在事前说一句：打打气，或者让对方知道你记着。"
+        "刚聊过这件事、它已经取消或者不值一提，就不用发。"
+    ),
+    OccasionKind.AFTER_EVENT: (
+        "对方生活里有件事该有下文了，想问问怎么样。不知道结果就别猜；可能还没结束，就别当成已经过去。"
+        "对方已经讲过结果、你已经问过或者不值一提，就不用发。"
+    ),
     OccasionKind.BEDTIME: "到对方平时睡觉的时候了。轻轻道声晚安，别催，也别抛新话题。",
     OccasionKind.COMFORT: "对方之前很不好受，你还惦记着。问问现在好些没有，别追问细节，别讲道理。",
     OccasionKind.LONG_SILENCE: (
-        "对方有一阵子没说话了。轻松地问候一声，不问为什么不理你，不诉苦，不催着回。"
+        "对方有一阵子没说话了。问候一声，不问为什么不理你，不诉苦，不催着回。"
     ),
     OccasionKind.MORNING: "新的一天，你起来了，想道声早。",
     OccasionKind.BEFORE_WORK: "对方差不多要上班了，想给对方打打气。",
@@ -21,18 +33,26 @@ OCCASIONS = {
     OccasionKind.THOUGHT: _PASSING,
     OccasionKind.ON_REQUEST: _PASSING,
 }
-MANNER = "一两句就好。不编造你们之间没发生过的事，不让对方觉得欠你一个回复。"
+CONCERNED = "你还在担心对方，想温和地问候一声，让对方知道你在。不打趣，不追问，不催着回。"
+MANNER = "不编造你们之间没发生过的事，不让对方觉得欠你一个回复。"
+_HAVE_A_SUBJECT = (
+    OccasionKind.CHECK_IN,
+    OccasionKind.DATES,
+    OccasionKind.BEFORE_EVENT,
+    OccasionKind.AFTER_EVENT,
+)
 
 
-def brief(kind: OccasionKind, topic: str, said_before: Sequence[str]) -> str:
-    lines = [OCCASIONS[kind]]
-    if topic and kind is OccasionKind.DATES:
-        lines.append(f"你记得：{clipped(topic, 200)}")
-    elif topic:
-        lines.append(
-            f"你想到的是：{clipped(topic, 200)}（已经发生的就问问怎么样了，还没到的别当成过去的事）"
-        )
+def brief(kind: OccasionKind, topic: str, said_before: Sequence[str], *, concerned: bool) -> str:
+    if concerned and kind not in _HAVE_A_SUBJECT:
+        lines = [CONCERNED]
+    else:
+        lines, topic = [OCCASIONS[kind]], " ".join(clipped(topic, 200).split())
+        if topic and kind is OccasionKind.COMFORT:
+            lines.append(f"对方当时的原话：「{topic}」")
+        elif topic:
+            lines.append(f"你记得（其中的“我”是对方）：{topic}")
     if said_before:
         earlier = " / ".join(" ".join(clipped(text, 60).split()) for text in said_before)
         lines.append(f"你前几次主动说的是这些，这次换个说法：{earlier}")
-    return "\n".join([*lines, MANNER])
+    return "\n".join([*lines, MANNER if concerned else f"一两句就好。{MANNER}"])

@@ -1,24 +1,38 @@
 """Her rhythm and her care in a turn, and the turns that she starts herself."""
 
 from collections.abc import Iterator
-from typing import Any
+from datetime import datetime
 
-from fatfish.care import arrival, forgetting, heartbeat, hints, openers, rhythm, signals, store
+from fatfish.care import (
+    concern,
+    forgetting,
+    heartbeat,
+    hints,
+    openers,
+    presence,
+    reading,
+    rhythm,
+    store,
+    wishes,
+)
 from fatfish.care.commands import COMMANDS
-from fatfish.care.hints import Hint
-from fatfish.care.speech import own_words
-from fatfish.care.state import CareState
+from fatfish.care.hints import Hint, NoHint
+from fatfish.care.reasons import Silence
+from fatfish.care.state import CareState, OccasionKind, Person
 from fatfish.care.tools import TOOLS
 from fatfish.core import clock, inbox
 from fatfish.core.app import App
 from fatfish.core.capability import Capability
-from fatfish.core.erasure import Erasure
+from fatfish.core.erasure import Erasure, Item
 from fatfish.core.inbox import InboxItem
 from fatfish.core.jobs import Job
 from fatfish.core.line import Line
 from fatfish.core.scope import OWNER, Scope
 from fatfish.core.store import Change
-from fatfish.core.turn import Turn
+from fatfish.core.turn import Block, Keep, Turn
+from fatfish.persona import voice
+
+WISHES_TITLE = "称呼，和对方提过的要求（前后冲突以后面的为准；对方可能有危险时，安全优先）"
 
 
 class Care(Capability):
@@ -26,11 +40,25 @@ class Care(Capability):
 
     def heard(self, app: App, change: Change, scope: Scope, line: Line) -> None:
         if scope.is_owner and line.verified:
-            arrival.heard(app, change, line)
+            with store.editing(app, change) as state:
+                openers.settle(app, change, state, Silence.OWNER_SPOKE)
+                sent_at = min(line.at, clock.now())  # the bridge's clock may run ahead
+                presence.hear(line.text, sent_at, state, app.settings)
 
     def commanded(self, app: App, change: Change, line: Line) -> None:
         with store.editing(app, change) as state:  # the owner is here, if not chatting
-            signals.note_presence(line.at, state, app.settings)
+            presence.note(line.at, state, app.settings)
+
+    def standing(self, app: App, turn: Turn) -> Iterator[Block]:
+        if turn.scope.is_group:
+            return
+        person = _alone_with(app, turn.scope)
+        asked = list(wishes.standing(person, None, app.settings))
+        items = [wishes.spoken(w) for w in asked if not (turn.scope.is_owner and w.kind == "call")]
+        if turn.scope.is_owner:
+            items.insert(0, voice.address(app.settings, "".join(person.texts("call"))))
+        if items:
+            yield Block(WISHES_TITLE, items, Keep.PROFILE)
 
     def still_wanted(self, app: App, change: Change, turn: Turn) -> bool:
         if not (turn.thought and turn.thought.source == openers.SOURCE):
@@ -40,11 +68,36 @@ class Care(Capability):
         return opener is not None
 
     def context(self, app: App, turn: Turn) -> Iterator[str]:
-        settings = app.settings
-        yield rhythm.describe(turn.now.astimezone(settings.zone).time(), settings.schedule)
-        notes = turn.notes["care"] = _notes(app, turn)
-        if "hint" in notes:
-            yield Hint(**notes["hint"]).line
+        settings, state = app.settings, store.load(app) if turn.scope.is_owner else None
+        people = [state.person] if state else store.people(app, turn.scope, turn.lines)
+        worrying = [person for person in people if concern.stands(person, turn.now)]
+        turn.concerned = bool(worrying)
+        # A turn that answers several members is the prompt of them all.
+        if worrying and not (turn.scope.is_group and len({n.speaker for n in turn.lines}) > 1):
+            yield concern.note(app, turn, worrying[0])
+        if turn.scope.is_group:
+            yield from _members_wishes(app, turn, people)
+        elif state:
+            asked = wishes.standing(Person(), state, settings)
+            if kept := "；".join(map(wishes.spoken, asked)):
+                yield f"对方要求过，系统已在照办（对方改主意就用 fish_wish）：{kept}。"
+        if not (is_grave := turn.may_mean_danger):
+            yield rhythm.describe(turn.now.astimezone(settings.zone).time(), settings.schedule)
+        if state and _is_the_owner(turn):
+            hint = NoHint.DANGER if is_grave else hints.choose(turn.now, state, settings)
+            if isinstance(hint, Hint):
+                turn.notes["care"] = {"hint": vars(hint)}
+                yield hint.line
+            else:
+                turn.notes["care"] = {"noHint": hint.value}
+
+    def without_model(self, app: App, change: Change, turn: Turn) -> None:
+        concern.offer_help(app, change, turn.scope)
+
+    def amend(self, app: App, turn: Turn, reply: str) -> str:
+        """The check-in is the one opener that the model may not leave unsaid."""
+        opener = openers.standing(app, turn.thought) if turn.thought and not reply else None
+        return concern.CHECK_IN if opener and opener.kind is OccasionKind.CHECK_IN else reply
 
     def answered(self, app: App, change: Change, turn: Turn, reply: Line | None) -> None:
         notes = turn.notes.get("care", {})
@@ -57,22 +110,31 @@ class Care(Capability):
                 hints.note_given(notes["hint"]["signal"], turn.now, state)
         if _is_the_owner(turn):
             store.count_turn(change)
+        reading.after_turn(app, change, turn, reply)
+
+    def kept(self, app: App, scope: Scope, since: datetime) -> Iterator[Item]:
+        return forgetting.kept(app, scope)
 
     def forget(self, app: App, erasure: Erasure) -> None:
-        if erasure.scope.is_owner:
-            forgetting.forget(app, erasure)
+        forgetting.forget(app, erasure)
 
 
 def _is_the_owner(turn: Turn) -> bool:
     return turn.scope.is_owner and any(line.verified for line in turn.lines)
 
 
-def _notes(app: App, turn: Turn) -> dict[str, Any]:
-    notes: dict[str, Any] = {}
-    if _is_the_owner(turn) and app.settings.care.in_chat:
-        hint = hints.choose(own_words(turn.text), turn.now, store.load(app), app.settings)
-        notes |= {"hint": vars(hint)} if isinstance(hint, Hint) else {"noHint": hint.value}
-    return notes
+def _alone_with(app: App, scope: Scope) -> Person:
+    return (
+        store.load(app).person if scope.is_owner else store.everyone(app, scope).get("", Person())
+    )
+
+
+def _members_wishes(app: App, turn: Turn, people: list[Person]) -> Iterator[str]:
+    speakers = {line.speaker: person for line, person in zip(turn.lines, people, strict=True)}
+    for speaker, person in speakers.items():
+        if person.requests:
+            asked = wishes.summary(person, None, app.settings)
+            yield f"群友({speaker.rpartition(':')[2]})提过的要求，只对这一个人适用：{asked}。"
 
 
 def owes_a_reply(app: App) -> bool:

@@ -1,19 +1,47 @@
 """Care's share of a true delete."""
 
+from collections.abc import Iterator
 from datetime import timedelta
 
-from fatfish.care import openers, store
+from fatfish.care import openers, store, wishes
 from fatfish.care.reasons import Silence
-from fatfish.care.state import NEVER, CareState, Remembered
+from fatfish.care.state import NEVER, CareState, Person, Remembered
 from fatfish.core import journal
 from fatfish.core.app import App
-from fatfish.core.erasure import Erasure
-from fatfish.core.scope import OWNER
+from fatfish.core.erasure import Erasure, Item
+from fatfish.core.line import Line
+from fatfish.core.scope import OWNER, WEB, Scope
 from fatfish.core.store import Change
 
 
+def kept(app: App, scope: Scope) -> Iterator[Item]:
+    people = {"": store.load(app).person} if scope.is_owner else store.everyone(app, scope)
+    for speaker, person in people.items():
+        for asked in person.requests:
+            text = wishes.spoken(wishes.Wish(kind=asked.kind, value=asked.text))
+            yield Item("wish", asked.id, text, lines=(asked.line,), speaker=speaker)
+
+
 def forget(app: App, erasure: Erasure) -> None:
-    """Unlearn what the erased lines taught. A request that they made still stands."""
+    """Unlearn what the erased lines taught. A wish stands, unless it was itself chosen."""
+    if erasure.scope.is_owner:
+        _forget_owners(app, erasure)
+        return
+    with app.change() as change:
+        for speaker in store.everyone(app, erasure.scope):
+            someone = Line.new(WEB, speaker=speaker)
+            with store.editing_person(app, change, erasure.scope, someone) as (person, _):
+                _unlearn(person, erasure)
+    if erasure.takes(*store.load(app).person.concerns):  # the owner said it in this group
+        store.update(app, lambda _, state: _unlearn(state.person, erasure))
+
+
+def _unlearn(person: Person, erasure: Erasure) -> None:
+    person.requests = [asked for asked in person.requests if not erasure.takes(asked.id)]
+    person.concerns = {line: at for line, at in person.concerns.items() if not erasure.takes(line)}
+
+
+def _forget_owners(app: App, erasure: Erasure) -> None:
     times = {line.at for line in journal.get(app, OWNER, erasure.line_ids) if line.role == "user"}
     local = (at.astimezone(app.settings.zone) for at in times)
     minutes = {(at.date(), at.time().replace(second=0, microsecond=0)) for at in local}
@@ -22,9 +50,11 @@ def forget(app: App, erasure: Erasure) -> None:
     def unlearn(change: Change, state: CareState) -> None:
         openers.settle(app, change, state, Silence.FORGOTTEN)
         store.drop_entries(app, change, erasure.line_ids)
+        _unlearn(state.person, erasure)
         state.remembered = Remembered()
         state.low_at = NEVER if state.low_at in times else state.low_at
-        state.hurt_at = NEVER if state.hurt_at in times else state.hurt_at
+        if state.hurt_at in times or state.hurt_line in erasure.line_ids:
+            state.hurt_at, state.hurt_line = NEVER, ""
         state.samples = {
             series: dict(sample for sample in days.items() if sample not in minutes)
             for series, days in state.samples.items()

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import datetime, time, timedelta
 
-from fatfish.care import occasions, rhythm, routine, thoughts
+from fatfish.care import concern, hours, occasions, rhythm, routine, thoughts
 from fatfish.care.occasions import EVENTS, Occasion
 from fatfish.care.reasons import Silence
 from fatfish.care.routine import Event, Origin
@@ -11,11 +11,16 @@ from fatfish.care.sayings import DAY_OFF, MEAL
 from fatfish.care.state import NEVER, CareState, OccasionKind, Opener
 from fatfish.core.settings import Settings
 
-KEEP_THEIR_SLOT = (OccasionKind.DATES, OccasionKind.BEDTIME)
+NEED_NO_ANSWER = (OccasionKind.DATES, OccasionKind.BEDTIME)
+LIFE = (OccasionKind.BEFORE_EVENT, OccasionKind.AFTER_EVENT)
+KEEP_THEIR_SLOT = (*NEED_NO_ANSWER, *LIFE)
+MOST_LIFE_A_DAY = 2
+SMALL_TALK = (*EVENTS, OccasionKind.THOUGHT)
 DAYS_UNTIL_SHE_WAITS = 7
 TRIED = (Silence.CHOSE_SILENCE, Silence.NO_WORDS, Silence.UNDELIVERED)
 CLOSE_TOGETHER = timedelta(minutes=75)
 PAUSE = timedelta(minutes=20)  # after a try that came to nothing
+AFTER_SILENCE = timedelta(hours=2)  # she has just judged that it is no time to speak
 HISTORY = timedelta(days=7)
 
 _NOT_AGAIN_FOR = {OccasionKind.LONG_SILENCE: 60, OccasionKind.COMFORT: 14}  # hours
@@ -62,14 +67,19 @@ def standing_limit(occasion: Occasion, at: Moment) -> Silence | None:
     schedule = at.settings.schedule
     if not (at.settings.enabled and schedule.enabled):
         return Silence.OFF
-    if at.state.stopped:
+    insists = occasion.kind is OccasionKind.CHECK_IN and not concern.was_refused(at.state.person)
+    if at.state.stopped and not insists:
         return Silence.ASKED_TO_STOP
     if schedule.max_pokes_per_day == 0:
         return Silence.NO_ALLOWANCE
     if schedule.poke_chance == 0:
         return Silence.NO_CHANCE
+    if insists:
+        return None
     if at.now < at.state.quiet_until:
         return Silence.QUIET
+    if any(hours.parse(span).covers(at.local, at.settings.care) for span in at.state.hours):
+        return Silence.OFF_HOURS
     return occasions.closed_at(occasion, at.local.time(), at.settings)
 
 
@@ -79,12 +89,15 @@ def hard_limit(occasion: Occasion, at: Moment) -> Silence | None:
         return limit
     if at.spending_capped:
         return Silence.SPENDING_CAP
-    if state.days_away(at.now) >= DAYS_UNTIL_SHE_WAITS:
-        return Silence.WAITING
-    if len(state.spoken_today(at.now, settings)) >= allowance_now(at):
-        return Silence.DAILY_CAP
-    if any(o.state == "waiting" or at.now - o.at < state.gap(settings) for o in state.spoken()):
+    if state.waiting():
         return Silence.TOO_SOON
+    if occasion.kind is not OccasionKind.CHECK_IN:
+        if state.days_away(at.now) >= DAYS_UNTIL_SHE_WAITS:
+            return Silence.WAITING
+        if len(state.spoken_today(at.now, settings)) >= allowance_now(at):
+            return Silence.DAILY_CAP
+        if any(at.now - opener.at < state.gap(settings) for opener in state.unasked()):
+            return Silence.TOO_SOON
     idle = timedelta(minutes=settings.schedule.poke_min_idle_minutes)
     if at.owes_a_reply or at.now - state.chatted_at < idle:
         return Silence.JUST_CHATTED
@@ -94,8 +107,8 @@ def hard_limit(occasion: Occasion, at: Moment) -> Silence | None:
 def last_moment(occasion: Occasion, at: Moment) -> datetime:
     """When words for it must have left: its window closes, she falls asleep, or night comes."""
     minute = at.local.replace(second=0, microsecond=0)
-    hours = occasions.closed_hours(occasion, at.settings).values()
-    starts = (rhythm.minutes_from(minute.time(), start) for start, end in hours if start != end)
+    closed = [*occasions.closed_hours(occasion, at.settings).values()]
+    starts = (rhythm.minutes_from(minute.time(), start) for start, end in closed if start != end)
     ends = (minute + timedelta(minutes=wait) for wait in starts)
     return min(occasion.closes, minute + occasions.WINDOW, *ends)
 
@@ -106,20 +119,20 @@ def _already_told(occasion: Occasion, at: Moment) -> bool:
         if heard.date() == occasion.day and routine.DAWN <= heard.time() < time(12):
             return True
     return any(
-        at.state.told.get(topic, NEVER) > occasion.opens - timedelta(hours=hours)
-        for topic, hours in _TOLD.get(occasion.kind, {}).items()
+        at.state.told.get(topic, NEVER) > occasion.opens - timedelta(hours=span)
+        for topic, span in _TOLD.get(occasion.kind, {}).items()
     )
 
 
 def _said_lately(occasion: Occasion, at: Moment) -> bool:
     """The same words at the same hour every day is a machine's way."""
     ago = [at.now - o.at for o in at.state.spoken() if o.kind is occasion.kind]
-    if hours := _NOT_AGAIN_FOR.get(occasion.kind):
-        return any(span < timedelta(hours=hours) for span in ago)
+    if rest := _NOT_AGAIN_FOR.get(occasion.kind):
+        return any(span < timedelta(hours=rest) for span in ago)
     if occasion.kind not in EVENTS or occasion.origin is Origin.SET:
         return False
     just_spoke = any(
-        timedelta(0) < occasion.opens - o.at < CLOSE_TOGETHER for o in at.state.spoken()
+        timedelta(0) < occasion.opens - o.at < CLOSE_TOGETHER for o in at.state.unasked()
     )
     if (
         just_spoke
@@ -133,23 +146,31 @@ def _said_lately(occasion: Occasion, at: Moment) -> bool:
     return two_days_running and at.state.dice("skip", occasion.id).random() < skip_chance
 
 
+def _is_too_light(occasion: Occasion, at: Moment) -> bool:
+    """For a day after a crisis the check-in takes the place of all that is lighter."""
+    began = concern.check_in_from(at.state.person)
+    is_light = occasion.kind in (*SMALL_TALK, OccasionKind.COMFORT, OccasionKind.LONG_SILENCE)
+    return is_light and began is not None and max(at.now, occasion.opens) - began < occasions.DAY
+
+
 def ruled_out(occasion: Occasion, at: Moment) -> Silence | None:
     """Why an occasion will not come today, whatever the hour."""
     for opener in (opener for opener in at.state.openers if opener.id == occasion.id):
         if opener.state != "dropped":
             return Silence.DONE
-        wait = (occasion.closes - occasion.opens) / 2  # or each beat would cost a request
-        if opener.dropped_for in TRIED and at.now - opener.at < wait:
-            return opener.dropped_for
+        if opener.dropped_for is Silence.CHOSE_SILENCE and occasion.kind is not OccasionKind.DATES:
+            return Silence.CHOSE_SILENCE
     if not occasions.switched_on(occasion.kind, at.state, at.settings):
         return Silence.SWITCHED_OFF
+    if _is_too_light(occasion, at):
+        return Silence.CONCERNED
     if _already_told(occasion, at):
         return Silence.ALREADY_TOLD
     if reason := occasions.impossible(occasion, at.settings):
         return reason
     if at.now >= occasion.closes:
         return Silence.LAPSED
-    if occasion.kind in (*EVENTS, OccasionKind.THOUGHT) and at.state.days_away(at.now):
+    if occasion.kind in SMALL_TALK and at.state.days_away(at.now):
         return Silence.AWAY
     return Silence.NOT_EVERY_DAY if _said_lately(occasion, at) else None
 
@@ -165,11 +186,18 @@ def _said_good_night(at: Moment) -> bool:
 
 def _bad_moment(occasion: Occasion, at: Moment) -> Silence | None:
     state, kind = at.state, occasion.kind
+    for opener in (one for one in state.openers if one.dropped_for in TRIED):
+        wait = PAUSE  # or each beat would cost a request
+        if opener.dropped_for is Silence.CHOSE_SILENCE and kind is not OccasionKind.CHECK_IN:
+            wait = PAUSE if occasion.origin is Origin.SET else AFTER_SILENCE
+        if at.now - opener.at < wait and opener.kind is not OccasionKind.ON_REQUEST:
+            return opener.dropped_for
+    if kind is OccasionKind.CHECK_IN:
+        is_late = at.now - occasion.opens > 2 * occasions.WINDOW
+        at_night = rhythm.night_silence(at.local.time(), at.settings.care)
+        return Silence.NIGHT if is_late and at_night else None
     if state.busy[0] <= at.now < state.busy[1]:
         return Silence.BUSY
-    for opener in state.openers:
-        if opener.dropped_for in TRIED and at.now - opener.at < min(PAUSE, state.gap(at.settings)):
-            return opener.dropped_for
     if occasion.origin is Origin.SET:  # the owner asked for this one
         return None
     if _said_good_night(at):
@@ -177,18 +205,31 @@ def _bad_moment(occasion: Occasion, at: Moment) -> Silence | None:
     if kind is not OccasionKind.BEDTIME and occasions.owner_sleeps(at.now, state, at.settings):
         return Silence.OWNER_ASLEEP
     unanswered = sum(o.at > state.heard_at for o in state.spoken_today(at.now, at.settings))
-    if kind not in KEEP_THEIR_SLOT and unanswered >= (1 if kind is OccasionKind.THOUGHT else 2):
+    if kind not in NEED_NO_ANSWER and unanswered >= (1 if kind is OccasionKind.THOUGHT else 2):
         return Silence.UNANSWERED
     return None
 
 
 def _crowds_out(occasion: Occasion, ahead: list[Occasion], at: Moment) -> Silence | None:
     """Speaking now must not cost a weightier occasion its slot, or leave it inside the gap."""
+    if occasion.kind is OccasionKind.CHECK_IN:
+        return None
     today = at.state.spoken_today(at.now, at.settings)
     free_again = at.now + at.state.gap(at.settings)
-    kept = [o for o in ahead if o.kind in KEEP_THEIR_SLOT and _rank(o) < _rank(occasion)]
-    if len(today) + sum(o.due.date() == at.local.date() for o in kept) >= allowance_now(at):
+    room_for_life = MOST_LIFE_A_DAY - sum(opener.kind in LIFE for opener in today)
+    if occasion.kind in LIFE and room_for_life <= 0:
+        return Silence.NOT_EVERY_DAY
+    weightier = (o for o in ahead if o.kind in KEEP_THEIR_SLOT and _rank(o) < _rank(occasion))
+    kept = [o for o in weightier if o.kind not in LIFE or room_for_life > 0]
+    owed = [o for o in kept if o.due.date() <= at.local.date()]
+    life = [o for o in owed if o.kind in LIFE][:room_for_life]
+    if len(today) + len(life) + sum(o.kind not in LIFE for o in owed) >= allowance_now(at):
         return Silence.SLOT_KEPT
+    if life and occasion.kind in SMALL_TALK and occasion.origin is not Origin.SET:
+        # One more message left unanswered would use up her patience before the event's turn.
+        unanswered = any(opener.at > at.state.heard_at for opener in today)
+        if unanswered or any(other.due <= free_again for other in life):
+            return Silence.SLOT_KEPT
     if any(free_again >= other.closes - timedelta(minutes=5) for other in kept):
         return Silence.SLOT_KEPT
     if occasion.kind is OccasionKind.BEFORE_WORK and occasion.origin is not Origin.SET:
@@ -245,16 +286,38 @@ def decide(at: Moment) -> Decision:
     return next((d for d in decisions if d.silence is None), decisions[0])
 
 
-def next_up(day: list[Occasion], at: Moment) -> tuple[OccasionKind, datetime] | None:
-    """The next occasion that would pass the gate if nothing else happened before it."""
-    ahead = [occasion for occasion in day if ruled_out(occasion, at) is None]
-    for occasion in ahead:
-        start = max(occasion.due, at.now)
-        for minute in range(0, int((occasion.closes - start).total_seconds() // 60) + 1, 2):
-            then = replace(at, now=start + timedelta(minutes=minute), owes_a_reply=False)
-            others = [other for other in ahead if other.closes > then.now]
-            if then.now < occasion.closes and _held_back(occasion, others, then) is None:
-                return occasion.kind, then.now
+def limit_on_all(at: Moment) -> Silence | None:
+    """The hard limit, if any, that holds just now whatever the occasion."""
+    return hard_limit(_passing_thought(at), at)
+
+
+@dataclass(frozen=True)
+class Upcoming:
+    kind: OccasionKind
+    at: datetime
+    delayed_by: Silence | None
+
+
+def next_up(at: Moment) -> Upcoming | None:
+    """What would first pass the gate, today or tomorrow, if nothing else happened before it."""
+    days = (at.now, at.now + occasions.DAY)
+    both = (o for now in days for o in occasions.around(now, at.state, at.settings))
+    ahead = [o for o in dict.fromkeys(both) if ruled_out(o, _later(at, o.due)) is None]
+    found = filter(None, (_first_chance(occasion, ahead, at) for occasion in ahead))
+    return min(found, key=lambda upcoming: upcoming.at, default=None)
+
+
+def _later(at: Moment, then: datetime) -> Moment:
+    return replace(at, now=max(at.now, then), owes_a_reply=False)
+
+
+def _first_chance(occasion: Occasion, ahead: list[Occasion], at: Moment) -> Upcoming | None:
+    then, why = _later(at, occasion.due), occasion.moved_by
+    step = timedelta(minutes=2 if occasion.closes - then.now <= occasions.WINDOW else 15)
+    while then.now < occasion.closes:
+        if not (held := _held_back(occasion, [o for o in ahead if o.closes > then.now], then)):
+            return Upcoming(occasion.kind, then.now, why)
+        then, why = _later(at, then.now + step), held
     return None
 
 

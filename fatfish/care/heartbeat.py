@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from fatfish.care import briefs, gate, memories, occasions, openers, store
+from fatfish.care import briefs, concern, gate, memories, occasions, openers, reading, store
 from fatfish.care.gate import Moment
 from fatfish.care.reasons import Silence
 from fatfish.care.state import CareState, OccasionKind, Opener
@@ -16,7 +16,8 @@ from fatfish.core.store import Change
 from fatfish.models import budget, chat
 from fatfish.mood import store as moods
 
-HEARTBEAT = "chat.heartbeat"
+HEARTBEAT = reading.HEARTBEAT
+_NEAR_DAYS = {-2: "，前天", -1: "，昨天", 0: "，今天", 1: "，明天"}
 
 
 @dataclass(frozen=True)
@@ -53,17 +54,19 @@ def beat(app: App, change: Change, *, owes_a_reply: bool) -> Line | None:
     """Returns her thought, for the inbox, if she is to speak."""
     with store.editing(app, change) as state:
         openers.settle(app, change, state)
-        state.remembered = memories.gather(app, clock.now())
+        state.remembered = memories.gather(app, clock.now(), state.person.texts("topic"))
         seen = outlook(app, state, owes_a_reply=owes_a_reply)
         occasion = seen.decision.occasion
         if seen.silence is None and isinstance(seen.way, Chat):
+            if reading.holds_her_back(app, change):
+                return None
             opener = Opener(
                 id=occasion.id,
                 kind=occasion.kind,
                 at=seen.moment.now,
                 origin=occasion.origin,
                 expires=gate.last_moment(occasion, seen.moment),
-                about=occasion.about if occasion.kind is OccasionKind.DATES else "",
+                about=occasion.about if occasion.kind in (OccasionKind.DATES, *gate.LIFE) else "",
             )
             return _begin(app, change, state, opener, seen.way)
         # Why no thought passes changes all day long; the log is for what she had meant to say.
@@ -102,7 +105,9 @@ def _begin(app: App, change: Change, state: CareState, opener: Opener, way: Chat
         store.note(app, change, state, type="rehearsed", kind=opener.kind)
         return None
     journal.require_revision(change, OWNER, journal.revision(app, OWNER))
-    text = briefs.brief(opener.kind, _topic(app, opener, state), _said_before(app, opener, state))
+    topic, said_before = _topic(app, opener, state), _said_before(app, opener, state)
+    concerned = concern.stands(state.person, opener.at)
+    text = briefs.brief(opener.kind, topic, said_before, concerned=concerned)
     thought = Line.new(way, kind="proactive", text=text, source=openers.SOURCE)
     opener.turn = thought.id
     gate.take_slot(state, opener)
@@ -110,11 +115,18 @@ def _begin(app: App, change: Change, state: CareState, opener: Opener, way: Chat
 
 
 def _topic(app: App, opener: Opener, state: CareState) -> str:
+    if opener.kind is OccasionKind.COMFORT:
+        return "".join(line.content for line in journal.get(app, OWNER, [state.hurt_line]))
     if opener.kind in (OccasionKind.THOUGHT, OccasionKind.ON_REQUEST):
         asked = {earlier.about for earlier in state.spoken()}
-        fresh = (memory for memory in memories.topics(app, opener.at) if memory.id not in asked)
-        opener.about = next((memory.id for memory in fresh), "")
-    return memories.text_of(app, opener.about) if opener.about else ""
+        news = memories.news(app, opener.at, state.person.texts("topic"))
+        opener.about = next((memory.id for memory in news if memory.id not in asked), "")
+    text = memories.text_of(app, opener.about) if opener.about else ""
+    if text and (event := state.remembered.events.get(opener.about)):
+        day = event.last if opener.kind is OccasionKind.AFTER_EVENT else event.first
+        away = (day - opener.at.astimezone(app.settings.zone).date()).days
+        text += f"（日子是{day.month}月{day.day}日{_NEAR_DAYS.get(away, '')}）"
+    return text
 
 
 def _said_before(app: App, opener: Opener, state: CareState) -> list[str]:

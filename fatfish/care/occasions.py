@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from functools import lru_cache
 
-from fatfish.care import rhythm, routine
+from fatfish.care import concern, rhythm, routine
 from fatfish.care.reasons import Silence
 from fatfish.care.routine import Event, Origin
 from fatfish.care.state import CareState, OccasionKind
@@ -14,6 +14,9 @@ from fatfish.core.settings import Settings
 WINDOW = timedelta(minutes=45)
 BEFORE_WORK = timedelta(minutes=30)
 COMFORT_AFTER = timedelta(hours=2)
+COMFORT_WINDOW = timedelta(hours=6)
+EVE, LAST_WORD_BEFORE, ASKS_AFTER = time(20), time(10), time(18, 30)
+JUST_TOLD = timedelta(hours=3)
 MOST_DAWDLE_MINUTES = 18
 DAY = timedelta(days=1)
 
@@ -36,6 +39,7 @@ class Occasion:
     due: datetime  # the minute she picked, so that no two days run alike
     origin: Origin | None = None  # of the routine time behind it
     about: str = ""
+    moved_by: Silence | None = None  # why it opens later than the routine time
 
     @property
     def id(self) -> str:
@@ -44,7 +48,7 @@ class Occasion:
 
     @property
     def gets_her_up(self) -> bool:
-        return self.origin in (Origin.SET, Origin.SAID)
+        return self.origin in (Origin.SET, Origin.SAID) or self.kind is OccasionKind.CHECK_IN
 
 
 def switched_on(kind: OccasionKind, state: CareState, settings: Settings) -> bool:
@@ -55,7 +59,8 @@ def closed_hours(occasion: Occasion, settings: Settings) -> dict[Silence, tuple[
     hours = {}
     if not occasion.gets_her_up:
         hours[Silence.ASLEEP] = settings.schedule.sleep_start, settings.schedule.sleep_end
-    if settings.care.silence and occasion.kind is not OccasionKind.BEDTIME:
+    crosses_night = occasion.kind in (OccasionKind.BEDTIME, OccasionKind.CHECK_IN)
+    if settings.care.silence and not crosses_night:
         hours[Silence.NIGHT] = settings.care.silence
     return hours
 
@@ -114,12 +119,23 @@ def of_routine(day: date, state: CareState, settings: Settings) -> Iterator[Occa
         opens, origin = _usual_moment(event, day, state, settings)
         if kind is OccasionKind.BEFORE_WORK:
             opens -= BEFORE_WORK
-        yield _occasion(kind, day, opens, state, settings, origin)
-        schedule = settings.schedule
+        occasion = _occasion(kind, day, opens, state, settings, origin)
+        schedule, night = settings.schedule, settings.care.silence
+        if (
+            kind is OccasionKind.MORNING
+            and night
+            and impossible(occasion, settings) is Silence.NIGHT
+        ):
+            night_ends = datetime.combine(day, night[1], settings.zone)
+            if night_ends > opens:
+                later = _occasion(kind, day, night_ends, state, settings, origin)
+                occasion = replace(later, moved_by=Silence.NIGHT)
+        yield occasion
         if kind is OccasionKind.MORNING and schedule.wake_greeting:
             she_wakes = datetime.combine(day, schedule.sleep_end, settings.zone)
             if she_wakes > opens and schedule.sleep_start != schedule.sleep_end:
-                yield _occasion(kind, day, she_wakes, state, settings)
+                on_waking = _occasion(kind, day, she_wakes, state, settings)
+                yield replace(on_waking, moved_by=Silence.ASLEEP)
 
 
 def owner_sleeps(at: datetime, state: CareState, settings: Settings) -> bool:
@@ -152,6 +168,39 @@ def _when_both_are_up(start: datetime, state: CareState, settings: Settings) -> 
     return at
 
 
+def check_in(state: CareState, settings: Settings) -> Occasion | None:
+    """Once the talk has rested and the owner is up, and in any case within 12 hours."""
+    if not (began := concern.check_in_from(state.person)):
+        return None
+    began = began.astimezone(settings.zone)
+    latest = began + concern.CHECK_IN_WITHIN - timedelta(hours=1)
+    rested = max(began, state.heard_at) + COMFORT_AFTER
+    opens = min(_when_both_are_up(rested, state, settings), latest)
+    closes = began + 2 * DAY  # after an outage, late is better than never
+    return Occasion(
+        OccasionKind.CHECK_IN, began.date(), opens, closes, opens, about=f"{began:%H%M}"
+    )
+
+
+def _of_life(state: CareState, settings: Settings) -> Iterator[Occasion]:
+    """A word on the eve of an event, and a question on the evening that it ends."""
+
+    def at(day: date, hour: time) -> datetime:
+        return datetime.combine(day, hour, settings.zone)
+
+    for memory_id, event in state.remembered.events.items():
+        before = at(event.first - DAY, EVE), at(event.first, LAST_WORD_BEFORE)
+        after = at(event.last, ASKS_AFTER), at(event.last + 2 * DAY, EVE)
+        windows = {OccasionKind.BEFORE_EVENT: before}
+        if event.said_at < after[0]:  # or she was told of it afterwards
+            windows[OccasionKind.AFTER_EVENT] = after
+        for kind, (start, closes) in windows.items():
+            opens = _when_both_are_up(max(start, event.said_at + JUST_TOLD), state, settings)
+            if opens < closes:
+                occasion = _occasion(kind, start.date(), opens, state, settings)
+                yield replace(occasion, closes=closes, about=memory_id)
+
+
 def _of_events(now: datetime, state: CareState, settings: Settings) -> Iterator[Occasion]:
     for memory_id, day in state.remembered.dates.items():
         midnight = datetime.combine(day, time.min, settings.zone)
@@ -159,30 +208,33 @@ def _of_events(now: datetime, state: CareState, settings: Settings) -> Iterator[
         # A birthday wish is as good at night as in the morning, so it has the whole day.
         yield Occasion(OccasionKind.DATES, day, opens, midnight + DAY, opens, about=memory_id)
 
+    if worried := check_in(state, settings):
+        yield worried
+    if state.hurt_at > state.cheered_at and now - state.hurt_at < DAY:
+        opens = _when_both_are_up(state.hurt_at + COMFORT_AFTER, state, settings)
+        comfort = _occasion(OccasionKind.COMFORT, opens.date(), opens, state, settings)
+        yield replace(comfort, closes=opens + COMFORT_WINDOW)
+
     starts = []
-    hurt_at = max(state.hurt_at, state.remembered.hurt_at)
-    if hurt_at > state.cheered_at and now - hurt_at < DAY:
-        starts.append((OccasionKind.COMFORT, hurt_at + COMFORT_AFTER))
     if state.days_away(now):
         a_day_on = (state.silent_since() + DAY).astimezone(settings.zone)
-        starts.append((OccasionKind.LONG_SILENCE, a_day_on))
+        starts.append(a_day_on)
         if (today := now.astimezone(settings.zone).date()) > a_day_on.date():
             some_hour = time(state.dice(today, "hour").randrange(11, 21))
-            starts.append(
-                (OccasionKind.LONG_SILENCE, datetime.combine(today, some_hour, settings.zone))
-            )
-    for kind, start in starts:
+            starts.append(datetime.combine(today, some_hour, settings.zone))
+    for start in starts:
         opens = _when_both_are_up(start, state, settings)
-        yield _occasion(kind, opens.date(), opens, state, settings)
+        yield _occasion(OccasionKind.LONG_SILENCE, opens.date(), opens, state, settings)
 
 
 def around(now: datetime, state: CareState, settings: Settings) -> list[Occasion]:
-    """Today's occasions, and last night's that run past midnight, in order of time."""
+    """Today's occasions, those still open from before, and near events', in order of time."""
     today = now.astimezone(settings.zone).date()
     midnight = datetime.combine(today, time.min, settings.zone)
     occasions = (
         *of_routine(today - DAY, state, settings),
         *of_routine(today, state, settings),
+        *_of_life(state, settings),
         *_of_events(now, state, settings),
     )
     return sorted((o for o in occasions if o.closes > midnight), key=lambda o: o.due)

@@ -22,6 +22,8 @@ def _why_not_now(app: App, opener: Opener, state: CareState, now: datetime) -> S
         return Silence.LAPSED if opener.line else Silence.NO_WORDS
     if opener.kind is OccasionKind.ON_REQUEST:
         return None
+    if opener.kind is OccasionKind.CHECK_IN and not state.person.concerns:
+        return Silence.FORGOTTEN
     if not occasions.switched_on(opener.kind, state, app.settings):
         return Silence.SWITCHED_OFF
     occasion = Occasion(opener.kind, now.date(), opener.at, opener.expires, now, opener.origin)

@@ -8,7 +8,7 @@ from fatfish.core.settings.care import Care, Schedule
 ENERGY = (38, 20, 10, 22, 55, 88, 74, 62, 72, 86, 76, 58, 38)
 MOST_ASLEEP = 22
 PHASES = {
-    "asleep": "你本来在睡觉，被叫醒了：迷迷糊糊、话少，但该答的照样答清楚",
+    "asleep": "你本来在睡觉，被叫醒了：闲聊时有点迷糊，但对方有心事或要紧事就立刻清醒、认真答",
     "waking": "你刚睡醒，还有点懵",
     "drowsy": "你快要睡了，有点困",
     "tired": "你有点没精神",

@@ -79,6 +79,11 @@ def moment(event: Event, at: time, day: date, zone: tzinfo) -> datetime:
     return datetime.combine(day + timedelta(days=_past_midnight(event, at)), at, zone)
 
 
+def end_of_day(now: datetime) -> datetime:
+    """Dawn, so that "not today" also covers a bedtime after midnight."""
+    return datetime.combine(now.date() + timedelta(days=now.time() >= DAWN), DAWN, now.tzinfo)
+
+
 def _series(event: Event, workday: bool) -> str:
     return f"{event}:{'work' if workday else 'rest'}"
 

@@ -1,111 +1,100 @@
-"""What the owner says about their day: 起床了, 吃过了, 今天请假.
+"""The few things that a rule may read: a message or a memory that says one of them and no more.
 
-A routine time is learned only from a clause that says the thing and nothing else, so negations,
-plans, other days and other people fall out without a list of their own.
+These lists only allow. Whatever they do not cover whole is left to the model, in `reading`.
 """
 
 import re
-from datetime import time
+from collections.abc import Iterable
+from datetime import datetime, time, timedelta
 
-from fatfish.care.routine import Event, believable
-from fatfish.care.speech import OTHERS, PARTICLES, Speech
+from fatfish.care.routine import BELIEVED, Event, believable
+from fatfish.core.text import plain
+from fatfish.language import when
 
 SHORT = 30  # characters
 MEAL = "meal"  # eaten, without saying which meal
 DAY_OFF = "dayOff"
 
-_LEAD = (
-    "(?:我们?|俺|人家|本人|那|终于|总算|可算|刚刚?|才|已经?|现在|这就|正在|正?在|先|也|又"
-    "|真的?|去|出去|开始|来|今天){0,5}"
-)
-_TAIL = (
-    f"{PARTICLES}{{0,4}}"
-    "(?:[好真太有][点]?[累困饿冷热晚早爽香烦]|[累困饿]死|开心|好开心|好耶|开始搬砖|回家"
-    f"|明天见|(?<=[了啦])(?:今天|明天|准备).{{1,5}}|好梦|拜拜|88|晚安|早安|你呢)?{PARTICLES}{{0,3}}"
-)
-_NOW = "[了啦咯喽啰咧嘞惹鸟]"
-_EAT = f"(?:[吃干恰]饭(?:去|中|呢|{_NOW})|(?<=[在去])[吃干恰]饭|干饭|开饭|开吃|吃上饭{_NOW})"
-_GREETINGS = "早安|早上好|早晨好|早+|(?:good)?morning|晚安+|安安|好梦|goodnight|gn"
+_LEAD = "(?:我|终于|刚刚?|已经?|先|去|在){0,3}"
+_TAIL = "[了啦咯喽啊呀哦呢去]{0,3}"
+_GREETING = "早安|早上好|早|晚安|(?:good ?)?morning|good ?night"
 _SAID = {
-    Event.WAKE: (
-        f"起床|(?:起来?|爬起来|睡?醒来?){_NOW}|(?<=[刚才])(?:起来?|睡?醒)|早安"
-        "|早上好|早晨好|早+"
-        "|(?:good)?morning"
-    ),
-    Event.WORK: (
-        f"(?:上班|开工|上工|搬砖)(?:去|{_NOW})|(?<=[去始])(?:上班|工作|搬砖)|开工|打完?卡|"
-        "(?:上班打卡|打卡上班)"
-        "|到(?:公司|单位|工位|办公室|岗|实验室)"
-    ),
-    Event.LUNCH: f"吃(?:午饭|午餐|中饭|中午饭)(?:去|中|呢)?|午饭时间到?|{_EAT}",
-    Event.OFF_WORK: f"(?:打卡)?下班(?:打卡|回家)?|收工(?:回家)?|放工|回家(?:去|{_NOW})",
-    Event.DINNER: (
-        f"吃(?:晚饭|晚餐)(?:去|中|呢)?|(?:吃个?|点了?个?)?(?:夜宵|宵夜)(?:时间)?|晚饭时间到?|{_EAT}"
-    ),
-    Event.BED: (
-        f"(?:上床)?(?:洗洗)?睡觉?去?{_NOW}|(?<=[去先])睡觉?|睡觉觉?去?|睡觉觉|碎觉|"
-        f"困{_NOW}|晚安+|安安|好梦"
-        "|goodnight|gn"
-    ),
+    Event.WAKE: "起床|(?:起来?|睡?醒)(?=[了啦咯])|刚(?:起|睡?醒)|早安|早上好|早|(?:good ?)?morning",
+    Event.WORK: "上班(?=[了啦去])|到(?:公司|单位|工位|办公室)|打完?卡",
+    Event.LUNCH: "[吃干][午中]?饭",
+    Event.OFF_WORK: "下班|收工",
+    Event.DINNER: "[吃干]晚?饭",
+    Event.BED: "睡觉|睡(?=[了啦咯])|晚安|good ?night",
+    MEAL: "吃[过完]饭?",
 }
-_DENIED = {
-    Event.WAKE: "[没不]想?起|再睡|继续睡|接着睡|回笼觉|还没睡|睡不着",
-    Event.WORK: "[没不]用?上班|没到",
-    Event.LUNCH: "没吃",
-    Event.OFF_WORK: "[没不]能?下班|下不了班|还[要得在]加班",
-    Event.DINNER: "没吃",
-    Event.BED: "睡不着|[不没]想?能?睡|不困|困.*还[要得]",
+_NOD = "嗯+|哦+|好的?|行|知道|收到|哈哈+|ok"
+_HABITS = {
+    Event.WAKE: "起床?",
+    Event.WORK: "上班",
+    Event.LUNCH: "吃午饭",
+    Event.OFF_WORK: "下班",
+    Event.DINNER: "吃晚饭",
+    Event.BED: "睡觉?",
 }
-_ELSEWHEN = (
-    f"(?:{OTHERS}|你|[昨前明后][天晚早]|上周|下周|平时|一般|每天|如果|要是|等会儿?|待会儿?|一会儿?"
-    "|马上|准备|快|才怪|骗你的|开玩笑的?|想得美|做梦)"
-)
-
-# Looser: enough to know that she need not ask, though it says nothing of the usual time.
-_ATE = "(?:吃[过完饱好]|吃了|不吃|不想吃|在吃|吃着|吃的)"
-_COVERS = {
-    Event.WAKE: "早就[起醒]|起来了|起床了",
-    Event.WORK: "出门[了啦]|在上班|在公司|上班路上|到公司",
-    Event.LUNCH: f"{_ATE}.{{0,2}}[午中][饭餐]|(?:[午中][饭餐]|中午).{{0,3}}{_ATE}",
-    Event.OFF_WORK: (
-        "到家|[没不]能?下班|下不了班|[在要得]加班|下班(?:了(?![叫喊提再就])|路上)|回家路上"
-    ),
-    Event.DINNER: f"{_ATE}.{{0,2}}晚[饭餐]|(?:晚[饭餐]|晚上).{{0,3}}{_ATE}",
-    Event.BED: "(?:准备|[要去先就该]|马上)睡|晚安|躺下了|上床了|今晚(?:通宵|不睡)",
-    MEAL: (
-        f"^{_LEAD}(?:早就|都)?"
-        f"(?:{_ATE}(?:饭|东西|外卖|一?[碗份顿].{{1,4}})?|点了外卖|点外卖了|饱了){_TAIL}$"
-    ),
-    DAY_OFF: "^我?今天我?(?:不用?上班|休息|放假|请了?假|调休|休假|休年假)|^我?请假了",
-}
-_NOT_NOW = f"^(?:{OTHERS}|你)|[昨前明后][天晚早]|[上下]周|如果|要是|[等待一]会|[没不]有?$|等$|还没"
+_USUALLY = "(?:我|主人|对方)?(?:每天|每晚|平时|通常|一般|习惯|工作日){1,2}"
+_CLOCK = "(?:[早晚]上|[上中下]午|凌晨)?[0-9一二两三四五六七八九十]{1,3}[点:](?:半|[0-9]{1,2}分?)?"
 
 
-def routine_events(speech: Speech, at: time) -> list[Event]:
-    """The events that a message says are happening now, at an hour when that can be believed."""
-    if speech.length > SHORT or any(
-        re.fullmatch(f"{_ELSEWHEN}{PARTICLES}?", clause.text) for clause in speech.clauses
-    ):
+def _clauses(text: str, her_names: Iterable[str] = ()) -> list[str]:
+    """Nothing for a long message. A question mark or a quote stays in, so that no rule fits."""
+    if len(text) > SHORT:
         return []
-    return [
-        event
-        for event, said in _SAID.items()
-        if believable(event, at)
-        and any(re.fullmatch(f"{_LEAD}(?:{said}){_TAIL}", clause) for clause in speech.statements)
-        and not re.search(_DENIED[event], speech.text)
-    ]
+    text = plain(text).lower()
+    for name in sorted(filter(None, her_names), key=len, reverse=True):
+        text = text.replace(name.lower(), ",")
+    parts = re.split("[,.!~。…\n\ufe0f\u2600-\u27bf\U0001f300-\U0001faff]|(?<![a-z]) ", text)
+    return [re.sub(r"^(.{2,}?)\1+$", r"\1", part) for part in parts if part]  # 睡了睡了
 
 
-def is_greeting(speech: Speech) -> bool:
-    return all(re.fullmatch(f"(?:{_GREETINGS}){_TAIL}", clause) for clause in speech.statements)
+def _says(words: str, clause: str) -> bool:
+    return bool(re.fullmatch(f"{_LEAD}(?:{words}){_TAIL}", clause))
 
 
-def covered(speech: Speech) -> list[str]:
-    """The topics that she need not bring up after this message."""
-    return [
-        topic
-        for topic, words in _COVERS.items()
-        for clause in speech.statements
-        if (found := re.search(words, clause))
-        and not re.search(_NOT_NOW, clause[: found.start()].removesuffix("还"))
-    ]
+def topics(text: str, at: time, her_names: Iterable[str] = ()) -> list[str] | None:
+    """What a message such as 下班了 tells, at an hour when that can be believed.
+
+    A bare nod tells nothing. None means that the message says more than these rules can read.
+    """
+    found: list[str] = []
+    for clause in (clauses := _clauses(text, her_names)):
+        fits = [
+            topic
+            for topic, words in _SAID.items()
+            if _says(words, clause) and (topic == MEAL or believable(Event(topic), at))
+        ]
+        if not (fits or _says(_NOD, clause)):
+            return None
+        found += fits
+    return found if clauses else None
+
+
+def is_greeting(text: str) -> bool:
+    return bool(re.search(_GREETING, text.lower()))
+
+
+def habits(memory: str, now: datetime) -> dict[Event, time]:
+    """The routine times that a memory states, as in 每天7点起床."""
+    found = {}
+    for clause in _clauses(memory):
+        for event, words in _HABITS.items():
+            if stated := re.fullmatch(f"{_USUALLY} ?({_CLOCK})(?:左右)?[才就]?{words}", clause):
+                # 七点 is the first seven o'clock at which the event can be believed.
+                opens = datetime.combine(now.date(), BELIEVED[event][0], now.tzinfo)
+                at = named(stated[1], opens - timedelta(minutes=1))
+                if at and believable(event, at.time()):
+                    found[event] = at.time()
+    return found
+
+
+def named(phrase: str, now: datetime) -> datetime | None:
+    """The moment that a phrase names, in the zone of `now`."""
+    assert now.tzinfo
+    try:
+        return when.parse(phrase, now, now.tzinfo).at.astimezone(now.tzinfo)
+    except when.Unclear:
+        return None

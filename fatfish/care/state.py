@@ -1,4 +1,4 @@
-"""All that care knows, as one small record of times, ids and our own words: nobody's text."""
+"""All that care knows, as small records of times and ids. Only a `Request` holds anyone's words."""
 
 from datetime import UTC, date, datetime, time, timedelta
 from enum import StrEnum
@@ -21,7 +21,10 @@ STEPS_TO_MOST_GAP = 5
 class OccasionKind(StrEnum):
     """Why she speaks first. When two are due, the earlier one here goes."""
 
+    CHECK_IN = "checkIn"
     DATES = "dates"
+    BEFORE_EVENT = "beforeEvent"
+    AFTER_EVENT = "afterEvent"
     BEDTIME = "bedtime"
     COMFORT = "comfort"
     LONG_SILENCE = "longSilence"
@@ -44,28 +47,45 @@ class Opener(Data):
     dropped_for: Silence | None = None
     origin: Origin | None = None
     expires: datetime = NEVER
-    about: str = ""  # the id of the memory or follow-up behind it
+    about: str = ""  # the id of the memory behind it
     turn: str = ""
     line: str = ""  # the id of her words, once she has them
 
 
-class Undo(Data):
-    """The allowance before the last reaction was read, in case the deep read disagrees."""
+class Request(Data):
+    """A wish that is kept in words: a name to use, a way to talk, a topic to leave alone."""
 
-    message_id: str
-    held_back: int
-    pending_at: datetime
+    id: str
+    kind: Literal["call", "style", "topic"]
+    text: str
+    line: str
+
+
+class Person(Data):
+    """What care keeps for anyone. In a group each member has their own."""
+
+    name: str = ""  # the nickname, for the console
+    requests: list[Request] = []
+    settled: dict[str, datetime] = {}  # when a wish about each matter was last made or undone
+    noes: dict[str, datetime] = {}  # by turn, the last times that they told her to keep away
+    concerns: dict[str, datetime] = {}  # by line, oldest first
+
+    def texts(self, kind: str) -> list[str]:
+        return [request.text for request in self.requests if request.kind == kind]
+
+
+class LifeEvent(Data):
+    first: date
+    last: date
+    said_at: datetime
 
 
 class Remembered(Data):
     """What the heartbeat last gathered from memory, so that a turn need not ask."""
 
-    low_at: datetime = NEVER
-    hurt_at: datetime = NEVER
-    pressing: str = ""
-    likes_care: bool = False
     routine: dict[Event, time] = {}
     dates: dict[str, date] = {}  # by memory id, those that fall today
+    events: dict[str, LifeEvent] = {}  # by memory id, those that are near
 
 
 class CareState(Data):
@@ -82,7 +102,9 @@ class CareState(Data):
     samples: Samples = {}
     low_at: datetime = NEVER
     hurt_at: datetime = NEVER
+    hurt_line: str = ""
     cheered_at: datetime = NEVER
+    person: Person = Field(default_factory=Person)
     remembered: Remembered = Field(default_factory=Remembered)
 
     openers: list[Opener] = []  # of the last week
@@ -93,10 +115,9 @@ class CareState(Data):
     held_back: int = 0  # steps down from the allowance in the settings
     stopped: bool = False
     muted: set[OccasionKind] = set()
+    hours: list[str] = []  # as `hours.parse` reads them
     pending_at: datetime = NEVER  # of a doubtful signal for less, which waits for a second one
     reacted_at: datetime = NEVER
-    undo: Undo | None = None
-    deep_read_at: datetime = NEVER
 
     def dice(self, *what: object) -> Random:
         """Dice that fall the same way for every worker and every beat that asks about `what`."""
@@ -112,15 +133,13 @@ class CareState(Data):
     def spoken(self) -> list[Opener]:
         return [opener for opener in self.openers if opener.state != "dropped"]
 
+    def unasked(self) -> list[Opener]:
+        """What counts against her limits, which "say something now" does not."""
+        return [opener for opener in self.spoken() if opener.kind is not OccasionKind.ON_REQUEST]
+
     def spoken_today(self, now: datetime, settings: Settings) -> list[Opener]:
-        """What counts against the allowance, which "say something now" does not."""
         today = now.astimezone(settings.zone).date()
-        return [
-            opener
-            for opener in self.spoken()
-            if opener.at.astimezone(settings.zone).date() == today
-            and opener.kind is not OccasionKind.ON_REQUEST
-        ]
+        return [one for one in self.unasked() if one.at.astimezone(settings.zone).date() == today]
 
     def silent_since(self) -> datetime:
         return max(self.heard_at, self.began_at)
@@ -128,12 +147,12 @@ class CareState(Data):
     def days_away(self, now: datetime) -> int:
         return max(0, (now - self.silent_since()).days)
 
-    def feels_low(self, now: datetime) -> bool:
-        return now - max(self.low_at, self.remembered.low_at) < timedelta(hours=24)
+    def most_a_day(self, settings: Settings) -> int:
+        most = settings.schedule.max_pokes_per_day
+        return min(most, max(1, most - self.held_back))
 
     def allowance(self, settings: Settings) -> int:
-        most = settings.schedule.max_pokes_per_day
-        return 0 if self.stopped else min(most, max(1, most - self.held_back))
+        return 0 if self.stopped else self.most_a_day(settings)
 
     def gap(self, settings: Settings) -> timedelta:
         least = settings.schedule.poke_min_gap_minutes

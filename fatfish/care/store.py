@@ -2,7 +2,7 @@
 
 import json
 import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from typing import Literal, TypeVar
@@ -10,22 +10,26 @@ from weakref import WeakKeyDictionary
 
 from fatfish.care.reactions import Reading
 from fatfish.care.reasons import Silence
-from fatfish.care.state import NEVER, CareState, OccasionKind
+from fatfish.care.state import NEVER, CareState, OccasionKind, Person
 from fatfish.core import clock, events
 from fatfish.core.app import App
 from fatfish.core.errors import Conflict
+from fatfish.core.line import Line
 from fatfish.core.record import Data
-from fatfish.core.scope import OWNER
+from fatfish.core.scope import OWNER, Scope
 from fatfish.core.store import Change
 
 Result = TypeVar("Result")
-EntryType = Literal["spoke", "rehearsed", "held", "dropped", "reaction", "deepRead", "reset"]
+EntryType = Literal[
+    "spoke", "rehearsed", "held", "dropped", "reaction", "deepRead", "reset", "unread"
+]
 
 STATE, LOG = f"ff:care:{OWNER}:state", f"ff:care:{OWNER}:log"
 MOST_ENTRIES = 500
 
 # Two edits within one change must see each other, though neither is in Redis yet.
 _open: WeakKeyDictionary[Change, tuple[CareState, str | None]] = WeakKeyDictionary()
+_open_people: WeakKeyDictionary[Change, dict[tuple[str, str], Person]] = WeakKeyDictionary()
 
 
 class Entry(Data):
@@ -77,6 +81,50 @@ def editing(app: App, change: Change, *, guarded: bool = True) -> Iterator[CareS
         changed["version"] = secrets.token_hex(6)
     for name, value in changed.items():
         change.hset(STATE, name, value)
+
+
+def people_key(scope: Scope) -> str:
+    """Everyone but the owner in private, whose `Person` is part of the state."""
+    return f"ff:care:{scope}:people"
+
+
+def _field(scope: Scope, line: Line) -> str:
+    return line.speaker if scope.is_group else ""
+
+
+def people(app: App, scope: Scope, lines: Sequence[Line]) -> list[Person]:
+    """The speaker of each line."""
+    stored = app.db.hmget(people_key(scope), [_field(scope, line) for line in lines])
+    return [Person.model_validate_json(one or "{}") for one in stored]
+
+
+def everyone(app: App, scope: Scope) -> dict[str, Person]:
+    """By speaker, which is empty in a private scope."""
+    stored = app.db.hgetall(people_key(scope))
+    return {speaker: Person.model_validate_json(one) for speaker, one in stored.items()}
+
+
+@contextmanager
+def editing_person(
+    app: App, change: Change, scope: Scope, line: Line
+) -> Iterator[tuple[Person, CareState | None]]:
+    """The speaker of `line`, to change in place, and the state too if that is the owner."""
+    if scope.is_owner:
+        with editing(app, change) as state:
+            yield state.person, state
+        return
+    opened, place = _open_people.setdefault(change, {}), (people_key(scope), _field(scope, line))
+    if place not in opened:
+        stored = app.db.hget(*place)
+        change.require("HGET", *place, equals=stored)
+        opened[place] = Person.model_validate_json(stored or "{}")
+    person = opened[place]
+    yield person, None
+    person.name = (line.name or person.name) if person.requests else ""
+    if person.requests or person.concerns or person.settled:
+        change.hset(*place, person.dump())
+    else:
+        change.hdel(*place)
 
 
 def update(app: App, edit: Callable[[Change, CareState], Result]) -> Result:

@@ -1,12 +1,12 @@
-"""The owner's tools: quiet time, and how she is doing."""
+"""Her tools: a wish, quiet time, and how she is doing."""
 
 from pydantic import Field
 
-from fatfish.care import quiet, rhythm, store
+from fatfish.care import granting, rhythm, store, wishes
 from fatfish.core import clock, journal
 from fatfish.core.app import App
 from fatfish.core.scope import OWNER
-from fatfish.core.tools import Arguments, Call, Tool
+from fatfish.core.tools import Arguments, Call, Tool, never
 from fatfish.memory import store as memories
 from fatfish.mood import feelings
 from fatfish.mood import store as moods
@@ -23,12 +23,18 @@ INDEX_STATES = {
 
 
 class Quiet(Arguments):
-    mode: quiet.Mode = "minutes"
-    minutes: int = Field(60, ge=1, le=quiet.MOST_MINUTES)
+    mode: granting.QuietMode = "minutes"
+    minutes: int = Field(60, ge=1, le=granting.MOST_QUIET_MINUTES)
 
 
 def _quiet(call: Call, asked: Quiet) -> str:
-    return quiet.spoken(call.app, quiet.switch(call.app, call.change, asked.mode, asked.minutes))
+    wish = granting.quiet_wish(asked.mode, asked.minutes)
+    return granting.quieten(call.app, call.change, call.line, wish)
+
+
+def _wish(call: Call, wish: wishes.Wish) -> str:
+    in_force = granting.grant(call.app, call.change, call.scope, call.line, wish)
+    return f"办好了。对方现在有效的要求：{in_force}。约好的提醒不受影响。"
 
 
 def status(app: App) -> str:
@@ -45,8 +51,10 @@ def status(app: App) -> str:
         f"待办 {promises.count(app, OWNER, 'open')} 件，聊天记录 {journal.count(app, OWNER)} 条",
         "按意思找记忆：" + INDEX_STATES[index.state].format(index.pending),
     ]
-    if end := quiet.until(state):
+    if end := granting.quiet_until(state):
         lines.append(f"安静到{clock.spoken(end, settings.zone)}")
+    if state.stopped:
+        lines.append("你说过别再主动找你。/quiet 关 可以恢复")
     if unsent := app.db.zcard(rows.TROUBLE):
         lines.append(f"有 {unsent} 条消息可能没发出去")
     if app.away:
@@ -55,12 +63,22 @@ def status(app: App) -> str:
 
 
 TOOLS = (
-    Tool("fish_quiet", "一段时间内不主动找对方，或取消。提醒照常", Quiet, _quiet, owner_only=True),
+    Tool("fish_wish", f"记下对方认真提的要求，undo撤销。{wishes.KINDS}", wishes.Wish, _wish),
+    Tool(
+        "fish_quiet",
+        "一段时间内不主动找对方。off 恢复，连“别再找我”一起解除。提醒照常",
+        Quiet,
+        _quiet,
+        owner_only=True,
+        offered=never,
+    ),
     Tool(
         "fish_status",
         "查你的状态、记忆和待办数量、索引情况",
         Arguments,
         lambda call, _: status(call.app),
         owner_only=True,
+        offered=never,
+        only_reads=True,
     ),
 )

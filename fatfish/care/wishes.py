@@ -1,195 +1,202 @@
-"""Plain requests about her care and her way of talking. They are meant, whatever the mood."""
+"""What a person has asked of her. The model says what was meant; this keeps it, and undoes it."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from typing import Literal
 
-from fatfish.care.spans import CLOCK, ENGAGED
-from fatfish.care.speech import OTHERS, PARTICLES, Speech
-from fatfish.care.state import OccasionKind
-from fatfish.memory.statements import SURNAMES
+from pydantic import Field
 
-_DONT = (
-    "(?:别|不要|不用|不必|不许|不准|不需要|无需|请勿|甭|停止|取消|关掉|关闭|不想让?你"
-    "|不希望你|不喜欢你)"
+from fatfish.care import hours, reactions, routine, sayings
+from fatfish.care.state import NEVER, CareState, OccasionKind, Person, Request
+from fatfish.core import clock
+from fatfish.core.errors import BadInput
+from fatfish.core.ids import new_id
+from fatfish.core.line import Line
+from fatfish.core.settings import Settings
+from fatfish.core.text import defused, plain
+from fatfish.core.tools import Arguments
+
+WishKind = Literal["stop", "resume", "pause", "hours", "fewer", "more", "topic", "call", "style"]
+KINDS = (
+    "stop别再主动找；resume恢复；pause暂停(2小时/今天/到周五)；hours固定时段别找(周末/22:00-07:00)；"
+    "fewer/more少找/多找；topic别提(午饭/晚安/任何事)；call称呼(不要就填你)；style说话方式"
 )
-_OFTEN = "(?:老是?|总是?|一直|天天|每天|整天|动不动就?|那么频繁地?|这么频繁地?|频繁地?)"
-_AGAIN = f"(?:你|再|来|在|没事就?|{_OFTEN}){{0,3}}"
-_CONTACT = (
-    "(?:主动(?:来|给我|跟我|和我)?(?:找我|联系我?|发消息|发信息|说话|聊天?|搭话|关心我?"
-    "|打扰我?|消息|发)"
-    "|(?:找|联系|打扰|骚扰|吵|烦)我|给我发(?:消息|信息)|发(?:消息|信息)给我|打扰)"
-)
-_PROMPT = "(?:提醒|催|问|叫|喊|管|劝|唠叨|念叨|[跟和对给]我[说发道]|说|发)"
-_TOPICS = {
-    "早安|早上好|起床|早上": {OccasionKind.MORNING},
-    "(?<!下)上班": {OccasionKind.BEFORE_WORK},
-    "下班": {OccasionKind.OFF_WORK},
-    "午饭|午餐|中饭|中午": {OccasionKind.LUNCH},
-    "晚饭|晚餐": {OccasionKind.DINNER},
-    "(?<!中午)(?:吃饭|吃没吃|吃了[没吗]|吃什么|吃啥|三餐|饭点)": {
-        OccasionKind.LUNCH,
-        OccasionKind.DINNER,
-    },
-    "睡|晚安|熬夜": {OccasionKind.BEDTIME},
-    "生日|纪念日": {OccasionKind.DATES},
+NO_NAME = "你"
+LONGEST_PAUSE = timedelta(days=30)
+LONGEST_VALUE, MOST_OF_A_KIND = 60, 8
+MOST_NOES = 6
+
+TOPICS = {
+    OccasionKind.MORNING: "早安",
+    OccasionKind.BEFORE_WORK: "上班",
+    OccasionKind.LUNCH: "午饭",
+    OccasionKind.OFF_WORK: "下班",
+    OccasionKind.DINNER: "晚饭",
+    OccasionKind.BEDTIME: "晚安",
+    OccasionKind.DATES: "纪念日",
 }
-_STYLES = {
-    ("length", "说话简短一点，少铺垫"): (
-        "(?:简?短|简洁|精简|简单)一?[点些]|少说一?点|[话字]少一?点|别"
-        "(?:说|写|发|回)?[那这]么(?:长|多|啰嗦)"
-        "|(?:别|不要)太?(?:啰嗦|罗嗦|废话|长篇大论|太长)|长话短说|(?<=[话复答息])太长|少一?点?废话|"
-        "(?:be|keepit)(?:brief|short)"
-    ),
-    ("length", "说得详细一点"): "(?:详细|长|具体)一?[点些]|多说一?点",
-    (
-        "emoji",
-        "不要用表情和颜文字",
-    ): f"(?:{_DONT}{_AGAIN}|少)[用发加带](?:那么多|一?点)?(?:表情包?|emoji|颜文字)",
-    ("emoji", "多用一点表情"): "多[用发加]一?点?(?:表情包?|emoji|颜文字)",
-    (
-        "questions",
-        "不要总是反问或追问",
-    ): f"{_DONT}{_AGAIN}(?:反问|追问|问我?(?:那么多)?问题)我?|少问一?点",
-    ("tone", "说话正经一点，不撒娇不卖萌"): (
-        f"(?:{_DONT}{_AGAIN}|少)(?:[那这]么)?(?:撒娇|卖萌|肉麻|油腻)|(?:正经|正常|严肃)一?点"
-    ),
-    ("tone", "说话温柔一点"): f"温柔一?[点些]|{_DONT}(?:[那这]么|太)凶",
-    ("advice", "不要说教"): f"(?:{_DONT}{_AGAIN}|少)(?:说教|讲大?道理)",
-    ("plainness", "说大白话，不要书面腔"): "说人话|口语化?一?点|别[那这]么(?:官方|书面|正式)",
-    ("directness", "有话直说"): f"直接一?点|有话直说|{_DONT}(?:绕弯子|拐弯抹角)",
+_OTHER_NAMES = {
+    "吃饭 三餐": {OccasionKind.LUNCH, OccasionKind.DINNER},
+    "午餐 中饭 吃午饭": {OccasionKind.LUNCH},
+    "晚餐 吃晚饭": {OccasionKind.DINNER},
+    "睡觉 早睡 熬夜": {OccasionKind.BEDTIME},
+    "起床": {OccasionKind.MORNING},
+    "生日": {OccasionKind.DATES},
 }
-_POLITE = (
-    "(?:请|麻烦|拜托|求求?你|你|以后|今后|下次|能不能|可不可以|可以|能|还是|尽量|给我"
-    "|[跟和]我){0,4}"
-)
-_TALKING = (
-    "(?:说话|讲话|回复|回答|消息|说|讲|回|语气)?(?:的时候|得)?"
-    "(?:可以|能不能|能|尽量|再|稍微|都|要){0,2}"
-)
-_PLEASE = f"(?:就[好行]|好不好|行不行|可以|[好行])?[吗么]?{PARTICLES}{{0,2}}"
-# Turns a request inside out (我没说别找我) or hands it to someone else (让他别找我).
-_NOT_MEANT = f"没有?[说让叫]|谁[说让叫]|怎么|为什么|为啥|如果|要是|{OTHERS}|[特区分告个性识级]$"
-_LEAVE_ME = (
-    f"(?:{_DONT}{_AGAIN}{_CONTACT}(?:聊天|说话|消息)?|^你?(?:别|不要)再发(?=了)"
-    f"|不想再?收到你?的?.{{0,2}}消息)"
-    f"了?{_PLEASE}$|dont(?:message|text)me|stop(?:messag|text)ing"
-)
-_PEACE = (
-    "^(?:请|你|先|让我|给我|今天|我想){0,3}"
-    "(?:安静|静一?静|一个人[待呆]|免打扰|(?:闭嘴|消停)(?=.*[时钟会]))"
-    f"(?:一?[点些下]|一?会儿?|.{{1,5}}(?:小时|分钟|天)|到.{{1,8}})?{_PLEASE}$"
-)
-_FOR_A_WHILE = "[今明][天晚]|现在|暂时|先|一?会儿?|小时|分钟|前|[这两三几0-9]天|这周|这个?星期"
-_FOR_GOOD = "(?<![点半])(?:以后|今后)|永远|再也|从.{1,3}(?:起|开始)"
-_AT_TIMES = f"{_OFTEN}|[上下]午|周末|期间|时间|[班课会]时?[别不]|{CLOCK}[之以]?后"
-_ON_CONDITION = "(?:的时候|的话|[不没][回理]你?),?你?就?[别不]|^(?:如果|要是)"
-_A_PASSING_REASON = f"今[天晚]|现在|[上下]午|{ENGAGED}|我[去先]|睡|小时|分钟|这[两几]天"
-_TAKEN_BACK = f"(?:我?开个?玩笑|[骗逗]你玩?|才怪|说着玩)的?{PARTICLES}?"
-_A_NAME = (
-    "(?:主人|宝[贝宝]|亲爱的|老[公婆板大师]|[哥姐]{2}|大[哥姐叔佬]|笨蛋|傻瓜|先生|小姐|同学|全名|大名"
-    "|[小老阿](?![心来是去])\\w|\\w(?:[总哥姐]|老师)|[a-z]{2,12}"
-    f"|[{SURNAMES}]\\w\\w??(?=吧|就[好行]))"
-)
-_PARTS_OF_DAY = {
-    "早上|早晨|一大早": {OccasionKind.MORNING, OccasionKind.BEFORE_WORK},
-    "中午|午休": {OccasionKind.LUNCH},
-    "晚上": {OccasionKind.DINNER, OccasionKind.BEDTIME},
-    "半夜|夜里|深夜": {OccasionKind.BEDTIME},
-}
-_FEWER = (
-    "少(?:主动|来)?(?:找我|发一?点?消息|打扰我?|联系我?)|(?:消息|找我|主动).{0,3}少一?[点些]"
-    "|(?:^你.{0,4}|^消息|找我)太(?:频繁|勤)|^(?:你发得?|消息)太多|(?:别|不要)[这那]么(?:频繁|勤)"
-    "|^别发了$"
-)
-_MORE = "(?<!不)多(?:多|来|主动){0,2}(?:找|关心|联系){1,2}我|^你?(?:可以|要)?再?主动一?[点些]"
-_AS_BEFORE = "(?<![不别])(?:可以|继续|恢复|还是|随时|欢迎|重新)(?:再|来|继续|要)?"
+_SAME_MATTER = {"resume": "stop", "pause": "stop", "more": "fewer"}
+_OPPOSITES: dict[str, WishKind] = {"stop": "resume", "more": "fewer"}
 
 
-@dataclass
-class Wishes:
-    stop: bool = False
-    resume: bool = False
-    fewer: bool = False
-    more: bool = False
-    quiet: str = ""  # the clause that asks for it, which may say for how long
-    mute: set[OccasionKind] = field(default_factory=set)
-    unmute: set[OccasionKind] = field(default_factory=set)
-    styles: dict[str, str] = field(default_factory=dict)  # a wish for each aspect
+class Wish(Arguments):
+    kind: WishKind
+    value: str = Field("", max_length=LONGEST_VALUE)
+    undo: bool = False
 
-    def __bool__(self) -> bool:
-        return any(vars(self).values())
+    @property
+    def matter(self) -> str:
+        return _SAME_MATTER.get(self.kind, self.kind)
 
-
-def _meant(pattern: str, clause: str) -> bool:
-    if not (found := re.search(pattern, clause)):
-        return False
-    before = clause[: found.start()]
-    # 不是让你别找我 denies it; 不是让你别找我吗 insists on it.
-    denied = re.search("不是[说让叫]", before) and not re.search("[吗么嘛]$", clause)
-    return not (denied or re.search(_NOT_MEANT, before))
+    @property
+    def is_a_no(self) -> bool:
+        return self.kind in ("stop", "pause") and not self.undo
 
 
-def _named(table: dict[str, set[OccasionKind]], clause: str) -> set[OccasionKind]:
-    return {kind for words, kinds in table.items() if re.search(words, clause) for kind in kinds}
-
-
-def _read_leave_me(clause: str, message: str, asked: Wishes) -> None:
-    """A stop lasts until it is lifted, so a sign of a shorter meaning wins over it."""
-    for_good = re.search(_FOR_GOOD, message)
-    if re.search(_FOR_A_WHILE, re.sub(f"以前|{_FOR_GOOD}", "", clause)):
-        asked.quiet = clause
-    elif kinds := _named(_PARTS_OF_DAY, clause):
-        asked.mute |= kinds
-    elif re.search(_AT_TIMES, clause) or re.search(_ON_CONDITION, message):
-        asked.fewer = True
-    elif re.search("[吵烦]我", clause) and not for_good:
-        return  # annoyance, to be read in its context
-    elif for_good or "再" in clause:
-        asked.stop = True
-    elif re.search(_A_PASSING_REASON, message) or re.search("(?<!主动)打扰", clause):
-        asked.quiet = message
+def grant(
+    wish: Wish, line: Line, person: Person, state: CareState | None, settings: Settings
+) -> None:
+    """`state` is the owner's. Raises `BadInput`, with nothing changed, if it cannot be done."""
+    value = " ".join(defused(wish.value).split()).strip("“”「」\"'")
+    kind = _OPPOSITES.get(wish.kind, wish.kind) if wish.undo else wish.kind
+    occasions = _occasions(value) if state and kind == "topic" else set()
+    if kind in ("topic", "call", "style") and not occasions:
+        asked = Request(id=new_id(), kind=kind, text=value, line=line.id)
+        _request(asked, wish.undo, person, settings)
+        if state and kind == "topic" and wish.undo and not value:
+            state.muted = set()
+    elif state is None:
+        raise BadInput("你本来就不会主动找对方，这个不用记")
+    elif occasions:
+        state.muted = state.muted - occasions if wish.undo else state.muted | occasions
+    elif kind == "stop":
+        state.stopped = True
+    elif kind == "resume" or (kind == "pause" and wish.undo):
+        resume(state)
+    elif kind == "pause":
+        state.quiet_until = pause_end(value, min(line.at, clock.now()).astimezone(settings.zone))
+    elif kind == "hours":
+        span = str(hours.parse(value)) if value or not wish.undo else ""
+        state.hours = _edited(state.hours, span, wish.undo)
+    elif wish.kind == "fewer" and wish.undo:
+        state.held_back = 0
     else:
-        asked.stop = True
+        reactions.step("less" if kind == "fewer" else "more", state, settings)
+    note(wish, line, person)
 
 
-def _read_contact(clause: str, message: str, asked: Wishes) -> None:
-    topics = _named(_TOPICS, clause)
-    reminder = "(?:[吃午晚]饭|[上下]班|睡[觉前]|起床|生日)的?提醒"
-    if topics and _meant(f"{_DONT}{_AGAIN}(?:主动)?(?:{_PROMPT}|[早晚]安|{reminder})", clause):
-        if not re.search("[今明][天晚早]|这次|现在|^别说(?![早晚]安)", clause):
-            asked.mute |= topics
-    elif topics and _meant(f"{_AS_BEFORE}{_PROMPT}", clause):
-        asked.unmute |= topics
-    elif _meant(_LEAVE_ME, clause):
-        _read_leave_me(clause, message, asked)
-    elif re.search(_PEACE, clause):
-        asked.quiet = clause
-    elif _meant(_FEWER, clause):
-        asked.fewer = True
-    elif _meant(_MORE, clause):
-        asked.more = asked.resume = True
-    elif _meant(f"{_AS_BEFORE}(?!打扰|骚扰|吵|烦){_CONTACT}", clause):
-        asked.resume = True
+def note(wish: Wish, line: Line, person: Person) -> None:
+    """Remember when a matter was last settled, and each turn that told her to keep away."""
+    person.settled[wish.matter] = max(line.at, person.settled.get(wish.matter, NEVER))
+    if wish.is_a_no:
+        noes = {**person.noes, line.turn or line.id: line.at}
+        person.noes = dict(list(noes.items())[-MOST_NOES:])
 
 
-def _read_address(clause: str, asked: Wishes) -> None:
-    """Each name is an aspect of its own, so that 别叫我宝贝 leaves 叫我老王 standing."""
-    calls = f"(?:{_DONT}{_AGAIN}|就|直接|改)?(?:叫|喊|称呼)我({_A_NAME})了?"
-    if found := re.fullmatch(f"{_POLITE}{calls}{_PLEASE}", clause):
-        verb = "不要叫我" if re.search(_DONT, clause[: found.start(1)]) else "叫我"
-        asked.styles[f"address:{found[1]}"] = f"{verb}“{found[1]}”"
+def is_settled(wish: Wish, line: Line, person: Person) -> bool:
+    """Whether the tool, a command or the console has dealt with this matter since `line`."""
+    return line.at <= person.settled.get(wish.matter, NEVER)
 
 
-def wishes_in(speech: Speech, muted: set[OccasionKind]) -> Wishes:
-    asked = Wishes()
-    clauses = [clause.text for clause in speech.clauses]
-    if any(re.fullmatch(_TAKEN_BACK, clause) for clause in clauses[1:]):
-        return asked
-    for clause in clauses:
-        _read_contact(clause, speech.text, asked)
-        _read_address(clause, asked)
-        for (aspect, wish), words in _STYLES.items():
-            if re.fullmatch(f"{_POLITE}{_TALKING}(?:{words}){_PLEASE}", clause):
-                asked.styles[aspect] = wish
-    asked.unmute &= muted  # or 可以提醒我吃饭吗, which asks for a reminder, would count
-    return asked
+def resume(state: CareState) -> None:
+    state.stopped, state.quiet_until, state.busy = False, NEVER, (NEVER, NEVER)
+
+
+def reset(state: CareState) -> None:
+    """Undo all that reactions and wishes did to her speaking first. Quiet mode runs its course."""
+    state.held_back, state.stopped, state.muted, state.hours = 0, False, set(), []
+    state.pending_at = NEVER
+    state.person.settled |= dict.fromkeys(("stop", "fewer", "hours", "topic"), clock.now())
+
+
+def pause_end(words: str, now: datetime) -> datetime:
+    words = plain(words).lower() or "60"
+    if words in ("today", "今天", "今晚"):
+        return routine.end_of_day(now)
+    if short := re.fullmatch(r"(\d{1,6}(?:\.\d+)?) ?(m|min|h|)", words):
+        end = now + timedelta(minutes=round(float(short[1]) * (60 if short[2] == "h" else 1)))
+    else:
+        phrases = [words[1:], f"{words[1:]}9点"] if words[0] == "到" else [f"{words}后", words]
+        if not (named := next(filter(None, (sayings.named(p, now) for p in phrases)), None)):
+            raise BadInput("没看懂要安静多久。可以写 30分钟、到下午4点、今天", "value")
+        end = named
+    if not now < end <= now + LONGEST_PAUSE:
+        raise BadInput("安静的时间要在 1 分钟到 30 天之间。", "value")
+    return end
+
+
+def _occasions(topic: str) -> set[OccasionKind]:
+    """Empty unless every word names one of her occasions: any other topic is kept in words."""
+    names = {name: kinds for many, kinds in _OTHER_NAMES.items() for name in many.split()}
+    names |= {name: {kind} for kind, zh in TOPICS.items() for name in (zh, kind.value)}
+    named = [names.get(word, set()) for word in re.split("[、，,/和 ]+", topic)]
+    return set.union(*named) if all(named) else set()
+
+
+def _request(asked: Request, undo: bool, person: Person, settings: Settings) -> None:
+    if not (undo or asked.text):
+        raise BadInput("value: 要写明内容", "value")
+    if not (undo or asked.kind == "topic" or settings.care.learn_style):
+        raise BadInput("设置里关掉了“记住你要的说话方式”，只能这次照办")
+    texts = person.texts(asked.kind)
+    if asked.kind == "call":
+        texts = [] if undo else [asked.text]
+    else:
+        texts = _edited(texts, asked.text, undo)
+    kept = [r for r in person.requests if r.kind != asked.kind or r.text in {*texts} - {asked.text}]
+    person.requests = kept if undo else [*kept, asked]
+
+
+def _edited(values: list[str], value: str, undo: bool) -> list[str]:
+    """Undoing with no value undoes them all."""
+    others = [one for one in values if one != value]
+    if undo and value and others == values:
+        raise BadInput(f"value: 没有这一条。现有的是：{'；'.join(values) or '（无）'}", "value")
+    if undo:
+        return others if value else []
+    if len(others) >= MOST_OF_A_KIND:
+        raise BadInput(f"已经记了 {MOST_OF_A_KIND} 条，先撤销一条：{'；'.join(values)}", "value")
+    return [*others, value]
+
+
+def standing(person: Person, state: CareState | None, settings: Settings) -> Iterator[Wish]:
+    """Each wish in force, in the form that undoes it."""
+    if state:
+        if state.stopped:
+            yield Wish(kind="stop")
+        if state.quiet_until > clock.now():
+            yield Wish(kind="pause", value=f"到{clock.spoken(state.quiet_until, settings.zone)}")
+        yield from (Wish(kind="hours", value=span) for span in state.hours)
+        if state.held_back:
+            yield Wish(kind="fewer", value=f"一天最多{state.most_a_day(settings)}次")
+        yield from (Wish(kind="topic", value=zh) for k, zh in TOPICS.items() if k in state.muted)
+    yield from (Wish(kind=asked.kind, value=asked.text) for asked in person.requests)
+
+
+def spoken(wish: Wish) -> str:
+    """For a model."""
+    if wish.kind == "call" and wish.value == NO_NAME:
+        return "不用任何称呼，只说“你”"
+    wordings = {
+        "stop": "别再主动找对方",
+        "pause": "暂时不主动找对方，{}",
+        "hours": "这个时段不主动找对方：{}",
+        "fewer": "少找对方，{}",
+        "topic": "别主动提“{}”",
+        "call": "称呼对方“{}”",
+        "style": "说话方式：“{}”",
+    }
+    return wordings[wish.kind].format(wish.value)
+
+
+def summary(person: Person, state: CareState | None, settings: Settings) -> str:
+    return "；".join(map(spoken, standing(person, state, settings))) or "没有"

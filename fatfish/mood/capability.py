@@ -8,20 +8,19 @@ from fatfish.core.erasure import Erasure
 from fatfish.core.line import Line
 from fatfish.core.store import Change
 from fatfish.core.turn import Turn
-from fatfish.mood import feelings, judging, store
+from fatfish.mood import store
 
 
 class Mood(Capability):
     def context(self, app: App, turn: Turn) -> Iterator[str]:
-        if shown := store.to_show(app, turn.scope, turn.now):
-            note = turn.notes["mood"] = shown.model_dump(mode="json")
-            yield feelings.describe(note["levels"], store.latest_reason(app, turn.scope, turn.now))
+        is_wanted = app.settings.mood.enabled and not turn.may_mean_danger
+        if is_wanted and (line := store.to_show(app, turn.scope, turn.now)):
+            turn.notes["mood"] = True
+            yield line
 
     def answered(self, app: App, change: Change, turn: Turn, reply: Line | None) -> None:
-        if reply and (note := turn.notes.get("mood")):
-            store.note_shown(change, turn.scope, feelings.Shown(**note))
-        if reply and turn.lines:
-            judging.after_turn(app, change, turn.scope, [*turn.lines, reply])
+        if reply and turn.notes.get("mood"):
+            store.note_shown(app, change, turn.scope, turn.now)
 
     def forget(self, app: App, erasure: Erasure) -> None:
         store.forget(app, erasure)

@@ -1,7 +1,6 @@
 """The rules of mood: how a verdict moves it, how it settles, and when it shows."""
 
-from datetime import date, datetime
-from enum import StrEnum
+from datetime import datetime
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, ConfigDict, Field
@@ -21,6 +20,12 @@ RESTING = {"joy": 50, "ease": 50, "sweetness": 30, "tenderness": 10, "worry": 10
 LARGEST_STEP = 10
 OTHERS_WEIGHT = 0.2
 OTHERS_REACH = 10  # how far from rest all other people together can take her
+QUESTION = """\
+"change":6,"feelings":{"joy":9,"ease":3,"sweetness":0,"tenderness":0,"worry":-3,"jealousy":0},\
+"reason":"对方说面试过了","confidence":0.8　这四项总要写，是这段对话让你的心情怎么变：\
+change 是整体，feelings 依次是开心、踏实、甜、心疼、担心、吃醋，都在 -30 到 30 之间，\
+平常的闲聊和办事接近 0；对方忙、回得短或者想安静，不算伤你的心。\
+reason 不超过 30 字，confidence 是 0 到 1 的把握。"""
 
 Levels = dict[str, float]  # "value" and the six feelings, each 0-100
 
@@ -51,7 +56,6 @@ class Mood(Data):
 
     offsets: Levels = {}
     at: float = 0
-    confidence: float = 0
 
     def levels(self, now: datetime, settings: MoodSettings) -> Levels:
         hours = max(0, now.timestamp() - self.at) / 3600
@@ -60,23 +64,6 @@ class Mood(Data):
             name: _within(rest + self.offsets.get(name, 0) * left, 0, 100)
             for name, rest in at_rest(settings).items()
         }
-
-
-class Shown(Data):
-    """The mood as one scope last saw it, and how often it has shown there that day."""
-
-    levels: Levels = {}
-    day: date | None = None
-    times: int = 0
-
-    def after(self, levels: Levels, today: date) -> "Shown":
-        return Shown(levels=levels, day=today, times=self.times + 1 if self.day == today else 1)
-
-
-class Unshown(StrEnum):
-    SMALL_CHANGE = "smallChange"
-    UNSURE = "unsure"
-    OFTEN_ENOUGH = "oftenEnough"
 
 
 def at_rest(settings: MoodSettings) -> Levels:
@@ -101,26 +88,14 @@ def moved(
             low = max(low, min(level, rest[name] - OTHERS_REACH))
             high = min(high, max(level, rest[name] + OTHERS_REACH))
         offsets[name] = _within(level + step, low, high) - rest[name]
-    # A stranger's unclear remark must not hide what the owner clearly made her feel.
-    confidence = verdict.confidence if by_owner else max(verdict.confidence, mood.confidence)
-    return Mood(offsets=offsets, at=now.timestamp(), confidence=confidence)
+    return Mood(offsets=offsets, at=now.timestamp())
 
 
-def why_unshown(
-    levels: Levels, confidence: float, shown: Shown, today: date, settings: MoodSettings
-) -> Unshown | None:
-    before = at_rest(settings) | shown.levels
-    if all(
-        round(abs(level - before[name]), 1)
-        < (settings.sig_mood if name == "value" else settings.sig_dim)
-        for name, level in levels.items()
-    ):
-        return Unshown.SMALL_CHANGE
-    if confidence < settings.inject_confidence:
-        return Unshown.UNSURE
-    if (shown.times if shown.day == today else 0) >= settings.inject_per_day:
-        return Unshown.OFTEN_ENOUGH
-    return None
+def _stirred(levels: Levels, settings: MoodSettings) -> list[str]:
+    """The feelings that are clearly above rest, the strongest first."""
+    above = {name: round(levels[name] - RESTING[name], 1) for name in FEELINGS if name in levels}
+    clear = (name for name, rise in above.items() if rise > 0 and rise >= settings.sig_dim)
+    return sorted(clear, key=lambda name: -above[name])
 
 
 def label(value: float) -> str:
@@ -128,15 +103,17 @@ def label(value: float) -> str:
     return next(word for least, word in steps if round(value) >= least)
 
 
-def describe(levels: Levels, reason: str) -> str:
-    """The line for the context block."""
-    stirred = sorted(
-        (name for name in FEELINGS if levels.get(name, 0) - RESTING[name] >= 4),
-        key=lambda name: RESTING[name] - levels[name],
-    )
-    line = f"你的心情：{label(levels['value'])}（{levels['value']:.0f}/100）"
+def describe(levels: Levels, reason: str, settings: MoodSettings) -> str:
+    """The line for the context block. There is none while she is at rest."""
+    stirred, away = _stirred(levels, settings), round(levels["value"] - settings.baseline, 1)
+    has_moved = away != 0 and abs(away) >= settings.sig_mood
+    if not (stirred or has_moved):
+        return ""
+    line = f"你的心情：{label(levels['value'])}"
+    if has_moved:
+        line += f"，比平时{'好' if away > 0 else '差'}{'不少' if abs(away) >= 8 else '一点'}"
     if stirred:
         line += "，心里有些" + "、".join(FEELINGS[name] for name in stirred[:2])
     if reason:
         line += f"，因为：{reason.rstrip('。')}"
-    return line + "。只让它影响语气，不报数字，也绝不拿心情让对方内疚或逼对方陪你。"
+    return line + "。只让它影响语气，绝不拿心情让对方内疚或逼对方陪你。"

@@ -2,17 +2,18 @@
 
 from datetime import datetime, timedelta
 
+from fatfish.core import clock, events
 from fatfish.core.app import App
 from fatfish.core.erasure import Erasure
 from fatfish.core.record import Data
 from fatfish.core.scope import Scope
 from fatfish.core.store import Change
 from fatfish.mood import feelings
-from fatfish.mood.feelings import Levels, Mood, Shown
+from fatfish.mood.feelings import Levels, Mood, Verdict
 
 MOOD, HISTORY = "ff:mood", "ff:mood:history"
-MOST_POINTS, MOST_REASONS = 5000, 200
-REASON_HOLDS_FOR = timedelta(hours=12)
+MOST_POINTS, MOST_REASONS, REASON_CHARS = 5000, 200, 80
+REASON_HOLDS_FOR, RECENT_REASONS = timedelta(hours=12), 4
 
 
 class Point(Data):
@@ -41,7 +42,24 @@ def levels(app: App, now: datetime) -> Levels:
     return parsed(app.db.get(MOOD) if settings.enabled else None).levels(now, settings)
 
 
-def save(change: Change, scope: Scope, mood: Mood, point: Point, reason: Reason) -> None:
+def move(app: App, change: Change, scope: Scope, verdict: Verdict, line_ids: list[str]) -> None:
+    now, settings = clock.now(), app.settings.mood
+    if not settings.enabled or verdict.confidence < settings.inject_confidence:
+        return
+    stored = app.db.get(MOOD)
+    change.require("GET", MOOD, equals=stored)
+    before = parsed(stored)
+    mood = feelings.moved(before, verdict, now, settings, by_owner=scope.is_owner)
+    after = {name: round(level, 1) for name, level in mood.levels(now, settings).items()}
+    point = Point(at=now, levels=after)
+    reason = Reason(
+        at=now,
+        change=round(after["value"] - before.levels(now, settings)["value"], 1),
+        confidence=verdict.confidence,
+        text=" ".join(verdict.reason.split())[:REASON_CHARS],
+        lines=line_ids,
+    )
+    events.emit(change, "state")
     change.set(MOOD, mood.dump())
     change.zadd(HISTORY, {point.dump(): point.at.timestamp()})
     change.zremrangebyrank(HISTORY, 0, -MOST_POINTS - 1)
@@ -61,29 +79,38 @@ def reasons(app: App, scope: Scope, most: int = MOST_REASONS) -> list[Reason]:
 
 
 def latest_reason(app: App, scope: Scope, now: datetime) -> str:
-    return next((r.text for r in reasons(app, scope, 1) if now - r.at < REASON_HOLDS_FOR), "")
+    return _weightiest(reasons(app, scope, RECENT_REASONS), now)
 
 
-def to_show(app: App, scope: Scope, now: datetime) -> Shown | None:
-    """Her mood, if it belongs in this scope's next prompt. Others see the overall value only."""
+def _weightiest(recent: list[Reason], now: datetime) -> str:
+    """Small talk after bad news is not why she is low."""
+    fresh = [reason for reason in recent if now - reason.at < REASON_HOLDS_FOR]
+    return max(fresh, key=lambda reason: abs(reason.change)).text if fresh else ""
+
+
+def _shown_key(app: App, scope: Scope, now: datetime) -> str:
+    return key(scope, f"shown:{now.astimezone(app.settings.zone).date()}")
+
+
+def to_show(app: App, scope: Scope, now: datetime) -> str:
+    """The note for this scope's prompt. Others get only the overall value; a group, no reason."""
     settings = app.settings.mood
-    if not settings.enabled:
-        return None
-    stored, seen = app.db.mget(MOOD, key(scope, "shown"))
-    if not stored:
-        return None
-    mood, shown = parsed(stored), Shown.model_validate_json(seen or "{}")
-    current = mood.levels(now, settings)
-    if not scope.is_owner:
-        current = {"value": current["value"]}
-    today = now.astimezone(app.settings.zone).date()
-    if feelings.why_unshown(current, mood.confidence, shown, today, settings):
-        return None
-    return shown.after({name: round(level, 1) for name, level in current.items()}, today)
+    pipe = app.db.pipeline(transaction=False).mget(MOOD, _shown_key(app, scope, now))
+    (stored, times), recent = pipe.lrange(key(scope, "reasons"), 0, RECENT_REASONS - 1).execute()
+    if int(times or 0) >= settings.inject_per_day:
+        return ""
+    current = parsed(stored).levels(now, settings)
+    reason = _weightiest([Reason.model_validate_json(one) for one in recent], now)
+    return feelings.describe(
+        current if scope.is_owner else {"value": current["value"]},
+        "" if scope.is_group else reason,
+        settings,
+    )
 
 
-def note_shown(change: Change, scope: Scope, shown: Shown) -> None:
-    change.set(key(scope, "shown"), shown.dump(), ex=timedelta(days=3))
+def note_shown(app: App, change: Change, scope: Scope, now: datetime) -> None:
+    change.incr(_shown_key(app, scope, now))
+    change.expire(_shown_key(app, scope, now), timedelta(days=1))
 
 
 def forget(app: App, erasure: Erasure) -> None:

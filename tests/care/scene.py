@@ -3,8 +3,11 @@
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from fatfish.care import gate, signals
+from fatfish.care import gate, presence, wishes
 from fatfish.care.state import CareState, OccasionKind, Opener
+from fatfish.care.wishes import Wish
+from fatfish.core.line import Line
+from fatfish.core.scope import WEB
 from fatfish.core.settings import Settings
 
 MONDAY = date(2026, 3, 2)
@@ -22,17 +25,22 @@ class Scene:
         self.state = CareState(seed=seed, began_at=at("03:00"))
 
     def says(self, text, clock, day=0):
-        return signals.hear(f"{day} {clock}", text, at(clock, day), self.state, self.settings)
+        """Returns the events whose times she learned from it."""
+        before = {series: dict(days) for series, days in self.state.samples.items()}
+        presence.hear(text, at(clock, day), self.state, self.settings)
+        return [
+            s.partition(":")[0] for s, days in self.state.samples.items() if days != before.get(s)
+        ]
+
+    def wishes(self, kind, value="", undo=False):
+        wish, line = Wish(kind=kind, value=value, undo=undo), Line.new(WEB, at=at("03:00"))
+        wishes.grant(wish, line, self.state.person, self.state, self.settings)
 
     def she_cared(self, clock, day=0):
         opener = Opener(
             id=f"{day} {clock}", kind=OccasionKind.THOUGHT, at=at(clock, day), state="sent"
         )
         gate.take_slot(self.state, opener)
-
-    def answers(self, text, day=0):
-        self.she_cared("15:00", day)
-        return self.says(text, "15:02", day)
 
     def decision(self, clock, day=0, **facts):
         return gate.decide(gate.Moment(at(clock, day), self.state, self.settings, **facts))
@@ -49,14 +57,10 @@ class Scene:
                 gate.take_slot(self.state, opener)
                 spoken[occasion.kind] = f"{now.astimezone(ZONE):%H:%M}"
                 if answered:
-                    signals.note_presence(now, self.state, self.settings)
+                    presence.note(now, self.state, self.settings)
             now += timedelta(minutes=1)
         return spoken
 
     def usual(self, event, day=0, workday=True):
         usual = self.state.usual(event, MONDAY + timedelta(days=day), self.settings, workday)
         return f"{usual.at:%H:%M}", usual.origin, usual.times_said
-
-    @property
-    def allowance(self):
-        return self.state.allowance(self.settings)

@@ -3,7 +3,7 @@ import pytest
 from fatfish.care import occasions
 from fatfish.care.reasons import Silence
 from fatfish.care.state import OccasionKind
-from tests.care.scene import MONDAY, Scene, at
+from tests.care.scene import MONDAY, ZONE, Scene, at
 
 NO_THOUGHTS = {"pokeChance": 1e-9}
 
@@ -104,16 +104,7 @@ def test_after_an_outage_nothing_stale_is_said():
     ("text", "clock", "skipped"),
     [
         ("吃过了", "11:30", "lunch"),
-        ("午饭已经吃完啦", "11:20", "lunch"),
-        ("开会到一点", "11:00", "lunch"),
-        ("我要忙两个小时", "11:00", "lunch"),
-        ("十一点半到一点有个会", "10:00", "lunch"),
-        ("十点到一点开会", "10:30", "lunch"),
-        ("刚吃了碗面", "11:30", "lunch"),
-        ("今天请假了", "10:00", "offWork"),
-        ("今晚加班到十点", "16:00", "dinner"),
         ("晚安", "22:30", "bedtime"),
-        ("准备睡了", "22:30", "bedtime"),
     ],
 )
 def test_what_the_owner_has_said_is_not_asked(text, clock, skipped):
@@ -143,15 +134,6 @@ def test_words_that_only_sound_like_it_skip_nothing(text):
     assert scene.decision("12:00").silence is None
 
 
-def test_a_meeting_that_ends_early_frees_her():
-    scene = lunch_at_noon()
-    scene.says("开会到四点", "10:00")
-    assert scene.decision("12:00").silence is Silence.BUSY
-
-    scene.says("开完会了", "11:30")
-    assert scene.decision("12:00").silence is None
-
-
 def test_a_birthday_and_bedtime_keep_their_slots():
     scene = Scene(schedule={"maxPokesPerDay": 2, "pokeChance": 1})
     scene.state.remembered.dates = {"m1": MONDAY}
@@ -159,21 +141,51 @@ def test_a_birthday_and_bedtime_keep_their_slots():
     assert list(scene.run("00:30", "00:30", answered=True)) == ["dates", "bedtime"]
 
 
-def test_she_comes_back_to_a_bad_moment_unless_it_has_passed():
-    hurt, better = Scene(schedule=NO_THOUGHTS), Scene(schedule=NO_THOUGHTS)
-    for scene in (hurt, better):
-        scene.says("被骂了，好难过", "13:00")
-    better.says("现在好多了", "14:00")
-
-    assert list(hurt.run("14:00", "17:00")) == ["comfort"]
-    assert better.run("14:00", "17:00") == {}
-
-
 def test_a_bad_night_is_asked_about_in_the_morning():
     scene = Scene(schedule=NO_THOUGHTS)
     scene.says("好难过", "23:00")
+    scene.state.hurt_at = at("23:00")
 
     assert list(scene.run("00:30", "10:00", 1)) == ["comfort"]
+
+
+@pytest.mark.parametrize(
+    ("hours", "day", "left"),
+    [
+        ("周末", 5, []),
+        ("周末", 4, ["morning", "lunch", "offWork", "dinner", "bedtime"]),
+        ("十点以后", 0, ["morning", "lunch", "offWork", "dinner"]),
+        ("２２：００～０７：００", 0, ["morning", "lunch", "offWork", "dinner"]),
+        ("工作日 9点到6点", 0, ["offWork", "dinner", "bedtime"]),
+        ("周一至周三 10:00以前", 0, ["lunch", "offWork", "dinner", "bedtime"]),
+    ],
+)
+def test_she_keeps_off_the_hours_that_she_was_asked_to(hours, day, left):
+    scene = Scene(schedule=NO_THOUGHTS)
+    scene.says("在吗", "03:30", day)
+    scene.wishes("hours", hours)
+
+    assert list(scene.run("04:00", "23:59", day, answered=True)) == left
+
+
+def test_an_early_riser_is_greeted_as_soon_as_night_silence_ends():
+    scene = Scene(schedule=NO_THOUGHTS, care={"routine": {"wake": "06:30"}})
+
+    assert scene.run("06:00", "08:00") == {"morning": "07:30"}
+
+
+@pytest.mark.parametrize("said", [f"{hour:02}:40" for hour in range(24)])
+def test_the_check_in_comes_within_twelve_hours_whatever_the_hour(said):
+    scene = Scene(schedule=NO_THOUGHTS)
+    scene.says("……", said, 1)
+    scene.state.person.concerns = {"line": at(said, 1)}
+    scene.state.stopped = True
+
+    scene.run(said, f"{(int(said[:2]) + 12) % 24:02}:40", 1)
+
+    (opener,) = scene.state.openers
+    assert opener.kind is OccasionKind.CHECK_IN
+    assert not 0 <= opener.at.astimezone(ZONE).hour < 8
 
 
 def test_she_does_not_pile_up_unanswered_messages():

@@ -2,7 +2,8 @@ from datetime import time
 
 import pytest
 
-from fatfish.care import spans
+from fatfish.care import sayings
+from fatfish.core import clock
 from tests.care.scene import ZONE, at
 
 
@@ -19,54 +20,54 @@ def test_a_remembered_birthday_is_brought_up_once_on_its_day(day, text, today):
     day.beat()
     assert day.model.chats == []
 
-    for clock in ("16:00", "17:00"):
-        day.jump(f"{today} {clock}")
+    for hour in ("16:00", "17:00"):
+        day.jump(f"{today} {hour}")
         day.beat()
 
     (request,) = day.model.chats
-    assert f"你记得：{text}" in request["messages"][-1]["content"]
+    assert text in request["messages"][-1]["content"]
 
 
-def test_she_asks_how_the_interview_went_and_only_once(day):
-    remember(day, "主人2026-03-11下午面试", "event")
-    remember(day, "主人2026-03-20去出差", "event")
-    day.jump("2026-03-14 10:00")
-    thoughts = []
-    for _ in range(2):
-        day.model.answers.append("在忙吗")
-        day.post("/care/say")
-        day.work()
-        thoughts.append(day.model.chats[-1]["messages"][-1]["content"])
-
-    assert "你想到的是：主人2026-03-11下午面试" in thoughts[0]
-    assert "你想到的是" not in thoughts[1]
-
-
-def test_memories_give_a_reaction_its_context(day):
-    remember(day, "主人今天很焦虑", "emotion")
-    remember(day, "主人喜欢被人关心", "preference")
-    day.beat()
-
-    readings = [day.post("/care/try", text=text)["reading"] for text in ("烦死了", "不用你管")]
-
-    assert [reading["code"] for reading in readings] == ["venting", "bravado"]
+def openers(world, start, hours, answer="嗯"):
+    """Beat every quarter of an hour. Returns the time and the brief of each opener."""
+    world.jump(start)
+    found = []
+    for _ in range(hours * 4):
+        before = len(world.model.chats)
+        world.beat()
+        if len(world.model.chats) > before:
+            found.append((f"{clock.now().astimezone(ZONE):%d %H}", world.model.last_prompt))
+            world.qq(answer)
+        world.jump(minutes=15)
+    return [(at, prompt.rpartition("</context>")[2]) for at, prompt in found]
 
 
-def test_a_pressing_focus_becomes_a_hint(day):
-    remember(day, "主人最近在准备考研", "event")
-    day.beat()
-    day.qq("在吗")
+def test_an_event_earns_a_word_before_and_a_question_after_ahead_of_meals(day):
+    day.configure(schedule={"maxPokesPerDay": 1}, care={"occasions": {"bedtime": False}})
+    remember(day, "我妈2026-03-11复查", "event")
+    remember(day, "我2026-03-20去出差", "event")
 
-    assert "在忙考研的事" in day.model.last_prompt
+    (eve, before), (evening, after) = openers(day, "2026-03-10 17:00", 29)
+
+    assert eve == "10 20"
+    assert evening in ("11 18", "11 19")
+    assert all(words in before for words in ("快到了", "我妈", "3月11日，明天"))
+    assert all(words in after for words in ("问问怎么样", "我妈", "3月11日，今天"))
 
 
-def test_a_style_request_is_kept_at_once_and_a_later_one_replaces_it(day):
-    day.qq("短一点")
-    assert "说话简短一点" in day.model.last_prompt
+@pytest.mark.parametrize(
+    "against",
+    [
+        lambda world: world.post("/care/wishes", kind="topic", value="复查"),
+        lambda world: world.post("/quiet", mode="today"),
+        lambda world: world.configure(care={"occasions": {"beforeEvent": False}}),
+    ],
+)
+def test_an_event_keeps_to_the_same_limits(day, against):
+    remember(day, "我妈2026-03-11复查", "event")
+    against(day)
 
-    day.wait(minutes=1)
-    day.qq("还是详细一点吧")
-    assert day.get("/care")["styles"] == ["说得详细一点"]
+    assert not [brief for _, brief in openers(day, "2026-03-10 20:00", 2) if "复查" in brief]
 
 
 def test_a_remembered_habit_shows_as_extracted(day):
@@ -89,4 +90,4 @@ def test_a_remembered_habit_shows_as_extracted(day):
     ],
 )
 def test_habits_are_read_from_a_memory(text, habits):
-    assert spans.habits(text, at("15:00").astimezone(ZONE)) == habits
+    assert sayings.habits(text, at("15:00").astimezone(ZONE)) == habits

@@ -14,18 +14,18 @@ SAID = {
     (
         "wake",
         "07:10",
-    ): "起床了|早安|刚起|早呀～|肥鱼早上好|醒了醒了|我起来啦，好困|刚睡醒|Good morning!|起床咯☀️",
-    ("work", "09:05"): "上班了|到公司了|打卡|刚到工位|开始搬砖|去上班啦|打完卡了|已到单位",
-    ("lunch", "12:10"): "吃午饭|吃饭了|去吃饭|干饭！|在吃午饭呢|我去吃中饭了|吃飯了",
+    ): "起床了|早安|刚起|早呀～|大肥鱼早上好|醒了醒了|我起来啦|刚睡醒|Good morning!|起床咯☀️",
+    ("work", "09:05"): "上班了|到公司了|打卡|刚到工位|去上班啦|打完卡了|已到单位",
+    ("lunch", "12:10"): "吃午饭|吃饭了|去吃饭|干饭！|在吃午饭呢|我去吃中饭了",
     (
         "offWork",
         "18:40",
-    ): "下班了|收工了|回家了|终于下班啦哈哈哈|下班了好累|下班了，你呢？|下班！|打卡下班",
-    ("dinner", "19:20"): "吃晚饭|夜宵|吃饭了|吃晚饭去了|吃个宵夜",
+    ): "下班了|收工了|终于下班啦，哈哈哈|下班！",
+    ("dinner", "19:20"): "吃晚饭|吃饭了|吃晚饭去了",
     (
         "bed",
         "23:50",
-    ): "睡了|晚安|困了|我先睡啦|睡了睡了|晚安小鱼|不聊了，睡觉去了|晚安[月亮]|去睡觉",
+    ): "睡了|晚安|我先睡啦|睡了睡了|嗯嗯，睡觉去了|晚安🌙|去睡觉",
 }
 NOT_SAID = {
     "07:10": (
@@ -52,7 +52,7 @@ NOT_SAID = {
 def test_a_short_statement_teaches_the_time(event, clock, text):
     scene = Scene()
 
-    assert scene.says(text, clock).learned == [event]
+    assert scene.says(text, clock) == [event]
     assert scene.usual(Event(event)) == (clock, "said", 1)
 
 
@@ -60,7 +60,7 @@ def test_a_short_statement_teaches_the_time(event, clock, text):
     ("clock", "text"), [(at, text) for at, texts in NOT_SAID.items() for text in texts.split("|")]
 )
 def test_negations_plans_questions_quotes_asides_and_odd_hours_teach_nothing(clock, text):
-    assert Scene().says(text, clock).learned == []
+    assert Scene().says(text, clock) == []
 
 
 def test_the_median_is_right_across_midnight():
@@ -82,7 +82,7 @@ def test_only_the_last_thirty_samples_within_ninety_days_count():
 
 def test_saying_it_again_the_same_night_replaces_the_sample():
     scene = Scene()
-    scene.says("困了", "21:30")
+    scene.says("睡了", "21:30")
     scene.says("睡了", "00:20", 1)
 
     assert scene.usual(Event.BED) == ("00:20", "said", 1)
@@ -92,7 +92,7 @@ def test_answering_her_greeting_is_not_a_time_of_waking():
     scene = Scene()
     greeted = scene.run("09:00", "09:45")["morning"]
 
-    assert scene.says("早安", greeted).learned == []
+    assert scene.says("早安", greeted) == []
 
 
 def test_rest_days_learn_their_own_times():
@@ -142,6 +142,7 @@ def test_work_days_are_read_as_people_type_them(typed):
     [
         "23:00–7:00",
         "２３：００ ～ ０７：００",
+        "11点到7点",
         ["23:00", "07:00"],
         {"start": "23:00", "end": "07:00"},
     ],
@@ -151,11 +152,37 @@ def test_night_silence_is_read_as_people_type_it(typed):
 
 
 @pytest.mark.parametrize(
-    "bad", [{"silence": "23:00"}, {"silence": "25:00-07:00"}, {"workdays": "8"}]
+    "bad",
+    [
+        {"silence": "23:00"},
+        {"silence": "25:00-07:00"},
+        {"workdays": "8"},
+        {"routine": {"bed": "25点"}},
+    ],
 )
 def test_a_bad_value_says_what_was_expected(bad):
     with pytest.raises(ValueError, match="expected"):
         Care(**bad)
+
+
+@pytest.mark.parametrize(
+    ("field", "typed", "meant"),
+    [
+        ("wake", "7点半", "07:30"),
+        ("wake", "早上七点一刻", "07:15"),
+        ("wake", "６点０５分", "06:05"),
+        ("lunch", "12点半", "12:30"),
+        ("offWork", "六点", "18:00"),
+        ("bed", "11点半", "23:30"),
+        ("bed", "十二点", "00:00"),
+        ("bed", "凌晨1点", "01:00"),
+        ("bed", "11:30", "11:30"),
+    ],
+)
+def test_a_time_is_read_as_people_say_it(field, typed, meant):
+    care = Care(routine={field: typed}).model_dump(mode="json", by_alias=True)
+
+    assert care["routine"][field] == meant
 
 
 def test_her_energy_is_lowest_before_dawn_and_peaks_twice():

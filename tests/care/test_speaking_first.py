@@ -1,15 +1,12 @@
-import json
-
 import pytest
 
 from fatfish.care import heartbeat
 from fatfish.core import journal, outage
-from fatfish.core.erasure import Erasure
 from fatfish.core.errors import Conflict
 from fatfish.core.scope import OWNER
 from fatfish.language.replies import SILENCE
+from tests.care.conftest import reads
 from tests.support.model import calls
-from tests.support.world import beijing
 
 DINNER = "2026-03-10 18:30"
 
@@ -172,6 +169,7 @@ def test_say_something_now_skips_the_gate_and_the_allowance(day):
 
 
 def test_the_console_is_told_what_comes_next_and_why_not_now(day):
+    reads(day, busy={"line": 1, "end": "19:00"})
     day.qq("开会到七点")
     day.jump(DINNER)
     day.beat()
@@ -180,6 +178,7 @@ def test_the_console_is_told_what_comes_next_and_why_not_now(day):
 
     assert care["whyNot"] == {"code": "busy", "zh": "你在忙", "en": "You are busy"}
     assert (care["next"]["kind"], care["next"]["at"][11:16]) == ("dinner", "19:00")
+    assert care["next"]["delayedBy"]["code"] == "busy"
     assert log(day, "held") == [("held", "busy")]
     assert care["routine"][4]["workday"] == {"at": "18:30", "origin": "set", "timesSaid": 0}
 
@@ -204,46 +203,47 @@ def test_quiet_mode_by_route_and_by_tool(day):
     assert day.bridge.texts() == ["好"]
 
 
-def test_a_request_holds_on_arrival_even_with_the_model_down(day):
-    day.model.failure = 500
-    day.qq("别再主动找我了")
+def test_after_choosing_silence_she_starts_nothing_else_for_two_hours(day, monkeypatch):
+    monkeypatch.setattr("fatfish.care.thoughts.MINUTES_PER_THOUGHT", 1e-12)
+    day.model.answers.append(SILENCE)
+    for _ in range(23):
+        day.beat()
+        day.jump(minutes=5)
 
-    assert day.get("/care")["allowance"] == 0
-    assert day.post("/care/reset")["allowance"] == 6
-
-
-def test_only_the_owner_in_private_steers_her_care(day):
-    day.qq("别再主动找我了", user=30001)
-    day.qq("别再主动找我了", group=555)
-
-    assert day.get("/care")["allowance"] == 6
+    assert len(day.model.chats) == 1
 
 
-@pytest.mark.parametrize(
-    ("opinion", "allowance"),
-    [
-        ({"reading": "annoyance", "confidence": 0.9}, 5),
-        ({"reading": "annoyance", "confidence": 0.3}, 6),
-        ({"reading": "request", "confidence": 1}, 6),
-    ],
-)
-def test_the_deep_read_settles_what_the_rules_cannot(day, opinion, allowance):
-    dinner_time(day)
-    day.model.background_answers.append(json.dumps(opinion))
-    day.wait(minutes=1)
-    day.qq("你是闹钟成精了吧")
-    day.wait(seconds=5)
+def test_say_something_now_does_not_put_off_bedtime(day):
+    day.configure(care={"routine": {"bed": "23:00"}})
+    day.jump("2026-03-10 22:50")
+    day.post("/care/say")
+    day.work()
+    day.jump("2026-03-10 23:00")
+    day.beat()
 
-    assert "她：吃饭啦\n对方：你是闹钟成精了吧" in day.model.background[0]["messages"][1]["content"]
-    assert day.get("/care")["allowance"] == allowance
+    assert "晚安" in day.model.last_prompt
+
+
+def test_next_looks_into_tomorrow_and_the_agenda_misses_no_reminder(day):
+    day.configure(care={"routine": {"wake": "06:30"}, "occasions": {"bedtime": False}})
+    day.jump("2026-03-10 22:00")
+    for number in range(21):
+        day.post("/tasks", text=f"聊聊第{number}本书", kind="followup")
+    day.post("/tasks", text="吃药", when="明天早上七点")
+    upcoming = day.get("/care")["next"]
+
+    assert (upcoming["kind"], upcoming["at"][8:16]) == ("morning", "11T07:30")
+    assert upcoming["delayedBy"]["code"] == "night"
+    assert [one["text"] for one in day.get("/care/agenda")["items"]] == ["吃药"]
 
 
 def test_a_hint_enters_one_prompt_and_costs_no_request(day):
-    day.qq("今天好累")
-    assert "对方累了" in day.model.last_prompt
+    day.jump("2026-03-10 23:40")
+    day.qq("在干嘛")
+    assert "早点休息" in day.model.last_prompt
 
-    day.qq("真的好累")
-    assert "对方累了" not in day.model.last_prompt
+    day.qq("说话呀")
+    assert "早点休息" not in day.model.last_prompt
     assert len(day.model.requests) == 2
 
 
@@ -251,30 +251,7 @@ def test_asleep_she_still_answers_sleepily(day):
     day.jump("2026-03-11 03:00")
 
     assert day.qq("在吗", user=30001)
-    assert "迷迷糊糊" in day.model.last_prompt
-
-
-def test_trying_a_sentence_changes_nothing(day):
-    tried = day.post("/care/try", text="下班了，别提醒我吃饭", at="18:40")
-
-    assert (tried["reading"]["code"], tried["learned"]) == ("request", ["offWork"])
-    assert tried["muted"] == ["dinner", "lunch"]
-    assert (day.get("/care")["muted"], log(day), day.model.requests) == ([], [], [])
-
-
-def test_a_true_delete_reaches_the_log_and_calls_off_the_comfort(day):
-    day.qq("和周宁分手了，别提醒我吃饭")
-    assert "周宁" in day.get("/care/log")["items"][0]["text"]
-    ids = frozenset(line.id for line in journal.between(day.app, OWNER))
-
-    for capability in day.app.capabilities:
-        capability.forget(day.app, Erasure(OWNER, ids, ("周宁",), beijing("2026-03-10 00:00")))
-
-    care = day.get("/care")
-    assert log(day) == []
-    assert [one["at"] for one in care["occasions"] if one["kind"] == "comfort"] == [None]
-    assert care["muted"] == ["dinner", "lunch"]
-    assert day.api.delete("/care/muted/lunch").json["muted"] == ["dinner"]
+    assert "迷糊" in day.model.last_prompt
 
 
 def test_fish_say_reaches_the_owner_once_and_says_when_it_cannot(day):

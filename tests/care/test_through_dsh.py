@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from fatfish.channels.dsh import sending
-from fatfish.mood import judging
+from tests.care.conftest import is_reading
 from tests.dsh.test_ingress import Session
 from tests.support.net import eventually
 
@@ -52,7 +52,6 @@ def test_the_rule_and_the_tool_make_one_reminder_which_shows_in_the_console(day,
 @pytest.mark.parametrize(("source", "judged"), [("user", 1), ("somebody", 0)])
 def test_only_the_owners_own_words_move_her_mood(day, session, source, judged):
     session.say((source, "我再也不想理你了"))
-    day.wait(minutes=2)
+    day.wait(minutes=61)
 
-    asked = [request["messages"][0]["content"] for request in day.model.background]
-    assert asked.count(judging.INSTRUCTIONS) == judged
+    assert sum(map(is_reading, day.model.background)) == judged

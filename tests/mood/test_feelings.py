@@ -6,10 +6,9 @@ from hypothesis import strategies as st
 from pydantic import ValidationError
 
 from fatfish.core.settings.care import Mood as MoodSettings
-from fatfish.mood.feelings import Mood, Shown, Unshown, Verdict, at_rest, moved, why_unshown
+from fatfish.mood.feelings import Mood, Verdict, at_rest, describe, moved
 
 NOW = datetime(2026, 3, 2, 12, tzinfo=UTC)
-TODAY = NOW.date()
 DEFAULTS = MoodSettings()
 
 
@@ -70,27 +69,15 @@ def test_a_bad_verdict_is_refused(bad):
 
 
 @pytest.mark.parametrize(
-    ("change", "confidence", "times", "reason"),
-    [
-        ({"value": 73}, 0.55, 5, None),
-        ({"worry": 15}, 0.9, 0, None),
-        ({"value": 72.5, "worry": 14}, 0.9, 0, Unshown.SMALL_CHANGE),
-        ({"value": 80}, 0.5, 0, Unshown.UNSURE),
-        ({"value": 80}, 0.9, 6, Unshown.OFTEN_ENOUGH),
-    ],
+    ("change", "words"),
+    [({"value": 72}, "比平时好一点"), ({"value": 60}, "比平时差不少"), ({"worry": 13}, "有些担心")],
 )
-def test_mood_shows_only_on_a_clear_change(change, confidence, times, reason):
-    levels, shown = at_rest(DEFAULTS) | change, Shown(day=TODAY, times=times)
-
-    assert why_unshown(levels, confidence, shown, TODAY, DEFAULTS) is reason
+def test_a_mood_that_is_not_at_rest_is_put_into_words(change, words):
+    assert words in describe(at_rest(DEFAULTS) | change, "", DEFAULTS)
 
 
-def test_the_same_mood_does_not_show_twice_and_the_count_restarts_each_day():
-    levels, tomorrow = at_rest(DEFAULTS) | {"value": 80}, TODAY + timedelta(days=1)
-    shown = Shown(day=TODAY, times=5).after(levels, TODAY)
-
-    assert why_unshown(levels, 1, shown, tomorrow, DEFAULTS) is Unshown.SMALL_CHANGE
-    assert why_unshown(levels | {"value": 60}, 1, shown, tomorrow, DEFAULTS) is None
+def test_at_rest_there_is_nothing_to_say():
+    assert describe(at_rest(DEFAULTS) | {"value": 70.6, "worry": 11}, "闲聊", DEFAULTS) == ""
 
 
 @settings(max_examples=40, derandomize=True, deadline=None)

@@ -5,28 +5,26 @@ import pytest
 from fatfish.core import journal
 from fatfish.core.erasure import Erasure
 from fatfish.core.scope import OWNER
-from fatfish.mood import judging, store
+from fatfish.mood import store
+from tests.care.conftest import context
+from tests.care.conftest import is_reading as is_judging
 from tests.support.world import beijing
 
 WORRIED = {"change": -18, "feelings": {"worry": 24}, "reason": "他要做活检", "confidence": 0.9}
 
 
-def is_judging(request):
-    return request["messages"][0]["content"] == judging.INSTRUCTIONS
-
-
-def judged(world, verdict=WORRIED, text="下周要做活检", **who):
+def judged(world, verdict=WORRIED, text="下周要做活检", minutes=60, **who):
     answer = verdict if isinstance(verdict, str | int) else json.dumps(verdict)
     world.model.script = lambda request: answer if is_judging(request) else None
     world.qq(text, **who)
-    world.wait(seconds=61)
+    world.wait(minutes=minutes, seconds=1)
 
 
-def test_turns_within_a_minute_of_each_other_are_judged_together(world):
+def test_turns_of_one_talk_are_judged_together(world):
     for text in ("第一句", "第二句"):
         world.qq(text)
         world.wait(seconds=50)
-    judged(world, text="第三句")
+    judged(world, text="第三句", minutes=10)
 
     (request,) = filter(is_judging, world.model.requests)
     assert all(text in request["messages"][1]["content"] for text in ("第一句", "第三句"))
@@ -35,15 +33,27 @@ def test_turns_within_a_minute_of_each_other_are_judged_together(world):
     assert [point["value"] for point in mood["history"]] == [64]
 
 
-def test_a_change_shows_in_one_prompt_and_then_wears_off(world):
+def test_her_mood_is_in_every_prompt_until_it_has_worn_off(world):
     judged(world)
-    world.qq("在吗")
-    assert "因为：他要做活检" in world.model.last_prompt
+    for _ in range(8):
+        world.qq("嗯")
+        assert "因为：他要做活检" in context(world)
 
-    world.qq("在吗")
-    assert "你的心情" not in world.model.last_prompt
     world.jump(hours=12)
     assert world.get("/mood")["value"] == 67
+    world.jump(hours=36)
+    world.qq("嗯")
+    assert "你的心情" not in context(world)
+
+
+def test_the_owner_can_limit_how_often_it_shows(world):
+    world.configure(mood={"injectPerDay": 1})
+    judged(world)
+
+    assert [bool(world.qq("嗯")) and "你的心情" in context(world) for _ in range(2)] == [
+        True,
+        False,
+    ]
 
 
 @pytest.mark.parametrize("who", [{"user": 30001}, {"user": 30001, "group": 555}])
@@ -63,7 +73,9 @@ def test_a_friend_moves_her_far_less(world):
     assert world.get("/mood")["value"] == 68.8
 
 
-@pytest.mark.parametrize("verdict", ["不知道", "{}", WORRIED | {"change": "NaN"}, 400])
+@pytest.mark.parametrize(
+    "verdict", ["不知道", "{}", WORRIED | {"confidence": 0.2}, WORRIED | {"change": "NaN"}, 400]
+)
 def test_a_bad_verdict_changes_nothing_and_is_not_asked_for_again(world, verdict):
     judged(world, verdict)
     world.wait(hours=1)
@@ -72,11 +84,12 @@ def test_a_bad_verdict_changes_nothing_and_is_not_asked_for_again(world, verdict
     assert len(list(filter(is_judging, world.model.requests))) == 1
 
 
-def test_with_mood_off_nothing_is_judged(world):
+def test_with_mood_off_it_is_not_asked_about_and_does_not_move(world):
     world.configure(mood={"enabled": False})
     judged(world)
 
-    assert not any(map(is_judging, world.model.requests))
+    assert not world.model.saw("jealousy")
+    assert world.get("/mood")["history"] == []
 
 
 def test_a_true_delete_takes_the_reason_and_leaves_the_number(world):
@@ -99,7 +112,7 @@ def test_a_verdict_in_flight_cannot_bring_back_what_was_deleted(world):
 
     world.model.script = delete_meanwhile
     world.qq("下周要做活检")
-    world.wait(minutes=5)
+    world.wait(minutes=65)
 
     assert world.get("/mood")["reasons"] == []
 

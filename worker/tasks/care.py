@@ -1,9 +1,7 @@
-"""Her heartbeat, her mood, and the closer reading of a reaction."""
+"""Her heartbeat, and the background pass over what was said."""
 
-from fatfish.care import capability, deep_read, heartbeat
-from fatfish.mood import judging
+from fatfish.care import capability, heartbeat, reading
 from worker.jobs import job
 
 job(heartbeat.HEARTBEAT, capability.beat)
-job(judging.JUDGE, judging.judge)
-job(deep_read.DEEP_READ, deep_read.read)
+job(reading.READ, reading.read)

@@ -4,25 +4,34 @@ import re
 from datetime import time
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, PlainSerializer, WithJsonSchema
+from pydantic import (
+    BeforeValidator,
+    PlainSerializer,
+    ValidationInfo,
+    WithJsonSchema,
+    field_validator,
+)
 
 from fatfish.core.clock import WEEKDAYS
-from fatfish.core.settings.fields import Section, TimeOfDay, setting, split_words
+from fatfish.core.settings.fields import Section, TimeOfDay, setting, split_words, time_of_day
 from fatfish.core.text import plain
 
-_DASH = r"[-–—~至到]+"
+DASH = r"[-–—~至到]+"
 _DAY_NAMES = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+# The hour that settles whether a typed 7点 is in the morning or in the evening.
+_USUAL_HOURS = {"wake": 9, "work": 10, "lunch": 12, "off_work": 19, "dinner": 19, "bed": 1}
+_USUAL_HOURS |= {"sleep_start": 1, "sleep_end": 9}
 
 
 def _two_ends(value: Any) -> Any:
     if isinstance(value, dict) and value.keys() == {"start", "end"}:
         return value["start"], value["end"]
-    ends = re.split(_DASH, plain(value)) if isinstance(value, str) else value
+    ends = re.split(DASH, plain(value)) if isinstance(value, str) else value
     if ends in (None, [], [""]):
         return None
     if not isinstance(ends, list | tuple) or len(ends) != 2:
         raise ValueError("expected two times, such as 23:30-07:30")
-    return ends
+    return time_of_day(ends[0], near=23), time_of_day(ends[1], near=7)
 
 
 def _weekday(word: str) -> int:
@@ -33,16 +42,20 @@ def _weekday(word: str) -> int:
     raise ValueError("expected days of the week from 1 (Monday) to 7, such as 1-5 or 1,3,6")
 
 
-def _weekdays(value: Any) -> list[int]:
+def weekdays(value: Any) -> list[int]:
     days: set[int] = set()
     for item in split_words(value):
-        ends = [_weekday(word) for word in re.split(_DASH, item, maxsplit=1)]
+        ends = [_weekday(word) for word in re.split(DASH, item, maxsplit=1)]
         days.update((ends[0] + step - 1) % 7 + 1 for step in range((ends[-1] - ends[0]) % 7 + 1))
     return sorted(days)
 
 
-def _blank_is_unset(value: Any) -> Any:
-    return None if value == "" else value
+class _WithTimes(Section):
+    @field_validator(*_USUAL_HOURS, mode="before", check_fields=False)
+    @classmethod
+    def _as_meant(cls, value: Any, info: ValidationInfo) -> time | None:
+        near = _USUAL_HOURS[info.field_name or ""]
+        return None if value in ("", None) else time_of_day(value, near)
 
 
 Hours = Annotated[
@@ -51,8 +64,8 @@ Hours = Annotated[
     PlainSerializer(lambda ends: "-".join(f"{at:%H:%M}" for at in ends or ()), when_used="json"),
     WithJsonSchema({"type": "string"}),
 ]
-Weekdays = Annotated[list[int], BeforeValidator(_weekdays)]
-TimeOrUnset = Annotated[TimeOfDay | None, BeforeValidator(_blank_is_unset)]
+Weekdays = Annotated[list[int], BeforeValidator(weekdays)]
+TimeOrUnset = TimeOfDay | None
 
 
 class Mood(Section):
@@ -62,18 +75,24 @@ class Mood(Section):
         12, "几小时平复一半", "Hours to get halfway back to it", gt=0, le=720
     )
     sig_mood: float = setting(
-        3, "心情变多少才流露", "Change of mood that shows in a reply", ge=0, le=100
+        1,
+        "心情离平常多远才流露",
+        "Distance from her usual mood that shows in a reply",
+        ge=0,
+        le=100,
     )
     sig_dim: float = setting(
-        5, "某种感受变多少才流露", "Change of one feeling that shows in a reply", ge=0, le=100
+        2, "某种感受多强才流露", "Rise of one feeling that shows in a reply", ge=0, le=100
     )
     inject_confidence: float = setting(
-        0.55, "多有把握才流露", "Confidence needed for it to show", ge=0, le=1
+        0.55, "模型多有把握才算数", "Confidence that a verdict needs to move her", ge=0, le=1
     )
-    inject_per_day: int = setting(6, "一天最多流露几次", "Times a day it may show", ge=0, le=1000)
+    inject_per_day: int = setting(
+        1000, "一天最多流露几次", "Times a day it may show", ge=0, le=1000
+    )
 
 
-class Schedule(Section):
+class Schedule(_WithTimes):
     enabled: bool = setting(True, "主动找你说话", "Speak first", common=True)
     sleep_start: TimeOfDay = setting(
         time(1, 30),
@@ -113,7 +132,7 @@ class Schedule(Section):
     )
 
 
-class Routine(Section):
+class Routine(_WithTimes):
     wake: TimeOrUnset = setting(None, "起床", "Wake up", common=True)
     work: TimeOrUnset = setting(None, "上班", "Start work", common=True)
     lunch: TimeOrUnset = setting(None, "午饭", "Lunch", common=True)
@@ -122,7 +141,7 @@ class Routine(Section):
     bed: TimeOrUnset = setting(None, "睡觉", "Bed", common=True)
 
 
-class RestRoutine(Section):
+class RestRoutine(_WithTimes):
     wake: TimeOrUnset = setting(None, "休息日起床", "Wake up on a rest day")
     lunch: TimeOrUnset = setting(None, "休息日午饭", "Lunch on a rest day")
     dinner: TimeOrUnset = setting(None, "休息日晚饭", "Dinner on a rest day")
@@ -139,13 +158,15 @@ class Occasions(Section):
     long_silence: bool = setting(True, "一整天没你的消息", "A long silence", common=True)
     comfort: bool = setting(True, "你难受之后", "Comfort after a bad moment", common=True)
     dates: bool = setting(True, "生日和纪念日", "Birthdays and dates", common=True)
+    before_event: bool = setting(True, "你有事之前", "Before an event in your life", common=True)
+    after_event: bool = setting(True, "事后问问结果", "Asking how it went", common=True)
 
 
 class Care(Section):
     silence: Hours = setting(
         (time(23, 30), time(7, 30)),
-        "夜里不打扰：比如 23:30-07:30，只有睡前那一句例外；留空表示不设",
-        "Night silence: such as 23:30-07:30; only the bedtime nudge crosses it; empty is none",
+        "夜里不打扰：比如 23:30-07:30，只有睡前那一句和担心你时的问候例外；留空表示不设",
+        "Night silence: such as 23:30-07:30; only bedtime and a check-in cross it; empty is none",
         common=True,
     )
     occasions: Occasions = setting(Occasions, "什么时候关心你", "Occasions")
@@ -183,6 +204,8 @@ class Care(Section):
     )
     learn_style: bool = setting(True, "记住你要的说话方式", "Remember how you ask her to talk")
     deep_read: Literal["off", "ambiguous", "always"] = setting(
-        "ambiguous", "什么时候请模型细读你的反应", "When the model reads a reaction more closely"
+        "ambiguous",
+        "请模型读你的反应：off 是不读，另外两个值没有区别",
+        "Have the model read your reactions: off stops it; the other two values are alike",
     )
     dry_run: bool = setting(False, "只记录，不发送", "Record without sending")

@@ -23,6 +23,12 @@ from fatfish.core.text import plain, printable
 
 # "Fat Fish" is one name, and "肥鱼 小鱼" is two.
 _BETWEEN_NAMES = r"[\r\n\t,;，；、]+|(?<=[一-鿿])\s+(?=[一-鿿])"
+_PERIODS = {"凌晨": 3, "早上": 7, "上午": 9, "中午": 12, "下午": 15, "晚上": 22, "半夜": 0}
+_NUMBER = "(?:[0-9]{1,2}|[一二三四五]?十[一二三四五六七八九]?|零?[零一二两三四五六七八九])"
+_TIME = (
+    f"(?P<period>{'|'.join(_PERIODS)})?(?P<hour>{_NUMBER})"
+    f"(?:[:.](?P<digits>[0-9]{{2}})(?::00)?|[点时]钟?(?P<spoken>半|[一三]刻|整|{_NUMBER}分?|))"
+)
 
 
 def setting(
@@ -104,13 +110,33 @@ def _token(value: str) -> str:
     return value
 
 
-def _time_of_day(value: Any) -> time:
+def time_of_day(value: Any, near: float | None = None) -> time:
+    """`07:30`, `7点半` or `晚上十一点`. A bare `7点` is the one `near` this hour."""
     if isinstance(value, time):
         return value
-    found = re.fullmatch(r"([01]?\d|2[0-4])\s*[:.]\s*([0-5]\d)(?::00)?", plain(str(value)))
-    if not found or not isinstance(value, str) or (found[1] == "24" and found[2] != "00"):
-        raise ValueError("expected a time of day, such as 07:30")
-    return time(int(found[1]) % 24, int(found[2]))
+    found = re.fullmatch(_TIME, re.sub(r"\s", "", plain(value))) if isinstance(value, str) else None
+    if found:
+        period, hour, is_spoken = (
+            found["period"],
+            _number(found["hour"]),
+            found["spoken"] is not None,
+        )
+        past = found["digits"] or found["spoken"] or "0"
+        minute = {"半": 30, "一刻": 15, "三刻": 45, "整": 0}.get(past)
+        minute = _number(past.removesuffix("分")) if minute is None else minute
+        near = _PERIODS[period] if period else near if is_spoken else None
+        if near is not None and 1 <= hour <= 12:
+            readings = hour % 12, hour % 12 + 12
+            hour = min(readings, key=lambda one: abs((one - near + 12) % 24 - 12))
+        if minute < 60 and (hour < 24 or (hour, minute) == (24, 0)):
+            return time(hour % 24, minute)
+    raise ValueError("expected a time of day, such as 07:30")
+
+
+def _number(written: str) -> int:
+    digits = written.translate(str.maketrans("零一二两三四五六七八九", "01223456789"))
+    tens, ten, ones = digits.partition("十")
+    return int(tens or 1) * 10 + int(ones or 0) if ten else int(digits)
 
 
 def _zone(value: str) -> str:
@@ -133,7 +159,7 @@ Token = Annotated[str, AfterValidator(_token)]
 ZoneName = Annotated[str, AfterValidator(_zone)]
 TimeOfDay = Annotated[
     time,
-    BeforeValidator(_time_of_day),
+    BeforeValidator(lambda value: time_of_day(value)),
     PlainSerializer(lambda at: f"{at:%H:%M}", when_used="json"),
     WithJsonSchema({"type": "string", "pattern": r"^\d\d:\d\d$"}),
 ]

@@ -1,13 +1,14 @@
 // Her care: the occasions, the owner's routine, what she read into replies, what was sent out.
 
-import { button, onClick, onSubmit, toast } from "../lib/actions.js";
+import { announceChange, button, onClick, onSubmit, toast } from "../lib/actions.js";
 import { get, post, remove } from "../lib/api.js";
 import { ask } from "../lib/dialogs.js";
 import { $, fill, h } from "../lib/dom.js";
 import { dotted, listed, reasonWords, t, wording } from "../lib/language.js";
 import { clock, moment } from "../lib/time.js";
-import { facts, figures, item, note, paged, show, table, tag } from "../lib/views.js";
+import { facts, figures, item, items, note, paged, show, table, tag } from "../lib/views.js";
 import { eventName, occasionName } from "../parts/rhythm.js";
+import { OWNER, placeName } from "../parts/scopes.js";
 
 const feelingName = wording({
   sad: t("难过", "Sad"),
@@ -15,10 +16,21 @@ const feelingName = wording({
   anxious: t("焦虑", "Anxious"),
   angry: t("生气", "Angry"),
   tired: t("累", "Tired"),
-  hungry: t("饿", "Hungry"),
   better: t("好些了", "Better"),
   glad: t("高兴", "Glad"),
 });
+const wishName = wording({
+  stop: t("别再主动找", "Do not speak first"),
+  resume: t("可以主动找了", "Speak first again"),
+  pause: t("先安静一阵", "Quiet for now"),
+  hours: t("这个时段别找", "Not in these hours"),
+  fewer: t("少找一点", "Less often"),
+  more: t("多找一点", "More often"),
+  topic: t("别提", "Do not bring up"),
+  call: t("称呼", "Form of address"),
+  style: t("说话方式", "Way of talking"),
+});
+const wishWords = ({ kind, value }) => [wishName(kind), value].filter(Boolean).join(t("：", ": "));
 const READING_TONES = { praise: "good", teasing: "good", annoyance: "warn", request: "sea" };
 const DECISIONS = {
   spoke: [t("说了", "Said"), "good"],
@@ -27,7 +39,7 @@ const DECISIONS = {
   dropped: [t("没发", "Dropped"), ""],
 };
 
-function occasionView({ kind, enabled, muted, at, impossible }) {
+function occasionView({ kind, enabled, muted, at, impossible, movedBy }) {
   async function turn({ target }) {
     try {
       await post("/config", { care: { occasions: { [kind]: target.checked } } });
@@ -48,6 +60,7 @@ function occasionView({ kind, enabled, muted, at, impossible }) {
     ),
     muted && tag(t("你让她别提了", "You asked her not to"), "warn"),
     impossible && tag(t(`赶不上：${impossible.zh}`, `Cannot happen: ${impossible.en}`), "warn"),
+    movedBy && !impossible && tag(t(`推迟了：${movedBy.zh}`, `Put off: ${movedBy.en}`), "sea"),
     h("input", {
       id: `occasion-${kind}`,
       type: "checkbox",
@@ -100,11 +113,46 @@ function routineView({ routine }) {
   ];
 }
 
+function wishView({ scope, speaker, name, kind, value }) {
+  const undo = () =>
+    post("/care/wishes", { scope, speaker, kind, value, undo: true }).then(refresh);
+  return item(
+    wishWords({ kind, value }),
+    scope !== OWNER && dotted(name, speaker && placeName(speaker), placeName(scope)),
+    button(t("撤销", "Undo"), () => undo().then(announceChange), "quiet"),
+  );
+}
+
+async function wishesView({ concernedUntil }) {
+  const reassure = () => remove("/care/concern").then(refresh);
+  const example = t(
+    "还没有。直接跟她说就行，比如「周末别找我」「叫我阿青」。",
+    "None yet. Just tell her, such as “not at weekends” or “call me Qing”.",
+  );
+  return [
+    concernedUntil &&
+      h(
+        "div.callout.stack",
+        h(
+          "p",
+          t(
+            `你说的话让她有些担心，到${moment(concernedUntil)}她都会多留意你。需要时可以打心理援助热线 12356。`,
+            `Something you said worried her, so she takes extra care until ${moment(concernedUntil)}. In mainland China the help line is 12356.`,
+          ),
+        ),
+        h("div", button(t("我没事，不用担心", "I am all right"), reassure)),
+      ),
+    items((await get("/care/wishes")).items.map(wishView), note(example)),
+  ];
+}
+
 function reactionView({ type, text, reason, at }) {
   if (type === "reset") return item(t("从头来过", "Started afresh"), moment(at));
+  const unread = type === "unread" && tag(t("模型没读懂这段", "The model could not read this"), "bad");
   return item(
     text && `「${text}」`,
     moment(at),
+    unread,
     reason && tag(reasonWords(reason), READING_TONES[reason.code]),
   );
 }
@@ -150,26 +198,21 @@ function refresh() {
       [t("一天最多找你", "A day, at most"), t(`${care.allowance} 次`, care.allowance)],
       [t("至少间隔", "At least apart"), t(`${care.gapMinutes} 分钟`, `${care.gapMinutes} min`)],
     ),
-    care.stopped &&
-      h(
-        "p.callout",
-        t("你说过别再主动找你，她照办了。", "You asked her to stop speaking first, and she has."),
-      ),
     facts(
-      [t("你要的说法", "Your style"), listed(care.styles)],
       [
         t("还在观察", "Unsure until"),
         care.pendingUntil && t(`到${moment(care.pendingUntil)}`, moment(care.pendingUntil)),
       ],
     ),
     await log(
-      ["reaction", "deepRead", "reset"],
+      ["reaction", "deepRead", "reset", "unread"],
       reactionView,
       t("你回她的关心时，她会留意你的语气。", "When you answer her care, she minds your tone."),
     ),
   ];
   return Promise.all([
     show($("#occasions"), async () => h("ul.items", (await state).occasions.map(occasionView))),
+    show($("#wishes"), () => state.then(wishesView)),
     show($("#routine"), () => state.then(routineView)),
     show($("#reactions"), () => state.then(reactions)),
     show($("#decisions"), () =>
@@ -188,12 +231,14 @@ onSubmit($("#try"), async () => {
   const understanding = facts(
     [
       t("她的理解", "She takes it as"),
-      reasonWords(heard.reading) ?? t("普通的一句话", "An ordinary remark"),
+      heard.modelRead
+        ? (reasonWords(heard.reading) ?? t("不是要求，也不是反馈", "Neither a wish nor feedback"))
+        : t("模型没有回答，只看了作息", "No model answered, so only the routine was read"),
     ],
     [t("你的状态", "You seem"), heard.feeling && feelingName(heard.feeling)],
     [t("学到作息", "Routine learned"), listed(heard.learned.map((event) => eventName(event)))],
-    [t("不再提", "No more of"), listed(heard.muted.map((kind) => occasionName(kind)))],
-    [t("说话方式", "Style"), listed(heard.styles)],
+    [t("安危", "Safety"), heard.concern && t("她会担心你", "She would worry about you")],
+    ...heard.wishes.map((wish) => [wish.undo ? t("撤销", "Undone") : t("要求", "Wish"), wishWords(wish)]),
     [t("知道你忙到", "Busy until"), heard.busyUntil && moment(heard.busyUntil)],
     [t("安静到", "Quiet until"), heard.quietUntil && moment(heard.quietUntil)],
     [t("回话时", "In her reply"), heard.hint ?? reasonWords(heard.whyNoHint)],
@@ -212,8 +257,8 @@ onClick($("#reset"), () =>
   confirmed(
     t("从头来过？", "Start afresh?"),
     t(
-      "次数和间隔回到设置里的值，你在聊天里关掉的关心也会重新打开。",
-      "The allowance and the gap go back to their settings, and occasions that you muted in chat come back.",
+      "次数和间隔回到设置里的值，你说过的“别再找我”、别找的时段和关掉的关心都会撤销。称呼和说话方式不变。",
+      "The allowance and the gap go back to their settings, and a stop, your off hours and muted occasions are undone. Address and style stay.",
     ),
     t("重置", "Reset"),
     () => post("/care/reset"),

@@ -53,18 +53,27 @@ function tide(care) {
 const mean = (curve, at) =>
   [-1, 0, 1].reduce((sum, step) => sum + curve[(at + step + 48) % 48].energy, 0) / 3;
 
-function nextView(care) {
+/** Whichever comes first: her own words, or something that she promised. */
+function soonest({ next }, [promised]) {
+  if (promised && !(next && Date.parse(next.at) < Date.parse(promised.at)))
+    return { at: promised.at, what: t(`约好的：${promised.text}`, `Promised: ${promised.text}`) };
+  return next && { at: next.at, what: occasionName(next.kind), why: reasonWords(next.delayedBy) };
+}
+
+function nextView(care, agenda) {
+  const next = soonest(care, agenda);
   const quiet = (label, mode, minutes) =>
     button(label, () => post("/quiet", { mode, minutes }).then(refresh).then(announceChange));
   return [
     h(
       "p.next",
-      care.next
-        ? [h("b", moment(care.next.at)), occasionName(care.next.kind)]
+      next
+        ? [h("b", moment(next.at)), h("span.written", next.what)]
         : t("暂时没有打算好的话", "Nothing is planned for now"),
     ),
     facts(
-      [t("现在为什么不说", "Why not now"), reasonWords(care.whyNot)],
+      [t("为什么不更早", "Why not sooner"), next?.why],
+      [t("现在不会主动找你", "She holds back now"), reasonWords(care.limit)],
       [
         t("今天主动找你", "Spoke first today"),
         t(
@@ -85,7 +94,7 @@ function nextView(care) {
       ),
     h(
       "div.row",
-      care.quietUntil
+      care.quietUntil || care.stopped
         ? quiet(t("可以说话了", "End the quiet"), "off")
         : [
             quiet(t("安静一小时", "Quiet for 1 h"), "minutes", 60),
@@ -96,23 +105,21 @@ function nextView(care) {
   ];
 }
 
-function dayPlan(care, tasks) {
+function dayPlan(care, agenda) {
   const occasions = care.occasions
     .filter((one) => one.at && one.enabled && !one.muted)
     .map((one) => ({
       at: one.at,
       what: occasionName(one.kind),
-      why: reasonWords(one.impossible ?? one.reason),
+      why: reasonWords(one.impossible ?? one.reason ?? one.movedBy),
       over: Boolean(one.reason),
     }));
-  const promised = tasks
-    .filter((task) => task.dueAt)
-    .map((task) => ({
-      at: task.dueAt,
-      what: task.text,
-      why: t("约好的", "Promised"),
-      promised: true,
-    }));
+  const promised = agenda.map(({ at, text }) => ({
+    at,
+    what: text,
+    why: t("约好的", "Promised"),
+    promised: true,
+  }));
   const plan = [...occasions, ...promised]
     .filter((one) => dayOf(one.at) === today())
     .sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
@@ -131,10 +138,7 @@ function dayPlan(care, tasks) {
 
 const refresh = () =>
   show($("#next"), async () => {
-    const [care, tasks] = await Promise.all([
-      get("/care"),
-      get("/tasks", { show: "open", limit: 20 }),
-    ]);
+    const [care, { items: agenda }] = await Promise.all([get("/care"), get("/care/agenda")]);
     const sleeps =
       care.sleepStart !== care.sleepEnd &&
       t(`${care.sleepStart} 睡，${care.sleepEnd} 起`, `sleeps ${care.sleepStart}–${care.sleepEnd}`);
@@ -145,8 +149,8 @@ const refresh = () =>
     fill($("#phase"), t(`她${phaseName(care.phase)}`, phaseName(care.phase)));
     fill($("#rhythm"), dotted(t(`精力 ${care.energy}`, `Energy ${care.energy}`), sleeps));
     fill($("#energy"), tide(care));
-    fill($("#occasions"), dayPlan(care, tasks.items));
-    return nextView(care);
+    fill($("#occasions"), dayPlan(care, agenda));
+    return nextView(care, agenda);
   });
 
 const showMood = () => show($("#mood"), async () => moodView(await get("/mood", { days }), days));

@@ -26,8 +26,8 @@ const OPTIONS = {
   },
   "care.deepRead": {
     off: t("从不", "Never"),
-    ambiguous: t("拿不准时", "When unsure"),
-    always: t("每次", "Always"),
+    ambiguous: t("读", "Yes"),
+    always: t("读（同上）", "Yes (the same)"),
   },
   "embeddings.provider": {
     ollama: "Ollama",

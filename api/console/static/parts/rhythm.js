@@ -21,6 +21,9 @@ export const occasionName = wording({
   longSilence: t("一整天没你的消息", "A long silence"),
   comfort: t("你难受之后", "After a bad moment"),
   dates: t("生日和纪念日", "Birthdays and dates"),
+  beforeEvent: t("你有事之前", "Before an event"),
+  afterEvent: t("事后问问结果", "Asking how it went"),
+  checkIn: t("担心你，问一声", "Checking in on you"),
   thought: t("忽然想起你", "A passing thought"),
   onRequest: t("你让她说的", "At your request"),
 });
