@@ -13,9 +13,14 @@ from fatfish.core.line import Line
 from fatfish.core.scope import OWNER, WEB, Scope
 from fatfish.core.store import Change
 
+_STOP = "wish-stop"
+
 
 def kept(app: App, scope: Scope) -> Iterator[Item]:
-    people = {"": store.load(app).person} if scope.is_owner else store.everyone(app, scope)
+    state = store.load(app) if scope.is_owner else None
+    people = {"": state.person} if state else store.everyone(app, scope)
+    if state and state.stopped:
+        yield Item("wish", _STOP, "别再主动找我")
     for speaker, person in people.items():
         for asked in person.requests:
             text = wishes.spoken(wishes.Wish(kind=asked.kind, value=asked.text))
@@ -51,6 +56,7 @@ def _forget_owners(app: App, erasure: Erasure) -> None:
         openers.settle(app, change, state, Silence.FORGOTTEN)
         store.drop_entries(app, change, erasure.line_ids)
         _unlearn(state.person, erasure)
+        state.stopped &= not erasure.takes(_STOP)
         state.remembered = Remembered()
         state.low_at = NEVER if state.low_at in times else state.low_at
         if state.hurt_at in times or state.hurt_line in erasure.line_ids:

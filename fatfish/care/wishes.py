@@ -127,7 +127,9 @@ def pause_end(words: str, now: datetime) -> datetime:
     else:
         phrases = [words[1:], f"{words[1:]}9点"] if words[0] == "到" else [f"{words}后", words]
         if not (named := next(filter(None, (sayings.named(p, now) for p in phrases)), None)):
-            raise BadInput("没看懂要安静多久。可以写 30分钟、到下午4点、今天", "value")
+            raise BadInput(
+                "没看懂要安静多久。可以写 30分钟、到下午4点、今天，比如 /quiet 30分钟", "value"
+            )
         end = named
     if not now < end <= now + LONGEST_PAUSE:
         raise BadInput("安静的时间要在 1 分钟到 30 天之间。", "value")

@@ -1,11 +1,13 @@
 """Her mood in a turn."""
 
 from collections.abc import Iterator
+from datetime import datetime
 
 from fatfish.core.app import App
 from fatfish.core.capability import Capability
-from fatfish.core.erasure import Erasure
+from fatfish.core.erasure import Erasure, Item
 from fatfish.core.line import Line
+from fatfish.core.scope import Scope
 from fatfish.core.store import Change
 from fatfish.core.turn import Turn
 from fatfish.mood import store
@@ -21,6 +23,10 @@ class Mood(Capability):
     def answered(self, app: App, change: Change, turn: Turn, reply: Line | None) -> None:
         if reply and turn.notes.get("mood"):
             store.note_shown(app, change, turn.scope, turn.now)
+
+    def kept(self, app: App, scope: Scope, since: datetime) -> Iterator[Item]:
+        for one in store.reasons(app, scope):
+            yield Item("mood", one.id, one.text, one.at, tuple(one.lines), is_derived=True)
 
     def forget(self, app: App, erasure: Erasure) -> None:
         store.forget(app, erasure)

@@ -28,6 +28,10 @@ class Reason(Data):
     text: str
     lines: list[str]
 
+    @property
+    def id(self) -> str:
+        return f"mood-{self.at.timestamp()}"
+
 
 def key(scope: Scope, part: str) -> str:
     return f"ff:mood:{scope}:{part}"
@@ -118,5 +122,5 @@ def forget(app: App, erasure: Erasure) -> None:
     with app.change() as change:
         for stored in app.db.lrange(name, 0, -1):
             reason = Reason.model_validate_json(stored)
-            if erasure.touches(reason.text, reason.lines):
+            if erasure.takes(reason.id, *reason.lines):
                 change.lrem(name, 0, stored)

@@ -19,6 +19,7 @@ ARGUMENTS = {
     "fish_sticker": {"mood": "开心"},
     "fish_note": {"section": "todo", "text": "买猫粮"},
     "fish_say": {"text": "从 MCP 来的", "channel": "qq"},
+    "fish_wish": {"kind": "hours", "value": "周末"},
     "fish_quiet": {"mode": "today"},
     "fish_status": {},
     "fish_consolidate": {},

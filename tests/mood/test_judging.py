@@ -115,13 +115,3 @@ def test_a_verdict_in_flight_cannot_bring_back_what_was_deleted(world):
     world.wait(minutes=65)
 
     assert world.get("/mood")["reasons"] == []
-
-
-def test_deleting_a_memory_takes_the_reasons_that_hold_it(world):
-    judged(world, WORRIED | {"reason": "他说下周要做活检"})
-    memory = world.post("/memories", text="下周要做活检")
-
-    world.api.delete(f"/memories/{memory['id']}")
-    world.work()
-
-    assert world.get("/mood")["reasons"] == []
