@@ -1,7 +1,7 @@
 """Messages and reminders while everything breaks, on real processes.
 
     uv run --group dev python -m bench.chaos [--seed 1] [--messages 5000]
-        [--no-fence] [--keep FOLDER]
+        [--wait] [--socket] [--no-fence] [--keep FOLDER]
 
 The seed fixes who says what and when, and which fault comes when. Exits with 1 on any finding.
 """
@@ -21,9 +21,10 @@ from tempfile import TemporaryDirectory
 
 import psutil
 import requests
+import websocket
 from redis import RedisError
 
-from bench.chaos_cast import Bridge, Model, check, script
+from bench.chaos_cast import Bridge, Model, check, is_group, peer_of, script
 from bench.cluster import Cluster
 from fatfish.core import jobs
 from fatfish.outbox import rows
@@ -39,6 +40,7 @@ fatfish(["worker"])
 POSTERS = 8
 PATIENCE_SECONDS = 120
 LONGEST_FREEZE_SECONDS = 30
+CATCH_UP_SECONDS = 25
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,10 @@ class Plan:
     """How many times each fault comes."""
     outage: float = 10
     """The longest that a part stays away, in seconds."""
+    wait: bool = False
+    """The merging wait is on, and half of the people are reported typing."""
+    socket: bool = False
+    """Events and calls go over the reverse WebSocket, where an event in a gap is never repeated."""
 
 
 class Havoc:
@@ -143,10 +149,14 @@ class Havoc:
             service.up()
 
 
-def post(cluster, bridge, messages):
+def post(plan, cluster, bridge, messages):
     """Post each message until it is accepted, and every fiftieth once more."""
 
     def is_accepted(event):
+        if plan.socket:
+            with suppress(websocket.WebSocketException, OSError):
+                bridge.push(event)
+            return True
         with suppress(requests.RequestException):
             if cluster.emit(event) == 204:
                 return True
@@ -155,6 +165,9 @@ def post(cluster, bridge, messages):
     began = time.monotonic()
     for message in messages:
         time.sleep(max(0, began + message.at - time.monotonic()))
+        if plan.wait and message.chat % 2 and not is_group(message.chat):
+            for state in ("starts", "stops"):
+                is_accepted(bridge.typing(state, peer_of(message.chat)))
         event = bridge.file(message)
         for _ in range(1 if message.number % 50 else 2):
             eventually(lambda event=event: is_accepted(event), PATIENCE_SECONDS)
@@ -189,9 +202,14 @@ def run(plan, cluster, *, fenced=True):
     with Model() as model, Bridge() as bridge, ThreadPoolExecutor(POSTERS + len(faults)) as pool:
         _start(plan, cluster, fenced)
         cluster.post("/config", **aimed_at(model, bridge))
+        cluster.post("/config", qq={"debounce": {"enabled": plan.wait}})
+        if plan.socket:
+            cluster.post("/config", qq={"apiBase": ""})
+            bridge.stay_dialled(f"ws://127.0.0.1:{cluster.port}/qq/ws")
+            eventually(lambda: cluster.get("/qq/status")["connected"])
         havoc = Havoc(cluster, model, bridge)
         running = [
-            pool.submit(post, cluster, bridge, [m for m in messages if m.chat % POSTERS == n])
+            pool.submit(post, plan, cluster, bridge, [m for m in messages if m.chat % POSTERS == n])
             for n in range(POSTERS)
         ]
         for n, fault in enumerate(faults):
@@ -200,6 +218,7 @@ def run(plan, cluster, *, fenced=True):
             running.append(pool.submit(havoc.strike, at, fault, random.Random(at), seconds))
         for one in running:
             one.result()
+        time.sleep(CATCH_UP_SECONDS if plan.socket else 0)
         stuck = settle(cluster.db)
         trouble = rows.Row.load_many(cluster.db, cluster.db.zrange(rows.TROUBLE, 0, -1))
         unknown = [row.text for row in trouble if row.state == "unknown"]
@@ -224,7 +243,8 @@ def _start(plan, cluster, fenced):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     for field in fields(Plan):
-        parser.add_argument(f"--{field.name}", type=field.type, default=field.default)
+        kind = {"action": "store_true"} if field.type is bool else {"type": field.type}
+        parser.add_argument(f"--{field.name}", default=field.default, **kind)
     parser.add_argument("--no-fence", action="store_true", help="to see the checker catch it")
     parser.add_argument("--keep", metavar="FOLDER", help="an empty folder for the store and log")
     options = parser.parse_args()

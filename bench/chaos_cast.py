@@ -9,7 +9,10 @@ import re
 import threading
 import time
 from collections import Counter, defaultdict
+from contextlib import suppress
 from dataclasses import dataclass
+
+import websocket
 
 from tests.support.bridge import OWNER_QQ, FakeBridge
 from tests.support.model import FakeModel, calls, new_words
@@ -98,6 +101,23 @@ class Bridge(FakeBridge):
     def __init__(self):
         super().__init__()
         self._lock = threading.Lock()
+        self.socket = None
+
+    def stay_dialled(self, url):
+        def redial():
+            while True:
+                if self._server and not (self.socket and self.socket.connected):
+                    with suppress(websocket.WebSocketException, OSError):
+                        self.dial(url)
+                time.sleep(1)
+
+        threading.Thread(target=redial, daemon=True).start()
+
+    def down(self, *_):
+        super().down()
+        if self.socket:
+            with suppress(OSError):
+                self.socket.abort()
 
     def file(self, message):
         peer, member = peer_of(message.chat), 50000 + message.number % MEMBERS

@@ -20,7 +20,7 @@ GROUP, RATE, WAIT, EVERY, MENTIONS = 50005, 20, 2, 4, 6
 
 def measure(her, model, bridge, by_socket):
     her.post("/config", **aimed_at(model, bridge))
-    debounce = {"enabled": True, "shortWaitMs": WAIT * 1000}
+    debounce = {"enabled": True, "fixed": True, "shortWaitMs": WAIT * 1000}
     her.post("/config", qq={"debounce": debounce, "pacing": {"enabled": True}})
     if by_socket:
         bridge.dial(f"ws://127.0.0.1:{her.port}/qq/ws")
