@@ -17,6 +17,7 @@ from fatfish.diary.capability import Diary
 from fatfish.forgetting.capability import Forgetting
 from fatfish.memory.capability import Memory
 from fatfish.mood.capability import Mood
+from fatfish.outbox.interruption import Interruption
 from fatfish.persona.capability import Lore
 from fatfish.pictures.capability import Pictures
 from fatfish.promises.capability import Promises
@@ -31,6 +32,7 @@ CHANNELS: tuple[Channel, ...] = (
 """In the order in which she tries them to reach the owner."""
 
 CAPABILITIES: tuple[Capability, ...] = (
+    Interruption(),
     Promises(),
     Care(),
     Mood(),

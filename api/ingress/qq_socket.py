@@ -17,7 +17,7 @@ from werkzeug.exceptions import TooManyRequests
 from api.access import open_to_all
 from api.context import get_app
 from api.ingress.qq import check_bridge
-from fatfish.channels.onebot import catch_up, receiving, relay, status
+from fatfish.channels.onebot import accounts, catch_up, receiving, relay, status
 from fatfish.core.app import App
 from fatfish.core.errors import BadInput
 
@@ -38,6 +38,8 @@ routes.record_once(lambda state: state.app.config.update(SOCK_SERVER_OPTIONS=OPT
 def _admit() -> None:
     get_app().refresh()
     check_bridge()
+    if (account := request.headers.get("X-Self-ID", "")).isdecimal():
+        accounts.admit(get_app(), account)
     g.has_socket = _sockets.acquire(blocking=False)
     if not g.has_socket:
         raise TooManyRequests(f"{MOST_SOCKETS} sockets are open already", retry_after=5)

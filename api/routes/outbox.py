@@ -5,6 +5,7 @@ from typing import Self
 from api.context import get_app
 from api.resource import Resource
 from api.schema import Done, Moment, Page, Paged, Schema
+from fatfish.core import clock
 from fatfish.outbox import post, rows
 from fatfish.outbox.rows import Row
 
@@ -23,15 +24,20 @@ class RowView(Schema):
     error: str
     platform_id: str
     created_at: Moment
+    next_try: Moment | None = None
+    """When a row that was refused is tried again."""
 
     @classmethod
     def of(cls, row: Row) -> Self:
-        return cls.model_validate(row)
+        view = cls.model_validate(row)
+        if row.state == "queued" and row.error and row.not_before:
+            view.next_try = clock.from_stamp(row.not_before)
+        return view
 
 
 class OutboxQuery(Paged):
     trouble: bool = False
-    """Only rows that failed or may not have arrived."""
+    """Only rows that were refused, have failed or may not have arrived."""
 
 
 @routes.get("/outbox")
@@ -42,9 +48,15 @@ def list_rows(query: OutboxQuery) -> Page[RowView]:
     return Page.of([RowView.of(row) for row in found], query, total)
 
 
+@routes.get("/outbox/<id>")
+def read_row(id: str) -> RowView:
+    """One row."""
+    return RowView.of(Row.fetch(get_app().db, id))
+
+
 @routes.post("/outbox/<id>/retry")
 def retry_row(id: str) -> RowView:
-    """Send a failed or unknown row again."""
+    """Send a row in trouble again."""
     post.retry(get_app(), id)
     return RowView.of(Row.fetch(get_app().db, id))
 

@@ -36,6 +36,8 @@ class Status(Connection):
     online: bool | None
     """Whether QQ is logged in, if that is known."""
     owner_bound: bool
+    other_account: str
+    """A second account whose bridge is being turned away."""
     last_event: Moment | None
     last_send: Moment | None
     last_failure: Moment | None
@@ -63,6 +65,8 @@ class Setup(Schema):
 class Code(Schema):
     code: str
     expires_at: Moment
+    seconds: int
+    """Until then, for a client whose clock differs."""
 
 
 @routes.get("/qq/status")
@@ -81,6 +85,7 @@ def read_status() -> Status:
         connected=not connection.problem,
         online=False if is_logged_out else None if connection.problem else True,
         owner_bound=bool(app.settings.identity.owner_qq),
+        other_account=known.other_account,
         last_event=known.last_event or None,
         last_send=last.get("sent"),
         last_failure=last.get("failed"),
@@ -144,7 +149,7 @@ def read_setup() -> Setup:
 def make_code() -> Code:
     """A one-time code. The QQ number that sends it to her in private becomes the owner's."""
     code, expires_at = binding.new_code(get_app())
-    return Code(code=code, expires_at=expires_at)
+    return Code(code=code, expires_at=expires_at, seconds=binding.LASTS.seconds)
 
 
 def _connection(problem: str) -> Connection:

@@ -38,6 +38,9 @@ def take(app: App, job: Job) -> datetime | None:
     if start > now or (start := pace.allowed_at(app, lines, now)) > now:
         return start
     turn = _turn_of(app, scope, batch.items, now)
+    if scope.is_group and not started.steps and app.channel(turn.chat).is_muted(app, turn.chat):
+        _let_pass(job, scope, lines)
+        return now
     try:
         _answer(app, job, turn, started, batch, pending)
     except NotYet as early:
@@ -65,6 +68,13 @@ def _next(app: App, pending: Pending) -> tuple[Batch, Progress]:
         return Batch(same, same[0].arrived), resumed
     batch = merging.next_batch(app, pending.scope, items, pending.notices)
     return batch, Progress(line_ids=[item.line.id for item in batch.items])
+
+
+def _let_pass(job: Job, scope: Scope, lines: list[Line]) -> None:
+    with job.change() as change:
+        inbox.take_out(change, scope, (line.id for line in lines))
+        for line in lines:
+            journal.append(change, scope, line.but(kind="chatter"))
 
 
 def _fail(app: App, job: Job, turn: Turn, batch: Batch, failure: NoReply | Waiting) -> None:

@@ -98,7 +98,8 @@ def _judged(
     def finished_at(number: int) -> datetime:
         seconds = rhythm.quiet_seconds(lines[number], [*earlier, *lines[:number]])
         if typing_notices.are_given(notices, chat):
-            seconds = min(seconds * PAUSE_SHARE, LONGEST_PAUSE_SECONDS)
+            trails = rhythm.shape_of(lines[number]) is rhythm.Shape.TRAILING
+            seconds = min(seconds if trails else seconds * PAUSE_SHARE, LONGEST_PAUSE_SECONDS)
         wait = timedelta(seconds=max(seconds, SHORTEST_SECONDS))
         return items[number].arrived + min(wait, _ceiling(debounce, lines[number]))
 

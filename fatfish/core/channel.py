@@ -35,6 +35,10 @@ class Withheld(Exception):
     """Not sent, and never to be: a dry run, or a place that is closed. The argument says why."""
 
 
+class Muted(Withheld):
+    """She may not speak in this group just now. A reminder waits; anything else would go stale."""
+
+
 @dataclass(frozen=True)
 class Part:
     """One message on the platform."""
@@ -79,7 +83,7 @@ class Channel:
         return [Part(text)]
 
     def send(self, app: App, scope: Scope, chat: Chat, part: Part) -> str:
-        """Returns the platform's id for the message, or raises one of the four errors above."""
+        """Returns the platform's id for the message, or raises one of the errors above."""
         raise Withheld("nothing can be sent on this channel")
 
     def find(
@@ -94,6 +98,10 @@ class Channel:
     def gap_before(self, settings: Settings, part: Part) -> float:
         """Seconds that must separate this send from any other on the channel."""
         return part.gap
+
+    def is_muted(self, app: App, chat: Chat) -> bool:
+        """Whether she may not speak in this group just now, so that thinking would be in vain."""
+        return False
 
     def show_typing(self, change: Change, chat: Chat) -> None:
         """She pauses between two bubbles."""

@@ -16,6 +16,7 @@ from more_itertools import spy
 from fatfish.core import clock, journal, outage
 from fatfish.core.app import App
 from fatfish.core.channel import (
+    Muted,
     Part,
     Refused,
     Unknown,
@@ -27,7 +28,7 @@ from fatfish.core.jobs import Job
 from fatfish.core.line import Line
 from fatfish.core.scope import Chat
 from fatfish.core.store import Change
-from fatfish.outbox import rows
+from fatfish.outbox import interruption, rows
 from fatfish.outbox.rows import Row
 
 log = logging.getLogger(__name__)
@@ -37,6 +38,7 @@ USUAL_TRIES = 6
 FIRST_LOOK_SECONDS = 2
 # A message missing from the history any sooner may still be on its way.
 SURELY_ABSENT_SECONDS = 8
+MUTED_RECHECK_SECONDS, HELD_RECHECK_SECONDS = 60, 2
 LATEST_ECHO = timedelta(minutes=15)
 
 
@@ -106,6 +108,8 @@ def _advance(app: App, job: Job, row: Row, now: float) -> float:
         with _holding(job, row) as change:
             _close_rest(app, change, row, "dropped", "too late to be worth saying")
         return 0
+    if interruption.holds(app, row):
+        return HELD_RECHECK_SECONDS
     probing = outage.admit(app, row.chat.channel)
     if row.state != "queued":
         _settle(app, job, row, now)
@@ -145,7 +149,11 @@ def _send(app: App, job: Job, row: Row, now: float) -> None:
         raise
     except Withheld as reason:
         with _unchanged(change, row):
-            _close_rest(app, change, row, "dropped", str(reason))
+            if isinstance(reason, Muted) and row.kind == "reminder":
+                row.patch(change, attempts=1)
+                rows.postpone(change, row, str(reason), now + MUTED_RECHECK_SECONDS)
+            else:
+                _close_rest(app, change, row, "dropped", str(reason))
     except Refused as refusal:
         with _unchanged(change, row):
             _back_off(app, change, row, refusal)
@@ -188,8 +196,7 @@ def _back_off(app: App, change: Change, row: Row, refusal: Refused) -> None:
         _close_rest(app, change, row, "failed", str(refusal))
     else:
         wait = 2 if row.image else 60 * 2 ** (row.attempts - 1)
-        again = clock.now().timestamp() + wait
-        row.patch(change, state="queued", error=str(refusal), not_before=again)
+        rows.postpone(change, row, str(refusal), clock.now().timestamp() + wait)
 
 
 def _settle(app: App, job: Job, row: Row, now: float) -> None:

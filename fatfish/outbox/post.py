@@ -74,17 +74,15 @@ def tell_owner(app: App, change: Change, text: str, chat: Chat | None = None) ->
 
 
 def retry(app: App, row_id: str) -> None:
-    """Send again a row that failed or may not have arrived, and what failed along with it."""
+    """Send again a row that was refused or may not have arrived, and what failed with it."""
     row = Row.fetch(app.db, row_id)
-    if row.state not in ("failed", "unknown"):
-        raise BadInput(
-            f"this row is {row.state}; only a failed or unknown one can be retried", "id"
-        )
+    if not (row.state in ("failed", "unknown") or (row.state == "queued" and row.error)):
+        raise BadInput(f"this row is {row.state}; only one in trouble can be retried", "id")
     with app.change() as change:
         for one in rows.of_reply(app, row.reply):
             if one.id == row.id or one.state == "failed":
                 change.require("HGET", one.key(), "state", equals=one.state)
-                one.patch(change, state="queued", attempts=0, not_before=0, expires_at=0)
+                one.patch(change, state="queued", attempts=0, error="", not_before=0, expires_at=0)
                 rows.enqueue(change, one)
 
 

@@ -95,6 +95,13 @@ def enqueue(change: Change, row: Row) -> None:
     change.owe(SEND, row.chat)
 
 
+def postpone(change: Change, row: Row, error: str, until: float) -> None:
+    """It was turned down, and will be tried again. Meanwhile it shows among those in trouble."""
+    row.patch(change, state="queued", error=error, not_before=until)
+    change.zadd(TROUBLE, {row.id: row.created_at})
+    events.emit(change, "state")
+
+
 def close(change: Change, row: Row, state: RowState, **fields: str | float) -> None:
     """Take a row out of its queue."""
     row.patch(change, state=state, **fields)

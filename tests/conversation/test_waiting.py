@@ -244,3 +244,33 @@ def test_a_busy_group_is_not_drafted_for_again_and_again(world, model, bridge):
     world.wait(seconds=5)
 
     assert len(bridge.sent) == 1 and len(model.chats) <= 4
+
+
+@pytest.fixture
+def mid_reply(world, model, bridge, answered_after):
+    world.configure(qq={"pacing": {"enabled": True}})
+    model.answers.append("那就周六去\n早上八点出发\n记得带水")
+    world.qq("去爬山吧？")
+    answered_after()
+    assert bridge.texts() == ["那就周六去"]
+
+
+def test_a_message_between_her_bubbles_is_not_talked_over(world, model, bridge, mid_reply):
+    world.qq("等等，周六我加班")
+    world.wait(minutes=2)
+
+    assert bridge.texts() == ["那就周六去", "收到：等等，周六我加班"]
+    assert "从「早上八点出发」起的部分没发出去" in model.last_prompt
+    assert "记得带水" not in str(world.get("/chat"))
+
+
+def test_her_other_bubbles_leave_after_all_if_no_reply_replaces_them(
+    world, model, bridge, mid_reply
+):
+    model.failure = 503
+    world.qq("好呀")
+    world.wait(seconds=70)
+    model.failure = None
+    world.wait(seconds=20)
+
+    assert bridge.texts() == ["那就周六去", "早上八点出发", "记得带水", "收到：好呀"]

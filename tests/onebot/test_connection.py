@@ -1,7 +1,10 @@
+from contextlib import suppress
+
 import pytest
 
+from fatfish.channels.onebot import accounts, relay
 from fatfish.channels.onebot.catch_up import WATCH
-from tests.support.bridge import OWNER_QQ, ROUTE_TOKEN, FakeBridge
+from tests.support.bridge import OWNER_QQ, ROUTE_TOKEN, SELF_QQ, FakeBridge
 
 
 def test_what_she_missed_is_answered_once_in_one_turn_a_chat(world, any_bridge):
@@ -162,3 +165,57 @@ def test_a_code_cannot_be_guessed_at_used_in_a_group_or_used_late(world):
     world.qq(code, 40004)
 
     assert world.get("/config")["identity"]["ownerQQ"] == [str(OWNER_QQ)]
+
+
+def test_while_nobody_talks_next_to_no_history_is_read(world, any_bridge):
+    def pass_minutes(minutes):
+        for _ in range(3 * minutes):
+            world.tick(WATCH)
+            world.wait(seconds=20)
+
+    world.qq("晚安")
+    pass_minutes(4)
+    any_bridge.calls.clear()
+    pass_minutes(5)
+
+    read = sum(params["count"] for action, params in any_bridge.calls if "history" in action)
+    assert read <= (0 if any_bridge.flavour.has_recent_contacts else 25)
+
+
+def test_a_second_account_is_turned_away_and_named(world, bridge):
+    world.qq("在吗")
+    to_other = bridge.event("你是谁") | {"self_id": 20003}
+    in_group = bridge.event("小鱼，在吗", 30003, 50005)
+
+    assert world.emit(to_other).status_code == 422
+    world.emit(in_group)
+    world.emit(in_group | {"self_id": 20003, "message_id": 7})
+    world.work()
+    assert bridge.texts() == ["收到：在吗"] and len(bridge.texts(50005)) == 1
+    assert world.get("/qq/status")["otherAccount"] == "20003"
+
+
+def test_a_bridge_that_logs_in_anew_is_heard_at_once(world, bridge):
+    world.qq("在吗")
+    bridge.account = 20003
+
+    assert world.qq("换号啦") == ["收到：换号啦"]
+
+
+def test_a_second_account_takes_over_only_after_hers_has_stayed_away(world, app):
+    def is_admitted(account):
+        with suppress(accounts.OtherAccount):
+            accounts.admit(app, str(account))
+            return True
+
+    world.configure(qq={"apiBase": ""})
+    assert is_admitted(SELF_QQ)
+    with relay.Outlet(app, write=lambda frame: False):
+        assert not is_admitted(20003)
+    world.jump(hours=1)
+    assert not is_admitted(20003) and is_admitted(SELF_QQ)
+
+    world.jump(hours=1)
+    assert not is_admitted(20003)
+    world.jump(minutes=2)
+    assert is_admitted(20003)

@@ -2,6 +2,7 @@ import pytest
 
 from fatfish.channels.onebot import addressing
 from fatfish.conversation import bot_loops
+from fatfish.core import clock
 from tests.support.bridge import OWNER_QQ, SELF_QQ, segment
 from tests.support.model import new_words
 
@@ -150,3 +151,55 @@ def test_who_pokes_her_has_a_name(model, bridge, hears):
     hears(bridge.notice("notify", 30005, GROUP, sub_type="poke", target_id=SELF_QQ))
 
     assert "阿明(30005)" in new_words(model.chats[0])
+
+
+def ban(bridge, seconds, user=SELF_QQ):
+    kind = "ban" if seconds else "lift_ban"
+    return bridge.notice("group_ban", user, GROUP, sub_type=kind, duration=seconds)
+
+
+@pytest.mark.parametrize(("user", "seconds"), [(SELF_QQ, 600), (0, -1)], ids=["her", "everyone"])
+def test_while_she_is_muted_nothing_is_paid_for_or_saved_up(
+    world, model, bridge, hears, user, seconds
+):
+    hears(ban(bridge, seconds, user))
+    for _ in range(5):
+        world.qq("说话呀", 30003, GROUP)
+        world.wait(minutes=1)
+    hears(ban(bridge, 0, user))
+    world.wait(minutes=10)
+    assert model.chats == [] and "send_group_msg" not in dict(bridge.calls)
+
+    assert len(world.qq("回来啦", 30003, GROUP)) == 1
+
+
+def test_a_mute_is_noticed_and_left_with_no_notice_at_all(world, model, bridge):
+    bridge.members[SELF_QQ] = {"shut_up_timestamp": clock.now().timestamp() + 86400}
+    bridge.faults.append("refuse")
+    for _ in range(5):
+        world.qq("说话呀", 30003, GROUP)
+        world.wait(minutes=1)
+    assert len(model.chats) == 1 and bridge.sent == []
+
+    bridge.members[SELF_QQ] = {"shut_up_timestamp": 0}
+    world.wait(minutes=3)
+    assert len(world.qq("回来啦", 30003, GROUP)) == len(bridge.sent) == 1
+
+
+def test_another_members_mute_and_the_groups_do_not_bind_an_admin(world, bridge, hears):
+    bridge.members[SELF_QQ], bridge.all_muted = {"shut_up_timestamp": 0, "role": "admin"}, True
+    hears(ban(bridge, 600, 40004), ban(bridge, -1, 0))
+
+    assert world.qq("在吗", 30003, GROUP)
+
+
+def test_a_reminder_waits_out_a_mute(world, bridge, hears):
+    world.qq("10分钟后提醒我关火", 30003, GROUP)
+    hears(ban(bridge, 5 * 3600))
+    before = len(bridge.sent)
+    world.wait(hours=4)
+    assert len(bridge.sent) == before
+
+    world.wait(minutes=62)
+    [reminder] = bridge.texts(GROUP)[before:]
+    assert "关火" in reminder

@@ -45,6 +45,12 @@ def test_a_chat_goes_on_through_a_lost_answer_a_gap_and_a_crash(running, bridge)
     eventually(lambda: bridge.texts() == ["收到：一"])
     assert running.get("/qq/status")["transport"] == "ws"
 
+    with pytest.raises(websocket.WebSocketBadStatusException, match="one account at a time"):
+        second = {"X-Self-ID": "20003"}
+        websocket.create_connection(
+            f"{url}?token={ROUTE_TOKEN}", header=second, http_no_proxy=["*"]
+        )
+
     bridge.faults.append("lose_answer")  # which also drops the socket
     bridge.push(bridge.event("二"))
     eventually(lambda: not running.get("/qq/status")["connected"])

@@ -1,5 +1,6 @@
 """Calling the bridge's API: over its socket if one is connected, else by HTTP."""
 
+import re
 from typing import Any
 
 from fatfish.channels.onebot import relay, status
@@ -80,4 +81,6 @@ def _outcome(result: Any) -> Any:
         raise Unreachable("logged_out")
     if retcode in (404, 1404) or "不支持的api" in complaint:
         raise Unsupported("the bridge lacks this action")
+    if re.search(r'"result":\s*110\b', complaint):
+        raise Refused("not_in_group")
     raise Refused(f"retcode {retcode}" if isinstance(retcode, int) else "the bridge said no")

@@ -1,14 +1,14 @@
 """Watching the bridge, and catching up on what was said while its events did not reach us.
 
-Bridges never resend, and a post that was lost leaves no sign. So she reads a day of history after
-each gap that she knows of, and the last minutes of it once a minute.
+Bridges never resend, so she reads a day of history after each gap that she knows of. An HTTP post
+that was lost leaves no sign, so without a socket she also looks over active chats once a minute.
 """
 
 import logging
 from contextlib import suppress
 from datetime import timedelta
 
-from fatfish.channels.onebot import bridge, lookups, receiving, status
+from fatfish.channels.onebot import accounts, bridge, lookups, receiving, relay, status
 from fatfish.channels.onebot.chats import qq_chat
 from fatfish.channels.onebot.segments import fields
 from fatfish.conversation import receive
@@ -54,9 +54,9 @@ def check(app: App) -> None:
         raise Unreachable("no_answer") from None
     known, account = status.read(app), login.get("user_id")
     with app.change() as change:
-        status.write(change, account=account, nickname=login.get("nickname"))
-        if not known.first_at or known.account not in ("", account):
-            status.write(change, first_at=int(clock.now().timestamp()))
+        change.hsetnx(status.KEY, "first_at", int(clock.now().timestamp()))
+        accounts.adopt(change, known, account)
+        status.write(change, nickname=login.get("nickname"))
     if outage.current(app, "qq"):
         outage.end(app, "qq")
 
@@ -65,7 +65,8 @@ def _catch_up(app: App, after_gap: bool) -> None:
     known, now = status.read(app), clock.now().timestamp()
     after_gap = after_gap or now - known.checked_at > GAP_SECONDS
     done = {"checked_at": now}
-    if after_gap or now >= known.look_again_at:
+    is_routine = known.look_again_at > known.caught_up_at
+    if after_gap or (now >= known.look_again_at and not (is_routine and relay.socket(app))):
         since = now - PRIVATE_REACH if after_gap else known.caught_up_at - OVERLAP_SECONDS
         since = max(since, known.first_at)
         missed = sum(
@@ -82,12 +83,13 @@ def _catch_up(app: App, after_gap: bool) -> None:
 
 def _chats(app: App, since: float, every: bool) -> list[Chat]:
     settings = app.settings
-    chats = [qq_chat(number) for number in settings.identity.owner_qq]
     try:
         recent = lookups.recent_chats(app, since)
     except (Refused, Unknown):
         recent = None
-    chats += recent or []
+    chats = list(recent or [])
+    if every or recent is None:
+        chats += [qq_chat(number) for number in settings.identity.owner_qq]
     if every and (recent is None or len(recent) >= lookups.MOST_CONTACTS):
         people, groups = list(settings.qq.allowed_users), list(settings.qq.allowed_groups)
         for scope in journal.scopes(app):
@@ -101,7 +103,7 @@ def _chats(app: App, since: float, every: bool) -> list[Chat]:
 def _read(app: App, chat: Chat, since: float) -> int:
     """Returns how many messages were new. They are held for a moment, to make one turn."""
     try:
-        history = lookups.history(app, chat)
+        history = lookups.history(app, chat, since)
     except (Refused, Unknown):  # NapCat calls an empty history a failure
         return 0
     hold, missed = clock.now() + GATHERING, 0

@@ -7,6 +7,7 @@ from fatfish.channels.onebot import (
     catch_up,
     chats,
     doctor,
+    mutes,
     sending,
     status,
     typing_status,
@@ -37,6 +38,7 @@ class OneBot(Channel):
     shape = staticmethod(sending.shape)
     send = staticmethod(sending.send)
     find = staticmethod(sending.find)
+    is_muted = staticmethod(mutes.is_muted)
     check = staticmethod(doctor.check)
 
     def gap_before(self, settings: Settings, part: Part) -> float:

@@ -17,16 +17,22 @@ from fatfish.core.channel import Refused, Unknown, Unreachable
 from fatfish.core.scope import Chat
 
 SECONDS = 12
-HISTORY_COUNT = 100
+HISTORY_COUNTS = (5, 100)
 MOST_CONTACTS = 100
 IMAGE_HOSTS = ("multimedia.nt.qq.com.cn", "gchat.qpic.cn", "c2cpicdw.qpic.cn", "gxh.vip.qq.com")
 
 
-def history(app: App, chat: Chat) -> list[MessageEvent]:
-    """The newest messages, hers too, oldest first. The bridges page in three ways, so we do not."""
+def history(app: App, chat: Chat, since: float) -> list[MessageEvent]:
+    """The newest messages, hers too, oldest first: only a few, if those reach back before `since`.
+
+    The bridges page in three ways, so we do not.
+    """
     action = "get_group_msg_history" if chat.is_group else "get_friend_msg_history"
-    result = bridge.call(app, action, SECONDS, count=HISTORY_COUNT, **bridge.address(chat))
-    found = filter(None, map(_message, items(fields(result).data.get("messages"))))
+    for count in HISTORY_COUNTS:
+        result = bridge.call(app, action, SECONDS, count=count, **bridge.address(chat))
+        found = list(filter(None, map(_message, items(fields(result).data.get("messages")))))
+        if any(message.time < since for message in found):
+            break
     return sorted(found, key=lambda message: message.time)
 
 

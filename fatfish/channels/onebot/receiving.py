@@ -2,11 +2,21 @@
 
 from datetime import datetime
 from functools import partial
+from itertools import count
 from typing import Any
 
 from pydantic import ValidationError
 
-from fatfish.channels.onebot import attachments, binding, sending, status, typing_status, withdrawal
+from fatfish.channels.onebot import (
+    accounts,
+    attachments,
+    binding,
+    mutes,
+    sending,
+    status,
+    typing_status,
+    withdrawal,
+)
 from fatfish.channels.onebot.events import MessageEvent, Notice, identity
 from fatfish.channels.onebot.segments import fields
 from fatfish.channels.onebot.status import Transport
@@ -27,18 +37,24 @@ AUTO_REPLY = "[自动回复]"
 
 
 def take_event(app: App, event: Any, transport: Transport) -> None:
-    """Returns once the event is stored, or is known to be of no interest."""
+    """Returns once the event is stored, or is known to be of no interest.
+
+    Raises `OtherAccount` for one from a second bridge.
+    """
     if not isinstance(event, dict) or not isinstance(event.get("post_type"), str):
         raise BadInput("post_type: an event is a JSON object with a post_type", "post_type")
     try:
         if event["post_type"] in ("message", "message_sent"):
             message = MessageEvent.model_validate(event)
             if message.is_hers:
+                accounts.admit(app, message.self_id)
                 carries = partial(sending.carries, message)
                 delivery.confirm(app, message.chat, message.message_id, carries)
             elif event["post_type"] == "message":
                 take_message(app, message, transport=transport)
         else:
+            if (account := fields(event).get("self_id")).isdecimal():
+                accounts.admit(app, account)
             _take_notice(app, event)
             with app.change() as change:
                 status.note_event(change, transport)
@@ -68,8 +84,13 @@ def take_message(
     binds = binding.redeem(app, chat, line.text)
     is_called = scope is not None and _is_called(app, message, line)
 
+    attempts = count()
+
     def store(change: Change) -> None:
         if transport:
+            if next(attempts):  # it is nearly always her account, so the first try does not read
+                accounts.admit(app, message.self_id)
+            accounts.require(change, message.self_id)
             status.note_event(change, transport)
         if scope and not binds and not line.text.startswith(AUTO_REPLY):
             _store(app, change, scope, line, is_called, hold)
@@ -126,6 +147,8 @@ def _take_notice(app: App, event: dict[str, Any]) -> None:
         notice = Notice.model_validate(event)
         if not notice.chat.is_group and (scope := scope_of(notice.chat, app.settings)):
             typing_status.hear(app, scope, notice)
+    elif kind == "group_ban":
+        mutes.hear(app, Notice.model_validate(event), is_lifted=event.get("sub_type") == "lift_ban")
     elif kind == "bot_offline" or fields(event.get("status")).data.get("online") is False:
         outage.report(app, "qq", "logged_out")
 

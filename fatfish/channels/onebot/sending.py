@@ -7,11 +7,11 @@ from datetime import datetime
 from random import Random
 from typing import Any
 
-from fatfish.channels.onebot import bridge, bubbles, lookups, segments
+from fatfish.channels.onebot import bridge, bubbles, lookups, mutes, segments
 from fatfish.channels.onebot.events import MessageEvent
 from fatfish.core import download, media
 from fatfish.core.app import App
-from fatfish.core.channel import Part, Refused, Unknown, Unreachable
+from fatfish.core.channel import Muted, Part, Refused, Unknown, Unreachable
 from fatfish.core.errors import BadInput
 from fatfish.core.scope import Chat, Scope
 from fatfish.language import markdown
@@ -44,6 +44,8 @@ def shape(app: App, scope: Scope, chat: Chat, text: str) -> list[Part]:
 def send(app: App, scope: Scope, chat: Chat, part: Part) -> str:
     if "qq" in app.away:  # a logged-out bridge may take a send, and leave its fate open
         bridge.check_login(app)
+    if mutes.is_muted(app, chat):
+        raise Muted("muted")
     message = [segments.text(part.text)] if part.text else []
     if part.image:
         message.append(_image(app, scope, part.image))
@@ -56,6 +58,8 @@ def send(app: App, scope: Scope, chat: Chat, part: Part) -> str:
         raise Unreachable("not_a_bridge") from None
     except Refused:
         bridge.check_login(app)  # then it was not this message's fault
+        if chat.is_group and mutes.ask(app, chat):
+            raise Muted("muted") from None
         raise
     if not isinstance(result, dict) or result.get("message_id") is None:
         raise Unknown("the bridge gave no message id")
@@ -66,12 +70,12 @@ def find(
     app: App, chat: Chat, part: Part, since: datetime, taken: Callable[[str], bool]
 ) -> str | None:
     bridge.check_login(app)
+    start = since.timestamp() - CLOCK_SLACK_SECONDS
     try:
-        history = lookups.history(app, chat)
+        history = lookups.history(app, chat, start)
     except (Refused, Unknown):
         bridge.check_login(app)  # if it has only just gone, it can be asked on its return
         history = []
-    start = since.timestamp() - CLOCK_SLACK_SECONDS
     for message in history:
         is_candidate = message.is_hers and message.time >= start and carries(message, part)
         if is_candidate and not taken(message.message_id):

@@ -8,6 +8,7 @@ from fatfish.core.record import Data
 from fatfish.core.store import Change
 
 KEY = "ff:qq:status"
+RIVAL_SHOWN_SECONDS = 600
 Transport = Literal["", "http", "ws"]
 
 PROBLEMS = {
@@ -36,6 +37,16 @@ class Status(Data):
     look_again_at: float = 0
     account: str = ""
     nickname: str = ""
+    rival: str = ""
+    """Another account, whose bridge was turned away at `rival_at`."""
+    rival_at: float = 0
+    away_since: float = 0
+    """Since when the rival has found her own account away."""
+
+    @property
+    def other_account(self) -> str:
+        """The rival, while it keeps calling."""
+        return self.rival if clock.now().timestamp() - self.rival_at < RIVAL_SHOWN_SECONDS else ""
 
 
 def read(app: App) -> Status:

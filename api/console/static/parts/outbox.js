@@ -1,18 +1,21 @@
 // The outbox, and the messages and jobs that were set aside.
 
-import { announceChange, button, pause } from "../lib/actions.js";
-import { post, remove } from "../lib/api.js";
+import { announceChange, button, pause, toast } from "../lib/actions.js";
+import { get, post, remove } from "../lib/api.js";
 import { ask } from "../lib/dialogs.js";
 import { $, h } from "../lib/dom.js";
 import { dotted, t, wording } from "../lib/language.js";
-import { moment } from "../lib/time.js";
+import { moment, relative } from "../lib/time.js";
 import { empty, item, light, paged, show, tag } from "../lib/views.js";
 import { placeName } from "./scopes.js";
 import { sendTrouble } from "./troubles.js";
 
 const LONGEST_SHOWN = 300;
+const LOOKS_AFTER_RETRY = 25;
+const OVERDUE_MS = 30_000;
 const STATES = {
   queued: [t("排队中", "Queued"), "sea"],
+  refused: [t("被拒了", "Refused"), "warn"],
   sending: [t("正在发", "Sending"), "sea"],
   sent: [t("送到了", "Sent"), "good"],
   unknown: [t("不确定送到没有", "May not have arrived"), "warn"],
@@ -33,6 +36,10 @@ const causeInEnglish = wording({
 
 const clipped = (text) => (text.length > LONGEST_SHOWN ? `${text.slice(0, LONGEST_SHOWN)}…` : text);
 
+const isOnItsWay = (row) => ["queued", "sending"].includes(row.state) && !row.error;
+const isOverdue = (row) =>
+  row.state === "queued" && Date.now() - new Date(row.createdAt) > OVERDUE_MS;
+
 async function changed() {
   await pause(0.8); // a retry is usually over by then
   announceChange();
@@ -41,6 +48,24 @@ async function changed() {
 
 const retry = (path, body) =>
   button(t("重试", "Retry"), () => post(`${path}/retry`, body).then(changed), "quiet");
+
+/** Asking for a retry always works, so this waits to see what comes of it. */
+const resend = (path) =>
+  button(
+    t("重试", "Retry"),
+    async () => {
+      let row = await post(`${path}/retry`);
+      for (let looks = 0; looks < LOOKS_AFTER_RETRY && isOnItsWay(row); looks++) {
+        await pause(0.3);
+        row = await get(path);
+      }
+      if (row.state === "sent") toast(t("这次送到了", "It has been sent"));
+      else toast(dotted(t("还是没送到", "Still not sent"), sendTrouble(row.error)), "bad");
+      announceChange();
+      await showOutbox();
+    },
+    "quiet",
+  );
 
 function giveUp(path, text, consequence) {
   const verb = t("放弃", "Give up");
@@ -69,16 +94,17 @@ function rowView(row, withActions) {
     moment(row.createdAt),
     tries,
     row.state !== "sent" && sendTrouble(row.error),
+    row.nextTry && t(`${relative(row.nextTry)}再试`, `next try ${relative(row.nextTry)}`),
   );
   const actions = withActions && [
-    retry(path),
+    resend(path),
     giveUp(
       path,
       text,
       t("这条回复里还没发出的部分都不会再发。", "What has not left of this reply never will."),
     ),
   ];
-  return item(text, about, tag(...STATES[row.state]), actions);
+  return item(text, about, tag(...STATES[row.nextTry ? "refused" : row.state]), actions);
 }
 
 function turnView(turn) {
@@ -110,13 +136,16 @@ const jobView = ({ name, at }) =>
     retry("/jobs/aside", { name }),
   );
 
-async function trouble() {
+async function trouble(newest) {
   const lists = await Promise.all([
     paged("/outbox", { trouble: true }, (row) => rowView(row, true)),
     paged("/aside", {}, turnView),
     paged("/jobs/aside", {}, jobView),
   ]);
-  return lists.some(Boolean) ? lists : light(t("一条都没落下。", "Nothing was missed."), "good");
+  if (lists.some(Boolean)) return lists;
+  return (await newest).items.some(isOverdue)
+    ? light(t("有消息还在排队，连上以后就会发。", "Some messages wait for a connection."), "warn")
+    : light(t("一条都没落下。", "Nothing was missed."), "good");
 }
 
 export function showOutbox() {
@@ -127,7 +156,7 @@ export function showOutbox() {
     ),
   );
   return Promise.all([
-    show($("#trouble"), trouble),
+    show($("#trouble"), () => trouble(get("/outbox", { limit: 50 }))),
     show($("#rows"), () => paged("/outbox", { limit: 20 }, (row) => rowView(row, false), nothing)),
   ]);
 }

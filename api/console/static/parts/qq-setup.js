@@ -4,6 +4,7 @@ import { announceChange, button, poll, toast } from "../lib/actions.js";
 import { get, post } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { dotted, t } from "../lib/language.js";
+import { clock } from "../lib/time.js";
 import { copyable, folded, light, note, select } from "../lib/views.js";
 import { qqTrouble } from "./troubles.js";
 
@@ -22,6 +23,14 @@ const PLACES = {
 
 export function qqLight(status) {
   if (!status.enabled) return light(t("没有开启", "Off"));
+  if (status.otherAccount && !status.problem)
+    return light(
+      t(
+        `已连接 ${status.account}。她同时只用一个号，没有接 ${status.otherAccount}：请关掉其中一个 NapCat。`,
+        `Connected as ${status.account}. She uses one account at a time, so ${status.otherAccount} is turned away: stop one bridge.`,
+      ),
+      "warn",
+    );
   if (status.connected && !status.problem)
     return light(dotted(t("已连接", "Connected"), status.nickname, status.account), "good");
   if (!status.lastEvent && ["", "not_connected"].includes(status.problem))
@@ -39,7 +48,12 @@ export const testQQ = (beforeTrying = async () => {}) =>
   });
 
 function pasteSteps({ token, addresses }) {
-  const [socket, events] = [h("div.stack"), h("div")];
+  const [socket, events, secret] = [h("div.stack"), h("div"), h("div")];
+  const showToken = (token) => fill(secret, copyable(token, { secret: true }));
+  showToken(token);
+  addEventListener("fish:state", async () => {
+    if (secret.isConnected) showToken((await post("/qq/setup")).token);
+  });
   const place = select(
     addresses.map((address) => [address.place, PLACES[address.place][0]]),
     null,
@@ -64,27 +78,31 @@ function pasteSteps({ token, addresses }) {
         h(
           "p",
           t(
-            "在 NapCat 里点「网络配置 → 新建 → Websocket 客户端」，URL 填：",
-            "In NapCat, add a WebSocket client under Network, with this URL:",
+            "在 NapCat 里点「网络配置 → 新建 → Websocket 客户端」，名称随便起（比如 fatfish），URL 填：",
+            "In NapCat, add a WebSocket client under Network. Give it any name, and this URL:",
           ),
         ),
         socket,
       ),
       h(
         "li",
-        h(
-          "p",
-          t("Token 填下面这个，然后启用并保存：", "Give it this token, then enable and save:"),
+        h("p", t("Token 换成下面这个：", "Replace its token with this one:")),
+        secret,
+      ),
+      h(
+        "li",
+        t(
+          "打开「启用」和「上报自身消息」，把「重连间隔」改成 3000，然后保存。",
+          "Switch on 启用 (enable) and 上报自身消息 (report own messages), set 重连间隔 (reconnect interval) to 3000, and save.",
         ),
-        copyable(token, { secret: true }),
       ),
     ],
     overHttp: folded(
       t("想用 HTTP 连接？", "Prefer HTTP?"),
       note(
         t(
-          "新建「HTTP 客户端」，填下面的 URL 和同一个 Token；再新建「HTTP 服务器」，把它的地址和令牌填进设置。",
-          "Add an HTTP client with this URL and the same token. Then add an HTTP server, and put its address and token in Settings.",
+          "新建「HTTP 客户端」，填下面的 URL 和同一个 Token，打开「上报自身消息」；再新建「HTTP 服务器」，把它的地址和令牌填进设置。",
+          "Add an HTTP client with this URL and the same token, and switch on 上报自身消息. Then add an HTTP server, and put its address and token in Settings.",
         ),
       ),
       events,
@@ -92,14 +110,25 @@ function pasteSteps({ token, addresses }) {
   };
 }
 
+/** A code shows when it ends, and says so once it has. A new one can always be had. */
+function offerCode(box) {
+  async function ask() {
+    const { code, expiresAt, seconds } = await post("/qq/bind");
+    const again = button(t("换一个口令", "Get a new code"), ask, "quiet");
+    const until = note(t(`${clock(expiresAt)} 之前有效。`, `Good until ${clock(expiresAt)}.`));
+    fill(box, copyable(code), h("div.row", until, again));
+    const ended = h("p.problem", t("这个口令过期了。", "This code has expired."));
+    setTimeout(() => again.isConnected && fill(box, h("div.row", ended, again)), seconds * 1000);
+  }
+  return button(t("给我一个口令", "Get a code"), ask);
+}
+
 /** `onBound` is called once the owner's number has been bound by a code. */
 export async function qqSetup(onBound = () => {}) {
   const { steps, overHttp } = pasteSteps(await post("/qq/setup"));
   const [lamp, binding] = [h("p.lamp", { role: "status" }), h("div")];
   let wasBound;
-  const getCode = button(t("给我一个口令", "Get a code"), async () =>
-    fill(binding, copyable((await post("/qq/bind")).code)),
-  );
+  const getCode = offerCode(binding);
 
   poll(2, async () => {
     if (wasBound !== undefined && !lamp.offsetParent) return;
