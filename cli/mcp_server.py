@@ -23,7 +23,7 @@ async def serve(client: Client) -> None:
         return types.ListToolsResult(tools=[_tool(**one) for one in offered["items"]])
 
     async def call_tool(_context: Any, call: types.CallToolRequestParams) -> types.CallToolResult:
-        path = f"/tools/{quote(call.name, safe='')}"
+        path = f"/tools/{quote(call.name, safe='')}?model=true"
         try:
             result = await anyio.to_thread.run_sync(client.post, path, call.arguments)
         except (BadInput, NotRunning) as error:

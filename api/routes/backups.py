@@ -6,11 +6,13 @@ from flask import Response, send_file
 
 from api.context import get_app
 from api.resource import Resource
+from api.routes.deletions import ItemView
 from api.routes.doctor import Reason
 from api.schema import Done, Moment, Page, Paged, Schema
 from fatfish.core import journal
+from fatfish.core.scope import OWNER
 from fatfish.diary import days
-from fatfish.forgetting import disk
+from fatfish.forgetting import disk, planning
 from fatfish.memory import store as memories
 from fatfish.promises import store
 from fatfish.upkeep.backup import restore, stored
@@ -45,6 +47,8 @@ class Holdings(Schema):
     diary_days: int
     open_tasks: int
     backups: int
+    also_goes: list[ItemView]
+    """Each reminder, note and request, such as not to speak first."""
 
 
 class Clearing(Schema):
@@ -110,6 +114,11 @@ def count_holdings() -> Holdings:
         diary_days=sum(len(days.with_talk(app, scope)) for scope in scopes),
         open_tasks=sum(store.count(app, scope, "open") for scope in scopes),
         backups=len(stored.every(app)),
+        also_goes=[
+            ItemView.model_validate(item)
+            for scope in sorted({OWNER, *scopes})
+            for item in planning.lasting(app, scope)
+        ],
     )
 
 

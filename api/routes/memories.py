@@ -7,10 +7,11 @@ from pydantic import AfterValidator, Field, model_validator
 
 from api.context import get_app
 from api.resource import Resource
-from api.schema import Done, Moment, Page, Paged, Schema, Scoped
+from api.routes.deletions import Deleted
+from api.schema import Moment, Page, Paged, Schema, Scoped
 from fatfish.core import clock
 from fatfish.core.line import LONGEST_MESSAGE
-from fatfish.forgetting import asking, orders
+from fatfish.forgetting import orders, planning
 from fatfish.memory import decay, editing, learning, listing, recall, store
 from fatfish.memory.record import LONGEST_TEXT, Memory, MemoryKind, MemoryState
 
@@ -133,10 +134,6 @@ class Edit(Schema):
     confirmed: bool | None = None
 
 
-class Deleted(Done):
-    notice: str = asking.COPIES
-
-
 class RecallQuery(Scoped):
     q: str = Field(max_length=LONGEST_MESSAGE)
     items: int | None = Field(None, ge=1, le=100)
@@ -210,10 +207,8 @@ def restore_memory(id: str) -> MemoryView:
 
 @routes.delete("/memories/<id>")
 def delete_memory(id: str) -> Deleted:
-    """Delete a memory for good, with the messages behind it and all that was built on them."""
-    memory = Memory.fetch(get_app().db, id)
-    with get_app().change() as change:
-        orders.delete(change, memory.scope, [memory])
+    """Delete a memory, its lines, her replies and her copies. `/deletions/plans` offers more."""
+    orders.take_only(get_app(), planning.for_memory(get_app(), Memory.fetch(get_app().db, id)))
     return Deleted()
 
 

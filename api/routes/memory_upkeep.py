@@ -103,6 +103,7 @@ class ErasureView(Schema):
     state: Literal["clean", "erasing", "refused"]
     reason: str
     erased_at: Moment | None
+    removing: bool
 
 
 @routes.get("/memories/scopes")

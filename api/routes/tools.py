@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pydantic import ConfigDict
+from pydantic import ConfigDict, Field
 
 from api.context import get_app
 from api.resource import Resource
@@ -26,6 +26,10 @@ class ToolArguments(Schema):
     model_config = ConfigDict(extra="allow")
 
 
+class Caller(Schema):
+    model: bool = Field(False, description="A model makes the call, so it is nobody's consent")
+
+
 class Result(Schema):
     text: str
 
@@ -38,7 +42,7 @@ def list_tools(query: Paged) -> Page[Definition]:
 
 
 @routes.post("/tools/<name>")
-def call_tool(name: str, body: ToolArguments) -> Result:
+def call_tool(name: str, query: Caller, body: ToolArguments) -> Result:
     """Call a tool as the owner. The body holds its arguments."""
-    line = Line.new(WEB, speaker=OWNER_SPEAKER)
+    line = Line.new(WEB, speaker=OWNER_SPEAKER, session=tools.FROM_A_MODEL if query.model else "")
     return Result(text=direct.call(get_app(), line, name, body.model_extra).reply)

@@ -43,8 +43,7 @@ def put(app: App, change: Change, scope: Scope, items: list[InboxItem], cause: s
     first = items[0]
     if first.is_thought:
         return
-    stored = json.dumps([item.dump() for item in items], ensure_ascii=False)
-    now = clock.now().timestamp()
+    now, stored = clock.now().timestamp(), _packed(items)
     turn = AsideTurn.new(scope, first.line.id, cause=cause, at=now, stored_letters=stored)
     turn.put(change)
     change.zadd(INDEX, {turn.id: now})
@@ -71,10 +70,20 @@ def retry(app: App, turn: AsideTurn) -> None:
             inbox.put(change, turn.scope, item)
 
 
+def of(app: App, scope: Scope) -> list[AsideTurn]:
+    ids = (pk for pk in app.db.zrange(INDEX, 0, -1) if pk.startswith(f"{scope}:"))
+    return AsideTurn.load_many(app.db, ids)
+
+
 def forget(app: App, erasure: Erasure) -> None:
-    ids = (pk for pk in app.db.zrange(INDEX, 0, -1) if pk.startswith(f"{erasure.scope}:"))
     with app.change() as change:
-        for turn in AsideTurn.load_many(app.db, ids):
-            if any(erasure.touches(one.line.content, [one.line.id]) for one in turn.items):
-                forget_in(app, erasure, (one.line for one in turn.items))
+        for turn in of(app, erasure.scope):
+            forget_in(app, erasure, (one.line for one in turn.items))
+            if not (left := [one for one in turn.items if not erasure.takes(one.line.id)]):
                 discard(change, turn)
+            elif len(left) < len(turn.items):
+                turn.patch(change, stored_letters=_packed(left))
+
+
+def _packed(items: list[InboxItem]) -> str:
+    return json.dumps([item.dump() for item in items], ensure_ascii=False)

@@ -23,6 +23,7 @@ from fatfish.models.openai import Json
 from fatfish.models.usage import Usage
 
 KEPT = timedelta(days=7)
+CLOCKS_DIFFER = timedelta(minutes=1)
 NOT_KEPT = "（这一轮读过别人写的话，工具的结果不留底）"
 
 
@@ -96,10 +97,9 @@ def load(app: App, scope: Scope, turn: str) -> tuple[Trace, list[Json]]:
 def forget(app: App, erasure: Erasure) -> None:
     """Any later prompt may have carried it in other words, so every later trace goes."""
     index = _key(erasure.scope, "index")
-    for some in chunked(app.db.zrange(index, 0, -1, withscores=True), 200):
-        stored = app.db.mget(_key(erasure.scope, name) for name, _ in some)
+    # A platform's clock, which dates a message, may be ahead of ours.
+    later = app.db.zrangebyscore(index, (erasure.since - CLOCKS_DIFFER).timestamp(), "+inf")
+    for some in chunked(later, 200):
         with app.change() as change:
-            for (name, at), text in zip(some, stored, strict=True):
-                if at >= erasure.since.timestamp() or erasure.holds(text or ""):
-                    change.delete(_key(erasure.scope, name))
-                    change.zrem(index, name)
+            change.delete(*(_key(erasure.scope, name) for name in some))
+            change.zrem(index, *some)

@@ -34,11 +34,14 @@ class Erasure:
     line_ids: frozenset[str]
     """The journal lines that go. Whatever was built on one of them goes too."""
     texts: tuple[str, ...]
-    """Whatever holds one of these goes."""
     since: datetime
     """Nothing made before this can have been built on what goes."""
     item_ids: frozenset[str] = frozenset()
     """The other items that were shown and chosen. A memory is here by its whole id."""
+    edited: frozenset[str] = frozenset()
+    """Lines that stay, but have lost their quote of one that goes."""
+    everything: bool = False
+    """The whole scope is being cleared."""
 
     def takes(self, *ids: str) -> bool:
         """Whether any of these lines or items goes."""

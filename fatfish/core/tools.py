@@ -18,6 +18,9 @@ from fatfish.core.turn import Turn
 
 _TOLD_IN_CHAT = ("type", "enum", "items", "anyOf", "description")
 
+FROM_A_MODEL = "model"
+"""The `session` of a direct call that a model makes, with no message of a person's behind it."""
+
 
 class Arguments(BaseModel):
     """Describe each field in Chinese. The scope is never an argument."""

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 from fatfish.core.app import App
 from fatfish.core.capability import Capability
-from fatfish.core.erasure import Erasure
 from fatfish.core.line import Line
 from fatfish.core.store import Change
 from fatfish.core.turn import RECALL_CHARS, Block, Turn
@@ -34,8 +33,8 @@ class Diary(Capability):
         if lines and app.settings.diary.enabled:
             digesting.owe(change, turn.scope, turn.now)
 
-    def forget(self, app: App, erasure: Erasure) -> None:
-        forgetting.forget(app, erasure)
+    kept = staticmethod(forgetting.kept)
+    forget = staticmethod(forgetting.forget)
 
 
 def _recalled(app: App, turn: Turn) -> list[str]:

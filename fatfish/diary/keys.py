@@ -1,9 +1,10 @@
 """Where a scope's diary is kept, and the guard that every write built on the journal passes."""
 
-from datetime import date, datetime, timedelta, tzinfo
+from datetime import date, datetime, tzinfo
 
 from fatfish.core import clock, journal
 from fatfish.core.app import App
+from fatfish.core.erasure import orders_key
 from fatfish.core.errors import TryAgain
 from fatfish.core.line import CONVERSATION, Line
 from fatfish.core.scope import Scope
@@ -12,12 +13,8 @@ from fatfish.search.corpus import Corpus
 
 DIGEST, SEAL, REFLECT = "background.digest", "background.seal", "background.reflect"
 UPKEEP = "background.diary-upkeep"
-LONGEST_HOLD = timedelta(hours=1)
 
-_SETTLED = Script("""
-local going = redis.call('GET', ARGV[1])
-return {going and redis.call('HEXISTS', ARGV[2], going) or 0, redis.call('GET', ARGV[3])}
-""")
+_SETTLED = Script("return {redis.call('EXISTS', ARGV[1]), redis.call('GET', ARGV[2])}")
 
 
 def key(scope: Scope, part: str) -> str:
@@ -42,16 +39,9 @@ def said_on(app: App, scope: Scope, day: date) -> list[Line]:
     return [line for line in lines if line.kind in CONVERSATION]
 
 
-def hold_until_gone(change: Change, scope: Scope, line_id: str) -> None:
-    """A delete clears the diary first and the journal last. Build nothing in between."""
-    change.set(key(scope, "erasing"), line_id, ex=LONGEST_HOLD)
-
-
 def guard(app: App, change: Change, scope: Scope) -> None:
     """Call before reading what `change` is built on: it then commits only if nothing is deleted."""
-    erasing, revision = _SETTLED(
-        app.db, key(scope, "erasing"), journal.key(scope), journal.key(scope, "revision")
-    )
+    erasing, revision = _SETTLED(app.db, orders_key(scope), journal.key(scope, "revision"))
     if erasing:
         raise TryAgain("a delete is under way")
     journal.require_revision(change, scope, revision)

@@ -1,135 +1,112 @@
-"""Being asked in a chat to forget: a preview first, then the deletion on a later yes."""
-
-import re
-from collections.abc import Sequence
-from datetime import timedelta
+"""Being asked in a chat to forget: a numbered list first, and the delete on a later yes."""
 
 from fatfish.core import journal
 from fatfish.core.app import App
-from fatfish.core.erasure import Erasure
+from fatfish.core.channel import owner_chat
 from fatfish.core.errors import BadInput
 from fatfish.core.line import Line
-from fatfish.core.record import Data
 from fatfish.core.scope import Scope
 from fatfish.core.store import Change
-from fatfish.forgetting import orders
-from fatfish.forgetting.orders import Order
-from fatfish.memory import comparing, phrasing, recall, store
-from fatfish.memory.record import Memory
+from fatfish.forgetting import consent, lines, listing, orders, plan, planning
+from fatfish.forgetting.consent import Consent
+from fatfish.forgetting.plan import Choice, Plan, Shown
+from fatfish.outbox import post
 
-OPEN_FOR = timedelta(minutes=30)
-MOST_SHOWN = 5
-CLOSE_TO_THE_BEST = 0.8
-DONE = "好，忘掉了，相关的聊天记录也一起删了。"
 COPIES = "以前的备份、导出的文件和 DSH 自己的会话记录里可能还有；备份可以在控制台里换掉。"
 COPIES_FOR_OTHERS = "不过以前做的备份里可能还有。"
-_REFUSAL = (
-    r"[别不][要用必想]?[删忘]|^不|不[确同可]|算了|取消|留着|等[等下一]|[吗?？]$"
-    r"|(?i:\b(?:no|cancel|don't)\b)"
-)
-_CONSENT = (
-    r"^\W*[是对好嗯行要可]|[删忘]|确[认定]|没错|同意|^[第\d\W一二三四五和条个]+$"
-    r"|(?i:\b(?:y|yes|ok|okay|sure|confirm|delete|forget)\b)"
-)
-
-
-class Proposal(Data):
-    turns: set[str]
-    """The turns that asked. They hold the words too."""
-    tokens: list[str] = []
-    words: str = ""
-    """What to look for in the journal too: the name or the phrase that was asked about."""
 
 
 def propose(app: App, change: Change, scope: Scope, line: Line, query: str) -> str:
-    memories = _matching(app, scope, line.speaker, query)
-    earlier = _open(app, scope, line)
-    proposal = Proposal(turns={_turn(line), *(earlier.turns if earlier else ())})
-    words = comparing.bare(query)
-    is_named = all(words.casefold() in one.text.casefold() for one in memories[:MOST_SHOWN])
-    if said := _own_lines(app, scope, line, words) if is_named else []:
-        proposal.words = words
-    if memories:
-        proposal.tokens = [memory.token for memory in memories[:MOST_SHOWN]]
-        numbered = enumerate(memories[:MOST_SHOWN], 1)
-        preview = "\n".join(f"{number}. {phrasing.sentence(one)}" for number, one in numbered)
-        talk = f"相关的聊天记录（有 {len(said)} 条提到了它）" if said else "相关的聊天记录"
-        preview = f"要忘掉的是这些吗？\n{preview}\n{talk}会一起删掉，删了就找不回来。"
-    elif said:
-        preview = f"这件事我没单独记过，不过有 {len(said)} 条聊天记录提到了。删了就找不回来。"
-    else:
-        return "我没记着这件事，聊天记录里也没找到。"
-    change.set(_key(scope, line.speaker), proposal.dump(), ex=OPEN_FOR)
-    change.sadd(store.key(scope, "proposals"), line.speaker)
-    choice = "，或者只说要删的编号" if len(proposal.tokens) > 1 else ""
-    return f"{preview}\n确定的话回我“确认”{choice}。"
+    """The list, or nothing if nothing was found. `line` is the request, with its turn."""
+    earlier = plan.load(app, scope, line.speaker)
+    turns = {line.turn, *(earlier.turns if earlier and earlier.query == query else ())}
+    asking = {line.id, *(one.id for one in lines.of_turns(app, scope, turns))}
+    speaker = line.speaker if scope.is_group else ""
+    found = planning.for_words(app, scope, query, speaker, asking)
+    rows, how = _offer(app, change, found, line, turns, query)
+    if not rows:
+        plan.close(change, scope, line.speaker)
+        return ""
+    return f"要忘掉的是这些吗？\n{rows}\n删了就找不回来，这几句问答也会一起删。\n{how}"
 
 
-def confirm(app: App, change: Change, scope: Scope, line: Line, numbers: Sequence[int] = ()) -> str:
-    """A line with no words comes from the API or MCP, where the call itself is the yes."""
-    proposal = _open(app, scope, line)
-    if not proposal:
+def refer_to_owner(app: App, change: Change, scope: Scope, line: Line) -> str:
+    """A model cannot say yes for the person, so she puts the list to them herself."""
+    notice = Line.new(owner_chat(app), role="assistant", kind="notice", speaker=line.speaker)
+    notice = notice.but(turn=notice.id)
+    if not (text := propose(app, change, scope, notice, opened(app, scope, line).query)):
+        raise BadInput("清单里的东西已经不在了")
+    post.say(app, change, scope, notice.but(text=text, speaker=""), "notice")
+    return "还没有删。清单已经发给本人，本人在那边回“确认”才会删。"
+
+
+def opened(app: App, scope: Scope, line: Line) -> Shown:
+    if not (shown := plan.load(app, scope, line.speaker)):
         raise BadInput("现在没有等着确认的删除，先说要忘掉什么")
-    if _turn(line) in proposal.turns:
-        raise BadInput("要等对方看过清单、在下一条消息里同意了才能删")
-    if line.text and (re.search(_REFUSAL, line.text) or not re.search(_CONSENT, line.text)):
-        raise BadInput("对方没有同意删除")
-    if not all(1 <= number <= len(proposal.tokens) for number in numbers):
-        raise BadInput("清单里没有这个编号")
-    tokens = {proposal.tokens[number - 1] for number in numbers} or set(proposal.tokens)
-    order = Order.new(turns={*proposal.turns, _turn(line)}, after=_turn(line))
-    words = proposal.words if tokens == set(proposal.tokens) else ""
-    if words and scope.is_group:
-        order.line_ids = set(_own_lines(app, scope, line, words))
-    elif words:
-        order.texts = {words}
-    orders.delete(change, scope, store.load(app, scope, tokens), order)
-    change.delete(_key(scope, line.speaker))
-    return DONE + (COPIES if scope.is_owner else COPIES_FOR_OTHERS)
+    return shown
 
 
-def forget(app: App, erasure: Erasure) -> None:
-    with app.change() as change:
-        for speaker in app.db.smembers(store.key(erasure.scope, "proposals")):
-            stored = app.db.get(_key(erasure.scope, speaker))
-            proposal = Proposal.model_validate_json(stored) if stored else None
-            if not proposal or erasure.touches(proposal.words, proposal.turns):
-                change.delete(_key(erasure.scope, speaker))
-                change.srem(store.key(erasure.scope, "proposals"), speaker)
+def is_awaited(app: App, scope: Scope, shown: Shown, speaker: str, yes: Consent) -> bool:
+    """Whether nothing has been said since the list to which this could be the answer instead."""
+    for line in (*journal.between(app, scope, shown.at), *lines.unanswered(app, scope)):
+        if line.turn in shown.turns or (line.at <= shown.at and line.turn):
+            continue
+        if line.role == "assistant" and not yes.is_firm:
+            return False
+        if line.role == "user" and line.speaker == speaker and not consent.read(line.text):
+            return False
+    return True
 
 
-def _key(scope: Scope, speaker: str) -> str:
-    return store.key(scope, f"proposal:{speaker}")
+def chosen(shown: Shown, yes: Consent) -> list[str]:
+    ids = list(shown.offered)
+    if not all(1 <= number <= len(ids) for number in yes.numbers):
+        raise BadInput(f"清单里只有 1 到 {len(ids)} 号，什么都没删。")
+    if yes.numbers:
+        return [ids[number - 1] for number in yes.numbers]
+    return [id for id in ids if yes.to_all or shown.offered[id].ticked]
 
 
-def _turn(line: Line) -> str:
-    return line.turn or line.id
+def confirm(app: App, change: Change, scope: Scope, line: Line, yes: Consent) -> str:
+    """Delete, then search the scope again, and say what that finds."""
+    shown = opened(app, scope, line)
+    if not (ticked := chosen(shown, yes)):
+        raise BadInput("这些要你点名我才删：回我编号或者“全部”。")
+    order = orders.accept(app, change, scope, shown, ticked, after=line.turn)
+    plan.close(change, scope, line.speaker)
+    asking = (one.id for one in lines.of_turns(app, scope, order.turns))
+    going = {line.id, *asking, *order.line_ids, *order.item_ids}
+    left = planning.for_mentions(app, scope, shown.words, going)
+    mentions = len(left.offered)
+    rows, how = _offer(app, change, left, line, {line.turn}, shown.query)
+    copies = COPIES if scope.is_owner else COPIES_FOR_OTHERS
+    if rows:
+        return f"好，这些忘掉了。还有 {mentions} 处可能提到它：\n{rows}\n{how}\n{copies}"
+    if mentions:
+        return f"好，你的这些忘掉了。还有 {mentions} 处提到它，那些不是你的，我不能替你删。{copies}"
+    return f"好，忘掉了。我又查了一遍，已经干净了。{copies}"
 
 
-def _open(app: App, scope: Scope, line: Line) -> Proposal | None:
-    stored = app.db.get(_key(scope, line.speaker))
-    return Proposal.model_validate_json(stored) if stored else None
+def _offer(
+    app: App, change: Change, found: Plan, line: Line, turns: set[str], query: str
+) -> tuple[str, str]:
+    """Keep what is listed for the answer. Returns the list, and how to answer it."""
+    own = found.offered if found.scope.is_owner else _own(found.offered, line.speaker)
+    found.offered, rows = listing.numbered(own, app.settings.zone)
+    if rows:
+        shown = Shown.of(found).model_copy(update={"turns": turns, "query": query})
+        plan.keep(change, found.scope, line.speaker, shown)
+    return rows, listing.how_to_answer(found.offered)
 
 
-def _matching(app: App, scope: Scope, speaker: str, query: str) -> list[Memory]:
-    found = recall.deliberate(app, scope, query, 4 * MOST_SHOWN)
-    best = max((one.relevance for one in found), default=0)
-    memories = [one.memory for one in found if one.relevance >= best * CLOSE_TO_THE_BEST]
-    if not (scope.is_group and memories):
-        return memories
-    # A search shows one of two memories that say the same, and it may be another member's.
-    texts = {comparing.canonical(one.memory.text) for one in found}
-    own = (memory for memory in store.every(app, scope) if memory.speaker == speaker)
-    return [memory for memory in own if comparing.canonical(memory.text) in texts]
-
-
-def _own_lines(app: App, scope: Scope, asking: Line, words: str) -> list[str]:
-    if len(words) < orders.SHORTEST_TEXT:
-        return []
+def _own(choices: list[Choice], speaker: str) -> list[Choice]:
+    """Only the owner can choose what is another's."""
     return [
-        line.id
-        for line in journal.between(app, scope)
-        if line.speaker == asking.speaker
-        and line.id != asking.id
-        and words.casefold() in line.content.casefold()
+        Choice(
+            one.item,
+            tuple(item for item in one.along if item.kind == "reply" or item.speaker == speaker),
+            one.ticked,
+        )
+        for one in choices
+        if one.item.speaker == speaker
     ]

@@ -6,44 +6,63 @@ from fatfish.core.app import App
 from fatfish.core.capability import Capability
 from fatfish.core.erasure import Erasure
 from fatfish.core.errors import BadInput
-from fatfish.core.tools import Arguments, Call, Tool
-from fatfish.forgetting import asking
+from fatfish.core.tools import FROM_A_MODEL, Arguments, Call, Tool
+from fatfish.forgetting import asking, consent, plan
 from fatfish.forgetting.commands import COMMANDS
-from fatfish.memory import (
-    comparing,
-)
+from fatfish.forgetting.consent import Consent
+from fatfish.memory import comparing
 from fatfish.memory.record import LONGEST_TEXT
+
+NOTHING = "没找到，什么都没删。可以换对方当时用过的词再找一次；还找不到就照实说。"
 
 
 class Forget(Arguments):
-    query: str = Field("", description="要忘掉的事", max_length=LONGEST_TEXT)
+    query: str = Field("", description="原话里的词", max_length=LONGEST_TEXT)
     confirm: bool = False
     numbers: list[int] = Field([], description="只删清单里的这几条")
 
 
 def _forget(call: Call, given: Forget) -> str:
-    """Her words are fixed, so that the person sees exactly what goes and no model can add to it."""
     request = call.app, call.change, call.scope, call.line.but(turn=call.turn)
+    if given.confirm and call.line.session == FROM_A_MODEL:
+        return asking.refer_to_owner(*request)
     if given.confirm:
-        call.reply, call.off_record = asking.confirm(*request, given.numbers), True
+        call.reply, call.off_record = asking.confirm(*request, _yes(call, given)), True
     elif query := comparing.clean(given.query):
         call.reply = asking.propose(*request, query)
     else:
         raise BadInput("query: 要写明忘掉什么", "query")
-    return "已告诉对方。"
+    return "已告诉对方。" if call.reply else NOTHING
+
+
+def _yes(call: Call, given: Forget) -> Consent:
+    """In a conversation only the person's own message counts, whatever the model passes."""
+    line, shown = call.line, asking.opened(call.app, call.scope, call.line)
+    if not line.turn:  # a program that holds the owner's token
+        return Consent(frozenset(given.numbers))
+    if call.turn in shown.turns:
+        raise BadInput("要等对方看过清单、在下一条消息里同意了才能删")
+    if not (yes := consent.read(line.text)):
+        raise BadInput("没有删：对方要单独回一句“确认”或编号才算同意")
+    if not asking.is_awaited(call.app, call.scope, shown, line.speaker, yes):
+        raise BadInput("没有删：清单之后对方还说了别的。要删就再用 query 出一次清单")
+    return yes
 
 
 class Forgetting(Capability):
     tools = (
         Tool(
             "fish_forget",
-            "彻底删除记忆。先给 query 出清单；对方在之后的消息里同意了，再用 confirm=true 调一次。",
+            "彻底删除记忆和聊天记录。先给 query 出清单，原样给对方看；"
+            "对方回“确认”或编号后，再用 confirm=true 调一次。",
             Forget,
             _forget,
             enabled=lambda settings: settings.memory.enabled,
+            chat_arguments=("query", "confirm"),
+            chat_description="对方要你忘掉某事：先给query出清单，对方同意后再confirm",
         ),
     )
     commands = COMMANDS
 
     def forget(self, app: App, erasure: Erasure) -> None:
-        asking.forget(app, erasure)
+        plan.forget(app, erasure)

@@ -1,50 +1,45 @@
 """The commands `/forget` and `/undo`."""
 
-import re
-
-from fatfish.conversation.commands import QUEUE, parsed
+from fatfish.conversation.commands import QUEUE
 from fatfish.core import inbox, journal
 from fatfish.core.app import App
 from fatfish.core.capability import Command
-from fatfish.core.line import Line
+from fatfish.core.line import OWNER_SPEAKER, Line
 from fatfish.core.scope import OWNER
 from fatfish.core.store import Change
-from fatfish.core.text import plain
-from fatfish.forgetting import asking, orders
+from fatfish.forgetting import asking, consent, lines, listing, orders, plan, planning
+from fatfish.pictures import captions
 
 UNDO_LOOKS_BACK = 200
 
 
-_CONSENT = re.compile(
-    r"(?:(?:确[认定]|yes)[\s!。]*|(?=[1-9]))((?:[1-9](?:[\s,、]+|$))*)", re.IGNORECASE
-)
-
-
 def _awaits_consent(app: App, text: str) -> bool:
-    """Whether this is a yes, and the very last thing said was her answer to `/forget <words>`."""
-    if not _CONSENT.fullmatch(text):
+    """The owner's yes to a list needs no model, whoever made the list."""
+    if not ((yes := consent.read(text)) and (shown := plan.load(app, OWNER, OWNER_SPEAKER))):
         return False
-    asked = journal.get(app, OWNER, (line.turn for line in journal.latest(app, OWNER, 1)))
-    name, words = parsed(plain(asked[0].text)) if asked else ("", "")
-    is_preview = name == "forget" and bool(words) and not _CONSENT.fullmatch(words)
-    return is_preview and not inbox.waiting(app, OWNER)
+    # With nothing ticked, 好 only says that they have read it.
+    is_choice = yes.numbers or yes.to_all or any(one.ticked for one in shown.offered.values())
+    return bool(is_choice) and asking.is_awaited(app, OWNER, shown, OWNER_SPEAKER, yes)
 
 
 def _forget(app: App, change: Change, line: Line, words: str) -> str:
     if not words:
         return "要忘掉什么？像这样写：/forget 前任的名字"
-    if consent := _CONSENT.fullmatch(words):
-        numbers = [int(number) for number in re.findall("[1-9]", consent[1])]
-        return asking.confirm(app, change, OWNER, line, numbers)
-    return asking.propose(app, change, OWNER, line, words)
+    yes, shown = consent.read(words), plan.load(app, OWNER, line.speaker)
+    listed = len(shown.offered) if shown else 0
+    # A number that is on no list is something to forget, as in /forget 520.
+    if yes and (max(yes.numbers, default=0) <= listed or not line.text.startswith(("/", "／"))):
+        return asking.confirm(app, change, OWNER, line, yes)
+    found = asking.propose(app, change, OWNER, line, words)
+    return found or "记忆和聊天记录里都没找到。换个当时用过的词试试？"
 
 
 def _undo(app: App, change: Change, line: Line, _: str) -> str:
     items = (item.line for item in inbox.waiting(app, OWNER) if not item.is_thought)
-    if unanswered := [one.id for one in items if one.chat == line.chat and one.at <= line.at]:
-        orders.erase_lines(change, OWNER, unanswered)
-        inbox.take_out(change, OWNER, unanswered)
-        return "好，刚才还没回的话就当没说。"
+    if unanswered := [one for one in items if one.chat == line.chat and one.at <= line.at]:
+        inbox.take_out(change, OWNER, (one.id for one in unanswered))
+        captions.remove(app, OWNER, unanswered)
+        return f"好，刚才还没回的话就当没说。{_take_back(app, change, unanswered)}"
     recent = journal.latest(app, OWNER, UNDO_LOOKS_BACK)
     for said in reversed(recent):
         # The erasing follows in a moment, and a second /undo may come before it.
@@ -54,9 +49,15 @@ def _undo(app: App, change: Change, line: Line, _: str) -> str:
         )
         if is_theirs and said.turn and said.at <= line.at and not app.db.exists(undone):
             change.claim(undone, 3600)
-            orders.erase_lines(change, OWNER, (one.id for one in recent if one.turn == said.turn))
-            return "好，上一轮就当没说过，从里面记下的也忘掉了。"
+            turn = [one for one in recent if one.turn == said.turn and one.role == "user"]
+            return f"好，上一轮就当没说过。{_take_back(app, change, turn)}"
     return "没有可以收回的对话。"
+
+
+def _take_back(app: App, change: Change, said: list[Line]) -> str:
+    orders.take_back(change, OWNER, said)
+    came = planning.came_of(app, OWNER, {one.id for one in said}, min(one.at for one in said))
+    return f"删掉了：{listing.counted([*lines.items(app, OWNER, said), *came])}。"
 
 
 COMMANDS = (

@@ -1,25 +1,25 @@
-"""The conversation's share of a true delete."""
+"""The conversation's share of a delete."""
 
 from fatfish.conversation import aside, drafting, progress, traces, window
 from fatfish.conversation.progress import Progress
 from fatfish.core import events, inbox, jobs
 from fatfish.core.app import App
 from fatfish.core.erasure import Erasure
+from fatfish.forgetting.words import Words
 
 
-def forget(app: App, erasure: Erasure) -> None:
+def forget(app: App, erasure: Erasure, words: Words) -> None:
     """Call this last, once no new prompt can hold the text: it restarts a turn under way."""
     scope = erasure.scope
     with app.change() as change:
-        items = [item.line for item in inbox.waiting(app, scope)]
-        gone = {line.id for line in items if erasure.touches(line.content, [line.id])}
+        gone = {one.line.id for one in inbox.waiting(app, scope) if erasure.takes(one.line.id)}
         inbox.take_out(change, scope, gone)
         saved = app.db.get(progress.key(scope))
         change.require("GET", progress.key(scope), equals=saved)
         if saved and gone.issuperset((started := Progress.model_validate_json(saved)).line_ids):
             change.delete(progress.key(scope))
         elif saved:
-            _without(started, erasure).save(change, scope)
+            _without(started, words, erasure).save(change, scope)
         change.delete(window.key(scope), drafting.key(scope))
         jobs.restart(change, inbox.TURN, scope)
         if scope.is_owner:
@@ -29,14 +29,18 @@ def forget(app: App, erasure: Erasure) -> None:
     aside.forget(app, erasure)
 
 
-def _without(started: Progress, erasure: Erasure) -> Progress:
-    """Keep the fact that each tool ran, so that none runs twice."""
+def _without(started: Progress, words: Words, erasure: Erasure) -> Progress:
+    """The turn's scratch work. It keeps the fact that each tool ran, so that none runs twice."""
+
+    def holds(text: str) -> bool:
+        return erasure.takes(*started.line_ids) or words.count(text) > 0
+
     for step in started.steps:
         step.pop("reasoning_content", None)
-        if erasure.holds(step["content"]):
+        if holds(step["content"] or ""):
             step["content"] = "（已删除）"
         for call in step.get("tool_calls", ()):
-            if erasure.holds(call["function"]["arguments"]):
+            if holds(call["function"]["arguments"]):
                 call["function"]["arguments"] = "{}"
-    started.said = [text for text in started.said if not erasure.holds(text)]
+    started.said = [text for text in started.said if not holds(text)]
     return started

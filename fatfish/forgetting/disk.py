@@ -25,6 +25,8 @@ KEY = "ff:erase:files"
 POLL = timedelta(milliseconds=300)
 GAP = timedelta(seconds=10)
 """Between two rounds, so that a run of deletes does not keep the server forking."""
+LATER = timedelta(hours=1)
+"""What other people withdraw shares one rewrite in this time."""
 AFTER_FAILURE = timedelta(minutes=5)
 BUSY = "aof_rewrite_in_progress", "aof_rewrite_scheduled", "rdb_bgsave_in_progress"
 OUTCOMES = {"BGREWRITEAOF": "aof_last_bgrewrite_status", "BGSAVE": "rdb_last_bgsave_status"}
@@ -36,11 +38,21 @@ class Status:
     reason: str
     erased_at: datetime | None
     """When something was last deleted. An older backup may still hold it."""
+    removing: bool = False
+    """Some of it is still in the store itself, and not only in its files."""
 
 
-def owe(change: Change) -> None:
+def owe(change: Change, when: orders.Rewrite = "now") -> None:
+    if when != "never":
+        change.hset(KEY, "erased_at", clock.now().timestamp())
+    if when == "now":
+        _want(change)
+    elif when == "later":
+        change.owe(REWRITE, "later", clock.now() + LATER)
+
+
+def _want(change: Change) -> None:
     change.hincrby(KEY, "wanted")
-    change.hset(KEY, "erased_at", clock.now().timestamp())
     change.hdel(KEY, "refused")
     change.owe(REWRITE, "files")
 
@@ -55,13 +67,17 @@ def status(app: App) -> Status:
     is_erasing, state = app.db.scard(orders.ERASING), app.db.hgetall(KEY)
     at = clock.from_stamp(float(state["erased_at"])) if "erased_at" in state else None
     if reason := state.get("refused"):
-        return Status("refused", reason, at)
+        return Status("refused", reason, at, bool(is_erasing))
     is_clean = not is_erasing and state.get("wanted") == state.get("done")
-    return Status("clean" if is_clean else "erasing", "", at)
+    return Status("clean" if is_clean else "erasing", "", at, bool(is_erasing))
 
 
 def rewrite(app: App, job: Job) -> datetime | None:
     """The job `delivery.rewrite`: one step of starting each rewrite and seeing it end."""
+    if job.key == "later":
+        with job.change() as change:
+            _want(change)
+        return None
     state = app.db.hgetall(KEY)
     if state.get("wanted") == state.get("done"):
         return None

@@ -1,169 +1,121 @@
-"""True delete, as far as memory goes: the record goes at once, and an order removes its traces.
+"""An order: the ids that are to go. It is stored with the yes, and `applying` carries it out."""
 
-`applying` carries the order out in every capability.
-"""
-
-from collections.abc import Iterable
+from collections.abc import Collection
 from datetime import datetime
-from typing import Any, Self
+from typing import Literal
+
+from pydantic import Field
 
 from fatfish.core import clock, journal
 from fatfish.core.app import App
 from fatfish.core.erasure import Erasure, orders_key
+from fatfish.core.errors import BadInput
 from fatfish.core.ids import new_id
+from fatfish.core.line import Line
 from fatfish.core.record import Data
 from fatfish.core.scope import Scope
 from fatfish.core.store import Change
-from fatfish.forgetting import paraphrases
-from fatfish.memory import comparing, revising, store
-from fatfish.memory.record import Memory, Version
+from fatfish.forgetting import memories
+from fatfish.forgetting.plan import Parcel, Plan, Shown, checksum
 
 ERASE = "delivery.erase"
 ERASING = "ff:erase:scopes"
-# Shorter than these, a text would be found in lines that have nothing to do with it.
-SHORTEST_TEXT, SHORTEST_PART = 2, 4
+DROPPED_AT_ONCE = 200
+
+Rewrite = Literal["now", "later", "never"]
 
 
 class Order(Data):
     at: datetime
+    """When it was shown. What was made of it since then goes too."""
+    plan: str = Field(default_factory=new_id)
+    placed: datetime = Field(default_factory=clock.now)
     since: datetime
     """When the oldest thing that it names was made."""
     line_ids: set[str] = set()
-    turns: set[str] = set()
-    """Every line of these turns goes."""
-    answered: set[str] = set()
-    """Her lines in these turns go."""
+    item_ids: set[str] = set()
+    edited: set[str] = set()
+    """Lines that stay, without their quote of one that goes."""
     texts: set[str] = set()
-    facts: list[paraphrases.Fact] = []
-    """A line that says one of these in other words goes too."""
-    memory_ids: set[str] = set()
-    """Deleted already. What they superseded goes with them."""
-    speakers: set[str] = set()
-    """In a group, whose memories they were. Another member's own words are not theirs to delete."""
-    replies: bool = True
-    learned: bool = False
-    """What was learned from the lines goes too."""
-    everything: bool = False
+    """The memories' sentences, which she may yet repeat in a turn that is under way."""
+    words: list[str] = []
+    turns: set[str] = set()
+    """The turns that asked for it."""
     after: str = ""
-    """The turn that said yes to this. It is answered first, and the answer stays."""
+    """The turn that said yes. It is answered first, and that answer stays."""
+    learned: bool = False
+    """The messages were taken back, so whatever came of them goes."""
+    unsays: bool = False
+    everything: bool = False
+    rewrite: Rewrite = "now"
+    """When Redis's files are to lose it."""
 
-    @classmethod
-    def new(cls, **fields: Any) -> Self:
-        return cls(at=clock.now(), since=clock.now(), **fields)
+    def add(self, parcel: Parcel) -> None:
+        self.line_ids.update(parcel.lines)
+        self.item_ids.update(parcel.items)
+        self.since = min(self.since, parcel.since)
+
+    def erasure(self, scope: Scope) -> Erasure:
+        return Erasure(
+            scope,
+            line_ids=frozenset(self.line_ids | self.turns),
+            texts=(),
+            item_ids=frozenset(self.item_ids),
+            since=self.since,
+            edited=frozenset(self.edited),
+            everything=self.everything,
+        )
 
 
-def place(change: Change, scope: Scope, order: Order) -> None:
+def accept(
+    app: App, change: Change, scope: Scope, shown: Shown, ticked: Collection[str], after: str = ""
+) -> Order:
+    """Delete what the plan takes, and those of its offers that were ticked."""
+    if not shown.offered.keys() >= set(ticked):
+        raise BadInput("ticked: 清单里没有这一项", "ticked")
+    order = Order(
+        **shown.model_dump(include={"at", "words", "unsays", "everything"}),
+        plan=shown.id,
+        since=clock.from_stamp(0) if shown.everything else shown.at,
+        turns={*shown.turns, after} - {""},
+        after=after,
+    )
+    wordings: dict[str, int] = {}
+    for parcel in (shown.taken, *(shown.offered[id] for id in ticked)):
+        order.add(parcel)
+        wordings |= parcel.wordings
+    going = memories.load(app, wordings)
+    if any(checksum(memory.text) != wordings[memory.id] for memory in going):
+        raise BadInput("清单里有一段记忆刚刚改过，什么都没删。请重新看一遍清单。", "plan")
+    order.texts = {memory.text for memory in going[:DROPPED_AT_ONCE]}
+    memories.drop(change, going[:DROPPED_AT_ONCE])
+    _place(change, scope, order)
+    return order
+
+
+def take_only(app: App, plan: Plan) -> None:
+    """For a caller that has seen no plan, and so has chosen none of its offers."""
+    with app.change() as change:
+        accept(app, change, plan.scope, Shown.of(plan), ())
+
+
+def take_back(
+    change: Change, scope: Scope, said: Collection[Line], rewrite: Rewrite = "now"
+) -> None:
+    """Delete messages, with whatever came of them."""
+    order = Order(
+        at=clock.now(),
+        since=min(line.at for line in said),
+        line_ids={line.id for line in said},
+        learned=True,
+        unsays=True,
+        rewrite=rewrite,
+    )
+    _place(change, scope, order)
+
+
+def _place(change: Change, scope: Scope, order: Order) -> None:
     change.hset(orders_key(scope), new_id(), order.dump())
     change.sadd(ERASING, scope)
     journal.revise(change, scope)
     change.owe(ERASE, scope)
-
-
-def erase_lines(
-    change: Change,
-    scope: Scope,
-    line_ids: Iterable[str],
-    *,
-    learned: bool = True,
-    replies: bool = True,
-) -> None:
-    """Remove messages, whatever was built on them, and by default what she learned from them."""
-    order = Order.new(line_ids=set(line_ids), learned=learned, replies=replies)
-    place(change, scope, order)
-
-
-def erase_scope(change: Change, scope: Scope) -> None:
-    place(change, scope, Order(at=clock.now(), since=clock.from_stamp(0), everything=True))
-
-
-def delete(
-    change: Change, scope: Scope, memories: Iterable[Memory], order: Order | None = None
-) -> None:
-    """`order` names whatever else must go with them."""
-    order = order or Order.new()
-    for memory in memories:
-        store.drop(change, memory)
-        _include(order, memory)
-    place(change, scope, order)
-
-
-def take_relatives(app: App, change: Change, scope: Scope, order: Order) -> None:
-    """Delete the other memories that say the same or were superseded, and add them to the order."""
-    if not (order.texts or order.everything):
-        return
-    others = list(store.every(app, scope))
-    while found := _relatives(others, order):
-        others = [memory for memory in others if memory.id not in found]
-        for memory in found.values():
-            store.drop(change, memory)
-            if not order.everything:
-                _include(order, memory)
-
-
-def scrub(app: App, erasure: Erasure, learned: bool) -> None:
-    """A memory that stays may quote a line that goes, or have come from one."""
-    gone, now = erasure.line_ids if learned else frozenset(), clock.now()
-    stored, changed, dropped = list(store.every(app, erasure.scope)), {}, set()
-    with app.change() as change:
-        for memory in stored:
-            quoted = f"{memory.snippet}\n{memory.stored_cues}\n{memory.stored_history}"
-            if not erasure.touches(quoted, memory.past_line_ids.union(memory.line_ids)):
-                continue
-            if left := revising.without_lines(memory, gone, now):
-                changed[memory.id] = _scrubbed(left, erasure)
-            else:
-                store.drop(change, memory)
-                dropped.add(memory.id)
-        for memory in stored:
-            if memory.replaced_by in dropped and memory.id not in dropped:
-                changed[memory.id] = revising.restored(changed.get(memory.id, memory), now)
-            if memory.id in changed:
-                store.save(change, changed[memory.id], memory)
-
-
-def _include(order: Order, memory: Memory) -> None:
-    order.memory_ids.add(memory.id)
-    if memory.scope.is_group and memory.speaker:
-        order.speakers.add(memory.speaker)
-    order.since = min(order.since, clock.from_stamp(memory.first_seen))
-    for version in (*memory.history, memory.as_version(until=0)):
-        order.line_ids.update(version.stored_lines.split())
-        if len(version.text) >= SHORTEST_TEXT:
-            order.texts.add(version.text)
-        order.texts.update(paraphrases.codes(version.text))
-        if (fact := paraphrases.Fact.of(version.text)) and fact not in order.facts:
-            order.facts.append(fact)
-        # The same fact as the person put it, or as she would say it back to them.
-        is_the_fact = comparing.coverage(version.text, version.snippet, things=True) > 0.5
-        parts = comparing.bare(version.text), comparing.bare(version.snippet if is_the_fact else "")
-        order.texts.update(part for part in parts if len(part) >= SHORTEST_PART)
-
-
-def _relatives(memories: Iterable[Memory], order: Order) -> dict[str, Memory]:
-    """Holding the words is not enough: 妈妈喜欢猫 is another fact than 喜欢猫."""
-    texts = set(map(comparing.canonical, order.texts))
-
-    def says_it(memory: Memory) -> bool:
-        parts = memory.text, *comparing.clauses(memory.text)
-        is_theirs = not order.speakers or memory.speaker in order.speakers
-        return is_theirs and not texts.isdisjoint(map(comparing.canonical, parts))
-
-    return {
-        memory.id: memory
-        for memory in memories
-        if order.everything or memory.replaced_by in order.memory_ids or says_it(memory)
-    }
-
-
-def _scrubbed(memory: Memory, erasure: Erasure) -> Memory:
-    def without(version: Version) -> Version:
-        ids = version.stored_lines.split()
-        version.snippet = "" if erasure.touches(version.snippet, ids) else version.snippet
-        version.stored_lines = " ".join(id for id in ids if id not in erasure.line_ids)
-        version.stored_cues = " ".join(
-            c for c in version.stored_cues.split() if not erasure.holds(c)
-        )
-        return version
-
-    history = (without(one) for one in memory.history if not erasure.holds(one.text))
-    return memory.with_history(history).but(**without(memory.as_version(until=0)).wording)

@@ -28,7 +28,7 @@ class Pictures(Capability):
 
 def forget_in(app: App, erasure: Erasure, lines: Iterable[Line]) -> None:
     """Remove the pictures and the links of those of these lines that go."""
-    gone = [line for line in lines if erasure.touches(line.content, [line.id])]
+    gone = [line for line in lines if erasure.takes(line.id)]
     captions.remove(app, erasure.scope, gone)
     with app.change() as change:
         for line in gone:

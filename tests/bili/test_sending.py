@@ -1,9 +1,6 @@
 import pytest
 
 from fatfish.channels.bili import drafts
-from fatfish.core import clock
-from fatfish.core.erasure import Erasure
-from fatfish.core.scope import OWNER
 from tests.bili.fake_site import SILENCE
 from tests.support.model import calls
 
@@ -56,7 +53,8 @@ def test_a_draft_can_be_reworded_thrown_away_or_forgotten(world, site, app):
 
     world.post(f"/bili/drafts/{ids['改一改']}/approve", text="改好了")
     world.api.delete(f"/bili/drafts/{ids['不要了']}")
-    drafts.forget(app, Erasure(OWNER, frozenset(), ("周宁",), clock.now()))
+    assert "周宁生日快乐" in world.chat("/forget 周宁")
+    world.chat("确认")
     world.wait(minutes=5)
 
     assert (site.posts, world.get("/bili/drafts")["items"]) == (["改好了"], [])

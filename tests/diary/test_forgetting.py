@@ -1,7 +1,4 @@
-from fatfish.core import clock
-from fatfish.core.erasure import Erasure
-from fatfish.core.scope import OWNER, Scope
-from fatfish.diary import forgetting
+from fatfish.core.scope import Scope
 from tests.support.model import calls
 
 READERS = {
@@ -28,7 +25,9 @@ def test_a_deleted_memory_leaves_digests_notes_and_notebooks_which_are_rebuilt(w
     scribe.beat("2026-03-11 09:00")
     [memory] = world.get("/memories")["items"]
 
-    world.api.delete(f"/memories/{memory['id']}")
+    plan = world.post("/deletions/plans", memory=memory["id"])
+    [note] = (offer["item"] for offer in plan["offered"])
+    world.post("/deletions", plan=plan["id"], ticked=[note["id"]])
     world.work()
     assert keys_holding(world, "周宁") == keys_holding(world, "姓周的") == []
 
@@ -43,7 +42,9 @@ def test_a_digest_under_way_cannot_bring_deleted_words_back(world, scribe):
     [secret, *_] = scribe.said("前任叫周宁", *"二三四五")
 
     def deleted_meanwhile(material):
-        forgetting.forget(world.app, Erasure(OWNER, frozenset([secret.id]), (), clock.now()))
+        if "周宁" not in material:
+            return {"digest": "数数"}
+        world.post("/deletions", plan=world.post("/deletions/plans", line=secret.id)["id"])
         return {"digest": "说起周宁"}
 
     scribe.digest = deleted_meanwhile
@@ -52,8 +53,26 @@ def test_a_digest_under_way_cannot_bring_deleted_words_back(world, scribe):
     scribe.beat()
     world.wait(minutes=5)
 
-    assert len(scribe.digested) == 1
-    assert keys_holding(world, "周宁") == ["ff:journal:person:owner:lines"]
+    assert "周宁" in scribe.digested[0] and keys_holding(world, "周宁") == []
+
+
+def test_only_the_days_that_lost_lines_are_written_again_and_slowly(world, scribe):
+    for day in range(10, 16):
+        world.jump(f"2026-03-{day} 15:00")
+        scribe.said("今天喝了咖啡" if day > 10 else "今天喝了茶", "晚上散步")
+    scribe.beat("2026-03-16 09:00")
+
+    def noted():
+        return sum(bool(day["keywords"]) for day in world.get("/diary")["items"])
+
+    assert noted() == 6
+    plan = world.post("/deletions/plans", query="咖啡")
+    world.post("/deletions", plan=plan["id"], ticked=[one["item"]["id"] for one in plan["offered"]])
+    for minutes, days in ((10, 2), (100, 6)):
+        for _ in range(0, minutes, 5):
+            world.wait(minutes=5)
+            scribe.beat()
+        assert (noted(), world.get("/diary")["total"]) == (days, 6)
 
 
 def test_clearing_a_day_leaves_the_other_days(world, scribe):

@@ -195,7 +195,7 @@ def test_forgetting_in_dsh_is_real_and_the_report_does_not_bring_it_back(world, 
     assert "周宁" in session.tool("fish_forget", query="周宁").text
     session.end("要删掉周宁这条吗")
     world.jump(seconds=5)
-    session.begin("对，删掉周宁")
+    session.begin("对，删掉")
     assert session.tool("fish_forget", confirm=True).status_code == 200
     world.work()
     session.end("周宁的事我忘了")

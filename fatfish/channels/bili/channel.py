@@ -17,6 +17,7 @@ class Bilibili(Channel):
 
     shape = staticmethod(sending.shape)
     send = staticmethod(sending.send)
+    kept = staticmethod(drafts.kept)
     forget = staticmethod(drafts.forget)
 
     def check(self, app: App) -> Iterator[Finding]:

@@ -1,12 +1,15 @@
 """Posts that she wrote from the owner's scope. None leaves until the owner has read it."""
 
+from collections.abc import Iterator
+from datetime import datetime
+
 from fatfish.channels.bili import limits
 from fatfish.core import clock, events
 from fatfish.core.app import App
-from fatfish.core.erasure import Erasure
+from fatfish.core.erasure import Erasure, Item
 from fatfish.core.errors import TooLarge
 from fatfish.core.record import Record
-from fatfish.core.scope import OWNER
+from fatfish.core.scope import OWNER, Scope
 from fatfish.core.store import Change
 
 INDEX = f"ff:bili:drafts:{OWNER}"
@@ -43,8 +46,13 @@ def discard(change: Change, draft: Draft) -> None:
     events.emit(change, "state")
 
 
+def kept(app: App, scope: Scope, since: datetime) -> Iterator[Item]:
+    for draft in waiting(app) if scope.is_owner else ():
+        yield Item("draft", draft.id, draft.text, clock.from_stamp(draft.created_at))
+
+
 def forget(app: App, erasure: Erasure) -> None:
     with app.change() as change:
         for draft in waiting(app):
-            if draft.scope == erasure.scope and erasure.holds(draft.text):
+            if erasure.takes(draft.id):
                 discard(change, draft)

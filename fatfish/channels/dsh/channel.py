@@ -1,6 +1,6 @@
 """DeepSeek Harness as a channel."""
 
-from fatfish.channels.dsh import forgetting, presence, sending
+from fatfish.channels.dsh import forgetting, outbound, presence, sending
 from fatfish.core import clock
 from fatfish.core.channel import Channel
 from fatfish.core.store import Change
@@ -14,6 +14,7 @@ class Dsh(Channel):
 
     send = staticmethod(sending.send)
     owner_chat = staticmethod(presence.chat)
+    kept = staticmethod(outbound.kept)
     forget = staticmethod(forgetting.forget)
 
     def cleared(self, change: Change) -> None:

@@ -1,18 +1,17 @@
 """A withdrawn message is not answered, remembered or kept, not even inside a quote."""
 
 from fatfish.channels.onebot.attachments import WITHDRAWN
-from fatfish.core import inbox, journal
+from fatfish.core import inbox
 from fatfish.core.app import App
 from fatfish.core.scope import Scope
 from fatfish.core.store import Change
-from fatfish.forgetting import orders
+from fatfish.forgetting import lines, orders
 from fatfish.pictures import captions
-
-QUOTED_WITHIN_LINES = 200
 
 
 def erase(app: App, scope: Scope, change: Change, line_id: str) -> None:
     """What still waits is changed at once, since its turn may be under way."""
+    said = lines.get(app, scope, [line_id])
     for item in inbox.waiting(app, scope):
         line = item.line
         extras = tuple(WITHDRAWN if extra.quoted == line_id else extra for extra in line.extras)
@@ -23,6 +22,7 @@ def erase(app: App, scope: Scope, change: Change, line_id: str) -> None:
         elif extras != line.extras:
             inbox.take_out(change, scope, [line.id])
             inbox.put(change, scope, item.model_copy(update={"line": line.but(extras=extras)}))
-    recent = journal.latest(app, scope, QUOTED_WITHIN_LINES)
-    quoting = (line.id for line in recent if any(one.quoted == line_id for one in line.extras))
-    orders.erase_lines(change, scope, [line_id, *quoting])
+    if said:
+        # Chatter is only ever glanced at, and leaves the disk like the chatter that expires.
+        rewrite: orders.Rewrite = "never" if said[0].kind == "chatter" else "later"
+        orders.take_back(change, scope, said, "now" if scope.is_owner else rewrite)

@@ -43,6 +43,7 @@ const IN_CHINESE = [
   [/needs its own key/, "换了地址就要重新填密钥：旧密钥不会发给新地址。新地址不用密钥的话，点「清除」"],
   [/must be one of identity.ownerQQ/, "主动找你的号码，必须是你的 QQ 号之一"],
   [/she is switched off/, "总开关关着，先到「设置」里打开"],
+  [/this list is out of date/, "这份清单过期了，什么都没删。关掉再点一次删除"],
   [/traces are kept/, "这一轮的记录已经不在了：只保留 7 天，删除记忆时也会一并清掉"],
   [/two times, such as/, "要填两个时刻，比如 23:30-07:30"],
   [/days of the week/, "填 1（周一）到 7，比如 1-5 或 1,3,6"],

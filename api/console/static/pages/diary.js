@@ -1,13 +1,13 @@
 // The diary: a calendar, a day's page, and search.
 
-import { button, toast, whileTyping } from "../lib/actions.js";
-import { address, get, remove } from "../lib/api.js";
-import { ask } from "../lib/dialogs.js";
+import { button, whileTyping } from "../lib/actions.js";
+import { address, get } from "../lib/api.js";
 import { $, fill, h } from "../lib/dom.js";
 import { dotted, listed, t } from "../lib/language.js";
 import { clock, dayFormatter, dayName, moment, monthDay, today } from "../lib/time.js";
 import { empty, item, note, paged, show, tag } from "../lib/views.js";
 import { calendar } from "../parts/calendar.js";
+import { forget, forgetLine } from "../parts/forgetting.js";
 import { offerScopes, scope } from "../parts/scopes.js";
 
 const LINES_AT_ONCE = 100;
@@ -50,12 +50,14 @@ function transcript(lines) {
       loading: "lazy",
       onerror: (event) => event.target.remove(),
     });
+  const drop = async ({ id }) => (await forgetLine(scope, id)) && openDay();
   const lineView = (line) =>
     h(
       "li",
       { class: line.role, ...marked(line) },
       h("time", clock(line.at)),
-      h("p.written", h("b", line.who), line.text, line.images.map(picture)),
+      h("p.written.grow", h("b", line.who), line.text, line.images.map(picture)),
+      button(t("删除", "Delete"), () => drop(line), "quiet on-demand"),
     );
   const list = h("ol.transcript");
   const more = button(t("接着看", "Read on"), extend, "more");
@@ -70,23 +72,9 @@ function transcript(lines) {
   return [list, more];
 }
 
-async function clearDay({ date, messages }) {
-  const done = await ask({
-    title: t(`清空${dateName(date)}？`, `Clear ${dateName(date)}?`),
-    content: h(
-      "p",
-      t(
-        `这一天的 ${messages} 条消息、图片、摘要，以及从中记下的事都会彻底删除，找不回来。已有的备份里还会有。`,
-        `This day's ${messages} messages, its images, its digests and what was learned from it are deleted for good. Existing backups still hold them.`,
-      ),
-    ),
-    verb: t("彻底删除", "Delete for good"),
-    danger: true,
-    work: () => remove(`/diary/${date}`, { scope }),
-  });
-  if (!done) return;
-  toast(t("清空了", "Cleared"));
-  await openDay();
+async function clearDay({ date }) {
+  const title = t(`清空${dateName(date)}？`, `Clear ${dateName(date)}?`);
+  if (await forget(title, { scope, day: date })) await openDay();
 }
 
 function download({ date, markdown }) {

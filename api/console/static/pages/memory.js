@@ -1,12 +1,13 @@
 // What she remembers: as cards, as stars, in the archive, and its upkeep.
 
-import { button, onClick, pause, toast, whileTyping } from "../lib/actions.js";
-import { get, post } from "../lib/api.js";
+import { onClick, toast, whileTyping } from "../lib/actions.js";
+import { ask } from "../lib/dialogs.js";
 import { $, fill, h } from "../lib/dom.js";
 import { t } from "../lib/language.js";
 import { dayName, dayOf } from "../lib/time.js";
-import { empty, followTabs, paged, show } from "../lib/views.js";
+import { empty, followTabs, labelled, paged, show } from "../lib/views.js";
 import { KINDS, fadingCurve, fadingWords } from "../parts/fading.js";
+import { followErasure, forget } from "../parts/forgetting.js";
 import { addMemory, memoryTags, openMemory } from "../parts/memory-detail.js";
 import { showUpkeep } from "../parts/memory-upkeep.js";
 import { offerScopes, scope } from "../parts/scopes.js";
@@ -66,44 +67,6 @@ function shelf(state) {
   return load;
 }
 
-/** After a delete: say how far it has got, and where the text may still be. */
-async function followErasure(justDeleted) {
-  const { state, reason } = await get("/memories/erasure");
-  const say = (...content) => fill($("#erasure"), h("div.callout.row", content));
-  if (state === "erasing") {
-    say(t("正在从聊天记录和磁盘上清除…", "Erasing it from the journal and the disk…"));
-    return pause(1).then(() => followErasure(justDeleted));
-  }
-  if (state === "refused") {
-    const retry = button(
-      t("再试一次", "Try again"),
-      () => post("/memories/erasure").then(() => followErasure(true)),
-      "quiet",
-    );
-    return say(
-      h(
-        "span.grow",
-        t(
-          `已经删掉了，但 Redis 不肯重写它的文件，磁盘上可能还有（${reason}）。`,
-          `It is deleted, but Redis refused to rewrite its files (${reason}).`,
-        ),
-      ),
-      retry,
-    );
-  }
-  if (!justDeleted) return fill($("#erasure"));
-  say(
-    h(
-      "span.grow",
-      t(
-        "已经清除干净。以前的备份、导出的文件和 DSH 的会话记录里还会有。",
-        "It is gone. Earlier backups, exports and DSH's session log still hold it.",
-      ),
-    ),
-    h("a", { href: "/home/status#data" }, t("去替换旧备份", "Replace the backups")),
-  );
-}
-
 const loadStars = starMap($(".sky"), open);
 const openers = {
   active: shelf("active"),
@@ -112,14 +75,26 @@ const openers = {
   upkeep: showUpkeep,
 };
 
-function changed(how) {
-  if (how === "deleted") followErasure(true);
+function changed(plan) {
+  if (plan) followErasure($("#erasure"), plan, changed);
   (openers[location.hash.slice(1)] ?? openers.active)();
 }
 
+async function forgetWords() {
+  const words = h("input", { required: true, pattern: ".*\\S.*", autocomplete: "off" });
+  const isAsked = await ask({
+    title: t("要她忘掉什么？", "What should she forget?"),
+    content: labelled(t("一个名字或几个字", "A name or a few words"), words),
+    verb: t("先找出来看看", "Find it first"),
+    work: () => {},
+  });
+  if (isAsked) changed(await forget(t("忘掉这些？", "Forget these?"), { scope, query: words.value }));
+}
+
+onClick($("#forget"), forgetWords);
 onClick($("#add"), async () => (await addMemory()) && changed());
 followTabs(openers);
 offerScopes();
-followErasure(false);
+followErasure($("#erasure"));
 const linked = new URLSearchParams(location.search).get("open");
 if (linked) open(linked);

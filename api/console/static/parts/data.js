@@ -7,6 +7,7 @@ import { $, fill, h } from "../lib/dom.js";
 import { dotted, number, reasonWords, t, wording } from "../lib/language.js";
 import { moment } from "../lib/time.js";
 import { item, items, labelled, note, select, show, tag } from "../lib/views.js";
+import { forget, gradually, itemView } from "./forgetting.js";
 import { knownScopes } from "./scopes.js";
 
 const kindName = wording({
@@ -108,7 +109,7 @@ function cleared() {
 }
 
 async function clearAll() {
-  const { scopes, messages, memories, diaryDays, openTasks } = await get("/clear");
+  const { scopes, messages, memories, diaryDays, openTasks, alsoGoes } = await get("/clear");
   const backup = h("input", { type: "checkbox", role: "switch", checked: true });
   const word = t("清空", "clear");
   const content = [
@@ -119,6 +120,16 @@ async function clearAll() {
         `This deletes ${number(messages)} messages, ${number(memories)} memories, ${number(diaryDays)} diary days and ${number(openTasks)} open promises, of ${number(scopes)} people and groups. Settings, presets and stickers stay.`,
       ),
     ),
+    alsoGoes.length > 0 &&
+      h(
+        "div.plan",
+        { tabindex: 0 },
+        h(
+          "section.taken",
+          h("h3", t("这些提醒、笔记和要求也会删掉", "These reminders, notes and requests go too")),
+          gradually(alsoGoes, itemView),
+        ),
+      ),
     labelled(
       t(`输入「${word}」确认`, `Type “${word}” to confirm`),
       h("input", { required: true, pattern: `\\s*${word}\\s*`, autocomplete: "off" }),
@@ -133,24 +144,16 @@ async function clearAll() {
   );
 }
 
-function clearOne(scopes) {
+async function clearOne(scopes) {
   const whose = select([["", t("选一个…", "Choose…")], ...scopes], "", { required: true });
-  const content = [
-    labelled(t("清空哪一个", "Which"), whose),
-    h(
-      "p",
-      t(
-        "这个人或群的聊天记录、图片、日记、笔记本和记忆都会彻底删除，找不回来。已有的备份里还会有。",
-        "Their journal, images, diary, notebooks and memories are deleted for good. Existing backups still hold them.",
-      ),
-    ),
-  ];
-  return destroy(
-    t("忘掉一个人或一个群？", "Forget one person or group?"),
-    content,
-    t("彻底删除", "Delete for good"),
-    () => remove("/diary", { scope: whose.value }).then(cleared),
-  );
+  const title = t("忘掉一个人或一个群？", "Forget one person or group?");
+  const isChosen = await ask({
+    title,
+    content: labelled(t("清空哪一个", "Which"), whose),
+    verb: t("看看会删什么", "See what would go"),
+    work: () => {},
+  });
+  if (isChosen && (await forget(title, { scope: whose.value, everything: true }))) await cleared();
 }
 
 export function showData() {

@@ -1,13 +1,14 @@
 // One memory: where it came from, how it fades, and all that can be done to it.
 
-import { button, toast } from "../lib/actions.js";
-import { get, patch, post, remove } from "../lib/api.js";
+import { button } from "../lib/actions.js";
+import { get, patch, post } from "../lib/api.js";
 import { ask, openDialog } from "../lib/dialogs.js";
 import { fill, h } from "../lib/dom.js";
 import { dotted, percent, t } from "../lib/language.js";
 import { dayName, dayOf, moment, relative } from "../lib/time.js";
 import { facts, item, items, labelled, note, section, select, show, tag } from "../lib/views.js";
 import { KINDS, fadingCurve, fadingWords } from "./fading.js";
+import { forget } from "./forgetting.js";
 import { channelName } from "./message.js";
 import { scope } from "./scopes.js";
 
@@ -73,32 +74,6 @@ export function addMemory() {
   );
 }
 
-function confirmDelete(memory, path) {
-  const cited = memory.source.messageIds.length;
-  return ask({
-    title: t("彻底忘掉这件事？", "Forget this for good?"),
-    content: [
-      h("blockquote.written", memory.text),
-      h(
-        "p",
-        t(
-          `会一起删掉：它的旧版本${cited ? `、它出自的 ${cited} 条消息和她的回复` : ""}、含有这句话的聊天记录，以及由此写成的摘要和笔记。删了就找不回来。`,
-          `With it go its earlier versions${cited ? `, the ${cited} message(s) it came from and her replies` : ""}, any line that holds its text, and the digests and notes built on them. This cannot be undone.`,
-        ),
-      ),
-      note(
-        t(
-          "已有的备份、导出的文件和 DSH 自己的会话记录里还会有。",
-          "Existing backups, exports and DSH's own session log still hold it.",
-        ),
-      ),
-    ],
-    verb: t("彻底删除", "Delete for good"),
-    danger: true,
-    work: () => remove(path),
-  });
-}
-
 function details(memory) {
   const { source, history, halfLifeDays } = memory;
   const halfLife =
@@ -141,7 +116,7 @@ function details(memory) {
   ];
 }
 
-/** `onChange` is called after each change, with "deleted" after a delete. */
+/** `onChange` is called after each change, with its plan after a delete. */
 export function openMemory(id, onChange) {
   const dialog = openDialog(t("一段记忆", "A memory"), "drawer");
   const path = `/memories/${encodeURIComponent(id)}`;
@@ -152,11 +127,11 @@ export function openMemory(id, onChange) {
     onChange();
   }
 
-  async function forget(memory) {
-    if (!(await confirmDelete(memory, path))) return;
+  async function drop() {
+    const plan = await forget(t("彻底忘掉这件事？", "Forget this for good?"), { memory: id });
+    if (!plan) return;
     dialog.close();
-    toast(t("忘掉了", "Forgotten"));
-    onChange("deleted");
+    onChange(plan);
   }
 
   function view(memory) {
@@ -172,7 +147,7 @@ export function openMemory(id, onChange) {
         edit({ pinned: !memory.pinned }),
       ),
       memory.history.length > 0 && button(t("撤销修改", "Undo"), act("undo")),
-      button(t("删除", "Delete"), () => forget(memory), "danger"),
+      button(t("删除", "Delete"), drop, "danger"),
     ];
     dialog.body.dataset.kind = memory.kind;
     return [

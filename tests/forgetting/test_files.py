@@ -10,7 +10,7 @@ from fatfish.core import jobs
 from fatfish.core.env import Env
 from fatfish.core.scope import OWNER
 from fatfish.core.store import connect
-from fatfish.forgetting import applying, disk, orders
+from fatfish.forgetting import applying, disk, orders, planning
 from fatfish.memory import learning, prompts
 from fatfish.wiring import assemble
 from tests.support.net import eventually
@@ -55,8 +55,7 @@ def store_secret(app):
 
 def delete(app, memory):
     """Runs both jobs until they have an outcome, and returns it."""
-    with app.change() as change:
-        orders.delete(change, OWNER, [memory])
+    orders.take_only(app, planning.for_memory(app, memory))
     jobs.run(app, orders.ERASE, OWNER, applying.carry_out)
 
     def has_ended():

@@ -1,0 +1,115 @@
+"""The lines that a plan needs: by id, by their words, her replies, and her copies."""
+
+from collections.abc import Collection, Iterable, Iterator
+from datetime import datetime, timedelta
+
+from more_itertools import map_reduce, unique_everseen
+
+from fatfish.conversation import aside
+from fatfish.core import clock, inbox, journal
+from fatfish.core.app import App
+from fatfish.core.erasure import Item
+from fatfish.core.line import CONVERSATION, Line
+from fatfish.core.scope import Scope
+from fatfish.core.text import folded
+from fatfish.diary import transcript
+from fatfish.forgetting.plan import OPEN_FOR
+from fatfish.forgetting.words import SHORTEST_COPY, Words, gist, recites
+
+ANSWERED_WITHIN = timedelta(minutes=10), timedelta(days=7)
+"""Nearly always the first. The second is for a message that waited through an outage."""
+
+
+def turn_of(line: Line) -> str:
+    return line.turn or line.id
+
+
+def items(app: App, scope: Scope, lines: Iterable[Line]) -> list[Item]:
+    """Her line belongs to the person whom she answered."""
+    settings, every = app.settings, list(unique_everseen(lines, key=lambda line: line.id))
+    turns = {line.turn for line in every if line.role == "assistant" and scope.is_group}
+    asked_by = {line.id: line.speaker for line in journal.get(app, scope, turns - {""})}
+    person = "" if scope.is_group else scope.removeprefix("person:")
+    return [
+        Item(
+            "line" if line.role == "user" else "reply",
+            line.id,
+            line.content,
+            line.at,
+            speaker=person or line.speaker or asked_by.get(line.turn, ""),
+            detail=transcript.who(line, settings, settings.self_name),
+            pictures=tuple(one.media for one in line.extras if one.media and one.kind != "quote"),
+        )
+        for line in every
+    ]
+
+
+def unanswered(app: App, scope: Scope) -> list[Line]:
+    """They wait for a turn or were set aside, so they are not in the journal."""
+    held = (item for turn in aside.of(app, scope) for item in turn.items)
+    return [item.line for item in (*inbox.waiting(app, scope), *held) if not item.is_thought]
+
+
+def get(app: App, scope: Scope, ids: Collection[str]) -> list[Line]:
+    waiting = [line for line in unanswered(app, scope) if line.id in ids]
+    return sorted([*waiting, *journal.get(app, scope, ids)], key=lambda line: line.at)
+
+
+def of_turns(app: App, scope: Scope, turns: Collection[str]) -> list[Line]:
+    """All that was said in these recent turns."""
+    firsts = (line.at for line in journal.get(app, scope, turns))
+    recent = journal.between(app, scope, min([clock.now() - 2 * OPEN_FOR, *firsts]))
+    return [line for line in recent if line.turn in turns]
+
+
+def between(app: App, scope: Scope, start: datetime, end: datetime) -> list[Line]:
+    waiting = [line for line in unanswered(app, scope) if start <= line.at < end]
+    return [*journal.between(app, scope, start, end), *waiting]
+
+
+def mentioning(app: App, scope: Scope, words: Words) -> list[Line]:
+    """Newest first."""
+    found = (*unanswered(app, scope), *journal.containing(app, scope, *words.all))
+    return [line for line in found if words.count(line.content)]
+
+
+def replies(app: App, scope: Scope, lines: Iterable[Line]) -> dict[str, list[Line]]:
+    """By turn."""
+    asked = {line.turn: line.at for line in lines if line.role == "user" and line.turn}
+    found: dict[str, list[Line]] = {}
+    for within in ANSWERED_WITHIN:
+        waiting = {turn: at for turn, at in asked.items() if turn not in found}
+        read = _after_each(app, scope, waiting.values(), within)
+        hers = (line for line in read if line.role == "assistant" and line.turn in waiting)
+        found |= map_reduce(hers, lambda line: line.turn)
+    return found
+
+
+def copies(texts: Iterable[str], among: Iterable[Line], rivals: Iterable[str] = ()) -> list[Line]:
+    """Her lines that repeat one of the texts, and can have had it from nowhere else.
+
+    `rivals` are other stored sentences. She may also be repeating the message that she answers.
+    """
+    found, said, others = [], list(among), list(map(gist, rivals))
+    for text in texts:
+        core = gist(text)
+        holding = [line for line in said if core and core in folded(line.content)]
+        told = {turn_of(one) for one in holding if one.role == "user" and one.kind != "command"}
+        longer = [other for other in others if core in other]
+        for line in (one for one in holding if one.role == "assistant" and one.turn not in told):
+            is_listed = line.kind not in CONVERSATION and len(text) >= SHORTEST_COPY
+            is_rivals = any(other in folded(line.content) for other in longer)
+            if not is_rivals and (recites(line.content, text) or (is_listed and text in line.text)):
+                found.append(line)
+    return found
+
+
+def _after_each(
+    app: App, scope: Scope, times: Iterable[datetime], within: timedelta
+) -> Iterator[Line]:
+    read_to = None
+    for at in sorted(times):
+        # A platform's clock may be ahead of ours.
+        start = at - ANSWERED_WITHIN[0]
+        yield from journal.between(app, scope, max(start, read_to or start), at + within)
+        read_to = at + within
