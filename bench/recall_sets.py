@@ -18,6 +18,7 @@ def every(folder=None):
         "facts": facts(),
         "reworded": facts(kinds="~"),
         "everyday": facts("everyday"),
+        "strangers": facts("strangers"),
         "small talk": unrelated("."),
         "long talk": unrelated("+"),
         "one fact": single_facts(),
@@ -46,7 +47,7 @@ def facts(name="facts", kinds=">!"):
             cases.append({"id": line[2:], "memories": memories, "queries": queries})
         elif line.startswith(("> ", "~ ", "! ", ". ", "+ ")):
             if line[0] in kinds:
-                queries.append(_query(line, [memories[-1]["id"]] if line[0] != "!" else []))
+                queries.append(_query(line, [memories[-1]["id"]] if line[0] in ">~" else []))
         elif line and not line.startswith("#"):
             memories.append({"id": str(len(memories)), "text": line, "at": AT})
     return cases

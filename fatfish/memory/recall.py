@@ -16,7 +16,7 @@ from fatfish.search.find import Hit, find
 
 Cue = Literal["mention", "hint", "silent"]
 CONTEXT_LINES = 6
-MOST_OF_THE_MESSAGE = 0.5
+MOST_OF_THE_MESSAGE = 0.6
 
 
 @dataclass(frozen=True)
