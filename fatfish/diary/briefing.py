@@ -75,6 +75,7 @@ def _lately(app: App, turn: Turn) -> tuple[list[str], list[str]]:
         line
         for line in journal.since(app, scope, start, RECENT_LINES)
         if line.id not in told and line.kind in CONVERSATION and line.chat != own_session
+        if line.text or line.role == "user"
     ][-TAIL_LINES:]
     wrong = _corrected(app, scope, written, tail, midnight)
     return (

@@ -160,6 +160,8 @@ def _batch(app: App, scope: Scope, start: int, most: int) -> tuple[list[Line], i
             if (room := room - len(words)) < 0:
                 return lines, position, True
             line = line.but(verified=line.verified or trust == "human")
+        elif not line.verified:  # she retold someone else's words
+            continue
         lines.append(line)
     return lines, end, end - start >= MOST_LINES
 

@@ -90,7 +90,6 @@ def test_a_turn_that_has_read_a_group_can_only_read(world, chatter, bridge):
 
 
 def test_what_she_retells_is_marked_and_goes_into_no_digest_memory_or_trace(world, chatter):
-    world.configure(memory={"autoIngest": False})
     chatter("老周下周做手术，暗号菠萝")
     ask(world, reply="老周说下周做手术")
     [question, _] = journal.latest(world.app, OWNER, 2)
@@ -103,5 +102,5 @@ def test_what_she_retells_is_marked_and_goes_into_no_digest_memory_or_trace(worl
     world.wait(hours=1)
     world.jump("2026-03-11 09:00")
     world.tick("background.seal-all")
-    assert len(world.model.background) >= 2
+    assert sum("改天去看看" in str(one) for one in world.model.background) >= 3
     assert "手术" not in str(world.model.background)
