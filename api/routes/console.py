@@ -1,22 +1,22 @@
-"""What only the console needs: its forms, and a test of unsaved model settings."""
+"""For the console: its forms, the services on offer, and a test of unsaved model settings."""
 
-import time
 from functools import cache
 from typing import Any, Literal
 
 from api.console import forms, language
 from api.context import get_app
 from api.resource import Resource
+from api.routes.doctor import FindingView
 from api.schema import Schema
 from fatfish.core import config
 from fatfish.core.errors import NotFound
 from fatfish.core.settings import Settings
 from fatfish.core.settings.fields import Section
-from fatfish.models import chat, openai
+from fatfish.models import services, trial
+from fatfish.models.asking import Cause
 from fatfish.persona.preset import Preset
 
 FORMS: dict[str, type[Section]] = {"settings": Settings, "preset": Preset}
-TEST_SECONDS = 20
 routes = Resource(__name__)
 
 
@@ -31,9 +31,25 @@ class ModelTest(Schema):
 
 class ModelVerdict(Schema):
     model: str
-    cause: openai.Cause | Literal["", "rejected"]
+    cause: Cause | Literal[""]
     """Empty if the model answered."""
     milliseconds: int
+    lacks: list[FindingView]
+    """What will not work, though she can chat."""
+    models: list[str]
+    """Those that the service lists, if it does not know this one."""
+
+
+class ServiceView(Schema):
+    id: str
+    name: str
+    url: str
+    model: str
+    keys_at: str
+
+
+class Services(Schema):
+    items: list[ServiceView]
 
 
 @routes.get("/console/forms/<name>")
@@ -49,17 +65,28 @@ def _form(name: str, worded_in: str) -> Form:
     return Form(items=forms.describe(FORMS[name]))
 
 
+@routes.get("/console/services")
+def list_services() -> Services:
+    """The model services that the first run offers."""
+    at = int(language.current() == "en")
+    return Services(
+        items=[
+            ServiceView(id=id, name=one.name[at], url=one.url, model=one.model, keys_at=one.keys_at)
+            for id, one in services.vendors().items()
+        ]
+    )
+
+
 @routes.post("/console/test-model")
 def test_model(body: ModelTest) -> ModelVerdict:
-    """Ask the chat model one short question."""
-    service = chat.services(config.preview(get_app(), {"llm": body.llm}).llm, get_app().env)[0]
-    question = {"messages": [{"role": "user", "content": "Reply with one word: ok"}]}
-    started, cause = time.monotonic(), ""
-    try:
-        openai.request(service, question, TEST_SECONDS)
-    except openai.Away as away:
-        cause = away.cause
-    except openai.Rejected:
-        cause = "rejected"
-    took = round((time.monotonic() - started) * 1000)
-    return ModelVerdict(model=service.model, cause=cause, milliseconds=took)
+    """Try a question, a tool round, a JSON answer and a picture."""
+    app = get_app()
+    llm = config.preview(app, {"llm": body.llm}).llm
+    verdict = trial.run(app, llm)
+    return ModelVerdict(
+        model=verdict.model,
+        cause=verdict.cause or "",
+        milliseconds=verdict.milliseconds,
+        lacks=[FindingView.model_validate(one) for one in verdict.needs if one.level != "ok"],
+        models=trial.model_names(app, llm) if verdict.cause == "no_model" else [],
+    )

@@ -69,7 +69,7 @@ class Flower(Schema):
 
 @routes.get("/doctor")
 def examine() -> Report:
-    """What `fatfish doctor` prints. Asks the model for one token."""
+    """What `fatfish doctor` prints. Makes five small model requests."""
     items = [FindingView.model_validate(one) for one in doctor.examine(get_app())]
     return Report(ok=all(item.level != "fail" for item in items), items=items)
 

@@ -9,7 +9,7 @@ from api.context import get_app
 from api.resource import Resource
 from api.schema import Done, Moment, Page, Paged, Schema
 from fatfish.conversation import aside
-from fatfish.core import clock, inbox, jobs, logs, pulse
+from fatfish.core import clock, inbox, jobs, logs, parking, pulse
 from fatfish.core.scope import OWNER
 from fatfish.outbox import rows
 from fatfish.upkeep import alerts
@@ -77,7 +77,7 @@ def state() -> Overview:
         waiting=app.db.hlen(inbox.key(OWNER)),
         queues=jobs.backlog(app),
         unsent=app.db.zcard(rows.TROUBLE),
-        set_aside=app.db.zcard(aside.INDEX) + app.db.hlen(jobs.ASIDE),
+        set_aside=app.db.zcard(aside.INDEX) + app.db.hlen(jobs.ASIDE) + app.db.hlen(parking.KEY),
     )
 
 

@@ -27,6 +27,7 @@ def _say(call: Call, asked: Say) -> str:
     settings, text = call.app.settings, asked.text.strip()
     if not text:
         raise BadInput("text: 没有要发的话", "text")
+    call.sent.append(f"{asked.channel} {text}")
     if asked.channel == "bili":
         return drafts.propose(call.app, call.change, text)
     if (chat := chats.owner_chat(settings)) is None:

@@ -19,6 +19,7 @@ log = logging.getLogger(__name__)
 INDEX = "ff:aside"
 REASONS = {
     "rejected": "模型服务不肯收这条消息（可能太长，或者被内容审核拦下了）",
+    "slow": "模型等了很久也没答完（可以在「设置」里调高最长等待）",
     "empty": "模型连着几次都没给出回答",
     "crashed": "处理这条消息时程序出了错",
 }

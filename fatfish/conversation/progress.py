@@ -6,6 +6,7 @@ from fatfish.core.record import Data
 from fatfish.core.scope import Scope
 from fatfish.core.store import Change
 from fatfish.models.openai import Json
+from fatfish.models.usage import Usage
 
 
 class Progress(Data):
@@ -13,6 +14,8 @@ class Progress(Data):
     steps: list[Json] = []
     """The model's tool calls and their results, as messages."""
     said: list[str] = []
+    sent: list[str] = []
+    usage: Usage = Usage()
     reply: str = ""
     off_record: bool = False
 
@@ -21,10 +24,9 @@ class Progress(Data):
         return sum(step["role"] == "assistant" for step in self.steps)
 
     @property
-    def last_words(self) -> str:
-        """What the model wrote along with its last tool calls."""
-        rounds = [step for step in self.steps if step["role"] == "assistant"]
-        return str(rounds[-1].get("content") or "") if rounds else ""
+    def words(self) -> list[str]:
+        """What the model wrote beside its tool calls."""
+        return [step["content"] for step in self.steps if step["role"] == "assistant"]
 
     @property
     def open_calls(self) -> list[Json]:

@@ -47,7 +47,6 @@ class Thinking:
     progress: Progress
     level: Level = Level.FULL
     model: str = ""
-    usage: Usage = field(default_factory=Usage)
     prompt: Prompt = field(init=False)
     guard: Callable[[Change], None] | None = None
     """States what must still hold for the turn's first effect: a tool, or else its commit."""
@@ -58,6 +57,11 @@ class Thinking:
         # Nobody has asked for anything when she speaks first.
         self._tools = {} if self.turn.thought else tools_for(self.app, self.turn.scope)
 
+    @property
+    def usage(self) -> Usage:
+        """Of all the turn's requests, those before an interruption too."""
+        return self.progress.usage
+
     def ask_ahead(self, still_wanted: Callable[[], bool]) -> Completion:
         """Get the first answer, and act on none of it until `reply`."""
         self._ahead = self._ask(still_wanted)
@@ -65,7 +69,8 @@ class Thinking:
 
     def take_up(self, answer: Completion, level: Level) -> None:
         """In place of `ask_ahead`, which an earlier run has done."""
-        self._ahead, self.model, self.usage, self.level = answer, answer.model, answer.usage, level
+        self._ahead, self.model, self.level = answer, answer.model, level
+        self._spend(answer.usage)
         if level is not Level.FULL:
             self._rebuild()
 
@@ -78,22 +83,47 @@ class Thinking:
 
     def reply(self) -> str:
         """Her words; empty if she stays silent or a tool has said it all."""
-        second_best = ""
+        progress, failure = self.progress, None
+        try:
+            last = self._last_words()
+        except NoReply as error:
+            last, failure = "", error
+        except Waiting:
+            if progress.steps:
+                with self.job.change() as change:
+                    progress.save(change, self.turn.scope)
+            raise
+        if progress.off_record:
+            return last
+        beside = [self._clean(text) for text in progress.words if not replies.has_tool_markup(text)]
+        text = replies.joined(beside if progress.reply else [*beside, last], progress.said)
+        if failure and not text:
+            raise failure
+        return f"{text}\n{last}".lstrip() if progress.reply else text
+
+    def _last_words(self) -> str:
+        """What follows the tools. An answer that is unfit to send is asked for again."""
+        second_best, turn = "", self.turn
         for _ in range(MOST_ATTEMPTS):
-            answer = self._after_tools()
-            if answer is None:
+            if (answer := self._after_tools()) is None:
                 return self.progress.reply
-            if self.turn.may_stay_silent and replies.is_silence(answer.text):
+            is_silence = replies.may_be_aside if turn.thought else replies.is_silence
+            if turn.may_stay_silent and is_silence(answer.text):
                 return ""
-            text = replies.clean(answer.text, self.progress.said)
+            text = self._clean(answer.text, is_cut=not answer.whole)
             is_sound = answer.whole and not replies.has_tool_markup(answer.text)
             if is_sound and (text or self.progress.said):
                 return text
-            second_best = text or second_best
-        second_best = second_best or replies.clean(self.progress.last_words, self.progress.said)
-        if second_best or self.progress.said or self.turn.may_stay_silent:
-            return second_best
-        raise NoReply("empty")
+            if text:
+                second_best = text if answer.whole else text + replies.CUT_OFF
+        if turn.thought:
+            return ""
+        if not (second_best or self.progress.said):
+            raise NoReply("empty")
+        return second_best
+
+    def _clean(self, text: str, *, is_cut: bool = False) -> str:
+        return replies.clean(text, [self.app.settings.self_name], is_cut=is_cut)
 
     def _after_tools(self) -> Completion | None:
         progress = self.progress
@@ -104,9 +134,8 @@ class Thinking:
             if progress.reply:
                 return None
             answer, self._ahead = self._ahead or self._ask(), None
-            if not (answer.tool_calls and answer.whole) or progress.rounds >= MOST_ROUNDS:
+            if not ((step := answer.step) and answer.whole) or progress.rounds >= MOST_ROUNDS:
                 return answer
-            step = answer.as_message()
             progress.steps.append(step | {"tool_calls": step["tool_calls"][:MOST_CALLS]})
             with self.first_effect() as change:
                 progress.save(change, self.turn.scope)
@@ -128,9 +157,12 @@ class Thinking:
                     [*self.prompt.messages, *steps],
                     on_text,
                     still_wanted,
+                    self._spend,
                     **options,
                 )
-            except Rejected:
+            except Rejected as rejected:
+                if rejected.cause == "slow":  # each further try would keep the chat waiting as long
+                    raise NoReply("slow") from None
                 self._ask_for_less()
             except Waiting as waiting:
                 # A vision model that is away costs the picture, not the reply.
@@ -138,8 +170,11 @@ class Thinking:
                     raise
                 self._ask_for_less()
             else:
-                self.model, self.usage = answer.model, self.usage + answer.usage
+                self.model = answer.model
                 return answer
+
+    def _spend(self, usage: Usage) -> None:
+        self.progress.usage += usage
 
     def _ask_for_less(self) -> None:
         rejected = self.prompt.messages
@@ -159,10 +194,11 @@ class Thinking:
         change = self.job.change()
         try:
             tool = toolbox.allowed(self._tools, name, progress)
-            arguments = _arguments(request["function"]["arguments"])
+            arguments = _arguments(request["function"])
             line = tools.acted_for(turn.lines, arguments, turn.scope.is_group)
             call = tools.Call(self.app, change, turn.scope, line, turn.id)
             result = tool.use(call, arguments)
+            progress.sent += toolbox.admit_sends(call.sent or call.said, progress)
         except BadInput as error:
             change, result = self.job.change(), f"没办成：{error}"
         except (Conflict, Waiting, RedisError):
@@ -180,10 +216,11 @@ class Thinking:
             progress.save(change, turn.scope)
 
 
-def _arguments(written: str) -> object:
+def _arguments(function: Json) -> object:
     try:
-        return json.loads(written)
+        return json.loads(function["arguments"])
     except (ValueError, RecursionError):
+        function["arguments"] = "{}"  # some services refuse to be shown their own bad JSON
         raise BadInput("参数不是合法的 JSON") from None
 
 
@@ -196,9 +233,19 @@ class _Draft:
         self._next_at = 0.0
 
     def __call__(self, piece: str) -> None:
+        if not piece:
+            if self._pieces:  # the answer broke off, and another is beginning
+                self._pieces.clear()
+                self._show("")
+            return
         self._pieces.append(piece)
-        if time.monotonic() >= self._next_at and (text := replies.draft("".join(self._pieces))):
+        if time.monotonic() < self._next_at:
+            return
+        if text := replies.draft("".join(self._pieces), [self._job.app.settings.self_name]):
             # Each draft repeats the last, so a long one is shown less often.
             self._next_at = time.monotonic() + DRAFT_GAP_SECONDS * (1 + len(text) / 500)
-            with self._job.change() as change:
-                events.emit(change, "draft", turn=self._turn, text=text)
+            self._show(text)
+
+    def _show(self, text: str) -> None:
+        with self._job.change() as change:
+            events.emit(change, "draft", turn=self._turn, text=text)

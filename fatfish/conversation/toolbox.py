@@ -7,8 +7,10 @@ from fatfish.core.app import App
 from fatfish.core.errors import BadInput
 from fatfish.core.tools import Tool, chat_definition
 from fatfish.core.turn import Turn
+from fatfish.language import replies
 from fatfish.models.openai import Json
 
+MOST_SENDS = 3
 ONLY_READING = "这一轮读过别人写的话，只能查，不能记、改、删或发。对方真要办，请对方再说一遍"
 
 
@@ -25,6 +27,16 @@ def allowed(tools: Mapping[str, Tool], name: str, progress: Progress) -> Tool:
     if not tool.only_reads and _any_quotes(tools, _rounds(progress)[:-1]):
         raise BadInput(ONLY_READING)
     return tool
+
+
+def admit_sends(texts: list[str], progress: Progress) -> list[str]:
+    """Refuses a call that would send something again, or too much. Returns what to remember."""
+    gists = [replies.gist(text) for text in texts]
+    if any(gist in progress.sent for gist in gists):
+        raise BadInput("这条刚才已经发出去了，不用再发")
+    if len(progress.sent) + len(gists) > MOST_SENDS:
+        raise BadInput("这一轮发得够多了，还有话就直接回答")
+    return gists
 
 
 def has_quoted(tools: Mapping[str, Tool], progress: Progress) -> bool:

@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic.fields import FieldInfo
 
+from fatfish.core import parking
 from fatfish.core.app import SETTINGS_KEY, App
 from fatfish.core.errors import BadInput, Conflict, explain
 from fatfish.core.settings import Settings
@@ -89,6 +90,8 @@ def rewrite(app: App, edit: Callable[[Tree], Tree]) -> None:
                 change.set(SETTINGS_KEY, after)
                 if settings.embeddings != app.settings.embeddings:
                     change.owe("background.embed-all", "now")
+                if settings.llm != app.settings.llm:
+                    change.owe(parking.REDO, "all")
         except Conflict:
             continue
         return app.refresh()

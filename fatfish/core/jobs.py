@@ -19,7 +19,7 @@ from typing import Self
 
 from redis import RedisError
 
-from fatfish.core import clock
+from fatfish.core import clock, parking
 from fatfish.core.app import READ_LIVE, App
 from fatfish.core.errors import Conflict, NotFound, TryAgain
 from fatfish.core.store import NUDGE_HORIZON_SECONDS, Change, Script, due_key
@@ -55,13 +55,14 @@ return {{fence, redis.call('HINCRBY', CRASHES, job, 1) - 1,
   tonumber(redis.call('HGET', TRIES, job) or 0), {READ_LIVE}}}
 """)
 _RELEASE = Script(f"""{_PRELUDE}
-local due, job, fence, again, crashes, tries = unpack(ARGV)
+local due, job, fence, again, crashes, tries, done = unpack(ARGV)
 if redis.call('HGET', FENCES, job) ~= fence then return false end
 redis.call('ZREM', LEASES, job)
 redis.call('HDEL', FENCES, job)
 for key, count in pairs({{[CRASHES] = crashes, [TRIES] = tries}}) do
   if count == '0' then redis.call('HDEL', key, job) else redis.call('HSET', key, job, count) end
 end
+if done == '1' then redis.call('HDEL', '{parking.KEY}', job) end
 if again ~= '' then redis.call('ZADD', due, 'LT', again, job) end
 return redis.call('ZSCORE', due, job)
 """)
@@ -177,6 +178,10 @@ def run(
         again = work(app, job)
     except Waiting as waiting:
         _wait(job, waiting)
+    except parking.Stuck as stuck:
+        with suppress(Conflict), job.change() as change:
+            parking.park(app, change, kind, key, stuck.cause)
+        _release(job, None)
     except Conflict:
         _release(job, _backoff(tries, first=0.02), tries=tries + 1)
     except TryAgain as fault:
@@ -191,7 +196,7 @@ def run(
         _release(job, _backoff(crashes), crashes=crashes + 1)
         raise
     else:
-        _release(job, again.timestamp() if again else None)
+        _release(job, again.timestamp() if again else None, done=not again)
     finally:
         _running.reset(running)
         _keeper.drop(job)
@@ -288,12 +293,14 @@ def _backoff(failures: int, first: float = 1) -> float:
     return clock.now().timestamp() + wait
 
 
-def _release(job: Job, again: float | None, crashes: int = 0, tries: int = 0) -> None:
-    outcome = again or "", crashes, tries
+def _release(
+    job: Job, again: float | None, crashes: int = 0, tries: int = 0, done: bool = False
+) -> None:
+    outcome = again or "", crashes, tries, int(done)
     try:
         due = _RELEASE(job.app.db, due_key(job.kind), job.name, job.fence, *outcome)
     except RedisError:  # a lease that just runs out would count as the job's own crash
-        _keeper.unreleased.append(partial(_release, job, again, crashes, tries))
+        _keeper.unreleased.append(partial(_release, job, again, crashes, tries, done))
         raise
     if due and (wait := float(due) - clock.now().timestamp()) <= NUDGE_HORIZON_SECONDS:
         job.app.nudge(job.kind, job.key, wait)

@@ -39,6 +39,8 @@ class Call:
     turn: str
     said: list[str] = field(default_factory=list)
     """Add what the tool has sent to this chat itself, so that the reply does not repeat it."""
+    sent: list[str] = field(default_factory=list)
+    """Add what it has sent elsewhere. A call that repeats a turn's send is undone."""
     reply: str = ""
     """Set this to end the turn with these words, without asking the model again."""
     off_record: bool = False

@@ -1,4 +1,7 @@
-"""Markdown, for places that show only plain text. Code and tables are left as they are."""
+"""Markdown, for places that show only plain text. Code and tables are left as they are.
+
+So is every mark that may mean something else: > 38.5, - 35, *.py, (*ω*), ~~ and (´・ω・`).
+"""
 
 import re
 from typing import Literal, NamedTuple
@@ -8,18 +11,20 @@ _VERBATIM = re.compile(
     r"|(?:^[ \t]*\|[^\n]*(?:\n|\Z)){2,}",
     re.MULTILINE | re.DOTALL,
 )
-_CODE = r"(?P<ticks>`{1,3})(?P<code>[^`\n]{1,500})(?P=ticks)"
+_CODE = (
+    r"(?P<ticks>`{1,3})(?=[^`\n]*?[0-9A-Za-z一-鿿])(?P<code>[^`´\s)）・][^`´\n]{0,500})(?P=ticks)"
+)
 _TARGET = r"\(<?(?P<target>(?:[^()<>\n]|\([^()\n]{0,200}\)){0,2000})>?\)"
 _IMAGE = re.compile(rf"{_CODE}|!\[(?P<alt>[^\[\]\n]{{0,200}})\]{_TARGET}")
-# Chat is full of marks that are not markup: 2*3*4, __init__, (*^▽^*), 好呀~~嘿嘿~~.
 _INLINE = re.compile(
     rf"{_CODE}|\[(?P<label>[^\[\]\n]{{1,200}})\]\((?P<url>https?://[^()\s]{{1,2000}})\)"
-    r"|(?<![0-9A-Za-z*])(?P<stars>\*{2,3})(?P<bold>[^*\s][^*\n]{0,500})(?<!\s)(?P=stars)"
-    r"|(?<![\w*~/])(?P<mark>\*|~~)(?P<marked>\w[^*~\n]{0,200})(?<!\s)(?P=mark)(?![\w*~])"
+    r"|(?P<link>https?://[!-~]+)"
+    r"|(?<![0-9A-Za-z*/])(?P<stars>\*{2,3})(?=[^*\n]*?(?:[一-鿿0-9]|[A-Za-z]{2}))"
+    r"(?P<bold>[^*\s/][^*\n]{0,500})(?<!\s)(?P=stars)(?![0-9A-Za-z*](?<![^ -~]...))"
 )
-_RULE = re.compile(r"^[ \t]*(?:-{3,}|\*{3,}|_{3,})[ \t]*$\n?", re.MULTILINE)
-_HEADING_OR_QUOTE = re.compile(r"^ {0,3}(?:#{1,6}|>+) +", re.MULTILINE)
-_BULLET = re.compile(r"^([ \t]*)[-*+] +", re.MULTILINE)
+_RULE = re.compile(r"^-{3,}[ \t]*\n", re.MULTILINE)
+_HEADING = re.compile(r"^(?:#{2,6} +(?=[\w*])|# +(?=[^\W\d].*\n))", re.MULTILINE)
+_BULLET = re.compile(r"^([ \t]*)[-*] +(?=(?:\*\*)?[一-鿿]|\*\*\w|[A-Za-z]{2})", re.MULTILINE)
 BULLET = "· "
 
 
@@ -53,11 +58,11 @@ def _prose(text: str) -> list[Piece]:
 
 
 def _plain(text: str) -> str:
-    text = _HEADING_OR_QUOTE.sub("", _RULE.sub("", text))
+    text = _HEADING.sub("", _RULE.sub("", text))
     return _INLINE.sub(_unmarked, _BULLET.sub(rf"\1{BULLET}", text))
 
 
 def _unmarked(found: re.Match[str]) -> str:
     if url := found["url"]:
         return url if found["label"] == url else f"{_INLINE.sub(_unmarked, found['label'])} {url} "
-    return found["code"] or _INLINE.sub(_unmarked, found["bold"] or found["marked"])
+    return found["code"] or found["link"] or _INLINE.sub(_unmarked, found["bold"])

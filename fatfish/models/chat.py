@@ -2,50 +2,38 @@
 
 import re
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from functools import partial
+from datetime import timedelta
+from functools import lru_cache, partial
 from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from fatfish.core import clock, http, outage, routing
+from fatfish.core import clock, outage
 from fatfish.core.app import App
-from fatfish.core.env import Env
+from fatfish.core.parking import Stuck
 from fatfish.core.scope import Scope
-from fatfish.core.settings.llm import DEEPSEEK, Llm
-from fatfish.models import budget, openai, usage
-from fatfish.models.openai import Away, Choked, Completion, Json, Rejected, Service
+from fatfish.models import budget, services, usage
+from fatfish.models.asking import Asker, Away, Habits
+from fatfish.models.openai import Completion, Json, Rejected
+from fatfish.models.usage import Usage
 
 Shape = TypeVar("Shape", bound=BaseModel)
 MODEL = "model"
 """The name under which an outage of the chat model is recorded."""
-IN_CHARACTER = ("chat", "proactive")
-CHOKING_SECONDS, MOST_CHOKES = 60, 3
-PLAIN_REQUEST = {"messages": [{"role": "user", "content": "hi"}], "max_tokens": 1}
+BLIP = timedelta(seconds=10)
+FAILING_KEPT = timedelta(minutes=1)
+JSON_OPTIONS: Json = {"response_format": {"type": "json_object"}, "max_tokens": 4096}
 
 
-class BadAnswer(Exception):
-    """The model answered, but not with the JSON that was asked for."""
+class BadAnswer(Stuck):
+    """The model answered, but not with what was asked for."""
 
-
-def services(llm: Llm, env: Env, purpose: str = "chat") -> list[Service]:
-    """The models to try for this purpose, in order."""
-    # DeepSeek's key from the environment is not handed to another company's service.
-    trusted = f"{llm.base_url}/".startswith(f"{DEEPSEEK}/") or routing.is_loopback(llm.base_url)
-    key = llm.api_key or (env.deepseek_key if trusted else "")
-    special = llm.vision_model if purpose == "vision" else llm.background_model
-    model = llm.model if purpose in IN_CHARACTER else special or llm.model
-    thinking = llm.thinking and purpose in IN_CHARACTER
-    return [Service(llm.base_url, model, key, thinking, llm.extra_body)] + [
-        Service(other.base_url, other.model, other.api_key, thinking, other.extra_body)
-        if other.base_url
-        else Service(llm.base_url, other.model, other.api_key or key, thinking, other.extra_body)
-        for other in llm.fallbacks
-    ]
+    def __init__(self) -> None:
+        super().__init__("unreadable")
 
 
 def lacks_key(app: App) -> bool:
-    return all(one.is_deepseek and not one.key for one in services(app.settings.llm, app.env))
+    return all(one.lacks_key for one in services.for_purpose(app.settings.llm, app.env))
 
 
 def complete(
@@ -55,32 +43,42 @@ def complete(
     messages: Sequence[Json],
     on_text: Callable[[str], None] | None = None,
     still_wanted: Callable[[], bool] | None = None,
+    on_spend: Callable[[Usage], None] | None = None,
     **options: object,
 ) -> Completion:
     """Ask the first model that answers. `purpose` picks the model and labels the cost.
 
     Raises `Waiting` while no model answers or the day's budget is spent; a job lets that pass and
-    is run again. Raises `Rejected` when this very request will never be taken, and
-    `http.Abandoned` once `still_wanted` says no; what was sent by then is counted as spent.
+    is run again. Raises `Rejected` when this very request is not taken, and `http.Abandoned` once
+    `still_wanted` says no. Every request is counted, and told to `on_spend`, finished or not.
     """
     budget.admit(app, scope, purpose)
     llm = app.settings.llm
-    candidates = services(llm, app.env, purpose)
+    candidates = services.for_purpose(llm, app.env, purpose)
     # A wrong name for the background model must not hold up replies.
     name = MODEL if candidates[0].model == llm.model else f"{MODEL}:{candidates[0].model}"
     probing = outage.admit(app, name)
+    away = outage.current(app, name) if probing else None
     failures: list[Away | Rejected] = []
+
+    def count(model: str, spent: Usage, is_probe: bool) -> None:
+        usage.record(app, scope, "probe" if is_probe else purpose, model, spent)
+        if on_spend:
+            on_spend(spent)
+
     for service in candidates:
+        hour = clock.now().timestamp() // 3600
+        habits = _habits(app, service.url, service.model, app.settings_version, hour)
+        failing_for = partial(_failing_for, app, scope)
+        counter = partial(count, service.model)
+        asker = Asker(service, llm.timeout_seconds, counter, habits, failing_for, still_wanted)
         try:
-            body = {"messages": messages, **options}
-            completion = _request(app, scope, service, body, on_text, still_wanted)
-        except http.Abandoned:
-            usage.record(app, scope, purpose, service.model, usage.Usage.estimated(body))
-            raise
+            if away and (away.cause == "slow" or clock.now() - away.since > BLIP):
+                asker.probe()  # one small request, where a real one may be paid for in vain
+            completion = asker.ask({"messages": messages, **options}, on_text)
         except (Away, Rejected) as failure:
             failures.append(failure)
             continue
-        usage.record(app, scope, purpose, service.model, completion.usage)
         if probing:
             outage.end(app, name)
         return completion
@@ -91,34 +89,17 @@ def complete(
     raise failures[0]
 
 
-def _request(
-    app: App,
-    scope: Scope,
-    service: Service,
-    body: Json,
-    on_text: Callable[[str], None] | None,
-    still_wanted: Callable[[], bool] | None,
-) -> Completion:
-    """A request that has long been breaking a service which answers a plain one is `Rejected`."""
-    ask = partial(openai.request, service, seconds=app.settings.llm.timeout_seconds)
-    for _ in range(MOST_CHOKES):
-        try:
-            return ask(body, on_text=on_text, still_wanted=still_wanted)
-        except Choked:
-            if not _has_choked_for_long(app, scope):
-                raise
-            with suppress(Rejected):
-                ask(PLAIN_REQUEST)
-                continue
-            raise
-    raise Rejected("HTTP 500")
+@lru_cache(maxsize=32)
+def _habits(app: App, url: str, model: str, settings_version: int, hour: float) -> Habits:
+    """Learned afresh each hour, at the price of a refused request: a service may have changed."""
+    return Habits()
 
 
-def _has_choked_for_long(app: App, scope: Scope) -> bool:
+def _failing_for(app: App, scope: Scope) -> float:
     key, now = f"ff:choking:{scope}", clock.now().timestamp()
     since = float(app.db.get(key) or now)
-    app.db.set(key, since, ex=CHOKING_SECONDS)
-    return now - since >= CHOKING_SECONDS
+    app.db.set(key, since, ex=FAILING_KEPT)
+    return now - since
 
 
 def ask_json(
@@ -126,13 +107,14 @@ def ask_json(
 ) -> Shape:
     """A background request for one JSON object. `instructions` must say "json" and show one."""
     messages = [{"role": "system", "content": instructions}, {"role": "user", "content": material}]
-    answer = complete(
-        app, scope, purpose, messages, response_format={"type": "json_object"}, max_tokens=4096
-    )
+    return read_json(complete(app, scope, purpose, messages, **JSON_OPTIONS), shape)
+
+
+def read_json(answer: Completion, shape: type[Shape]) -> Shape:
     found = re.match(r"[^{]*(\{.*\})", answer.text.rpartition("</think>")[2], re.DOTALL)
     if not (found and answer.whole):
-        raise BadAnswer("no whole JSON object")
+        raise BadAnswer
     try:
         return shape.model_validate_json(found[1])
     except ValidationError:
-        raise BadAnswer(f"not a {shape.__name__}") from None
+        raise BadAnswer from None

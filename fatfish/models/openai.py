@@ -1,228 +1,233 @@
-"""One request to one OpenAI-compatible service, with its failures sorted."""
+"""One request to an OpenAI-compatible service, and its answer read in whatever form it comes."""
 
 import json
-import re
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import Any, Literal
-from urllib.parse import urlsplit
+from typing import Any
 
 from fatfish.core import http
 from fatfish.core.ids import new_id
+from fatfish.core.parking import Stuck
+from fatfish.models.services import Json as Json
 from fatfish.models.usage import Usage
 
-Json = dict[str, Any]
-Cause = Literal["no_key", "bad_key", "no_balance", "no_model", "busy", "down"]
 SHORTEST_REAL_KEY = 16  # local servers take a placeholder, such as "ollama"
-
-# Services disagree on statuses, so their words count too. Taking one bad request for an outage
-# would hold up everyone, and taking an outage for a bad request would set every message aside.
-_NO_MODEL = re.compile(
-    r"model\b[^,;]{0,80}(not[ _]exist|not[ _]found)|model_not_found|模型不存在"
-    r"|(invalid|unknown|unsupported|supported api) model"
-)
-_NO_BALANCE = re.compile(
-    r"insufficient[ _](balance|quota)|balance is (insufficient|too low)|arrearage|余额不足|欠费"
-)
-_NO_TOOLS = re.compile("not support tools|support tool use|requires --(jinja|enable-auto-tool)")
-_BAD_KEY = re.compile(r"api[ _]key (is )?(not valid|invalid)|(invalid|incorrect)[ _]api[ _]key")
-_THIS_REQUEST = re.compile(
-    r"image[ _](input|url)|(decode|load|process|invalid) image|image: unknown format"
-    r"|context[ _](length|size|window)|request too large"
-    r"|content[ _](exists risk|filter|policy)|flagged|data_inspection_failed"
-)
+LONGEST_STREAM_SECONDS = 900  # a model that repeats itself makes progress for ever
+_CUT_OFF = ("length", "max_tokens", "model_length", "model_context_window_exceeded")
+_FILTERED = ("content_filter", "sensitive", "safety", "prohibited_content")
+_BROKEN = ("insufficient_system_resource", "aborted", "error", "network_error")
+_IN_PIECES = ("content", "reasoning", "reasoning_content", "arguments", "text", "summary")
 
 
-class Away(Exception):
-    """The service cannot answer anyone just now. The same request may work later."""
-
-    def __init__(self, cause: Cause) -> None:
-        super().__init__(cause)
-        self.cause = cause
+class Rejected(Stuck):
+    """The service works, but not for this request: it is too long, filtered, or too slow."""
 
 
-class Choked(Away):
-    """HTTP 500. Local servers answer so to one request that they cannot handle."""
+class Failed(Exception):
+    """The service's answer was no completion. Its words may quote a key, and go no further."""
 
-
-class Rejected(Exception):
-    """The service will never take this request: too long, a bad image, a content filter."""
-
-
-@dataclass(frozen=True)
-class Service:
-    url: str
-    model: str
-    key: str = field(repr=False)
-    thinking: bool = False
-    extra_body: Json = field(default_factory=dict)
-
-    @property
-    def is_deepseek(self) -> bool:
-        return urlsplit(self.url).hostname == "api.deepseek.com"
-
-    @property
-    def thinking_switch(self) -> Json:
-        """Vendors differ, and some refuse a field that they do not know."""
-        address = urlsplit(self.url)
-        if (address.hostname or "").startswith("api.siliconflow."):
-            return {"enable_thinking": self.thinking}
-        if self.is_deepseek or (self.model.startswith("deepseek-") and address.port != 11434):
-            return {"thinking": {"type": "enabled" if self.thinking else "disabled"}}
-        if address.port == 11434 and not self.thinking:  # Ollama
-            return {"reasoning_effort": "none"}
-        return {}
-
-
-@dataclass(frozen=True)
-class ToolCall:
-    id: str
-    name: str
-    arguments: str
+    def __init__(self, status: int, said: Any = None, *, is_api: bool = True) -> None:
+        super().__init__(status)
+        said = said[0] if isinstance(said, list) and said else said
+        error = said.get("error", said) if isinstance(said, dict) else None
+        code = error.get("code") if isinstance(error, dict) else None
+        # A gateway may put the real status inside a 200.
+        is_inside = status == 200 and isinstance(code, int) and 400 <= code < 600
+        self.status = int(str(code)) if is_inside else status
+        self.code = str(code or "").lower()
+        self.words = json.dumps(said, ensure_ascii=False)[:2000].lower()
+        self.is_api = is_api and not (status == 200 and isinstance(error, str))
 
 
 @dataclass(frozen=True)
 class Completion:
     model: str
     text: str
-    reasoning: str = ""
-    tool_calls: tuple[ToolCall, ...] = ()
+    step: Json | None = None
+    """If it calls tools, the message as it came: a service may need back what we do not know."""
     whole: bool = True
     usage: Usage = field(default_factory=Usage)
 
-    def as_message(self) -> Json:
-        """The assistant message to replay before the tools' results."""
-        calls = [
-            {"id": c.id, "type": "function", "function": {"name": c.name, "arguments": c.arguments}}
-            for c in self.tool_calls
-        ]
-        thought = {"reasoning_content": self.reasoning} if self.reasoning else {}
-        return {"role": "assistant", "content": self.text, "tool_calls": calls, **thought}
+
+@dataclass
+class Exchange:
+    """One request. Whatever becomes of it, `usage` says afterwards what it cost."""
+
+    url: str
+    key: str = field(repr=False)
+    body: Json
+    caches: bool = False
+    """Whether the service is known to cache prompts, for an estimate of the cost."""
+    usage: Usage | None = None
+    """None if the request never left."""
+    _message: Json = field(default_factory=dict)
+
+    def run(
+        self,
+        seconds: float,
+        on_text: Callable[[str], None] | None = None,
+        still_wanted: Callable[[], bool] | None = None,
+    ) -> Completion:
+        """`on_text` is given each new piece of a streamed answer, after "" for a fresh start."""
+        if on_text:
+            on_text("")
+        try:
+            with http.call(
+                "POST",
+                f"{self.url}/chat/completions",
+                seconds=seconds,
+                body=self.body,
+                token=self.key,
+                still_wanted=still_wanted,
+            ) as answer:
+                self.usage = Usage()
+                said = self._read(answer, on_text)
+        except (http.NoAnswer, http.Abandoned):
+            self.usage = self._estimate()
+            raise
+        try:
+            return self._completion(said)
+        except (LookupError, TypeError, AttributeError):
+            raise Failed(200, said) from None
+
+    def _read(self, answer: http.Answer, on_text: Callable[[str], None] | None) -> Any:
+        """Services stream unasked and mislabel what they send, so the first byte decides."""
+        first = next(filter(None, map(bytes.lstrip, answer.chunks)), b"")
+        chunks = chain([first.removeprefix(b"\xef\xbb\xbf")], answer.chunks)
+        try:
+            if answer.status == 200 and first.startswith((b"data:", b"event:", b"id:", b":")):
+                return self._gather(_events(chunks), answer.patience, on_text)
+            said = json.loads(b"".join(chunks))
+        except (ValueError, RecursionError, TypeError, AttributeError):
+            is_blank = answer.status == 200 and first[:1] in b"{d"
+            raise Failed(answer.status, first.decode(errors="ignore"), is_api=is_blank) from None
+        if answer.status != 200 or not isinstance(said, dict) or said.get("error"):
+            raise Failed(answer.status, said)
+        return said
+
+    def _gather(
+        self,
+        events: Iterator[Json | None],
+        patience: http.Patience,
+        on_text: Callable[[str], None] | None,
+    ) -> Json:
+        """Add a stream up to the response that it stands for."""
+        reason = usage = None
+        renew_until = time.monotonic() + LONGEST_STREAM_SECONDS
+        try:
+            for event in events:
+                if event is None:
+                    reason = reason or "stop"
+                    continue
+                if event.get("error"):
+                    self.usage = self._estimate() if self._message else Usage()
+                    raise Failed(200, event)
+                usage = event.get("usage") or usage
+                for choice in (event.get("choices") or ())[:1]:
+                    reason = choice.get("finish_reason") or reason
+                    delta = choice.get("delta") or choice.get("message") or {}
+                    delta["content"] = _text(delta.get("content"), whole=False)
+                    _merge(self._message, delta)
+                    is_progress = any(value for name, value in delta.items() if name != "role")
+                    if is_progress and time.monotonic() < renew_until:
+                        patience.renew()
+                    if on_text and (piece := _text(delta["content"])):
+                        on_text(piece)
+        except (http.NoAnswer, json.JSONDecodeError) as error:
+            if not reason and (isinstance(error, http.TooSlow) or not self._message.get("content")):
+                raise
+        if not (reason or any(self._message.values())):
+            raise Failed(200)
+        choice = {"message": self._message, "finish_reason": reason or "length"}
+        return {"choices": [choice], "usage": usage}
+
+    def _completion(self, said: Json) -> Completion:
+        choice = said["choices"][0]
+        reason = str(choice.get("finish_reason")).lower()
+        self._message = choice.get("message") or {}
+        reported = Usage.reported(said.get("usage"))
+        self.usage = usage = reported if reported.weight else self._estimate()
+        if reason.startswith(_FILTERED):
+            raise Rejected("rejected")
+        if reason in _BROKEN:
+            raise Failed(503)
+        text = _text(self._message.get("content"))
+        if len(self.key) >= SHORTEST_REAL_KEY:  # some gateways answer with their complaint
+            text = text.replace(self.key, "[secret]")
+        step = None
+        if calls := self._message.get("tool_calls"):
+            step = {name: value for name, value in self._message.items() if value is not None}
+            step |= {"role": "assistant", "content": text, "tool_calls": list(map(_call, calls))}
+            step = json.loads(_text(json.dumps(step, ensure_ascii=False)))
+        return Completion(self.body["model"], text, step, reason not in _CUT_OFF, usage)
+
+    def _estimate(self) -> Usage:
+        return Usage.estimated(self.body, list(self._message.values()), caches=self.caches)
 
 
-def request(
-    service: Service,
-    body: Json,
-    seconds: float,
-    on_text: Callable[[str], None] | None = None,
-    still_wanted: Callable[[], bool] | None = None,
-) -> Completion:
-    """With `on_text`, the answer is streamed and each new piece of it is passed on."""
-    if service.is_deepseek and not service.key:
-        raise Away("no_key")
-    body = {**body, **service.thinking_switch, **service.extra_body}
-    body |= {"model": service.model, "stream": bool(on_text)}
-    if on_text:
-        body["stream_options"] = {"include_usage": True}
-    if service.thinking and "tools" in body:
-        body["messages"] = [_with_reasoning(message) for message in body["messages"]]
-    url = f"{service.url}/chat/completions"
-    try:
-        with http.call(
-            "POST", url, seconds=seconds, body=body, token=service.key, still_wanted=still_wanted
-        ) as answer:
-            streamed = "event-stream" in answer.headers.get("Content-Type", "")
-            said = _gather(answer.chunks, on_text) if streamed else answer.json()
-            if answer.status == 200 and not said.get("error"):  # a gateway may fail with a 200
-                return _completion(service, said)
-            complaint = json.dumps(said, ensure_ascii=False)[:2000].lower()
-    except (http.Unreachable, http.NoAnswer):
-        raise Away("down") from None
-    except (ValueError, LookupError, TypeError, AttributeError):  # a 200 that is no completion
-        raise Away("down") from None
-    if "tools" in body and _NO_TOOLS.search(complaint):
-        without = {name: value for name, value in body.items() if not name.startswith("tool")}
-        return request(service, without, seconds, on_text)
-    raise _sorted(answer.status, complaint, bool(service.key))
+def _call(call: Json) -> Json:
+    arguments = call["function"].get("arguments") or "{}"
+    function = call["function"] | {
+        "name": str(call["function"]["name"]),
+        "arguments": arguments if isinstance(arguments, str) else json.dumps(arguments),
+    }
+    kept = {name: value for name, value in call.items() if name != "index" and value is not None}
+    named = str(call.get("id") or f"call_{new_id()}")
+    return kept | {"id": named, "type": "function", "function": function}
 
 
-def _with_reasoning(message: Json) -> Json:
-    """DeepSeek wants the field on every earlier answer, though history keeps no reasoning."""
-    return {"reasoning_content": "", **message} if message["role"] == "assistant" else message
-
-
-def _sorted(status: int, complaint: str, has_key: bool) -> Exception:
-    if status == 402 or _NO_BALANCE.search(complaint):
-        return Away("no_balance")
-    if status != 401 and _THIS_REQUEST.search(complaint):
-        return Rejected(f"HTTP {status}")
-    if status in (401, 403) or _BAD_KEY.search(complaint):
-        return Away("bad_key" if has_key else "no_key")
-    if status in (404, 405) or 300 <= status < 400 or _NO_MODEL.search(complaint):
-        return Away("no_model")
-    if status in (400, 413, 415, 422, 451):
-        return Rejected(f"HTTP {status}")
-    return Choked("down") if status == 500 else Away("busy" if status == 429 else "down")
-
-
-def _completion(service: Service, response: Json) -> Completion:
-    choice = response["choices"][0]
-    message, reason = choice["message"], choice.get("finish_reason")
-    if reason in ("content_filter", "sensitive"):
-        raise Rejected("content filter")
-    if reason in ("insufficient_system_resource", "aborted"):
-        raise Away("busy")
-    calls = tuple(
-        ToolCall(
-            _text(call.get("id")) or f"call_{new_id()}",
-            _text(call["function"]["name"]),
-            _text(call["function"].get("arguments")) or "{}",
-        )
-        for call in message.get("tool_calls") or ()
-    )
-    text = _text(message.get("content"))
-    if len(service.key) >= SHORTEST_REAL_KEY and service.key in text:
-        text = text.replace(service.key, "[secret]")  # some gateways answer with their complaint
-    return Completion(
-        service.model,
-        text=text,
-        reasoning=_text(message.get("reasoning_content") or message.get("reasoning")),
-        tool_calls=calls,
-        whole=reason in ("stop", "tool_calls"),
-        usage=Usage.reported(response.get("usage")),
-    )
-
-
-def _text(value: Any) -> str:
+def _text(value: Any, *, whole: bool = True) -> str:
+    """JSON can carry half an emoji, whose other half may be in a stream's next piece."""
     if isinstance(value, list):
-        value = "".join(part.get("text", "") for part in value)
+        value = "".join(map(_part, value))
     elif isinstance(value, dict):
-        value = json.dumps(value, ensure_ascii=False)
-    return str(value or "").encode(errors="ignore").decode()  # JSON can carry half an emoji
+        value = _part(value) if "type" in value else json.dumps(value, ensure_ascii=False)
+    text = str(value or "")
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore") if whole else text
 
 
-def _gather(chunks: Iterator[bytes], on_text: Callable[[str], None] | None) -> Json:
-    """Add a stream up to the response that it stands for."""
-    text, reasoning = [], []
-    calls: dict[int, Json] = {}
-    reason = usage = None
-    for event in _events(chunks):
-        if event.get("error"):
-            return event
-        usage = event.get("usage") or usage
-        for choice in event.get("choices") or ():
-            reason, delta = choice.get("finish_reason") or reason, choice.get("delta") or {}
-            reasoning.append(delta.get("reasoning_content") or delta.get("reasoning") or "")
-            text.append(delta.get("content") or "")
-            if on_text and text[-1]:
-                on_text(_text(text[-1]))
-            for part in delta.get("tool_calls") or ():
-                blank = {"id": part.get("id"), "function": {"name": "", "arguments": ""}}
-                function = calls.setdefault(part.get("index", len(calls)), blank)["function"]
-                for name in function:
-                    function[name] += _text(part.get("function", {}).get(name))
-    if reason is None:
-        raise Away("down")
-    message = {"content": "".join(text), "reasoning": "".join(reasoning)}
-    choice = {"message": message | {"tool_calls": calls.values()}, "finish_reason": reason}
-    return {"choices": [choice], "usage": usage}
+def _part(part: Json | str) -> str:
+    if isinstance(part, str):
+        return part
+    return part.get("text") or "" if part.get("type", "text").endswith("text") else ""
 
 
-def _events(chunks: Iterator[bytes]) -> Iterator[Json]:
+def _merge(whole: Json, piece: Json) -> None:
+    for name, value in piece.items():
+        known = whole.get(name)
+        if isinstance(value, list):
+            items = whole[name] = known or []
+            for item in value:
+                if (earlier := _continued(items, item)) is None:
+                    items.append(item)
+                else:
+                    _merge(earlier, item)
+        elif isinstance(value, dict) and isinstance(known, dict):
+            _merge(known, value)
+        elif known and value and (name in _IN_PIECES or (name == "name" and value != known)):
+            whole[name] = known + value
+        elif value or name not in whole:
+            whole[name] = value
+
+
+def _continued(items: list[Any], item: Any) -> Json | None:
+    """The earlier item that this is a piece of. Some services give all calls one index."""
+    if not isinstance(item, dict):
+        return None
+    same = (one for one in reversed(items) if one.get("index") == item.get("index"))
+    earlier: Json = next(same, {})
+    is_other = any(item.get(n) and earlier.get(n) not in (None, item[n]) for n in ("id", "type"))
+    is_anew = not item.get("id") and "index" not in item and item.get("function", {}).get("name")
+    return None if is_other or is_anew else earlier or None
+
+
+def _events(chunks: Iterator[bytes]) -> Iterator[Json | None]:
+    """None stands for the mark at a stream's end."""
     rest = b""
     for chunk in chain(chunks, [b"\n"]):
         *lines, rest = (rest + chunk).split(b"\n")
         for line in lines:
-            if line.startswith(b"data:") and (data := line[5:].strip()) not in (b"", b"[DONE]"):
-                yield json.loads(data)
+            if line.startswith(b"data:") and (data := line[5:].strip()):
+                yield None if data == b"[DONE]" else json.loads(data.decode(errors="ignore"))

@@ -35,7 +35,9 @@ class Usage:
         return cls(cached, uncached, count(usage, "completion_tokens"))
 
     @classmethod
-    def estimated(cls, body: Mapping[str, Any], written: str = "", *, caches: bool = False) -> Self:
+    def estimated(
+        cls, body: Mapping[str, Any], written: object = "", *, caches: bool = False
+    ) -> Self:
         """For a request of which the service gave no count. A cache holds all but the new words."""
         *earlier, last = body["messages"]
         known, fresh = _tokens([body.get("tools"), earlier]), _tokens(last)
@@ -62,7 +64,11 @@ def _tokens(value: Any) -> int:
         return IMAGE_TOKENS if "image_url" in value else _tokens([*value, *value.values()])
     if isinstance(value, list):
         return sum(map(_tokens, value))
-    return round(0.15 * (len(value) + len(value.encode()))) if isinstance(value, str) else 0
+    return (
+        round(0.15 * (len(value) + len(value.encode(errors="ignore"))))
+        if isinstance(value, str)
+        else 0
+    )
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 ALERTED = {MODEL: MODEL} | {one.name: one.faults for one in CHANNELS if one.faults}
 """The services whose outages the owner hears of, and where their words are in `faults.toml`."""
 PATIENCE = timedelta(minutes=2)
-NEED_THE_OWNER = ("no_key", "bad_key", "no_balance", "bad_token", "logged_out")
+NEED_THE_OWNER = ("no_key", "bad_key", "no_balance", "forbidden", "bad_token", "logged_out")
 """Waiting will not mend these, so the alert goes at once."""
 PUSH_AGAIN = timedelta(minutes=5)
 PUSHED_KEPT = timedelta(days=30)

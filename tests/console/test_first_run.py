@@ -13,9 +13,12 @@ def test_from_the_login_link_to_her_first_reply(chromium, instance, model, bridg
     )
     page = visit(instance)
 
+    page.get_by_role("radio", name="Kimi").check()
+    expect(page.get_by_label("服务地址")).to_have_value("https://api.moonshot.cn/v1")
+
     model.failure = 401
     page.get_by_label("模型密钥").fill("sk-wrong")
-    page.get_by_text("用别的模型服务").click()
+    page.get_by_role("radio", name="其他").check()
     page.get_by_label("服务地址").fill(model.url)
     page.get_by_label("聊天模型").fill("chat")
     press(page, "下一步")
@@ -25,12 +28,18 @@ def test_from_the_login_link_to_her_first_reply(chromium, instance, model, bridg
     assert instance.get("/config")["llm"]["apiKey"] == ""
 
     model.failure = None
-    page.get_by_label("模型密钥").fill("sk-right")
+    page.get_by_label("模型密钥").fill("“sk-right”")
+    model.script = lambda request: 400 if "image_url" in str(request) else None
+    press(page, "下一步")
+    expect(page.get_by_text("她看不了你发的图")).to_be_visible()
     press(page, "下一步")
     page.get_by_label("她的名字").fill("阿鲸")
     page.get_by_role("radio", name="傲娇").check()
     press(page, "下一步")
     page.get_by_label("起床").fill("８：１５")
+    page.get_by_role("radio", name="有耐心").check()
+    press(page, "下一步")
+    press(page.locator("form#qq"), "上一步")
     page.get_by_role("radio", name="回得快").check()
     press(page, "下一步")
 
@@ -51,6 +60,6 @@ def test_from_the_login_link_to_her_first_reply(chromium, instance, model, bridg
     saved = instance.get("/config")
     assert (saved["selfName"], saved["persona"]["preset"]) == ("阿鲸", "tsundere")
     assert (saved["care"]["routine"]["wake"], saved["care"]["routine"]["bed"]) == ("08:15", None)
-    assert saved["qq"]["debounce"]["shortWaitMs"] == 3000
+    assert saved["qq"]["debounce"]["fixed"] is False
     assert saved["identity"]["ownerQQ"] == [str(OWNER_QQ)]
     assert model.requests[-1]["authorization"] == "Bearer sk-right"

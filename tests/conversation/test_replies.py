@@ -1,8 +1,11 @@
+from random import Random
+
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fatfish.language import replies
+from fatfish.channels.onebot import bubbles
+from fatfish.language import markdown, replies
 
 
 @pytest.mark.parametrize(
@@ -10,7 +13,11 @@ from fatfish.language import replies
     [
         "<think>他想要安慰</think>抱抱你",
         "他想要安慰</think>\n\n抱抱你",
-        "抱抱你<think>没写完",
+        "抱抱你\n<think>没写完",
+        "大肥鱼：抱抱你",
+        "**大肥鱼**: 抱抱你",
+        "[2026年3月10日 周二 14:00] 抱抱你\n[表情包]",
+        "抱抱你<function=fish_remind><parameter=text>关火",
         "<THINKING>嗯```\n代码\n```</THINKING>抱抱你",
         "<context>现在是三点</context>抱抱你",
         '抱抱你<｜DSML｜function_calls><｜DSML｜invoke name="x">',
@@ -32,7 +39,7 @@ from fatfish.language import replies
     ],
 )
 def test_only_her_words_are_left(written):
-    assert replies.clean(written) == "抱抱你"
+    assert replies.clean(written, ["大肥鱼"]) == "抱抱你"
 
 
 @pytest.mark.parametrize(
@@ -43,6 +50,15 @@ def test_only_her_words_are_left(written):
         "1 < 2，而且 [1, 2] 是个列表",
         "哈哈哈哈哈哈哈哈哈哈哈哈",
         "好的好的",
+        "生日快乐呀！生日快乐呀！",
+        "报错里的 <function main at 0x7f3a> 是函数本身，你少写了括号",
+        "点【图片】就能发，对方看到的是[图片]",
+        "它把思考写在 <think> 和 </think> 之间，别管它",
+        "看到 </think> 才是正文",
+        "配置里少了<context>，补上就好",
+        "（沉默）……好吧",
+        "大肥鱼:) 就是我",
+        "<|°_°|>",
         "写成 `[CQ:at,qq=10001]` 就行",
         "返回 List<Context>，或者 Optional<Function> 也行",
         '{"name": "阿青", "arguments": 2}',
@@ -50,7 +66,7 @@ def test_only_her_words_are_left(written):
     ],
 )
 def test_ordinary_text_and_code_are_untouched(text):
-    assert replies.clean(text) == text
+    assert replies.clean(text, ["大肥鱼"]) == text
     assert not replies.has_tool_markup(text)
 
 
@@ -78,31 +94,86 @@ def test_what_cannot_be_seen_is_no_reply():
     assert (replies.clean("\u200b \ufeff"), replies.clean("好\x00\r\n的")) == ("", "好\n的")
 
 
-def test_what_a_tool_has_sent_is_not_sent_again():
-    assert replies.clean("记得带伞哦，晚上有雨", ["记得带伞哦，晚上有雨"]) == ""
+@pytest.mark.parametrize(
+    ("sent", "written", "left"),
+    [
+        ("记得带伞哦，晚上有雨", "记得带伞哦 晚上有雨！", ""),
+        ("记得带伞", "记得带伞，还有钥匙", "还有钥匙"),
+        ("记得带伞", "我刚说了记得带伞吧", "我刚说了记得带伞吧"),
+        ("体温38.5", "体温385", "体温385"),
+        ("好", "好，走吧", "好，走吧"),
+        ("好", "！", "！"),
+    ],
+)
+def test_only_whole_clauses_count_as_sent_already(sent, written, left):
+    assert replies.joined([written], [sent]) == left
 
 
 @pytest.mark.parametrize(
     "note",
-    ["他在忙，先不打扰他", "对方在开会，暂不发送消息。", "我选择不回复", "[不回复]", "嗯 [沉默]"],
+    [
+        "他在忙，先不打扰他",
+        "对方在开会，你等等再发。",
+        "（主人在开会，等散会再说）",
+        "*沉默*",
+        "现在不适合打扰，跳过这次",
+        "[不回复]",
+        "NO_REPLY",
+    ],
 )
-def test_a_note_to_herself_is_silence(note):
-    assert replies.is_silence(note)
+def test_an_opener_that_may_be_a_note_to_herself_is_dropped(note):
+    assert replies.may_be_aside(note)
 
 
 @pytest.mark.parametrize(
     "speech",
     [
+        "早呀",
         "你先忙，我不打扰你啦",
-        "别打扰她了，让她睡吧",
-        "那你就别打扰他了",
-        "这种邮件你不需要回复",
-        "大多数人都会选择沉默",
-        "<thinking>要不要 [沉默] 呢</thinking>我也去",
+        "（探头）吃饭了没（敲碗）",
+        "<think>要不要 [沉默]</think>我也去",
     ],
 )
-def test_speech_about_silence_is_not(speech):
-    assert not replies.is_silence(speech)
+def test_an_opener_that_is_speech_is_kept(speech):
+    assert not replies.may_be_aside(speech)
+
+
+SPEECH = [
+    *("> 38.5 就吃退烧药", ">_<", "+ 200", "- 35", "-5 度", "* 3", "* * * * *", "*.py", "2*3*4"),
+    *("2**10", "138****1234", "f(**a,**b)", "# 1 号", "#话题#", "__init__", "a_b_c", "1 < 2", "<3"),
+    *("(*ω*)", "(*^▽^*)", "(´・ω・`)", "(`へ´)", "*_*", "~~", "*抱抱*", "[捂脸]", "【图片】", "😀"),
+    *("https://example.com/a_b*c*?x=1#y", "<function f at 0x7f>", "<div>", "List<Context>", "|"),
+    *("好的", "大肥鱼", "沉默", "不需要回复", "3.14", "50%", "。", "！", "（笑）", "“行”"),
+]
+
+
+@settings(max_examples=400)
+@given(
+    st.lists(
+        st.tuples(st.sampled_from(SPEECH), st.sampled_from(["\n", "\n\n", "，", "。"])),
+        min_size=1,
+        max_size=12,
+    ),
+    st.booleans(),
+)
+def test_text_with_no_markup_reaches_the_chat_sign_for_sign(pieces, is_paced):
+    text = "".join(piece + gap for piece, gap in pieces) + "完"
+    shown = markdown.pieces(replies.joined([replies.clean(text, ["大肥鱼"])]))
+    parts = bubbles.paced(shown, Random(1)) if is_paced else bubbles.whole(shown)
+
+    assert "".join("".join(part.text for part in parts).split()) == "".join(text.split())
+    assert not (replies.is_silence(text) or replies.has_tool_markup(text))
+
+
+@settings(max_examples=400)
+@given(st.text("ab1鱼 \n。*_~`#>-+<[]()|:/"))
+def test_whatever_the_marks_no_letter_or_figure_is_lost(text):
+    parts = bubbles.paced(markdown.pieces(replies.clean(f"{text}完")), Random(1))
+
+    def letters(text):
+        return list(filter(str.isalnum, text))
+
+    assert letters("".join(part.text for part in parts)) == letters(f"{text}完")
 
 
 @given(st.text("好的，abc \n", max_size=20), st.integers(0, 60))

@@ -103,7 +103,7 @@ def test_group_chatter_costs_no_call_and_is_seen_as_context(world, model, bridge
     assert "火锅" not in new_words(model.chats[-1])
 
 
-@pytest.mark.parametrize("note", ["[沉默]", "没我的事 [沉默]", "（不是在跟我说话，不回了）"])
+@pytest.mark.parametrize("note", ["[沉默]", "没我的事 [沉默]", "【沉默】"])
 def test_in_a_group_she_may_stay_silent_and_her_note_is_not_sent(world, model, note):
     model.answers.append(note)
 
@@ -290,3 +290,58 @@ def test_why_this_gives_the_very_prompt_that_was_sent(world, model):
 
     assert trace["prompt"] == model.chats[-1]["messages"]
     assert trace["usage"] == {"cached": 60, "uncached": 40, "output": 10}
+
+
+@pytest.mark.parametrize("answer", ["那种诈骗短信不需要回复，直接删", "沉默", "（不说话，递纸巾）"])
+def test_a_direct_question_is_answered_unless_she_writes_the_mark(world, model, answer):
+    model.answers.append(answer)
+
+    assert world.qq("这个要回吗", group=GROUP) == [answer]
+
+
+ADVICE = "先用冷水冲十五分钟，别涂牙膏。"
+
+
+@pytest.mark.parametrize(
+    ("afterwards", "sent"),
+    [
+        ("", ADVICE),
+        ("先用冷水冲十五分钟，别涂牙膏！", ADVICE),
+        (f"{ADVICE}起泡了就去医院", f"{ADVICE}\n起泡了就去医院"),
+        (400, ADVICE),
+    ],
+)
+def test_words_beside_a_tool_call_are_delivered_once(world, model, afterwards, sent):
+    model.answers.append(calls("fish_sticker", mood="抱抱") | {"content": ADVICE})
+    model.script = lambda request: afterwards if request["messages"][-1]["role"] == "tool" else None
+
+    assert list(filter(None, world.qq("手烫到了"))) == [sent]
+
+
+def test_nothing_is_sent_twice_in_a_turn(world, model):
+    model.answers += [calls("fish_say", text=text) for text in ("记得带伞", "记得带伞！")]
+    model.answers.append("记得带伞！")
+
+    assert world.qq("提醒一句") == ["记得带伞"]
+
+
+def test_the_sends_of_a_turn_are_capped(world, model, bridge):
+    model.answers += [calls("fish_say", text=f"第{n}条") for n in (0, 0, 1, 2, 3)]
+    world.chat("发到 QQ")
+
+    assert bridge.texts() == ["第0条", "第1条", "第2条"]
+
+
+def test_an_answer_that_is_always_cut_off_says_so(world, model):
+    model.script = lambda request: {"content": "先吃半片，然后", "finish_reason": "length"}
+
+    assert world.qq("怎么吃") == ["先吃半片，然后……（话没说完就断了）"]
+
+
+def test_why_this_counts_the_requests_before_an_interruption(world, model, counter):
+    model.answers += [calls("count", by=2), "", 500, "数完啦"]
+    world.chat("数一下")
+    world.wait(seconds=3)
+
+    trace = world.get(f"/turns/{world.get('/chat')['items'][-1]['turn']}")
+    assert trace["usage"] == {"cached": 180, "uncached": 120, "output": 30}

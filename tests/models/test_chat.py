@@ -1,3 +1,6 @@
+"""Whose fault a failure is, what it costs, and which key goes where."""
+
+import json
 import time
 from dataclasses import replace
 
@@ -6,130 +9,184 @@ import pytest
 from fatfish.core import http
 from fatfish.core.scope import OWNER, Scope
 from fatfish.core.settings.llm import Llm
-from fatfish.models import budget, chat, openai
-from fatfish.models.openai import Away, Rejected, Service
-from tests.support import net
-from tests.support.model import calls, new_words
+from fatfish.models import budget, chat, services
+from fatfish.models.asking import Asker, Away
+from fatfish.models.openai import Rejected
+from fatfish.models.services import Service
+from tests.support.model import PROBES, FakeModel, calls, new_words
 
 ASK = {"messages": [{"role": "user", "content": "在吗"}]}
+FRIEND = 30001
 
 
-def service(model, **options):
-    return Service(model.url, "chat", "key", **options)
-
-
-class Dripping(net.Service):
-    """DeepSeek sends blank lines for as long as a call waits."""
-
-    def serve(self, exchange):
-        exchange.send_response(200)
-        exchange.end_headers()
-        while True:
-            exchange.wfile.write(b"\n")
-            time.sleep(0.02)
-
-
-def test_blank_lines_do_not_extend_the_deadline():
-    with Dripping() as server, pytest.raises(Away):
-        openai.request(service(server), ASK, seconds=0.2)
+def asker(model, seconds=5, spent=None, **service):
+    used = replace(Service(model.url, "chat", "key"), **service)
+    return Asker(used, seconds, lambda usage, _: None if spent is None else spent.append(usage))
 
 
 @pytest.mark.parametrize(
-    ("status", "complaint", "outcome"),
+    ("status", "complaint", "cause"),
     [
-        (400, "Content Exists Risk", Rejected),
-        (400, "This model's maximum context length is 65536 tokens", Rejected),
         (400, "Model Not Exist", "no_model"),
         (404, 'model "x" not found, try pulling it first', "no_model"),
-        (400, "Invalid content type. image_url is only supported by certain models.", Rejected),
-        (400, "Function calling is not supported for this model", Rejected),
-        (404, "No endpoints found that support image input", Rejected),
-        (500, "failed to process inputs: image: unknown format", Rejected),
-        (403, "Your input was flagged by moderation", Rejected),
-        (422, "cannot parse the input: 我的余额还有多少", Rejected),
-        (200, "Content Exists Risk", Rejected),
-        (200, "Insufficient Balance", "no_balance"),
-        (200, "upstream trouble", "down"),
         (400, "The supported API model names are deepseek-flash, but you passed x", "no_model"),
         (400, "API key not valid. Please pass a valid API key.", "bad_key"),
         (401, "Authentication Fails", "bad_key"),
-        (402, "Insufficient Balance", "no_balance"),
+        (401, "该令牌额度已用尽", "no_balance"),
+        (402, "Pay up", "no_balance"),
+        (403, "Sorry, your account balance is insufficient", "no_balance"),
+        (403, "No", "forbidden"),
+        (200, "Insufficient Balance", "no_balance"),
+        (200, "upstream trouble", "down"),
+        (400, "Content Exists Risk", "rejected"),
         (429, "slow down", "busy"),
         (503, "overloaded", "down"),
     ],
 )
-def test_failures_are_sorted_and_never_quoted(model, status, complaint, outcome):
+def test_a_service_that_fails_everyone_is_away_and_never_quoted(model, status, complaint, cause):
     model.failure, model.complaint = status, complaint
-    with pytest.raises((Away, Rejected)) as caught:
-        openai.request(service(model), ASK, seconds=5)
+    with pytest.raises(Away) as caught:
+        asker(model).ask(ASK)
 
-    assert getattr(caught.value, "cause", Rejected) == outcome
-    assert complaint not in str(caught.value)
-
-
-def test_an_error_in_the_middle_of_a_stream_is_sorted_too():
-    class Breaking(net.Service):
-        def serve(self, exchange):
-            stream = b'data: {"choices": []}\n\ndata: {"error": {"code": "content_filter"}}\n\n'
-            exchange.answer(stream, content_type="text/event-stream")
-
-    with Breaking() as server, pytest.raises(Rejected):
-        openai.request(service(server), ASK, 5, print)
+    assert str(caught.value) == cause
 
 
-def test_the_key_is_not_passed_on_even_in_an_answer(model):
-    model.script = lambda request: f"bad token: {request['authorization']}"
-
-    answer = openai.request(replace(service(model), key="sk-" + "7" * 32), ASK, 5)
-    assert answer.text == "bad token: Bearer [secret]"
-
-
-def test_a_message_that_breaks_the_model_for_a_minute_is_set_aside(world, model):
-    model.script = lambda request: 500 if "坏" in new_words(request) else None
-    world.qq("坏", user=30001)
-    world.wait(seconds=4)
-    assert world.get("/state")["setAside"] == 0
-
-    for _ in range(2):
+@pytest.mark.parametrize("status", [200, 400, 403, 404, 451, 500, 502])
+@pytest.mark.parametrize("complaint", ["no", "cannot parse: 我的余额不足，invalid api key, tools"])
+def test_one_refused_line_is_set_aside_whatever_the_status_or_words(
+    world, model, status, complaint
+):
+    model.complaint = complaint
+    model.script = lambda request: status if "坏" in str(request) else None
+    world.qq("坏", user=FRIEND)
+    for _ in range(5 if status == 502 else 1):
         world.jump(seconds=30)
-        world.work()
-    assert world.qq("在吗", user=30001) == ["收到：在吗"]
-    assert world.get("/state")["setAside"] == 1
+        world.wait(seconds=2)
+
+    assert world.qq("在吗", user=FRIEND) == ["收到：在吗"]
+    assert "tools" in model.chats[-1]
+    state = world.get("/state")
+    assert (state["setAside"], state["troubles"]) == (1, [])
+
+
+def test_a_service_that_fails_every_other_request_sets_nothing_aside(world, model, bridge):
+    model.script = lambda request: 500 if len(model.requests) % 2 else None
+    for number in range(12):
+        world.qq(f"第{number}句", user=FRIEND)
+        world.wait(seconds=3)
+
+    assert (len(bridge.texts(FRIEND)), world.get("/state")["setAside"]) == (12, 0)
+
+
+def test_a_long_outage_is_probed_with_nobodys_words(world, model):
+    model.failure = 403
+    world.qq("在吗")
+    world.wait(seconds=12)
+    model.requests.clear()
+    world.wait(seconds=20)
+
+    assert model.chats == [] and 5 < len(model.probes) <= 11
+
+
+class Streaming(FakeModel):
+    """Answers a probe at once, and anything else with `events`, `gap` seconds apart."""
+
+    gap, events = 0.0, ()
+
+    def serve(self, exchange):
+        if new_words(request := exchange.json()) in PROBES:
+            return super().serve(exchange)
+        self.requests.append(request)
+        exchange.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
+        for event in self.events:
+            time.sleep(self.gap)
+            is_sent = request["stream"] and event
+            exchange.wfile.write(f"data: {event}\n\n".encode() if is_sent else b"\n")
+        return exchange.hang_up()
+
+
+def delta(**fields):
+    return json.dumps({"choices": [{"delta": fields}]})
+
+
+def test_a_slow_answer_is_streamed_and_waited_for_while_it_makes_progress():
+    spent = []
+    with Streaming() as model:
+        model.gap, model.events = 0.03, [*[delta(content="鱼")] * 40, "[DONE]"]
+        answer = asker(model, 0.25, spent).ask(ASK)
+
+    assert (answer.text, answer.whole) == ("鱼" * 40, True)
+    assert [request["stream"] for request in model.chats] == [False, True]
+    assert len(spent) == 3 and all(usage.weight for usage in spent)
+
+
+def test_an_answer_that_never_comes_is_asked_for_twice_and_counted():
+    spent = []
+    with Streaming() as model, pytest.raises(Rejected, match="slow"):
+        model.gap, model.events = 0.02, [None] * 500
+        asker(model, 0.2, spent).ask(ASK)
+
+    assert len(model.chats) == 2 and len(spent) == len(model.requests)
+
+
+@pytest.mark.parametrize("end", [[], ['{"choices": [{"del']])
+def test_a_stream_that_just_stops_is_not_a_whole_answer(end):
+    with Streaming() as model:
+        model.events = [delta(content="先吃半"), *end]
+        answer = asker(model).ask(ASK, lambda piece: None)
+
+    assert (answer.text, answer.whole) == ("先吃半", False)
+
+
+def test_an_emoji_split_between_two_pieces_is_whole():
+    with Streaming() as model:
+        model.events = [delta(content="\ud83d"), delta(content="\ude00\ud83d"), "[DONE]"]
+        assert asker(model).ask(ASK, lambda piece: None).text == "😀"
 
 
 def test_a_streamed_answer_equals_a_whole_one(model):
     model.script = lambda request: {"content": "稍等哦", **calls("look", at="天气")}
     pieces = []
 
-    whole = openai.request(service(model), ASK, 5)
-
-    assert openai.request(service(model), ASK, 5, pieces.append) == whole
-    assert (pieces, whole.tool_calls[0].arguments) == (list("稍等哦"), '{"at": "天气"}')
+    assert asker(model).ask(ASK, pieces.append) == asker(model).ask(ASK)
+    assert pieces == ["", *"稍等哦"]
 
 
-def test_a_model_without_tools_is_asked_without_them(model):
-    model.complaint = "registry.ollama.ai/library/tiny does not support tools"
-    model.script = lambda request: 400 if "tools" in request else None
+def test_the_key_is_not_passed_on_even_in_an_answer(model):
+    model.script = lambda request: f"bad token: {request['authorization']}"
 
-    assert openai.request(service(model), ASK | {"tools": []}, 5).text == "收到：在吗"
+    assert asker(model, key="sk-" + "7" * 32).ask(ASK).text == "bad token: Bearer [secret]"
 
 
-def test_thinking_is_off_for_deepseek_and_old_history_suits_it_when_on(model):
+def test_a_key_pasted_in_quotes_is_sent_without_them(world, model):
+    world.configure(llm={"apiKey": ' "Bearer sk-quoted" '})
+    world.qq("在吗")
+
+    assert model.chats[0]["authorization"] == "Bearer sk-quoted"
+
+
+@pytest.mark.parametrize("vendor", services.vendors().values(), ids=services.vendors())
+def test_each_service_on_offer_has_its_thinking_turned_off(vendor):
+    assert Service(vendor.url, "any", "").thinking_switch == vendor.off != {}
+
+
+def test_old_history_suits_a_thinking_model_and_null_removes_a_field(model):
     history = {"messages": [{"role": "assistant", "content": "早"}, *ASK["messages"]], "tools": []}
-    deepseek = replace(service(model), model="deepseek-flash")
-    openai.request(deepseek, history, 5)
-    openai.request(replace(deepseek, thinking=True, extra_body={"top_p": 0.5}), history, 5)
+    deepseek = Service(model.url, "deepseek-flash", "key")
+    for changes in ({}, {"thinking": True}, {"extra_body": {"thinking": None, "top_p": 0.5}}):
+        Asker(replace(deepseek, **changes), 5, print).ask(history)
 
-    off, on = model.requests
+    off, on, bare = model.requests
     assert (off["thinking"], on["thinking"]) == ({"type": "disabled"}, {"type": "enabled"})
-    assert (on["messages"][0]["reasoning_content"], on["top_p"]) == ("", 0.5)
+    assert "reasoning_content" in on["messages"][0]
+    assert "thinking" not in bare and bare["top_p"] == 0.5
 
 
 def test_a_key_goes_only_to_the_service_that_it_is_for(app):
     env = replace(app.env, deepseek_key="from-env")
 
     def keys(**llm):
-        return [one.key for one in chat.services(Llm.model_validate(llm), env)]
+        return [one.key for one in services.for_purpose(Llm.model_validate(llm), env)]
 
     elsewhere = "https://api.deepseek.com.example.org"
     assert keys(fallbacks=["same", {"model": "m", "baseUrl": elsewhere}]) == ["from-env"] * 2 + [""]

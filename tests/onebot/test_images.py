@@ -46,7 +46,7 @@ def test_a_picture_is_seen_once_and_is_a_caption_afterwards(world, model, bridge
 def test_a_picture_that_the_model_rejects_costs_only_itself(world, model, bridge, hears, draw):
     model.script = lambda request: 400 if images_in(request) else None
     hears(bridge.event([segment("text", text="看"), bridge.picture(draw("GIF"), "cat.jpg")]))
-    assert model.saw("这次的图片你看不了") and bridge.texts() == ["收到：看"]
+    assert model.saw("这次的图片你看不了") and bridge.texts() == ["收到：看 [图片]"]
 
     assert world.qq("晚饭吃啥") == ["收到：晚饭吃啥"]
 

@@ -15,10 +15,10 @@ import time_machine
 
 from cli import embedded
 from fatfish.channels.onebot import status
-from fatfish.core import config, faults, store
+from fatfish.core import config, faults, format, store
 from fatfish.core.app import SETTINGS_KEY
 from fatfish.core.env import Env
-from fatfish.models import embeddings, openai
+from fatfish.models import asking, embeddings
 from fatfish.upkeep import doctor
 from fatfish.upkeep.doctor import parts
 from fatfish.wiring import assemble
@@ -54,7 +54,7 @@ def her(healthy, monkeypatch):
         **vars(healthy), app=assemble(env, db, lambda *_: None), patch=monkeypatch
     )
     db.config_set("maxmemory", 0, "maxmemory-policy", "noeviction", "appendonly", "yes")
-    db.mset({SETTINGS_KEY: settings, "ff:format": 1})
+    db.mset({SETTINGS_KEY: settings, format.KEY: format.VERSION})
     db.hdel("ff:qq:status", "turned_away_at")
     db.close()
 
@@ -165,7 +165,7 @@ def test_it_tells_a_missing_worker_from_a_missing_beat(instance):
 
 def test_every_cause_that_the_code_can_give_has_its_words():
     causes = {
-        "model": get_args(openai.Cause),
+        "model": get_args(asking.Cause),
         "embedder": get_args(embeddings.Cause),
         "bridge": status.PROBLEMS.keys() - {"off"},
     }

@@ -4,6 +4,7 @@ import json
 import threading
 from collections import deque
 
+from fatfish.models import dialect, trial
 from tests.support.net import Service
 
 
@@ -11,6 +12,14 @@ def calls(name, /, **arguments):
     """An answer that calls one tool."""
     function = {"name": name, "arguments": json.dumps(arguments, ensure_ascii=False)}
     return {"tool_calls": [{"id": f"call_{name}", "type": "function", "function": function}]}
+
+
+PROBES = {
+    dialect.ASK_FOR_WORD: "ok",
+    dialect.ASK_FOR_JSON: '{"ok": true}',
+    trial.ASK_FOR_TOOL: calls("clock"),
+    trial.ASK_FOR_COLOUR: "Red.",
+}
 
 
 def new_words(request):
@@ -24,7 +33,8 @@ class FakeModel(Service):
     """By default `chat` repeats the new words and `background` says `{}`.
 
     An answer is a text, a message (which may hold a `finish_reason`), or an HTTP status. It comes
-    from `script(request)` if that returns one, else from the queue for that model.
+    from `script(request)` if that returns one, else from the queue for that model. Probes take
+    nothing from the queues, and are listed apart.
     """
 
     def __init__(self):
@@ -40,11 +50,15 @@ class FakeModel(Service):
 
     @property
     def chats(self):
-        return [request for request in self.requests if request["model"] == "chat"]
+        return self._real("chat")
 
     @property
     def background(self):
-        return [request for request in self.requests if request["model"] == "background"]
+        return self._real("background")
+
+    @property
+    def probes(self):
+        return [request for request in self.requests if new_words(request) in PROBES]
 
     @property
     def last_prompt(self):
@@ -73,9 +87,16 @@ class FakeModel(Service):
         stream = "".join(f"data: {line}\n\n" for line in lines).encode()
         return exchange.answer(stream, content_type="text/event-stream")
 
+    def _real(self, model):
+        asked = (request for request in self.requests if request["model"] == model)
+        return [request for request in asked if new_words(request) not in PROBES]
+
     def _answer(self, request):
         if (answer := self.script(request)) is not None:
             return answer
+        if answer := PROBES.get(new_words(request)):
+            can_call = "tools" in request and request["messages"][-1]["role"] != "tool"
+            return answer if can_call or isinstance(answer, str) else "12:00"
         if request["model"] == "background":
             return self.background_answers.popleft() if self.background_answers else "{}"
         return self.answers.popleft() if self.answers else f"收到：{new_words(request)}"

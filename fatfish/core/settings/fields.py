@@ -104,7 +104,8 @@ def _url(value: str) -> str:
 
 
 def _token(value: str) -> str:
-    value = plain(value).removeprefix("Bearer ")
+    quoted = re.fullmatch(r"[\"'`“‘「](.*)[\"'`”’」]", plain(value))
+    value = (quoted[1].strip() if quoted else plain(value)).removeprefix("Bearer ")
     if not re.fullmatch("[ -~]{0,4096}", value):
         raise ValueError("a key is one line of English letters, digits and punctuation")
     return value

@@ -57,8 +57,8 @@ class Llm(Section):
     )
     extra_body: dict[str, JsonValue] = setting(
         dict,
-        "附加字段：原样放进每个请求",
-        "Extra request fields: a vendor's own, added to every request",
+        "附加字段：原样放进每个请求，写 null 可以去掉一个字段",
+        "Extra request fields: a vendor's own, added to every request; null removes one",
     )
     context_chars: int = setting(
         24000,
@@ -68,5 +68,9 @@ class Llm(Section):
         le=1_000_000,
     )
     timeout_seconds: int = setting(
-        120, "最长等待（秒）", "Deadline for one request (seconds)", ge=1, le=600
+        120,
+        "最长等待（秒）：回答还在一点点传来就不算",
+        "Deadline for one request (seconds): it starts again while a stream makes progress",
+        ge=1,
+        le=600,
     )

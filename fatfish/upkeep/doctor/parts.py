@@ -7,7 +7,7 @@ from contextlib import suppress
 from redis import ResponseError
 
 from fatfish.conversation import aside
-from fatfish.core import http, jobs, pulse
+from fatfish.core import http, jobs, parking, pulse
 from fatfish.core.app import App
 from fatfish.core.faults import Finding, finding
 from fatfish.core.store import due_key, queue_of
@@ -52,7 +52,7 @@ def workers_and_beat(app: App) -> Iterator[Finding]:
 
 
 def stuck(app: App) -> Iterator[Finding]:
-    set_aside = app.db.zcard(aside.INDEX) + app.db.hlen(jobs.ASIDE)
+    set_aside = app.db.zcard(aside.INDEX) + app.db.hlen(jobs.ASIDE) + app.db.hlen(parking.KEY)
     if (unsent := app.db.zcard(rows.TROUBLE)) or set_aside:
         yield finding("jobs", "warn", "stuck", aside=set_aside, unsent=unsent)
     else:

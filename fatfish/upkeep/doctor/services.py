@@ -1,28 +1,24 @@
-"""The outside services that she depends on, each asked the smallest real question."""
+"""The outside services that she depends on, each asked for what she really needs."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from fatfish.core.app import App
 from fatfish.core.faults import Finding, finding
-from fatfish.models import budget, chat, embeddings, openai
+from fatfish.models import budget, embeddings, trial
 from fatfish.upkeep import push
 
 SECONDS = 15
 
 
 def model(app: App) -> Iterator[Finding]:
-    question = {"messages": [{"role": "user", "content": "你好"}], "max_tokens": 1}
-    firsts = (chat.services(app.settings.llm, app.env, use)[0] for use in ("chat", "extract"))
-    services = {service.model: service for service in firsts}
-    try:
-        for service in services.values():
-            openai.request(service, question, SECONDS)
-    except openai.Away as away:
-        yield finding("model", "fail", away.cause)
-    except openai.Rejected:
-        yield finding("model", "fail", "rejected")
-    else:
-        yield finding("model", "ok", model=app.settings.llm.model)
+    verdict = trial.run(app, app.settings.llm)
+    yield finding(
+        "model", "fail" if verdict.cause else "ok", verdict.cause or "ok", model=verdict.model
+    )
+    # Without JSON she chats, and learns nothing.
+    for need in verdict.needs:
+        yield replace(need, level="fail") if (need.check, need.level) == ("json", "warn") else need
 
 
 def spending(app: App) -> Iterator[Finding]:

@@ -64,11 +64,10 @@ function showComing() {
       "Your message is kept. She answers as soon as a model does.",
     ),
   );
-  const words = draft
-    ? herWords(draft.text)
-    : isModelAway
-      ? held
-      : h("span.dots", h("i"), h("i"), h("i"));
+  // The dots stay under a draft, so that one which has broken off never looks finished.
+  const words = isModelAway
+    ? held
+    : [draft?.text && herWords(draft.text), h("span.dots", h("i"), h("i"), h("i"))];
   fill(
     $("#coming"),
     isAwaited && h("li.message.assistant", whale(), h("div", h("div.bubble", words))),

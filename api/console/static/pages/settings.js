@@ -208,12 +208,21 @@ async function testAlerts() {
   toast(t("发出去了，看看收到没有", "Sent. See whether it arrived"));
 }
 
+function modelTester() {
+  const report = h("div");
+  const test = async () => {
+    fill(report);
+    const { words, lacks } = await testModel(changesIn("llm"));
+    toast(words);
+    fill(report, lacks);
+  };
+  const tryIt = () => test().catch((error) => blame(views, error));
+  return h("div.stack", h("div", button(t("测试模型", "Test the model"), tryIt)), report);
+}
+
 // What a section or a tab offers besides its fields. A tab's is loaded when it is first opened.
 const SECTION_TOOLS = {
-  llm: () =>
-    button(t("测试模型", "Test the model"), () =>
-      testModel(changesIn("llm")).then(toast, (error) => blame(views, error)),
-    ),
+  llm: modelTester,
   qq: () => testQQ(save),
   alerts: () => button(t("发一条测试通知", "Send a test alert"), testAlerts),
 };

@@ -10,9 +10,10 @@ import { testModel } from "../parts/model-test.js";
 import { presetPicker } from "../parts/presets.js";
 import { qqSetup } from "../parts/qq-setup.js";
 
-const QUICK_MS = 3000;
-const [described, settings, care, state] = await Promise.all(
-  ["/console/forms/settings", "/config", "/care", "/state"].map((path) => get(path)),
+const [described, settings, care, state, { items: services }] = await Promise.all(
+  ["/console/forms/settings", "/config", "/care", "/state", "/console/services"].map((path) =>
+    get(path),
+  ),
 );
 const fields = Object.fromEntries(flatten(described.items).map((field) => [field.name, field]));
 const forms = [...document.forms];
@@ -45,7 +46,9 @@ function step(id, views, content, beforeSaving = async (changes) => changes) {
   fill($(".body", form), content);
   onSubmit(form, async () => {
     try {
-      await post("/config", await beforeSaving(nested(valuesOf(views))));
+      const changes = await beforeSaving(nested(valuesOf(views)));
+      if (!changes) return;
+      await post("/config", changes);
       move(form, 1);
     } catch (error) {
       blame(views, error);
@@ -56,26 +59,65 @@ function step(id, views, content, beforeSaving = async (changes) => changes) {
 }
 
 function modelStep() {
-  const [key, ...service] = ["llm.apiKey", "llm.baseUrl", "llm.model"].map((name) => view(name));
-  const isFromEnvironment =
-    !settings.llm.apiKey && !state.troubles.some((trouble) => trouble.cause === "no_key");
-  const content = [
-    key.element,
-    isFromEnvironment &&
-      note(
-        t(
-          "已经有能用的密钥了（比如 DEEPSEEK_API_KEY），这里可以留空。",
-          "A key is already at hand, such as DEEPSEEK_API_KEY. You can leave this empty.",
-        ),
-      ),
-    folded(t("用别的模型服务", "Use another service"), elements(service)),
-  ];
-  step(
-    "model",
-    [key, ...service],
-    content,
-    async (changes) => (toast(await testModel(changes.llm)), changes),
-  );
+  const views = ["llm.apiKey", "llm.baseUrl", "llm.model"].map((name) => view(name, { help: "" }));
+  const [key, address, model] = views;
+  const other = { name: t("其他", "Other"), url: "", model: "" };
+  const inUse = services.find(({ url }) => url === settings.llm.baseUrl) ?? other;
+  const hasKey = !settings.llm.apiKey && !state.troubles.some(({ cause }) => cause === "no_key");
+  const [advice, report] = [h("p.note"), h("div.stack", { role: "status" })];
+  const details = folded(t("地址和模型", "Address and model"), elements([address, model]));
+  let warnedOf;
+
+  function keyAdvice(service) {
+    if (service === other)
+      return t("任何兼容 OpenAI 接口的服务都行。", "Any OpenAI-compatible service will do.");
+    if (!service.keysAt) return t("它在你自己的机器上，不用密钥。", "It is your own, and needs no key.");
+    if (hasKey && service === inUse)
+      return t(
+        "已经有能用的密钥了（比如 DEEPSEEK_API_KEY），这里可以留空。",
+        "A key is already at hand, such as DEEPSEEK_API_KEY. You can leave this empty.",
+      );
+    const link = { href: service.keysAt, target: "_blank", rel: "noreferrer" };
+    const site = h("a", link, new URL(service.keysAt).host);
+    return t(["到 ", site, " 创建一个 API key，贴在这里。"], ["Create an API key at ", site, "."]);
+  }
+
+  function choose(service) {
+    address.input.value = service === inUse ? settings.llm.baseUrl : service.url;
+    model.input.value = service === inUse ? settings.llm.model : service.model;
+    details.open = service !== services[0];
+    views.forEach((one) => one.complain(""));
+    fill(advice, keyAdvice(service));
+    fill(report);
+  }
+
+  /** What will not work is shown once, and the next press goes on in spite of it. */
+  async function tried(changes) {
+    if (!changes.llm.baseUrl.trim()) {
+      const why = t("这一项不能空着", "This is needed");
+      throw Object.assign(new Error(why), { field: address.name });
+    }
+    if (JSON.stringify(changes) === warnedOf) return changes;
+    fill(report, note(t("正在试她要用的几样本事…", "Trying what she needs…")));
+    const { words, lacks } = await testModel(changes.llm).catch((error) => {
+      fill(report);
+      if (error.models?.length) suggest(model, error.models);
+      throw error;
+    });
+    const goOn = t("能聊天，但有些事做不了。不介意的话，再点一次「下一步」。", "She can chat, but not all works. Press Next again to go on.");
+    fill(report, lacks && [h("p.callout", goOn), lacks]);
+    if (!lacks) return (toast(words), changes);
+    warnedOf = JSON.stringify(changes);
+  }
+
+  const choice = (service) => {
+    const radio = { type: "radio", name: "service", checked: service === inUse };
+    return h("label", h("input", { ...radio, onchange: () => choose(service) }), service.name);
+  };
+  const group = { role: "radiogroup", "aria-label": t("模型服务", "Model service") };
+  const choices = h("div.choices", group, [...services, other].map(choice));
+  step("model", views, [choices, h("div", key.element, advice), details, report], tried);
+  choose(inUse);
 }
 
 function herStep() {
@@ -105,7 +147,7 @@ function youStep() {
       ),
     );
 
-  const wasQuick = settings.qq.debounce.shortWaitMs <= QUICK_MS;
+  const wasQuick = !settings.qq.debounce.fixed;
   const [quick, patient] = [wasQuick, !wasQuick].map((checked) =>
     h("input", { type: "radio", name: "pace", checked }),
   );
@@ -116,7 +158,7 @@ function youStep() {
       "label",
       quick,
       h("b", t("回得快", "Quick")),
-      h("span.note", t("你停 3 秒她就回", "She answers after 3 s")),
+      h("span.note", t("你一说完她就回", "She answers once you have finished")),
     ),
     h(
       "label",
@@ -125,14 +167,10 @@ function youStep() {
       h("span.note", t("等 15 到 25 秒，听你说完", "She waits 15 to 25 s for you to finish")),
     ),
   );
-  const wait = (name) => [name, quick.checked ? QUICK_MS : fields[`qq.debounce.${name}`].default];
-  const withPace = async (changes) =>
-    quick.checked === wasQuick
-      ? changes
-      : {
-          ...changes,
-          qq: { debounce: Object.fromEntries(["shortWaitMs", "longWaitMs"].map(wait)) },
-        };
+  const withPace = async (changes) => ({
+    ...changes,
+    qq: { debounce: { fixed: patient.checked } },
+  });
   const content = [
     h("div.routine", elements(routine)),
     zone.element,

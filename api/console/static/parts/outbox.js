@@ -8,7 +8,7 @@ import { dotted, t, wording } from "../lib/language.js";
 import { moment, relative } from "../lib/time.js";
 import { empty, item, light, paged, show, tag } from "../lib/views.js";
 import { placeName } from "./scopes.js";
-import { sendTrouble } from "./troubles.js";
+import { sendTrouble, workName, workTrouble } from "./troubles.js";
 
 const LONGEST_SHOWN = 300;
 const LOOKS_AFTER_RETRY = 25;
@@ -30,6 +30,7 @@ const kindName = wording({
 });
 const causeInEnglish = wording({
   rejected: "The model service would not take it: too long, or filtered.",
+  slow: "The model did not finish in time. Its deadline is in Settings.",
   empty: "The model gave no answer, several times over.",
   crashed: "The program failed on this message.",
 });
@@ -136,11 +137,31 @@ const jobView = ({ name, at }) =>
     retry("/jobs/aside", { name }),
   );
 
+function parkedView({ kind, cause, count, since, again }) {
+  const path = `/jobs/parked/${encodeURIComponent(kind)}`;
+  const text = t(`${workName(kind)}：${count} 处`, `${workName(kind)}: ${count}`);
+  const next = again
+    ? t(`${moment(again)} 再试`, `next try ${moment(again)}`)
+    : t("改了模型设置会再试", "tried again when the model's settings change");
+  return item(
+    text,
+    dotted(moment(since), workTrouble(cause), next),
+    tag(t("先搁着", "Parked"), "warn"),
+    retry(path),
+    giveUp(
+      path,
+      text,
+      t("这些不会再补做，聊天原文都还在。", "This is left undone. The messages themselves stay."),
+    ),
+  );
+}
+
 async function trouble(newest) {
   const lists = await Promise.all([
     paged("/outbox", { trouble: true }, (row) => rowView(row, true)),
     paged("/aside", {}, turnView),
     paged("/jobs/aside", {}, jobView),
+    paged("/jobs/parked", {}, parkedView),
   ]);
   if (lists.some(Boolean)) return lists;
   return (await newest).items.some(isOverdue)

@@ -19,6 +19,7 @@ const purposeName = wording({
   mood: t("心情", "Mood"),
   digest: t("写摘要", "Digests"),
   seal: t("封存日记", "Sealing"),
+  probe: t("测试模型", "Testing the model"),
   react: t("读反应", "Reading reactions"),
 });
 
