@@ -79,6 +79,7 @@ class OpenGroups(Capability):
             _read,
             owner_only=True,
             enabled=lambda settings: bool(settings.qq.open_groups),
+            cues=("群",),
             only_reads=True,
             quotes=True,
         ),

@@ -18,9 +18,7 @@ from fatfish.outbox import post
 
 class Say(Arguments):
     text: str = Field(min_length=1, max_length=2000)
-    channel: Literal["qq", "bili"] = Field(
-        "qq", description="qq 发到对方的 QQ；bili 起草一条公开动态"
-    )
+    channel: Literal["qq", "bili"] = Field("qq", description="qq发给对方本人；bili起草公开动态")
 
 
 def _say(call: Call, asked: Say) -> str:
@@ -54,5 +52,6 @@ class Saying(Capability):
             _say,
             owner_only=True,
             offered=_has_elsewhere,
+            cues=("发", "qq", "动态"),
         ),
     )

@@ -1,23 +1,52 @@
 """Which tools a chat request offers, and which of the model's calls may run."""
 
+import json
 from collections.abc import Mapping
+from functools import cache
 
 from fatfish.conversation.progress import Progress
 from fatfish.core.app import App
 from fatfish.core.errors import BadInput
+from fatfish.core.text import folded
 from fatfish.core.tools import Tool, chat_definition
 from fatfish.core.turn import Turn
 from fatfish.language import replies
 from fatfish.models.openai import Json
 
+MOST_CHARS = 2500
+"""All the tools of one chat request, as JSON."""
 MOST_SENDS = 3
 ONLY_READING = "这一轮读过别人写的话，只能查，不能记、改、删或发。对方真要办，请对方再说一遍"
 
 
 def offered(app: App, turn: Turn, tools: Mapping[str, Tool]) -> list[Json]:
     among_several = len({line.speaker for line in turn.lines}) > 1
-    fitting = (tool for tool in tools.values() if tool.offered(app, turn))
+    fitting = [tool for tool in tools.values() if tool.offered(app, turn)]
+    sizes = {tool.name: _size(tool, among_several) for tool in fitting}
+    if sum(sizes.values()) > MOST_CHARS:
+        fitting = _with_room(fitting, sizes, turn)
     return [chat_definition(tool, among_several) for tool in fitting]
+
+
+def _with_room(tools: list[Tool], sizes: Mapping[str, int], turn: Turn) -> list[Tool]:
+    theirs = [folded(line.text) for line in (*turn.ongoing, *turn.lines) if line.role == "user"]
+
+    def last_cued(tool: Tool) -> int:
+        cued = (at for at, text in enumerate(theirs) if any(cue in text for cue in tool.cues))
+        return max(cued, default=-1)
+
+    kept = {tool.name for tool in tools if not tool.cues}
+    room = MOST_CHARS - sum(sizes[name] for name in kept)
+    for tool in sorted(tools, key=last_cued, reverse=True):
+        if tool.cues and sizes[tool.name] <= room:
+            kept.add(tool.name)
+            room -= sizes[tool.name]
+    return [tool for tool in tools if tool.name in kept]
+
+
+@cache
+def _size(tool: Tool, among_several: bool) -> int:
+    return len(json.dumps([chat_definition(tool, among_several)], ensure_ascii=False))
 
 
 def allowed(tools: Mapping[str, Tool], name: str, progress: Progress) -> Tool:

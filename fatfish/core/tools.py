@@ -68,6 +68,9 @@ class Tool:
     """The arguments that a chat request names, if not all. A call may still give the others."""
     chat_description: str = ""
     """In place of `description`, in a chat request."""
+    cues: tuple[str, ...] = ()
+    """A tool with cues is left out of a chat request that has no room for it. It gets room before
+    the others of its kind once the talk holds one of these words."""
     only_reads: bool = False
     """It changes nothing and sends nothing anywhere, so it may follow a tool that `quotes`."""
     quotes: bool = False

@@ -30,7 +30,7 @@ class Open(Arguments):
 class Write(Arguments):
     section: fixed.Section
     text: str = Field(max_length=4000, description="一行一条")
-    replace: bool = Field(False, description="整节重写；text 留空就是清空")
+    replace: bool = Field(False, description="整节重写，可清空")
 
 
 def search(call: Call, arguments: Search) -> str:
@@ -57,7 +57,8 @@ def open_day(call: Call, arguments: Open) -> str:
     sheets = pages.sheets(page, settings)
     if arguments.page > len(sheets):
         raise BadInput(f"page: 这一天只有 {len(sheets)} 页", "page")
-    return f"{title}（第 {arguments.page}/{len(sheets)} 页）\n{sheets[arguments.page - 1]}"
+    more = f"，下一页加 page={arguments.page + 1}" if arguments.page < len(sheets) else ""
+    return f"{title}（第 {arguments.page}/{len(sheets)} 页{more}）\n{sheets[arguments.page - 1]}"
 
 
 def write(call: Call, arguments: Write) -> str:
@@ -96,6 +97,7 @@ TOOLS = (
         Search,
         search,
         enabled=_is_on,
+        chat_arguments=("query", "date"),
         only_reads=True,
     ),
     Tool(
@@ -115,5 +117,6 @@ TOOLS = (
         owner_only=True,
         offered=_notebook_is_in_play,
         chat_description="把工作要点写进笔记本",
+        cues=("笔记",),
     ),
 )

@@ -138,7 +138,7 @@ def test_diary_open_takes_a_phrase_and_pages_a_long_day(world, scribe):
     scribe.said("开头", "长" * 4000 + "结尾", at="2026-03-07 10:00")
 
     sheets = [tool_result(world, "diary_open", date="上周六", page=n) for n in (1, 2, 3, 4)]
-    assert sheets[0] == "2026-03-07 周六（第 1/3 页）\n10:00 对方：开头"
+    assert sheets[0] == "2026-03-07 周六（第 1/3 页，下一页加 page=2）\n10:00 对方：开头"
     assert "".join(sheets).count("长") == 4000
     assert "只有 3 页" in sheets[3]
     assert "没有聊天记录" in tool_result(world, "diary_open", date="昨天")
