@@ -66,6 +66,8 @@ class MemoryView(Schema):
     confidence: float
     confirmed: bool
     pinned: bool
+    shared: bool
+    """The owner lets her know it in groups and with other people."""
     state: MemoryState
     replaced_by: str
     valid_from: Moment
@@ -132,6 +134,7 @@ class Edit(Schema):
     importance: Share | None = None
     pinned: bool | None = None
     confirmed: bool | None = None
+    shared: bool | None = None
 
 
 class RecallQuery(Scoped):
@@ -188,7 +191,7 @@ def get_memory(id: str) -> MemoryView:
 
 @routes.patch("/memories/<id>")
 def edit_memory(id: str, body: Edit) -> MemoryView:
-    """Correct, pin, unpin or confirm a memory. Its old text goes to its history."""
+    """Correct, pin, confirm or share a memory. Its old text goes to its history."""
     memory, changes = Memory.fetch(get_app().db, id), body.model_dump(exclude_none=True)
     return MemoryView.of(editing.edit(get_app(), memory, **changes))
 

@@ -59,12 +59,14 @@ def open_for(app: App, turn: Turn, head: str, most_lines: int = MOST_LINES) -> V
     """Also fills in `turn.history` and `turn.shown`. `head` is the persona and the rules."""
     settings, scope = app.settings, turn.scope
     budget = settings.llm.context_chars
-    stored, revision = app.db.mget(key(scope), journal.key(scope, "revision"))
+    stored, revision, shared = app.db.mget(
+        key(scope), journal.key(scope, "revision"), journal.SHARED_REVISION
+    )
     window = Window.model_validate_json(stored) if stored else Window(id="", start=0)
     read, end = journal.read(app, scope, window.start, MOST_LINES, newest=True)
     # A channel that keeps its own history reaches other prompts through the diary.
     history = {at: line for at, line in read.items() if is_history(app, line)}
-    made_for = basis(app, turn, head, revision)
+    made_for = basis(app, turn, head, f"{revision} {shared}")
     full = budget * (1 - CONTEXT_SHARE)
     is_full = len(window.standing) + _cost(history.values(), budget) > full
     must_cut = is_full or end - window.start >= MOST_LINES or len(history) > most_lines

@@ -22,6 +22,7 @@ from fatfish.core.text import folded
 from fatfish.core.timeline import Timeline
 
 SCOPES = "ff:scopes"
+SHARED_REVISION = "ff:revision"
 PAGE = 1000
 _LINES = TypeAdapter(list[Line], config=Line.model_config)
 
@@ -87,6 +88,11 @@ def revise(change: Change, scope: Scope) -> None:
     change.incr(key(scope, "revision"))
     if scope.is_owner:
         events.emit(change, "revised")
+
+
+def revise_all(change: Change) -> None:
+    """The same for something that every scope's prompt shows."""
+    change.incr(SHARED_REVISION)
 
 
 def revision(app: App, scope: Scope) -> str | None:

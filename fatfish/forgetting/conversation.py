@@ -2,10 +2,11 @@
 
 from fatfish.conversation import aside, drafting, progress, traces, window
 from fatfish.conversation.progress import Progress
-from fatfish.core import events, inbox, jobs
+from fatfish.core import events, inbox, jobs, journal
 from fatfish.core.app import App
 from fatfish.core.erasure import Erasure
 from fatfish.forgetting.words import Words
+from fatfish.memory.store import ONCE_SHARED
 
 
 def forget(app: App, erasure: Erasure, words: Words) -> None:
@@ -27,6 +28,23 @@ def forget(app: App, erasure: Erasure, words: Words) -> None:
             events.emit(change, "revised")
     traces.forget(app, erasure)
     aside.forget(app, erasure)
+    if scope.is_owner:
+        _forget_elsewhere(app, erasure)
+
+
+def _forget_elsewhere(app: App, erasure: Erasure) -> None:
+    """A memory that the owner let her know anywhere has been in other scopes' prompts too."""
+    shared = [id for id in app.db.smembers(ONCE_SHARED) if erasure.everything or erasure.takes(id)]
+    if not shared:
+        return
+    for scope in journal.scopes(app):
+        if not scope.is_owner:
+            with app.change() as change:
+                change.delete(window.key(scope), drafting.key(scope))
+                jobs.restart(change, inbox.TURN, scope)
+            traces.forget(app, Erasure(scope, frozenset(), (), erasure.since))
+    with app.change() as change:
+        change.srem(ONCE_SHARED, *shared)
 
 
 def _without(started: Progress, words: Words, erasure: Erasure) -> Progress:

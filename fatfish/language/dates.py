@@ -3,10 +3,11 @@
 import re
 from datetime import date
 
+from fatfish.language.when.numbers import number
+
 _MONTHS = "january february march april may june july august september october november december"
-_MONTH_NUMBER = {name[:3]: number for number, name in enumerate(_MONTHS.split(), 1)}
+_MONTH_NUMBER = {name[:3]: at for at, name in enumerate(_MONTHS.split(), 1)}
 _MONTH = "|".join([*_MONTHS.split(), *_MONTH_NUMBER, "sept"])
-_DIGITS = {digit: value for value, digit in enumerate("零一二三四五六七八九")} | {"两": 2}
 
 # 一点 and 一日 are seldom counts, and 两个 is not worth a number.
 _NUMERAL = re.compile(
@@ -24,11 +25,6 @@ _MAY_HOLD_ONE = re.compile("[0-9A-Za-z月号日岁楼点斤]")  # far quicker th
 DATE = r"(?:19|20)\d\d年|(?:1[0-2]|0?[1-9])月(?:[0-3]?\d(?!\d)[日号]?|份)?"
 
 
-def _count(found: re.Match[str]) -> str:
-    tens, ten, ones = found[0].rpartition("十")
-    return str(_DIGITS.get(ones, 0) + (10 * _DIGITS.get(tens, 1) if ten else 0))
-
-
 def _english(found: re.Match[str]) -> str:
     day, name, year = found[1] or found[3], found[2], found[4]
     in_a_phrase = found.string.endswith(("in ", "of "), 0, found.start())
@@ -41,7 +37,7 @@ def _english(found: re.Match[str]) -> str:
 def respell(text: str) -> str:
     if not _MAY_HOLD_ONE.search(text):
         return text
-    text = _NUMERIC.sub(r"\1年\2月\3日", _NUMERAL.sub(_count, text))
+    text = _NUMERIC.sub(r"\1年\2月\3日", _NUMERAL.sub(lambda found: str(number(found[0])), text))
     return _ENGLISH.sub(_english, text)
 
 

@@ -1,7 +1,6 @@
 """Comparing two sentences by their words. Similar is not same, so each test errs towards "no"."""
 
 import re
-from itertools import groupby
 
 from fatfish.core.text import plain, printable
 from fatfish.language.terms import phrases, relation_told_of
@@ -38,19 +37,6 @@ def content(text: str, *, things: bool = False) -> set[str]:
     """The words that carry its meaning, with synonyms as one; or only those that name `things`."""
     least = Role.TOPIC if things else Role.COMMON
     return {word.sense or word.text for word in _words(text) if word.role >= least}
-
-
-def spelled(text: str) -> list[str]:
-    """The words that name things, as they are written, so that they can be looked for."""
-    found, loose = set(), (Role.COMMON, Role.TOPIC)
-    for phrase in phrases(bare(text)):
-        # What the vocabulary lacks comes a character at a time, and 活检 is not 生活 and 检查.
-        for is_loose, run in groupby(phrase, lambda w: len(w.text) == 1 and w.role in loose):
-            words = list(run)
-            for some in [words] if is_loose else [[word] for word in words]:
-                if max(word.role for word in some) > Role.COMMON:
-                    found.add("".join(word.text for word in some))
-    return sorted(found)
 
 
 def coverage(part: str, whole: str, *, things: bool = False) -> float:

@@ -49,31 +49,31 @@ class Lesson:
             return old
         if revising.may_reword(new, old):
             return self._keep(revising.reworded(old, new))
-        if _is_same_text(old, new) or revising.may_repeat(new, old):
+        if revising.may_repeat(new, old):
             return self._keep(revising.repeated(old, new))
         return self._correct(old, new)
 
     def _correct(self, old: Memory, new: Memory) -> Memory:
         if _is_same_text(old, new):
             return self._keep(revising.repeated(old, new))
-        if new.line_ids and set(new.line_ids) <= {*old.line_ids, *old.past_line_ids}:
-            return old  # that message has been read, and its memory has been mended since
-        if new.valid_from < old.valid_from or (old.confirmed and not new.confirmed):
+        if _was_read(new, old):
+            return old
+        if new.valid_from < old.valid_from:
             return self._keep(revising.superseded(new, by=old))
         return self._keep(revising.corrected(old, new))
 
     def _marked(self, new: Memory) -> Memory | None:
-        """The memory with this text, now or in the past, or else with this label.
-
-        Across the line between verified and unverified, only the text counts.
-        """
-        marks = store.marks(new)[: None if new.label else 1]
-        marks.append(store.marks(new.but(verified=not new.verified))[0])
+        """The memory that has this text, verified or not, or that had it when this was said."""
+        marks = [store.marks(new.but(verified=is_so))[0] for is_so in (True, False)]
         stored = self._app.db.hmget(store.key(self._scope, "marks"), marks)
         for mark, token in zip(marks, stored, strict=True):
-            for memory in (*self._changed.values(), self._get(token or "")):
-                if memory and mark in store.marks(memory):
-                    return memory
+            for old in (*self._changed.values(), self._get(token or "")):
+                if (old and mark in store.marks(old)) and (
+                    _is_same_text(old, new)
+                    or _was_read(new, old)
+                    or new.valid_from < old.valid_from
+                ):
+                    return old
         return None
 
     def _named(self, token: str, new: Memory) -> Memory | None:
@@ -93,12 +93,10 @@ class Lesson:
         return memory
 
 
-def remember(
-    app: App, change: Change, scope: Scope, text: str, *, topic: str = "", **fields: Any
-) -> Memory:
+def remember(app: App, change: Change, scope: Scope, text: str, **fields: Any) -> Memory:
     """Learn one statement. `fields` are those of `Memory.stated`."""
     lesson = Lesson(app, scope)
-    memory = lesson.learn(Memory.stated(scope, text, label=topic, **fields))
+    memory = lesson.learn(Memory.stated(scope, text, **fields))
     lesson.save(change)
     return memory
 
@@ -107,6 +105,11 @@ def keep_as_said(app: App, change: Change, scope: Scope, line: Line) -> None:
     """Store what a message asks her to keep. Any other message costs no round trip."""
     if fact := statements.to_keep(line.text, [app.settings.self_name, *app.settings.self_aliases]):
         remember(app, change, scope, fact, line=line, importance=decay.LASTING)
+
+
+def _was_read(new: Memory, old: Memory) -> bool:
+    """Whether `new` comes of a message that `old` already accounts for, perhaps since mended."""
+    return bool(new.line_ids) and set(new.line_ids) <= {*old.line_ids, *old.past_line_ids}
 
 
 def _is_same_text(one: Memory, other: Memory) -> bool:

@@ -59,8 +59,9 @@ def whole(app: App, scope: Scope) -> list[str]:
 
 def shared(app: App) -> list[str]:
     """What the owner lets her know in every scope."""
-    shown = _fitting(app, store.every(app, OWNER, "shared"), SHARED_CHARS, terse=False)
-    return [line for _, line in shown]
+    # He has seen and allowed the sentence, but not the message behind it.
+    allowed = (memory.but(snippet="") for memory in store.every(app, OWNER, "shared"))
+    return [line for _, line in _fitting(app, allowed, SHARED_CHARS, terse=False)]
 
 
 def summary(app: App, scope: Scope) -> list[str]:

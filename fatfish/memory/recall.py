@@ -87,7 +87,7 @@ def _found(
     app: App, scope: Scope, text: str, context: Sequence[str], limit: int, least: float, **how: bool
 ) -> list[Recalled]:
     settings, now = app.settings, clock.now()
-    most = max(limit, settings.embeddings.candidate_limit)
+    most = 2 * limit if least else max(limit, settings.embeddings.candidate_limit)
     hits = find(app, store.corpus(scope), text, context, limit=most, before=None, **how)
     kept = {hit.id: hit for hit in hits if hit.relevance >= least}
     found = [

@@ -60,7 +60,7 @@ class Memory(Record, index=True):
     subject: str = ""
     """Whom it is about, if not the speaker."""
     label: str = ""
-    """A topic given by the caller. A later statement with the same one corrects it."""
+    """A topic, in place of the one that the text shows."""
     stored_cues: str = ""
     importance: float = 0.5
     emotion: float = 0

@@ -10,7 +10,6 @@ from collections.abc import Sequence
 from fatfish.memory import comparing, dating
 
 LONGEST_REQUEST = 300
-SURNAMES = "王李张刘陈杨黄赵吴周徐孙朱胡郭何林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘蔡蒋杜苏魏沈"
 
 _KEEP = re.compile(
     r"(?:[请請]|麻烦|你|要|一定){0,3}(?P<errand>[帮幫]我|(?=记一下))?(?:[记記]住|记下来?|记一下|记好)"

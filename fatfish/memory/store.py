@@ -18,6 +18,8 @@ from fatfish.memory.record import KINDS, Memory, MemoryKind
 from fatfish.search.corpus import Corpus, Document
 
 SCOPES = "ff:memories:scopes"
+ONCE_SHARED = "ff:memories:once-shared"
+"""The ids of memories that other scopes' prompts may have held, for a delete to follow."""
 CONSOLIDATE = "background.consolidate"
 CONSOLIDATION_CHECK = timedelta(minutes=1)
 # Every prompt is built afresh each day, so nothing needs to ride beside it for longer.
@@ -53,7 +55,7 @@ def add(change: Change, memories: Iterable[Memory]) -> None:
     """Store new memories as they are. The next prompt is built afresh."""
     for scope, some in map_reduce(memories, lambda memory: memory.scope).items():
         _add(change, scope, some)
-        journal.revise(change, scope)
+        _revise(change, *some)
 
 
 def learn(app: App, change: Change, scope: Scope, memories: Sequence[Memory]) -> None:
@@ -225,6 +227,8 @@ def _add(change: Change, scope: Scope, memories: Sequence[Memory]) -> None:
 
 def _revise(change: Change, *versions: Memory) -> None:
     journal.revise(change, versions[0].scope)
+    if any(memory.shared for memory in versions):
+        journal.revise_all(change)
 
 
 def _note_changed(change: Change, scope: Scope, memories: Iterable[Memory]) -> None:
@@ -241,6 +245,8 @@ def _file(change: Change, memory: Memory) -> None:
         change.zadd(key(scope, index), {memory.token: score})
     for mark in marks(memory):
         change.hset(key(scope, "marks"), mark, memory.token)
+    if memory.shared:
+        change.sadd(ONCE_SHARED, memory.id)
     _count_outdated(change, memory, 1)
 
 

@@ -178,7 +178,8 @@ def _name(opening: list[Word]) -> tuple[str, ...]:
     surnames = vocabulary().surnames
     if len(letters) >= 2 and letters[0] in "小老阿" and letters[1] in surnames:
         return (letters[1],)
-    if len(letters) >= 2 and letters[0] in surnames and opening[1].role is Role.TOPIC:
+    is_unusual = any(word.role is Role.TOPIC for word in opening[:2])
+    if len(letters) >= 2 and letters[0] in surnames and is_unusual:
         return *map(add, letters, letters[1:]), f"小{letters[0]}", f"老{letters[0]}"
     return ()
 

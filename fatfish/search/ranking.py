@@ -1,6 +1,7 @@
 """From signs to an order, and to how sure we are that the best candidate is worth saying.
 
-The weights are those of a softmax and of logistic regressions; `bench/recall_fit.py` fits them.
+The weights are those of a softmax and of logistic regressions. Further fitting did not carry over
+to unseen talk, so they stay as they are.
 """
 
 import numpy as np

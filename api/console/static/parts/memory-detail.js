@@ -1,6 +1,6 @@
 // One memory: where it came from, how it fades, and all that can be done to it.
 
-import { button } from "../lib/actions.js";
+import { busy, button } from "../lib/actions.js";
 import { get, patch, post } from "../lib/api.js";
 import { ask, openDialog } from "../lib/dialogs.js";
 import { fill, h } from "../lib/dom.js";
@@ -10,7 +10,7 @@ import { facts, item, items, labelled, note, section, select, show, tag } from "
 import { KINDS, fadingCurve, fadingWords } from "./fading.js";
 import { forget } from "./forgetting.js";
 import { channelName } from "./message.js";
-import { scope } from "./scopes.js";
+import { OWNER, scope } from "./scopes.js";
 
 const ARCHIVED = {
   faded: t("淡忘了", "Faded"),
@@ -21,6 +21,7 @@ const ARCHIVED = {
 export const memoryTags = (memory) => [
   h("span.tag.kind", KINDS[memory.kind]),
   memory.pinned && tag(t("钉住", "Pinned"), "sea"),
+  memory.shared && tag(t("在哪都知道", "Known anywhere"), "warn"),
   memory.state in ARCHIVED && tag(ARCHIVED[memory.state]),
   !memory.source.verified
     ? tag(t("来源不明", "Unverified"), "bad")
@@ -71,6 +72,28 @@ export function addMemory() {
   const blank = { text: "", kind: "fact", importance: 0.6 };
   return compose(t("告诉她一件事", "Tell her something"), blank, (values) =>
     post("/memories", { scope, ...values }),
+  );
+}
+
+const mayShare = (memory) =>
+  memory.scope === OWNER && memory.state === "active" && memory.source.verified;
+
+function sharing(memory, edit) {
+  const box = h("input", { type: "checkbox", role: "switch", checked: memory.shared });
+  box.onchange = async () => {
+    const shared = box.checked;
+    box.checked = memory.shared; // until the server has agreed
+    await busy(box, () => edit({ shared }));
+  };
+  return h(
+    "section",
+    h("label.field.switch", t("在哪都可以知道", "Fine to know anywhere"), box),
+    note(
+      t(
+        "打开后，她在群里、和别人聊天时也知道这句话，并且可能说出来。这句话被她改写后会自动关上。",
+        "She will know this sentence in groups and with other people, and may say it there. It turns off if she rewrites the sentence.",
+      ),
+    ),
   );
 }
 
@@ -153,6 +176,7 @@ export function openMemory(id, onChange) {
     return [
       h("section", h("p.sentence.written", memory.text), h("div.row", memoryTags(memory))),
       h("div.row", actions),
+      mayShare(memory) && sharing(memory, edit),
       details(memory),
     ];
   }
