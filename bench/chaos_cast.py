@@ -37,7 +37,7 @@ class Message:
             return f"问{ticket}"
         if self.chat % 2:
             return f"问{ticket}，那件事交给你了（{self.remind_after}）"
-        return f"问{ticket}。{self.remind_after}秒后提醒我约{ticket}"
+        return f"{self.remind_after}秒后提醒我约{ticket}问{ticket}"
 
 
 def script(rng, messages, chats, reminders, seconds):

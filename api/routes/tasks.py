@@ -13,7 +13,7 @@ from fatfish.core import clock
 from fatfish.core.app import App
 from fatfish.core.store import Change
 from fatfish.language import when
-from fatfish.promises import actions, store
+from fatfish.promises import actions, plain_requests, sentences, store
 from fatfish.promises.store import Promise
 
 routes = Resource(__name__)
@@ -32,8 +32,12 @@ class PromiseView(Schema):
     due_at: Moment | None
     repeat: str | None
     """How it repeats, in Chinese."""
+    year_without_calendar: int | None
+    """Set if it goes by work days, and that year's make-up days are not known."""
     chat: str
     asker_name: str
+    target_name: str
+    """Whom it calls, if not the asker."""
     error: str
     """Why its last firing did not leave."""
     created_at: Moment
@@ -41,11 +45,14 @@ class PromiseView(Schema):
 
     @classmethod
     def of(cls, promise: Promise) -> Self:
-        plain = {name: getattr(promise, name) for name in cls.model_fields}
+        plain = {name: getattr(promise, name, None) for name in cls.model_fields}
         shown = {
             "due_at": promise.due_at or None,
             "fired_at": promise.fired_at or None,
             "repeat": promise.repeat and promise.repeat.spoken(),
+            "year_without_calendar": sentences.year_without_calendar(
+                promise, get_app().settings.zone
+            ),
         }
         return cls.model_validate(plain | shown)
 
@@ -57,7 +64,7 @@ class TasksQuery(Scoped, Paged):
 class NewTask(Scoped):
     text: Text
     when: str | None = None
-    """A phrase or an ISO time. Left out, a reminder's is read from `text`."""
+    """A phrase or an ISO time. Left out, a reminder's is taken out of `text`."""
     kind: store.PromiseKind = "reminder"
 
 
@@ -81,12 +88,14 @@ def list_tasks(query: TasksQuery) -> Page[PromiseView]:
 @routes.post("/tasks")
 def create_task(body: NewTask) -> PromiseView:
     """Make a reminder or a follow-up. An unclear or past time is a 422 with a question."""
-    line = actions.on_behalf_of(get_app(), body.scope)
-    moment = _moment(body.when or (body.text if body.kind == "reminder" else None))
-    with get_app().change() as change:
-        promise = actions.create(
-            get_app(), change, body.scope, line, body.text, moment, kind=body.kind
-        )
+    app, text, moment = get_app(), body.text, None
+    line = actions.on_behalf_of(app, body.scope)
+    if body.when:
+        moment = when.parse(body.when, line.at, app.settings.zone, text)
+    elif body.kind == "reminder":
+        text, moment = plain_requests.from_sentence(app, text)
+    with app.change() as change:
+        promise = actions.create(app, change, body.scope, line, text, moment, kind=body.kind)
     return PromiseView.of(promise)
 
 
@@ -98,14 +107,25 @@ def get_task(id: str) -> PromiseView:
 
 @routes.patch("/tasks/<id>")
 def edit_task(id: str, body: Edit) -> PromiseView:
-    """Change the text or the time. A new time opens a closed task again."""
-    return _act(id, actions.edit, body.text, _moment(body.when))
+    """Change the text or the time, keeping what `when` leaves unsaid. It reopens a closed task."""
+    promise, moment = Promise.fetch(get_app().db, id), None
+    if body.when is not None:
+        moment = actions.new_time(get_app(), promise, body.when, clock.now())
+    with get_app().change() as change:
+        actions.edit(get_app(), change, promise, body.text, moment)
+    return PromiseView.of(promise)
 
 
 @routes.post("/tasks/<id>/done")
 def finish_task(id: str) -> PromiseView:
     """Finish a task. Of a repeat, only today's turn is finished."""
     return _act(id, actions.finish)
+
+
+@routes.post("/tasks/<id>/skip")
+def skip_task(id: str) -> PromiseView:
+    """Leave out the next turn of a repeat."""
+    return _act(id, actions.skip)
 
 
 @routes.post("/tasks/<id>/cancel")
@@ -131,10 +151,6 @@ def delete_task(id: str) -> Done:
     """Remove a task for good."""
     _act(id, actions.delete)
     return Done()
-
-
-def _moment(phrase: str | None) -> when.Moment | None:
-    return None if phrase is None else when.parse(phrase, clock.now(), get_app().settings.zone)
 
 
 def _act(

@@ -11,6 +11,8 @@ from api.schema import Moment, Schema
 from fatfish.core import clock
 from fatfish.core.errors import BadInput
 from fatfish.language import when
+from fatfish.promises import actions
+from fatfish.promises.store import Promise
 
 routes = Resource(__name__)
 
@@ -21,6 +23,10 @@ class WhenQuery(Schema):
     text: str
     now: datetime | None = None
     """When it was said. Without an offset, in the `timezone` setting."""
+    deed: str = ""
+    """What the time is for, which may tell the half of the day."""
+    task: str = ""
+    """The id of a task, to read the text as its new time."""
 
     @field_validator("now", mode="before")
     @classmethod
@@ -41,6 +47,11 @@ def read_time(query: WhenQuery) -> WhenView:
     zone, now = get_app().settings.zone, query.now or clock.now()
     if now.year not in YEARS:
         raise BadInput(f"now: the year must be from {YEARS[0]} to {YEARS[-1]}", "now")
-    moment = when.parse(query.text, now if now.tzinfo else now.replace(tzinfo=zone), zone)
+    now = now if now.tzinfo else now.replace(tzinfo=zone)
+    if query.task:
+        promise = Promise.fetch(get_app().db, query.task)
+        moment = actions.new_time(get_app(), promise, query.text, now)
+    else:
+        moment = when.parse(query.text, now, zone, query.deed)
     repeat = moment.repeat.spoken() if moment.repeat else None
     return WhenView(at=moment.at, spoken=clock.spoken(moment.at, zone), repeat=repeat)

@@ -106,6 +106,8 @@ def _answer(
         thinking = Thinking(app, job, turn, started)
         drafting.think_ahead(thinking, batch, pending)
         text = thinking.reply()
+        calls = (call for step in started.steps for call in step.get("tool_calls", ()))
+        turn.called = frozenset(call["function"]["name"] for call in calls)
     scope = turn.scope
     with thinking.first_effect() if thinking else job.change() as change:
         inbox.take_out(change, scope, [turn.id] if turn.thought else (n.id for n in turn.lines))

@@ -90,6 +90,8 @@ def rewrite(app: App, edit: Callable[[Tree], Tree]) -> None:
                 change.set(SETTINGS_KEY, after)
                 if settings.embeddings != app.settings.embeddings:
                     change.owe("background.embed-all", "now")
+                if settings.timezone != app.settings.timezone:
+                    change.owe("delivery.rezone", app.settings.timezone)
                 if settings.llm != app.settings.llm:
                     change.owe(parking.REDO, "all")
         except Conflict:

@@ -35,6 +35,8 @@ class Turn:
     """The service refused a fuller prompt for this turn."""
     has_quoted: bool = False
     """A tool has shown the model strangers' words, so nothing may be done on its reply's word."""
+    called: frozenset[str] = frozenset()
+    """The tools that the model has called."""
     concerned: bool = False
     """The model has lately judged a speaker to be at risk. Care sets this, with its notes."""
     expires: datetime | None = None

@@ -1,14 +1,15 @@
 """What a person can do with a promise, from chat or from the console."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from fatfish.core import clock
 from fatfish.core.app import App
 from fatfish.core.erasure import Erasure
 from fatfish.core.errors import BadInput
-from fatfish.core.line import OWNER_SPEAKER, Line
+from fatfish.core.line import OWNER_SPEAKER, Line, Mention
 from fatfish.core.scope import WEB, Scope
 from fatfish.core.store import Change
+from fatfish.language import when
 from fatfish.language.when import Moment
 from fatfish.outbox import post
 from fatfish.promises import store
@@ -45,12 +46,11 @@ def create(
     moment: Moment | None,
     *,
     kind: PromiseKind = "reminder",
-    token: str = "",
     turn: str = "",
+    target: Mention | None = None,
 ) -> Promise:
     promise = Promise.new(
         scope,
-        token,
         kind=kind,
         text=text,
         chat=line.chat,
@@ -60,45 +60,67 @@ def create(
         line_id=line.id,
         turn=turn,
     )
+    if target:
+        promise.target, promise.target_name = target.speaker, target.name
     if moment:
         promise.due_at, promise.rule = moment.at.timestamp(), _rule(scope, moment)
     store.save(app, change, promise)
     return promise
 
 
+def new_time(app: App, promise: Promise, phrase: str, said_at: datetime) -> Moment:
+    """An open promise keeps what the phrase leaves unsaid: its day, its hour or its repeat."""
+    zone = app.settings.zone
+    if promise.is_open and (due := promise.due):
+        return when.revise(phrase, Moment(due, promise.repeat), said_at, zone, promise.text)
+    return when.parse(phrase, said_at, zone, promise.text)
+
+
 def edit(
     app: App, change: Change, promise: Promise, text: str | None, moment: Moment | None
 ) -> None:
-    """A new time opens a closed task again."""
+    """A new time opens a closed promise again."""
+    if moment or text not in (None, "", promise.text):
+        promise.words = promise.worded_as = ""
     promise.text = text or promise.text
     if moment is None:
         store.save(app, change, promise)
     else:
-        promise.rule = _rule(promise.scope, moment)
+        promise.rule, promise.zone = _rule(promise.scope, moment), app.settings.timezone
         _reschedule(app, change, promise, moment.at.timestamp())
 
 
 def snooze(app: App, change: Change, promise: Promise, delay: timedelta) -> None:
     """Again after `delay`, or put off by it if still to come. A repeat then goes on as before."""
-    now = clock.now().timestamp()
-    is_to_come = promise.state == "pending" and now - promise.fired_at > JUST_FIRED.total_seconds()
-    start = max(promise.due_at, now) if is_to_come else now
-    _reschedule(app, change, promise, start + delay.total_seconds())
+    start = promise.due if promise.due and is_to_come(promise) else clock.now()
+    ring_again(app, change, promise, max(start, clock.now()) + delay)
+
+
+def ring_again(app: App, change: Change, promise: Promise, at: datetime) -> None:
+    _reschedule(app, change, promise, at.timestamp())
 
 
 def finish(app: App, change: Change, promise: Promise) -> None:
-    """Of a repeat, only today's turn is done: if it has not fired yet today, it is skipped."""
+    """Of a repeat, one turn is done: the one that has rung, or else today's that is to come."""
     repeat, due, zone = promise.repeat, promise.due, app.settings.zone
     if repeat and due and promise.state == "pending":
-        today = clock.now().astimezone(zone).date()
-        fired = clock.from_stamp(promise.fired_at).astimezone(zone).date()
-        if fired != today == due.astimezone(zone).date():
-            due = repeat.next_after(due, zone)
-        if due:
-            _reschedule(app, change, promise, due.timestamp())
-            return
-    withdraw(app, change, promise, "done already")
-    store.save(app, change, promise, state="done")
+        now = clock.now()
+        if is_to_come(promise) and due.astimezone(zone).date() == now.astimezone(zone).date():
+            return skip(app, change, promise)
+        is_snoozed = not (is_to_come(promise) or repeat.falls_on(due, zone))
+        if due := repeat.next_after(now, zone) if is_snoozed else due:
+            return _reschedule(app, change, promise, due.timestamp())
+    return _close_done(app, change, promise)
+
+
+def skip(app: App, change: Change, promise: Promise) -> None:
+    """Leave out the next turn. With no turn after it, the promise is done."""
+    repeat, due = promise.repeat, promise.due
+    if repeat and due and promise.is_open and (rest := repeat.after(due, app.settings.zone)):
+        promise.rule = rest.model_dump_json(exclude_defaults=True)
+        _reschedule(app, change, promise, rest.start.timestamp())
+    else:
+        _close_done(app, change, promise)
 
 
 def cancel(app: App, change: Change, promise: Promise) -> None:
@@ -121,7 +143,7 @@ def delete(app: App, change: Change, promise: Promise) -> None:
 def forget(app: App, erasure: Erasure) -> None:
     with app.change() as change:
         for promise in store.listed(app, erasure.scope, "all"):
-            if erasure.touches(promise.text, [promise.line_id, promise.turn]):
+            if promise.id in erasure.item_ids:
                 delete(app, change, promise)
 
 
@@ -132,14 +154,25 @@ def withdraw(app: App, change: Change, promise: Promise, reason: str) -> None:
     promise.reply, promise.error, promise.unmarked_due = "", "", 0
 
 
-def check_pace(scope: Scope, moment: Moment) -> None:
+def _check_pace(scope: Scope, moment: Moment) -> None:
     repeat, shortest = moment.repeat, SHORTEST_GUEST_REPEAT_MINUTES
-    if repeat and repeat.unit == "second" and repeat.step < shortest * 60 and not scope.is_owner:
+    if repeat and repeat.shortest_gap < shortest * 60 and not scope.is_owner:
         raise BadInput(f"重复的提醒至少要隔 {shortest} 分钟。", "when")
 
 
+def _close_done(app: App, change: Change, promise: Promise) -> None:
+    withdraw(app, change, promise, "done already")
+    store.save(app, change, promise, state="done")
+
+
+def is_to_come(promise: Promise) -> bool:
+    """Whether "it" means the turn to come, rather than the one that has rung."""
+    wait = timedelta(seconds=promise.due_at - clock.now().timestamp())
+    return promise.state == "pending" and not store.has_rung(promise, max(JUST_FIRED, wait))
+
+
 def _rule(scope: Scope, moment: Moment) -> str:
-    check_pace(scope, moment)
+    _check_pace(scope, moment)
     return moment.repeat.model_dump_json(exclude_defaults=True) if moment.repeat else ""
 
 

@@ -1,23 +1,42 @@
 """Promises in a turn."""
 
-from collections.abc import Iterator
-from datetime import timedelta
+import re
+from collections.abc import Iterable, Iterator
+from datetime import datetime, timedelta
 
-from fatfish.core import inbox
+from fatfish.core import clock, inbox
 from fatfish.core.app import App
 from fatfish.core.capability import Capability
-from fatfish.core.erasure import Erasure
+from fatfish.core.erasure import Erasure, Item
 from fatfish.core.line import Line
 from fatfish.core.scope import Scope
 from fatfish.core.store import Change
-from fatfish.core.turn import Turn
-from fatfish.promises import actions, honesty, plain_requests, sentences, store
+from fatfish.core.text import label
+from fatfish.core.turn import Block, Keep, Turn
+from fatfish.promises import actions, outcomes, plain_requests, receipts, sentences, store
 from fatfish.promises.commands import COMMANDS
 from fatfish.promises.store import Promise
 from fatfish.promises.tools import TOOLS
 
 NEW_CONVERSATION_AFTER = timedelta(minutes=30)
-MOST_TOPICS = 2
+MOST_TOPICS, MOST_SHOWN = 2, 10
+
+HOW_TO = Block(
+    "改提醒",
+    [
+        "便条会列出对方的提醒和话题，对方不提就不用说。方括号里的编号只给 fish_tasks 用，别说出来。"
+        "改时间用 edit，when 只写变了的部分（八点、周末不用）；晚点再叫用 snooze 加 when；"
+        "做完了用 done；重复的只少一次用 skip，以后都不要了才用 cancel。"
+    ],
+    Keep.FIXED,
+)
+PROPOSED = (
+    "系统照字面先记下了：{entry}\n没错就不用调工具，用你自己的话答应，说清几点。"
+    "事或时间不对就用 fish_tasks 的 edit 改；对方不是真要提醒就 cancel。"
+)
+MOVED = "系统已经照对方的话定好：{entry}\n不用再调工具，用你自己的话说清几点。"
+FOR_ANOTHER = "要替对方提醒被 @ 的人，就给 fish_remind 加上 who，填那个人的号码。"
+_ID = re.compile(r" ?[\[(（]?(?:编号[:： ]?)?\b([0-9a-f]{6})\b[\])）]? ?", re.ASCII)
 
 
 class Promises(Capability):
@@ -26,46 +45,75 @@ class Promises(Capability):
     def heard(self, app: App, change: Change, scope: Scope, line: Line) -> None:
         plain_requests.hear(app, change, scope, line)
 
+    def standing(self, app: App, turn: Turn) -> Iterable[Block]:
+        """Only in a scope that has promises, so the other scopes' turns need not look for any."""
+        return [HOW_TO] if store.count(app, turn.scope, "all") else []
+
     def context(self, app: App, turn: Turn) -> Iterator[str]:
-        for one in plain_requests.outcomes(app, turn.scope, turn.lines):
+        zone, proposed = app.settings.zone, set()
+        asking = [line for line in turn.lines if plain_requests.may_ask(app, turn.scope, line)]
+        for one in outcomes.of(app, turn.scope, asking):
             if one.promise:
-                entry = sentences.entry(one.promise, app.settings.zone)
-                yield f"这条提醒已经自动记下，不用再调工具（记错了才用 fish_remind 改）：{entry}"
+                proposed.add(one.promise.id)
+                is_new = one.promise.line_id == one.line.id
+                entry = sentences.for_model(one.promise, zone)
+                yield (PROPOSED if is_new else MOVED).format(entry=entry)
             else:
-                yield f"对方要的提醒还没记上，别说记下了。要告诉对方：{one.problem}"
-        for promise in _topics_to_raise(app, turn):
-            turn.notes.setdefault("topics", []).append(promise.id)
-            yield f"上次说好要接着聊「{promise.text}」，这次找机会提起。"
+                yield f"对方像是要提醒，但还没记上，别说记下了。要告诉对方：{one.problem}"
+        if not proposed and any(line.mentions for line in turn.lines):
+            yield FOR_ANOTHER
+        if HOW_TO.items[0] in turn.shown:
+            yield from _held(app, turn, proposed)
 
     def without_model(self, app: App, change: Change, turn: Turn) -> None:
         # The scope's other chats wait behind this turn, and are owed their word too.
         waiting = [item.line for item in inbox.waiting(app, turn.scope)]
-        plain_requests.confirm(app, change, turn.scope, waiting)
+        receipts.without_model(app, change, turn.scope, waiting)
 
     def amend(self, app: App, turn: Turn, reply: str) -> str:
         if not turn.lines or turn.scope.is_public:
             return reply
-        return honesty.corrected(app, turn.scope, turn.lines, _last_heard(turn), reply)
+        reply = _without_ids(app, turn, reply)
+        if receipt := receipts.for_reply(app, turn, reply):
+            turn.notes["receipt"] = receipt
+        return reply
 
     def answered(self, app: App, change: Change, turn: Turn, reply: Line | None) -> None:
+        if receipt := turn.notes.pop("receipt", ""):
+            receipts.send(app, change, turn.scope, turn.chat, receipt, turn=turn.id)
         if reply and (raised := turn.notes.get("topics")):
             for promise in Promise.load_many(app.db, raised):
                 if promise.state == "pending" and not promise.due_at:
                     store.save(app, change, promise, state="sent")
 
+    def kept(self, app: App, scope: Scope, since: datetime) -> Iterator[Item]:
+        for one in store.listed(app, scope, "all"):
+            made, due = clock.from_stamp(one.created_at), sentences.schedule(one, app.settings.zone)
+            yield Item("reminder", one.id, one.text, made, (one.line_id,), one.asker, due)
+
     def forget(self, app: App, erasure: Erasure) -> None:
         actions.forget(app, erasure)
 
 
-def _last_heard(turn: Turn) -> Line | None:
-    return next((line for line in reversed(turn.history) if line.role == "user"), None)
+def _held(app: App, turn: Turn, but: set[str]) -> Iterator[str]:
+    """Each speaker's promises, and at the start of a conversation the topics to raise."""
+    last = next((line for line in reversed(turn.history) if line.role == "user"), None)
+    is_fresh = not last or turn.now - last.at >= NEW_CONVERSATION_AFTER
+    for person, line in {actions.asker_of(turn.scope, one): one for one in turn.lines}.items():
+        held = [one for one in store.in_view(app, turn.scope, person) if one.id not in but]
+        if held:
+            whose = f"{label(line.name)} " if turn.scope.is_group else "对方"
+            listed = sentences.listing(held, app.settings.zone, MOST_SHOWN)
+            yield "\n".join([f"{whose}的提醒和话题：", *listed])
+        topics = [one for one in held if not one.due_at] if is_fresh else []
+        for promise in topics[: 0 if turn.may_mean_danger else MOST_TOPICS]:
+            turn.notes.setdefault("topics", []).append(promise.id)
+            yield f"上次说好要接着聊「{promise.text}」，这次找机会提起。"
 
 
-def _topics_to_raise(app: App, turn: Turn) -> list[Promise]:
-    last = _last_heard(turn)
-    if not turn.lines or (last and turn.now - last.at < NEW_CONVERSATION_AFTER):
-        return []
-    present = {actions.asker_of(turn.scope, line) for line in turn.lines}
-    return [promise for promise in store.topics(app, turn.scope) if promise.asker in present][
-        :MOST_TOPICS
-    ]
+def _without_ids(app: App, turn: Turn, reply: str) -> str:
+    """A model may read out an id that it was shown."""
+    if not _ID.search(reply):
+        return reply
+    ids = {one.handle for one in store.listed(app, turn.scope, "all")}
+    return _ID.sub(lambda found: "" if found[1] in ids else found[0], reply).strip()

@@ -15,7 +15,7 @@ from fatfish.core.store import Change
 from fatfish.core.text import label
 from fatfish.outbox import post
 from fatfish.outbox.rows import Row
-from fatfish.promises import actions, sentences, store
+from fatfish.promises import actions, receipts, sentences, store, wording
 from fatfish.promises.store import Promise, PromiseState
 
 LATE_AFTER = timedelta(seconds=10)
@@ -50,9 +50,10 @@ def destination(app: App, promise: Promise) -> Chat:
 def _fire(app: App, change: Change, promise: Promise, due: datetime, now: datetime) -> None:
     zone, chat = app.settings.zone, destination(app, promise)
     is_late = now - due >= LATE_AFTER
-    text = sentences.call(promise) + (sentences.apology(due, zone) if is_late else "")
-    mention = promise.asker.partition(":")[2] if chat.is_group else ""
-    named = f"@{label(promise.asker_name)} {text}" if mention else text
+    text = wording.take(app, promise) + (sentences.apology(due, zone) if is_late else "")
+    mention = promise.called.partition(":")[2] if chat.is_group else ""
+    name = promise.target_name if promise.target else promise.asker_name
+    named = f"@{label(name)} {text}" if mention else text
     line = Line.new(
         chat, role="assistant", kind="reminder", text=named, preset=app.settings.persona.preset
     )
@@ -69,8 +70,14 @@ def _fire(app: App, change: Change, promise: Promise, due: datetime, now: dateti
         notify=(store.FIRE, promise.id),
     )
     promise.fired_at, promise.unmarked_due = now.timestamp(), 0 if is_late else promise.due_at
+    store.note_rung(change, promise)
     if (repeat := promise.repeat) and (following := repeat.next_after(now, zone)):
-        store.save(app, change, promise, due_at=following.timestamp())
+        promise.due_at, promise.zone = following.timestamp(), app.settings.timezone
+        year = sentences.year_without_calendar(promise, zone)
+        if year and year != promise.warned_year:
+            promise.warned_year = year
+            receipts.send(app, change, promise.scope, chat, sentences.no_calendar(year), mention)
+        store.save(app, change, promise)
     else:
         store.save(app, change, promise, state="sending", rule="")
 

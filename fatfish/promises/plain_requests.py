@@ -1,134 +1,137 @@
-"""Plain requests: stored by rule when the message arrives, and looked up again by its id."""
+"""A plain request is stored as the message arrives. It is a proposal: the model may change it."""
 
 import re
-from collections.abc import Iterable
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import replace
+from datetime import timedelta
 
+from fatfish.core import clock, inbox, journal
 from fatfish.core.app import App
-from fatfish.core.channel import Part
 from fatfish.core.errors import BadInput
-from fatfish.core.line import Line
+from fatfish.core.line import Line, Mention
 from fatfish.core.scope import Scope
 from fatfish.core.store import Change
 from fatfish.language import when
-from fatfish.outbox import post
-from fatfish.promises import actions, sentences, store
+from fatfish.promises import actions, outcomes, sentences, store
 from fatfish.promises.store import Promise
 
-SAME_TIME_SECONDS = 90
-TOLD_KEPT_SECONDS = 30 * 24 * 3600
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """What became of one request: a promise, or else what she has to ask or admit."""
-
-    line: Line
-    promise: Promise | None = None
-    problem: str = ""
+ANSWER_WITHIN = timedelta(minutes=10)
+_THE_ASKER: list[Mention | None] = [None]
 
 
 def hear(app: App, change: Change, scope: Scope, line: Line) -> None:
-    timed = [
-        (number, _text(request), request.when)
-        for number, request in enumerate(_requests(app, scope, line))
-        if isinstance(request.when, when.Moment)
-    ]
-    room = store.room(app, scope, actions.asker_of(scope, line)) if timed else 0
-    for number, text, moment in timed[:room]:
-        if _asked_before(app, scope, line, text, moment):
+    # A message is heard again once a name or a voice in it has been fetched.
+    if not may_ask(app, scope, line) or app.db.exists(outcomes.key(scope, line)):
+        return
+    source, (requests, targets) = line, _read(app, line)
+    if not requests and (asked := _awaiting_time(app, scope, line)):
+        source, (requests, targets) = asked, _read(app, asked)
+        requests = [_answered(app, one, asked, line) for one in requests if _is_unclear(one)][:1]
+    if not requests:
+        return
+    person = actions.asker_of(scope, line)
+    held, room = store.in_view(app, scope, person), store.room(app, scope, person)
+    settle(change, scope, line)
+    for request in requests:
+        if isinstance(request.when, when.Unclear):
+            change.set(_asked_key(scope, person), source.id, ex=ANSWER_WITHIN)
+            outcomes.add(change, scope, line, request.when.question)
             continue
-        # The message is stored whatever happens; `outcomes` finds the refusal again.
-        with suppress(BadInput):
-            actions.create(app, change, scope, line, text, moment, token=_token(line, number))
+        for target in targets or _THE_ASKER:
+            try:
+                if not (promise := _already_held(app, change, held, request, request.when, target)):
+                    if (room := room - 1) < 0:
+                        raise store.TooMany
+                    asking, text = line.but(id=source.id), _text(request.what)
+                    promise = actions.create(
+                        app, change, scope, asking, text, request.when, target=target
+                    )
+            except BadInput as refusal:  # the message is stored whatever happens
+                outcomes.add(change, scope, line, str(refusal))
+            else:
+                outcomes.add(change, scope, line, promise)
 
 
-def outcomes(app: App, scope: Scope, lines: Iterable[Line]) -> list[Outcome]:
-    """Reads nothing from the store unless a line holds a request."""
-    return [
-        _outcome(app, scope, line, number, request)
-        for line in lines
-        for number, request in enumerate(_requests(app, scope, line))
-    ]
-
-
-def confirm(app: App, change: Change, scope: Scope, lines: Iterable[Line]) -> None:
-    """With no model, answer each message's requests in fixed words, once."""
-    for line in lines:
-        told = f"ff:tasks:{scope}:told:{line.id}"
-        if not (heard := outcomes(app, scope, [line])) or app.db.exists(told):
-            continue
-        change.claim(told, TOLD_KEPT_SECONDS)
-        words = [
-            sentences.confirmation(one.promise, app.settings.zone)
-            if one.promise
-            else sentences.not_yet(one.problem)
-            for one in heard
-            if not one.promise or one.promise.state == "pending"
-        ]
-        if text := "\n".join(words):
-            notice = Line.new(line.chat, role="assistant", kind="notice", text=text)
-            mention = line.speaker.partition(":")[2] if scope.is_group else ""
-            post.say(app, change, scope, notice, parts=[Part(text)], mention=mention)
-
-
-def same_promise(promise: Promise, text: str, moment: when.Moment | None) -> int:
-    """In how many of two ways a tool call repeats `promise`: the time, and the deed."""
-    return is_same_time(promise, moment) + bool(_pairs(text) & _pairs(promise.text))
-
-
-def is_same_time(promise: Promise, moment: when.Moment | None) -> bool:
-    return moment is not None and abs(moment.at.timestamp() - promise.due_at) <= SAME_TIME_SECONDS
-
-
-def names_one_time(lines: list[Line]) -> bool:
-    """Whether nothing else in these messages could be a second reminder."""
-    return sum(when.count_times(line.text) for line in lines) <= 1
-
-
-def _pairs(text: str) -> set[str]:
-    words = re.sub(r"\W|提醒|记得|[我你]", "", text.casefold())
-    return {words[at : at + 2] for at in range(max(len(words) - 1, 1))}
-
-
-def _requests(app: App, scope: Scope, line: Line) -> list[when.Request]:
+def may_ask(app: App, scope: Scope, line: Line) -> bool:
+    """Whether the rule can have made anything of the message. It reads no store."""
     if scope.is_public or line.kind != "chat" or not line.verified:
-        return []
-    settings = app.settings
+        return False
+    return bool(_read(app, line)[0]) or when.is_only_a_time(line.text)
+
+
+def settle(change: Change, scope: Scope, line: Line) -> None:
+    """The speaker is no longer being asked for a time."""
+    change.delete(_asked_key(scope, actions.asker_of(scope, line)))
+
+
+def from_sentence(app: App, sentence: str) -> tuple[str, when.Moment]:
+    """The deed and the time of what is known to be one request, as in the console's first box."""
+    now, zone = clock.now(), app.settings.zone
+    match when.find_requests(sentence, now, zone):
+        case [when.Request(what, when.Moment() as moment)]:
+            return _text(what), moment
+    moment = when.parse(sentence, now, zone)
+    deed = when.without_time(sentence, moment.spans)
+    return _text(re.sub("^(?:提醒|叫|喊)我", "", deed)), moment
+
+
+def _read(app: App, line: Line) -> tuple[list[when.Request], list[Mention]]:
+    """提醒@B 交周报 is read as 提醒我交周报, and calls B."""
+    settings, text, targets = app.settings, line.text, []
+    if line.mentions:
+        anyone = "|".join(re.escape(str(one)) for one in line.mentions)
+        if named := re.search(rf"(?:提醒|叫|喊|催)(?:一?下)?((?:[ 和、]*(?:{anyone}))+) ?", text):
+            targets = list(
+                {one.speaker: one for one in line.mentions if str(one) in named[1]}.values()
+            )
+            text = f"{text[: named.start(1)]}我{text[named.end() :]}"
     names = [settings.self_name, *settings.self_aliases]
-    return when.find_requests(line.text, line.at, settings.zone, names)
+    requests = when.find_requests(text, line.at, settings.zone, names)
+    return ([], []) if targets and len(requests) > 1 else (requests, targets)
 
 
-def _text(request: when.Request) -> str:
-    return request.what[: store.LONGEST_TEXT] or sentences.BARE_CALL
+def _awaiting_time(app: App, scope: Scope, line: Line) -> Line | None:
+    """The speaker's last request, if she has just had to ask when."""
+    if not (line_id := app.db.get(_asked_key(scope, actions.asker_of(scope, line)))):
+        return None
+    waiting = inbox.get(app, scope, line_id)
+    return waiting.line if waiting else next(iter(journal.get(app, scope, [line_id])), None)
 
 
-def _asked_before(
-    app: App, scope: Scope, line: Line, text: str, moment: when.Moment
-) -> Promise | None:
-    """People repeat a request that she is slow to answer, and it must ring once."""
-    for promise in store.open_for(app, scope, actions.asker_of(scope, line)):
-        is_same = (promise.text, promise.due, promise.repeat) == (text, moment.at, moment.repeat)
-        if is_same and promise.state == "pending" and promise.created_at < line.at.timestamp():
-            return promise
-    return None
+def _is_unclear(request: when.Request) -> bool:
+    return isinstance(request.when, when.Unclear)
 
 
-def _token(line: Line, number: int) -> str:
-    return f"{line.id}{number}"
-
-
-def _outcome(app: App, scope: Scope, line: Line, number: int, request: when.Request) -> Outcome:
-    if isinstance(request.when, when.Unclear):
-        return Outcome(line, problem=request.when.question)
-    own = Promise.load(app.db, f"{scope}:{_token(line, number)}")
-    if promise := own or _asked_before(app, scope, line, _text(request), request.when):
-        return Outcome(line, promise)
+def _answered(app: App, request: when.Request, asked: Line, answer: Line) -> when.Request:
     try:
-        actions.check_pace(scope, request.when)
-        if not store.room(app, scope, actions.asker_of(scope, line)):
-            raise store.TooMany
-    except BadInput as refusal:
-        return Outcome(line, problem=str(refusal))
-    return Outcome(line, problem="能再说一遍吗？")
+        moment = when.completed(asked.text, answer.text, answer.at, app.settings.zone)
+    except when.Unclear as unclear:
+        return replace(request, when=unclear)
+    return replace(request, when=moment)
+
+
+def _already_held(
+    app: App,
+    change: Change,
+    held: list[Promise],
+    request: when.Request,
+    moment: when.Moment,
+    target: Mention | None,
+) -> Promise | None:
+    """十分钟后再叫我 means the one that just rang. And what is asked for twice rings once."""
+    rung = held[0] if held and store.has_rung(held[0], actions.JUST_FIRED) else None
+    if request.is_again and rung and request.what in rung.text and not (moment.repeat or target):
+        actions.ring_again(app, change, held.pop(0), moment.at)
+        return rung
+    wanted = _text(request.what), moment.at, moment.repeat, target.speaker if target else ""
+    pending = (one for one in held if one.state == "pending")
+    return next(
+        (one for one in pending if (one.text, one.due, one.repeat, one.target) == wanted), None
+    )
+
+
+def _text(deed: str) -> str:
+    return deed[: store.LONGEST_TEXT] or sentences.BARE_CALL
+
+
+def _asked_key(scope: Scope, person: str) -> str:
+    return f"ff:tasks:{scope}:asked:{person}"

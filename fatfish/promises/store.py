@@ -15,11 +15,14 @@ PromiseKind = Literal["reminder", "followup"]
 PromiseState = Literal["pending", "sending", "failed", "sent", "done", "cancelled"]
 Shelf = Literal["all", "open", "closed"]
 
-FIRE = "delivery.remind"
+FIRE, WORD, REZONE = "delivery.remind", "background.wording", "delivery.rezone"
 MOST_OPEN = 200
 LONGEST_TEXT = 500
 RECENTLY_CLOSED = 20
 CLOSED_KEPT = timedelta(days=30)
+RUNG_KEPT, MOST_RUNG = timedelta(hours=12), 3
+# The wait lets the turn that made a promise reword or drop it first.
+WORD_AFTER, WORD_WITHIN = timedelta(seconds=20), timedelta(days=1)
 
 # One index orders a scope's tasks: topics with no time (below zero), then open promises by due
 # time, then closed ones, newest first.
@@ -38,10 +41,21 @@ class Promise(Record, index=True):
     """Where it was asked for."""
     asker: str
     asker_name: str = ""
+    target: str = ""
+    """Whom it calls, if not the asker: another member of the group."""
+    target_name: str = ""
     state: PromiseState = "pending"
     due_at: float = 0
     rule: str = ""
     """How it repeats, as JSON."""
+    zone: str = ""
+    """The zone in which a repeat's next turn was worked out."""
+    words: str = ""
+    """What she will say, one way to a line. The first is next."""
+    worded_as: str = ""
+    """The preset that was asked for them."""
+    warned_year: int = 0
+    """The year for which it has said that it lacks the work-day calendar."""
     created_at: float
     closed_at: float = 0
     line_id: str = ""
@@ -59,6 +73,15 @@ class Promise(Record, index=True):
     @property
     def is_open(self) -> bool:
         return self.state in ("pending", "sending", "failed")
+
+    @property
+    def handle(self) -> str:
+        """The id that a model is shown."""
+        return self.token[-6:]
+
+    @property
+    def called(self) -> str:
+        return self.target or self.asker
 
     @property
     def due(self) -> datetime | None:
@@ -93,12 +116,15 @@ def save(app: App, change: Change, promise: Promise, **fields: str | float) -> N
         if not room(app, promise.scope, promise.asker):
             raise TooMany
         change.require("LINDEX", held, MOST_OPEN - 1, equals=None)
+        if not count(app, promise.scope, "all"):  # the slow context says whether there are any
+            journal.revise(change, promise.scope)
         change.rpush(held, promise.id)
         change.sadd(journal.SCOPES, promise.scope)
         promise.closed_at = 0
     elif was_open and not promise.is_open:
         change.lrem(held, 0, promise.id)
         promise.closed_at = clock.now().timestamp()
+    promise.zone = promise.zone or app.settings.timezone
     promise.put(change)
     place = (
         (promise.due_at or promise.created_at - _FAR)
@@ -108,8 +134,24 @@ def save(app: App, change: Change, promise: Promise, **fields: str | float) -> N
     change.zadd(_index_key(promise.scope), {promise.id: place})
     if wake := promise.wakes_at:
         change.owe(FIRE, promise.id, wake)
+    if due := wants_words(app, promise):
+        change.owe(WORD, promise.id, max(clock.now() + WORD_AFTER, due - WORD_WITHIN))
     if promise.scope.is_owner:
         events.emit(change, "tasks")
+
+
+def wants_words(app: App, promise: Promise) -> datetime | None:
+    """Its due time, if she has yet to word it. One for someone else says who asked instead."""
+    is_worded = promise.target or promise.worded_as == app.settings.persona.preset
+    return promise.due if promise.state == "pending" and not is_worded else None
+
+
+def note_rung(change: Change, promise: Promise) -> None:
+    key = _rung_key(promise.scope, promise.called)
+    change.lrem(key, 0, promise.id)
+    change.lpush(key, promise.id)
+    change.ltrim(key, 0, MOST_RUNG - 1)
+    change.expire(key, RUNG_KEPT)
 
 
 def remove(change: Change, promise: Promise) -> None:
@@ -130,6 +172,23 @@ def open_for(app: App, scope: Scope, asker: str) -> list[Promise]:
     return sorted(found, key=lambda promise: promise.due_at or _FAR)
 
 
+def in_view(app: App, scope: Scope, person: str) -> list[Promise]:
+    """What has lately called the person, the latest first, and then their open promises."""
+    pipe = app.db.pipeline(transaction=False)
+    rung, held = (
+        pipe.lrange(_rung_key(scope, person), 0, -1)
+        .lrange(_open_key(scope, person), 0, -1)
+        .execute()
+    )
+    found = Promise.load_many(app.db, dict.fromkeys([*rung, *held]))
+    shown = (one for one in found if one.is_open or (one.state == "sent" and has_rung(one)))
+    return sorted(shown, key=lambda one: -one.fired_at if has_rung(one) else one.due_at or _FAR)
+
+
+def has_rung(promise: Promise, within: timedelta = RUNG_KEPT) -> bool:
+    return clock.now().timestamp() - promise.fired_at <= within.total_seconds()
+
+
 def listed(app: App, scope: Scope, shelf: Shelf, most: int = -1, skip: int = 0) -> list[Promise]:
     low, high = _SHELVES[shelf]
     return Promise.load_many(app.db, app.db.zrangebyscore(_index_key(scope), low, high, skip, most))
@@ -139,14 +198,12 @@ def count(app: App, scope: Scope, shelf: Shelf) -> int:
     return app.db.zcount(_index_key(scope), *_SHELVES[shelf])
 
 
-def topics(app: App, scope: Scope) -> list[Promise]:
-    """The follow-ups that wait for the next conversation, oldest first."""
-    ids = app.db.zrangebyscore(_index_key(scope), "-inf", 0, 0, MOST_OPEN)
-    return Promise.load_many(app.db, ids)
-
-
 def _index_key(scope: Scope) -> str:
     return f"ff:tasks:{scope}:index"
+
+
+def _rung_key(scope: Scope, person: str) -> str:
+    return f"ff:tasks:{scope}:rung:{person}"
 
 
 def _open_key(scope: Scope, asker: str) -> str:

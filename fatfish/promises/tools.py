@@ -1,5 +1,7 @@
 """The tools `fish_remind`, `fish_followup` and `fish_tasks`."""
 
+import re
+from contextlib import suppress
 from datetime import timedelta
 from typing import Annotated, Literal
 
@@ -7,20 +9,24 @@ from pydantic import Field, StringConstraints
 
 from fatfish.core import inbox
 from fatfish.core.errors import BadInput
-from fatfish.core.line import Line
-from fatfish.core.tools import Arguments, Call, Tool
+from fatfish.core.line import Line, Mention
+from fatfish.core.text import label, plain
+from fatfish.core.tools import Arguments, Call, Tool, never
 from fatfish.language import when
-from fatfish.promises import actions, plain_requests, sentences, store
+from fatfish.promises import actions, outcomes, plain_requests, sentences, store
 from fatfish.promises.store import Promise, PromiseKind
 
 MOST_LISTED = 40
+SAME_TIME_SECONDS = 90
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, max_length=store.LONGEST_TEXT)]
 
 
 class Remind(Arguments):
-    text: Text = Field(min_length=1, description="提醒什么")
-    when: str = Field(description="照抄对方说的时间，如：半小时后、明早8点、每周一9点")
+    text: Text = Field(min_length=1, description="要做的事")
+    when: str = Field("", description="照抄时间的说法，含重复和例外")
+    topic: bool = Field(False, description="是你想回头问起的事")
+    who: str | int = Field("", description="在群里提醒被@的人时，填其号码")
 
 
 class FollowUp(Arguments):
@@ -29,39 +35,35 @@ class FollowUp(Arguments):
 
 
 class Manage(Arguments):
-    action: Literal["list", "done", "cancel", "edit", "snooze", "retry"] = "list"
-    id: str | None = Field(None, description="list 给出的编号")
+    action: Literal["list", "done", "skip", "cancel", "edit", "snooze", "retry"] = "list"
+    id: str | int | None = None
     text: Text | None = None
-    when: str | None = Field(None, description="edit 的新时间")
+    when: str | None = None
     minutes: int = Field(10, ge=1, le=actions.LONGEST_SNOOZE_MINUTES, description="snooze 多久")
 
 
 def _remind(call: Call, asked: Remind) -> str:
+    if asked.topic:
+        return _follow_up(call, FollowUp(topic=asked.text, when=asked.when))
     lines = _messages(call)
-    heard = [
-        (one.promise, one.line)
-        for one in plain_requests.outcomes(call.app, call.scope, lines)
-        if one.promise
-    ]
-    scored = []
-    for promise, line in heard:
-        moment = _moment_or_none(call, asked.when, line)
-        # Once amended, a promise stands for one call: another must repeat it to count as the same.
-        needed = 2 if promise.turn else 0 if plain_requests.names_one_time(lines) else 1
-        if (likeness := plain_requests.same_promise(promise, asked.text, moment)) >= needed:
-            scored.append((likeness, promise, moment))
-    if not scored:
-        return _create(call, "reminder", asked.text, _moment(call, asked.when, call.line))
-    _, promise, moment = max(scored, key=lambda one: one[0])
+    target = _target(lines, str(asked.who))
+    proposed = _proposal(call, lines, asked, target)
+    if proposed is None:
+        return _create(call, "reminder", asked.text, _moment(call, asked.when, asked.text), target)
+    promise, moment = proposed
     adds_repeat = moment and moment.repeat and not promise.rule
-    keeps_time = plain_requests.is_same_time(promise, moment) and not adds_repeat
     promise.turn = call.turn
-    actions.edit(call.app, call.change, promise, asked.text, None if keeps_time else moment)
+    if moment and (adds_repeat or not _is_same_time(promise, moment)):
+        if promise.fired_at and not moment.repeat:  # a snooze does not end a repeat
+            moment = when.Moment(moment.at, promise.repeat)
+        actions.edit(call.app, call.change, promise, asked.text, moment)
+    else:
+        actions.edit(call.app, call.change, promise, asked.text, None)
     return _report(call, promise)
 
 
 def _follow_up(call: Call, asked: FollowUp) -> str:
-    moment = _moment(call, asked.when, call.line) if asked.when else None
+    moment = _moment(call, asked.when) if asked.when else None
     return _create(call, "followup", asked.topic, moment)
 
 
@@ -69,36 +71,118 @@ def _manage(call: Call, asked: Manage) -> str:
     app, change = call.app, call.change
     if asked.action == "list":
         return _listing(call)
-    promise = Promise.load(app.db, f"{call.scope}:{(asked.id or '').strip('[] ')}")
-    if promise is None or promise.scope != call.scope or promise.asker != _asker(call):
-        raise BadInput(f"对方名下没有这个编号。\n{_listing(call)}", "id")
+    promise = _named(call, plain(str(asked.id or "")).strip("[] ").lower())
     promise.turn = call.turn
     match asked.action:
         case "done":
             actions.finish(app, change, promise)
+        case "skip":
+            actions.skip(app, change, promise)
         case "cancel":
             actions.cancel(app, change, promise)
+        case "edit" if not (asked.text or asked.when):
+            raise BadInput("edit 要给出新的 text 或 when", "when")
         case "edit":
-            moment = _moment(call, asked.when, call.line) if asked.when else None
+            moment = _moment(call, asked.when, of=promise) if asked.when else None
             actions.edit(app, change, promise, asked.text, moment)
+        case "snooze" if asked.when:
+            actions.ring_again(app, change, promise, _snooze_time(call, promise, asked.when).at)
         case "snooze":
             actions.snooze(app, change, promise, timedelta(minutes=asked.minutes))
         case "retry":
             actions.retry(app, change, promise)
+    if asked.action == "snooze" or (asked.action == "edit" and asked.when):
+        outcomes.add(change, call.scope, call.line, promise)
     return _report(call, promise)
 
 
-def _create(call: Call, kind: PromiseKind, text: str, moment: when.Moment | None) -> str:
-    for promise in store.open_for(call.app, call.scope, _asker(call)):
-        same_time = plain_requests.is_same_time(promise, moment) if moment else not promise.due_at
-        same_pace = bool(promise.rule) == bool(moment and moment.repeat)
-        if same_time and same_pace and (promise.text, promise.state) == (text, "pending"):
-            store.save(call.app, call.change, promise, turn=call.turn)
-            return _report(call, promise)
-    made = actions.create(
-        call.app, call.change, call.scope, call.line, text, moment, kind=kind, turn=call.turn
-    )
-    return _report(call, made)
+def _snooze_time(call: Call, promise: Promise, phrase: str) -> when.Moment:
+    """推迟半小时 counts from the time to come, or from now if it has rung."""
+    since = promise.due if promise.due and actions.is_to_come(promise) else call.line.at
+    try:
+        return when.revise(phrase, when.Moment(since, None), call.line.at, call.app.settings.zone)
+    except when.Unclear as unclear:
+        raise _ask(unclear) from None
+
+
+def _proposal(
+    call: Call, lines: list[Line], asked: Remind, target: Mention | None
+) -> tuple[Promise, when.Moment | None] | None:
+    """What this turn has stored already, if the call is about that, with the call's time."""
+    # A message that the rule has read holds nothing else, but its neighbours may.
+    unread = (one for one in lines if not plain_requests.may_ask(call.app, call.scope, one))
+    could_be_another = any(when.count_times(line.text) for line in unread)
+    scored = []
+    for one in outcomes.of(call.app, call.scope, lines):
+        promise, moment = one.promise, None
+        could_be_another |= promise is None
+        if not promise or promise.state in ("cancelled", "done") or promise.kind != "reminder":
+            continue
+        with suppress(when.Unclear):
+            moment = when.parse(asked.when, one.line.at, call.app.settings.zone, asked.text)
+        likeness = _is_same_time(promise, moment) + bool(_pairs(asked.text) & _pairs(promise.text))
+        if target is None or target.speaker == promise.target:
+            scored.append((likeness, promise, moment))
+    # Once a call has had it, another must repeat both the time and the deed to count as the same.
+    alike = [
+        one for one in scored if one[0] >= (2 if one[1].turn == call.turn else could_be_another)
+    ]
+    return max(alike, key=lambda one: one[0])[1:] if alike else None
+
+
+def _create(
+    call: Call,
+    kind: PromiseKind,
+    text: str,
+    moment: when.Moment | None,
+    target: Mention | None = None,
+) -> str:
+    app, change, scope = call.app, call.change, call.scope
+    wanted = text, "pending", bool(moment and moment.repeat), target.speaker if target else ""
+    for promise in store.open_for(app, scope, _asker(call)):
+        same_time = _is_same_time(promise, moment) if moment else not promise.due_at
+        if (
+            same_time
+            and (promise.text, promise.state, bool(promise.rule), promise.target) == wanted
+        ):
+            store.save(app, change, promise, turn=call.turn)
+            break
+    else:
+        promise = actions.create(
+            app, change, scope, call.line, text, moment, kind=kind, turn=call.turn, target=target
+        )
+    plain_requests.settle(change, scope, call.line)
+    outcomes.add(change, scope, call.line, promise)
+    return _report(call, promise)
+
+
+def _named(call: Call, name: str) -> Promise:
+    """One of the actor's own, by its id. With none, the one that just rang, or the only one."""
+    app, actor = call.app, _asker(call)
+    found = store.in_view(app, call.scope, actor)
+    if name:
+        whole = Promise.load(app.db, f"{call.scope}:{name}")
+        closed = store.listed(app, call.scope, "closed", store.RECENTLY_CLOSED)
+        alike = {one.id: one for one in (*found, *closed) if one.handle == name}
+        found = [whole] if whole and whole.scope == call.scope else list(alike.values())
+        found = [one for one in found if actor in (one.asker, one.target)]
+    elif found and store.has_rung(found[0], actions.JUST_FIRED):
+        found = found[:1]
+    if len(found) != 1:
+        raise BadInput(f"对方名下没有这个编号。\n{_listing(call)}", "id")
+    return found[0]
+
+
+def _target(lines: list[Line], who: str) -> Mention | None:
+    """Only someone whom the actor has really @-ed."""
+    if not (who := plain(who)) or who == lines[-1].speaker.partition(":")[2]:
+        return None
+    for one in (one for line in lines for one in line.mentions):
+        if one.speaker.partition(":")[2] in re.findall(r"\d+", who) or label(
+            one.name
+        ) == who.lstrip("@"):
+            return one
+    raise BadInput("只能提醒对方本人，或对方在这条消息里 @ 到的人", "who")
 
 
 def _messages(call: Call) -> list[Line]:
@@ -109,18 +193,26 @@ def _messages(call: Call) -> list[Line]:
     return [*(line for line in theirs if (line.at, line.id) < (acted.at, acted.id)), acted]
 
 
-def _moment(call: Call, phrase: str, line: Line) -> when.Moment:
+def _moment(call: Call, phrase: str, deed: str = "", of: Promise | None = None) -> when.Moment:
     try:
-        return when.parse(phrase, line.at, call.app.settings.zone)
+        if of:
+            return actions.new_time(call.app, of, phrase, call.line.at)
+        return when.parse(phrase, call.line.at, call.app.settings.zone, deed)
     except when.Unclear as unclear:
-        raise BadInput(f"时间不清楚，别猜，问问对方：{unclear.question}", "when") from None
+        raise _ask(unclear) from None
 
 
-def _moment_or_none(call: Call, phrase: str, line: Line) -> when.Moment | None:
-    try:
-        return _moment(call, phrase, line)
-    except BadInput:
-        return None
+def _ask(unclear: when.Unclear) -> BadInput:
+    return BadInput(f"时间不清楚，别猜，问问对方：{unclear.question}", "when")
+
+
+def _is_same_time(promise: Promise, moment: when.Moment | None) -> bool:
+    return moment is not None and abs(moment.at.timestamp() - promise.due_at) <= SAME_TIME_SECONDS
+
+
+def _pairs(text: str) -> set[str]:
+    words = re.sub(r"\W|提醒|记得|[我你]", "", text.casefold())
+    return {words[at : at + 2] for at in range(max(len(words) - 1, 1))}
 
 
 def _asker(call: Call) -> str:
@@ -128,20 +220,19 @@ def _asker(call: Call) -> str:
 
 
 def _report(call: Call, promise: Promise) -> str:
-    return f"[{promise.token}] {sentences.entry(promise, call.app.settings.zone)}"
+    zone = call.app.settings.zone
+    report = sentences.for_model(promise, zone)
+    if promise.due and (repeat := promise.repeat) and not repeat.falls_on(promise.due, zone):
+        report += "\n只挪了这一次，以后照旧。"
+    return report
 
 
 def _listing(call: Call) -> str:
-    """Open promises, and the last ones fired, which may yet be snoozed."""
-    held = store.open_for(call.app, call.scope, _asker(call))
-    closed = store.listed(call.app, call.scope, "closed", store.RECENTLY_CLOSED)
-    fired = [
-        promise for promise in closed if promise.asker == _asker(call) and promise.state == "sent"
-    ]
-    lines = [_report(call, promise) for promise in (*held[:MOST_LISTED], *fired[:3])]
-    if len(held) > MOST_LISTED:
-        lines.append(f"还有 {len(held) - MOST_LISTED} 件更晚的。")
-    return "\n".join(lines) or "没有待办的提醒。"
+    held = store.in_view(call.app, call.scope, _asker(call))
+    return (
+        "\n".join(sentences.listing(held, call.app.settings.zone, MOST_LISTED))
+        or "没有待办的提醒。"
+    )
 
 
 TOOLS = (
@@ -150,9 +241,17 @@ TOOLS = (
         "定一个提醒，可以重复。定好后说出具体时间。改已有的用 fish_tasks。",
         Remind,
         _remind,
+        chat_arguments=("text", "when", "topic"),
+        chat_description="定提醒，定好后说出几点",
     ),
-    Tool("fish_followup", "记下一个以后要接着聊的话题。", FollowUp, _follow_up),
+    Tool("fish_followup", "记下一个以后要接着聊的话题。", FollowUp, _follow_up, offered=never),
     Tool(
-        "fish_tasks", "查看或改动对方的提醒和话题。done 对重复提醒只算今天这次。", Manage, _manage
+        "fish_tasks",
+        "查看或改动对方的提醒和话题。id 是 list 给出的编号，不填就是刚响过的那条。"
+        "edit 的 when 只写要改的部分。重复的提醒：done 只算这一次，skip 跳过下一次。",
+        Manage,
+        _manage,
+        chat_arguments=("action", "id", "text", "when"),
+        chat_description="改已有的提醒",
     ),
 )

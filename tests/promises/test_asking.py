@@ -1,5 +1,7 @@
 """Asking for a reminder in chat, with a model that helps, forgets, lies or is away."""
 
+import re
+
 import pytest
 
 from fatfish.promises import store
@@ -13,6 +15,10 @@ def stored(world, scope="person:owner"):
     return [(task["text"], task["dueAt"] and task["dueAt"][5:16]) for task in items]
 
 
+def shown_id(world, text):
+    return re.findall(rf"\[(\w+)\] 「{text}」", world.model.last_prompt)[-1]
+
+
 def tool_result(world):
     return world.model.chats[-1]["messages"][-1]["content"]
 
@@ -23,23 +29,76 @@ def test_a_plain_request_is_kept_when_the_model_forgets_the_tool(world):
     reply = "".join(world.qq("半小时后提醒我关火"))
 
     assert "2026年3月10日 周二 14:30" in reply
-    assert "已经自动记下" in world.model.last_prompt
+    assert "先记下了" in world.model.last_prompt
     world.wait(minutes=29, seconds=59)
     assert "到点" not in world.bridge.texts()[-1]
     world.wait(hours=30)
     assert world.bridge.texts().count("⏰ 到点啦：关火") == 1
 
 
-def test_a_reply_that_states_the_time_is_left_alone(world):
-    world.model.answers.append("好，3月10日 14:30 叫你关火")
+@pytest.mark.parametrize(
+    ("asked", "reply", "gets_receipt"),
+    [
+        ("半小时后提醒我关火", "好，3月10日 14:30 叫你关火", False),
+        ("半小时后提醒我关火", "好嘞，半小时后喊你", False),
+        ("明早7点半叫我", "今天辛苦啦，明早七点半叫你", False),
+        ("每天8点提醒我吃药", "以后每天早上八点盯着你", False),
+        ("每两小时提醒我喝水", "每隔两小时催你一次", False),
+        ("明早7点半叫我", "好呀", True),
+        ("明早7点半叫我", "明早八点叫你", True),
+        ("明早7点半叫我", "明晚七点半叫你", True),
+        ("明早7点半叫我", "后天是吧，七点半叫你", True),
+        ("明早7点半叫我", "每天七点半叫你", True),
+        ("每天8点提醒我吃药", "明早八点叫你", True),
+    ],
+)
+def test_a_receipt_follows_only_if_she_gave_no_time_or_a_wrong_one(
+    world, asked, reply, gets_receipt
+):
+    world.model.answers.append(reply)
 
-    assert world.chat("半小时后提醒我关火") == "好，3月10日 14:30 叫你关火"
+    hers, *receipts = world.qq(asked)
+
+    assert hers == reply
+    assert [text[:3] for text in receipts] == ["记下啦"] * gets_receipt
+
+
+def test_neither_a_receipt_nor_an_id_stands_as_her_speech(world):
+    def read_out_the_id(request):
+        return f"记好了 [{shown_id(world, '关火')}]"
+
+    world.model.script = read_out_the_id
+    hers, receipt = world.qq("半小时后提醒我关火")
+    world.qq("谢啦")
+
+    assert (hers, receipt[:3]) == ("记好了", "记下啦")
+    messages = world.model.chats[-1]["messages"]
+    assert [one["content"] for one in messages if one["role"] == "assistant"] == ["记好了"]
+
+
+def test_the_model_can_drop_what_the_rule_proposed(world):
+    world.model.script = lambda request: (
+        "不叫你"
+        if request["messages"][-1]["role"] == "tool"
+        else calls("fish_tasks", action="cancel", id=shown_id(world, "起床"))
+    )
+
+    assert world.qq("每天早上六点叫我起床") == ["不叫你"]
+    assert stored(world) == []
+
+
+def test_sarcasm_sets_nothing_and_her_refusal_stands_alone(world):
+    world.model.answers.append("不叫你")
+
+    assert world.qq("每天早上六点叫我起床得了呗") == ["不叫你"]
+    assert stored(world) == []
 
 
 def test_half_past_midnight_asks_for_the_coming_morning(world):
     world.jump("2026-03-11 00:30")
+    world.model.answers.append("好")
 
-    assert "3月11日 周三 08:00" in world.chat("早上8点叫我")
+    assert "3月11日 周三 08:00" in world.qq("早上8点叫我")[-1]
     assert stored(world) == [("叫你一声", "03-11T08:00")]
 
 
@@ -85,10 +144,11 @@ def test_the_tool_amends_a_request_from_earlier_in_the_turn(world):
     assert stored(world) == [("关火", "03-10T14:30")]
 
 
-def test_a_second_wish_in_the_message_does_not_overwrite_the_first(world):
+def test_a_second_wish_in_the_turn_does_not_overwrite_the_first(world):
     world.model.answers.append(calls("fish_remind", text="开会", when="明天9点"))
 
-    world.qq("半小时后提醒我关火。还有明天9点的会可别让我错过")
+    world.emit(world.bridge.event("半小时后提醒我关火"))
+    world.qq("还有明天9点的会可别让我错过")
 
     assert [due for _, due in stored(world)] == ["03-10T14:30", "03-11T09:00"]
 
@@ -113,7 +173,7 @@ def test_with_no_model_a_fixed_sentence_confirms_and_the_reminder_fires_once(wor
     world.model.failure = None
     world.model.answers.append(calls("fish_remind", text="交房租", when="三分钟后"))
     world.wait(minutes=5)
-    assert "已经提醒过" in tool_result(world)
+    assert "前响过" in tool_result(world)
     assert [
         text[:3] for text in world.bridge.texts() if "「交房租」" in text or "到点" in text
     ] == [
@@ -137,8 +197,8 @@ def test_an_unclear_or_past_time_gets_a_question_and_no_false_promise(world, tex
 
     reply = "".join(world.qq(text))
 
+    assert "还没记上" in reply
     assert "？" in reply
-    assert "记下啦" not in reply
     assert stored(world) == []
 
 
@@ -154,26 +214,51 @@ def test_the_tool_refuses_an_unclear_time(world):
 def test_a_promise_with_nothing_stored_is_taken_back(world):
     world.model.answers.append("记下啦，到时候提醒你")
 
-    assert "还没记上" in world.chat("明天的房租可别让我忘了")
+    assert "还没记上" in world.qq("明天的房租可别让我忘了")[-1]
 
 
-@pytest.mark.parametrize("uses_the_tool", [True, False])
-def test_agreeing_to_a_time_given_afterwards_counts_only_if_it_was_stored(world, uses_the_tool):
-    world.chat("提醒我买菜")
-    if uses_the_tool:
-        world.model.answers.append(calls("fish_remind", text="买菜", when="五点"))
-    world.model.answers.append("记下啦")
+@pytest.mark.parametrize("manner", ["uses the tool", "only chats", "is away"])
+@pytest.mark.parametrize(
+    ("asked", "answer", "expected"),
+    [
+        ("提醒我买菜", "五点吧", ("买菜", "03-10T17:00")),
+        ("下周提醒我买菜", "周三", ("买菜", "03-18T09:00")),
+        ("明天6点提醒我买菜", "晚上", ("买菜", "03-11T18:00")),
+    ],
+)
+def test_the_answer_to_her_question_completes_the_request(world, manner, asked, answer, expected):
+    world.model.failure = 500 if manner == "is away" else None
+    world.qq(asked)
+    if manner == "uses the tool":
+        world.model.answers.append(calls("fish_remind", text="买菜", when=f"2026-{expected[1]}"))
+    world.model.answers.append("好")
 
-    reply = world.chat("五点吧")
+    world.qq(answer)
+    world.wait(seconds=5)
 
-    assert ("17:00" in reply, "还没记上" in reply) == (uses_the_tool, not uses_the_tool)
+    assert expected[1][-5:] in world.bridge.texts()[-1]
+    assert stored(world) == [expected]
+
+
+def test_a_time_that_answers_nothing_stores_nothing(world):
+    world.qq("半小时后提醒我关火")
+
+    assert world.qq("五点吧") == ["收到：五点吧"]
+    assert len(stored(world)) == 1
+
+
+def test_a_promise_of_an_hour_that_is_not_stored_is_taken_back(world):
+    world.post("/tasks", text="吃药", when="每天7点半")
+    world.model.answers.append("好，以后八点叫你")
+
+    assert "还没记上" in world.qq("改到八点")[-1]
 
 
 def test_speaking_of_a_stored_reminder_is_no_false_promise(world):
     world.post("/tasks", text="交房租", when="明天")
     world.model.answers.append("放心，到时候提醒你")
 
-    assert world.chat("你明天会提醒我吗") == "放心，到时候提醒你"
+    assert world.qq("你明天会提醒我吗") == ["放心，到时候提醒你"]
 
 
 def test_in_a_group_it_fires_there_and_names_the_asker(world):
@@ -210,7 +295,7 @@ def test_a_fired_reminder_can_be_found_and_snoozed_in_chat(world):
 
     world.qq("等会儿吧")
 
-    assert token in world.model.chats[-2]["messages"][-1]["content"]
+    assert token[-6:] in world.model.chats[-2]["messages"][-1]["content"]
     assert stored(world) == [("吃药", "03-10T14:07")]
 
 
@@ -252,13 +337,15 @@ def test_a_topic_with_a_time_comes_up_then(world):
 
     world.wait(hours=6, seconds=1)
 
-    assert "接着聊「面试」" in world.bridge.texts()[-1]
+    assert world.bridge.texts()[-1] == "之前说好要接着聊的，现在有空说说吗？"
+    world.qq("聊啥来着")
+    assert "话题「面试」" in world.model.last_prompt
 
 
 def test_asking_twice_rings_once(world):
     for _ in range(2):
-        [reply] = world.qq("明早8点提醒我带伞")
-        assert "08:00" in reply
+        world.model.answers.append("好")
+        assert "08:00" in world.qq("明早8点提醒我带伞")[-1]
         world.wait(minutes=1)
     world.wait(days=1)
 
@@ -266,7 +353,8 @@ def test_asking_twice_rings_once(world):
 
 
 def test_a_repeat_stops_on_its_last_day(world):
-    [reply] = world.qq("每天8点提醒我吃药，直到周四")
+    world.model.answers.append("好")
+    reply = world.qq("每天8点提醒我吃药，直到周四")[-1]
     world.wait(days=5)
 
     assert "到3月12日" in reply
@@ -279,6 +367,6 @@ def test_she_says_it_is_cancelled_only_if_it_is(world, uses_the_tool):
     cancel = [calls("fish_tasks", action="cancel", id=token)] * uses_the_tool
     world.model.answers.extend([*cancel, "好，取消啦"])
 
-    [reply] = world.qq("不用提醒我关火了")
+    reply = "".join(world.qq("不用提醒我关火了"))
 
     assert ("还没取消" in reply) != uses_the_tool

@@ -1,6 +1,7 @@
 """A task's life after it is stored."""
 
-from datetime import timedelta
+import json
+from datetime import datetime
 
 import pytest
 
@@ -8,7 +9,9 @@ from fatfish.core import clock
 from fatfish.core.erasure import Erasure
 from fatfish.core.scope import OWNER
 from fatfish.promises import actions, store
+from tests.support.model import calls as tool_call
 from tests.support.net import free_port
+from tests.support.world import beijing
 
 CALL = "⏰ 到点啦：吃药"
 
@@ -182,15 +185,88 @@ def test_a_repeat_that_runs_out_is_closed_and_later_leaves_nothing_behind(world)
     assert world.app.db.keys("ff:task*") == []
 
 
-def test_a_true_delete_takes_tasks_that_hold_the_text_or_came_from_the_message(world):
-    remind(world, text="给周宁打电话")
-    line = world.post("/chat", text="十分钟后提醒我删照片")["id"]
-    kept = remind(world)
+def test_a_true_delete_takes_only_the_tasks_that_were_chosen(world):
+    chosen, kept = remind(world, text="给周宁打电话"), remind(world)
 
-    actions.forget(
-        world.app, Erasure(OWNER, frozenset([line]), ("周宁",), clock.now() - timedelta(1))
+    erasure = Erasure(
+        OWNER, line_ids=frozenset(), texts=(), since=clock.now(), item_ids=frozenset([chosen])
     )
+    actions.forget(world.app, erasure)
 
     assert [task["id"] for task in world.get("/tasks")["items"]] == [kept]
     world.wait(minutes=11)
     assert calls(world) == [CALL]
+
+
+@pytest.mark.parametrize(
+    ("zone", "due"),
+    [("Europe/London", "2026-03-10T08:00:00Z"), ("Asia/Tokyo", "2026-03-11T08:00:00+09:00")],
+)
+def test_a_repeat_follows_a_change_of_zone_and_a_single_moment_stays(world, zone, due):
+    daily, once = remind(world, "每天8点"), remind(world, "半小时后")
+
+    world.configure(timezone=zone)
+    world.work()
+
+    assert datetime.fromisoformat(view(world, daily)["dueAt"]) == datetime.fromisoformat(due)
+    assert datetime.fromisoformat(view(world, once)["dueAt"]) == beijing("2026-03-10 14:30")
+
+
+def test_a_repeat_that_has_rung_today_does_not_ring_again_further_west(world):
+    task = remind(world, "每天15点")
+    world.wait(hours=2)
+
+    world.configure(timezone="Europe/London")
+    world.work()
+
+    assert view(world, task)["dueAt"][:16] == "2026-03-11T15:00"
+
+
+def test_past_the_known_calendar_she_says_so_once_and_rests_at_the_spring_festival(world):
+    world.jump("2080-01-17 12:00")
+    task = remind(world, "工作日8点")
+    assert view(world, task)["yearWithoutCalendar"] == 2080
+
+    world.wait(days=7)  # Thursday and Friday; the festival runs from Sunday to Wednesday
+
+    assert len(calls(world)) == 2
+    assert sum("2080 年的调休" in text for text in world.bridge.texts()) == 1
+
+
+def words(*lines):
+    return json.dumps({"lines": lines})
+
+
+def test_it_rings_in_her_own_words_though_the_model_has_gone(world):
+    world.model.background_answers.append(
+        words("快给你妈打电话啦", "喂，给你妈打电话", "该联系家里了")
+    )
+    remind(world, "每天15点", "给我妈打电话")
+    world.wait(minutes=1)
+    world.model.failure = 500
+
+    world.wait(days=2, hours=1)
+
+    assert world.bridge.texts() == ["快给你妈打电话啦", "喂，给你妈打电话", "快给你妈打电话啦"]
+
+
+def test_words_for_a_deed_that_has_changed_are_not_used(world):
+    world.model.background_answers.append(words("吃糖啦"))
+    task = remind(world, text="吃糖")
+    world.wait(minutes=1)
+
+    world.api.patch(f"/tasks/{task}", json={"text": "吃药"})
+    world.wait(minutes=10)
+
+    assert world.bridge.texts() == [CALL]
+
+
+def test_a_follow_up_asks_in_her_words_and_never_reads_out_her_note(world):
+    note = "问问面试结果，对方很紧张，别给压力"
+    world.model.background_answers.append(words(note, "面试怎么样呀？"))
+    world.model.answers.append(tool_call("fish_remind", text=note, when="今晚8点", topic=True))
+
+    assert len(world.qq("下午去面试")) == 1
+    world.wait(hours=7)
+
+    assert world.bridge.texts()[1:] == ["面试怎么样呀？"]

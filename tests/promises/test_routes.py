@@ -68,3 +68,22 @@ def test_when_takes_an_offset_whose_plus_was_not_escaped(world):
     response = world.api.get("/when?text=半小时后&now=2026-03-11T14:20:00+09:00")
 
     assert response.json["at"] == "2026-03-11T13:50:00+08:00"
+
+
+@pytest.mark.parametrize(
+    "sentence", ["明晚八点给绿萝浇水", "明晚八点提醒我给绿萝浇水", "给绿萝浇水，明晚八点"]
+)
+def test_a_whole_sentence_gives_the_deed_and_the_time(world, sentence):
+    task = world.post("/tasks", text=sentence)
+
+    assert (task["text"], task["dueAt"][8:16]) == ("给绿萝浇水", "11T20:00")
+
+
+def test_a_new_hour_keeps_the_repeat_as_its_preview_says(world):
+    task = world.post("/tasks", text="吃药", when="每天7点半")["id"]
+
+    preview = world.get("/when", text="早上9点", task=task)
+    edited = world.api.patch(f"/tasks/{task}", json={"when": "早上9点"}).json
+
+    assert (edited["dueAt"], edited["repeat"]) == ("2026-03-11T09:00:00+08:00", "每天")
+    assert (preview["at"], preview["repeat"]) == (edited["dueAt"], edited["repeat"])

@@ -40,6 +40,9 @@ def parse(text, now=WEDNESDAY):
         ("明天中午", "2026-04-09 12:00"),
         ("明天下午", "2026-04-09 15:00"),
         ("明天晚上", "2026-04-09 20:00"),
+        ("明天的明天", "2026-04-10 09:00"),
+        ("后天的前天的明天下午", "2026-04-09 15:00"),
+        ("下周的下周三", "2026-04-22 09:00"),
         ("周二十一点", "2026-04-14 11:00"),
         ("提醒我一下周五交报告", "2026-04-10 09:00"),
         ("下个月第一个工作日", "2026-05-06 09:00"),
@@ -106,7 +109,9 @@ def test_from_four_in_the_morning_tomorrow_is_the_next_date():
         ("饭后半小时提醒我吃药", Reason.VAGUE),
         ("下周一起吃饭", Reason.NO_DAY),
         ("明天出差，晚上提醒我收拾行李", Reason.NO_DAY),
-        ("每天8点，周末除外", Reason.NO_DAY),
+        ("每天8点，除了下雨天", Reason.NO_DAY),
+        ("工作日每小时", Reason.NO_SPAN),
+        ("每天8点，除了8点", Reason.IMPOSSIBLE),
         ("国庆节后", Reason.NO_DAY),
         ("生日那天早上8点", Reason.NO_DAY),
         ("今天", Reason.NO_HOUR),
@@ -183,8 +188,10 @@ def test_work_days_follow_the_official_calendar():
     assert not when.is_workday(date(2027, 2, 11))
 
 
-def test_a_year_without_an_official_calendar_has_plain_weekdays():
-    assert when.is_workday(date(2080, 10, 1))
+def test_a_year_without_an_official_calendar_has_plain_weekdays_and_the_holidays_set_by_law():
+    assert (when.has_calendar(2026), when.has_calendar(2080)) == (True, False)
+    assert when.is_workday(date(2080, 10, 4))
+    assert not when.is_workday(date(2080, 10, 1))
     assert not when.is_workday(date(2080, 10, 5))
     assert not when.is_workday(date(2026, 10, 1))
 
@@ -230,7 +237,7 @@ def test_a_repeat_keeps_the_end_that_was_said(text, first, last):
 @pytest.mark.parametrize(
     "text",
     [
-        *("每半小时提醒我喝水直到6点", "每天8点直到下个月", "每天8点直到昨天", "每天三次"),
+        *("每天8点直到下个月", "每天8点直到昨天", "每天三次"),
         *("明天下午4开会", "明天0830", "9 tomorrow evening", "每小时整点"),
         *("国庆后第一个工作日", "五一假期最后一天", "下个月第二周的周三"),
     ],
@@ -254,3 +261,83 @@ def test_words_that_were_not_understood_get_a_question_and_no_default(text):
 )
 def test_the_words_around_an_hour_do_not_move_it(text, expected):
     assert parse(text).at == at(f"2026-{expected}")
+
+
+def turns(moment, count):
+    found = [moment.at]
+    while (
+        len(found) < count and moment.repeat and (at := moment.repeat.next_after(found[-1], ZONE))
+    ):
+        found.append(at)
+    return " ".join(f"{one.astimezone(ZONE):%d/%H:%M}" for one in found)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("每天早上八点提醒我吃药，周末不用", "09/08:00 10/08:00 13/08:00 14/08:00"),
+        ("除了周四每天7点叫我", "10/07:00 11/07:00 12/07:00 13/07:00"),
+        ("除了周四和周六，7点叫我", "10/07:00 12/07:00 13/07:00 14/07:00"),
+        ("每天除周五外早上7点", "09/07:00 11/07:00 12/07:00 13/07:00"),
+        ("工作日8点，每周五除外", "09/08:00 13/08:00 14/08:00 15/08:00"),
+        ("每天8点，明天不用", "10/08:00 11/08:00 12/08:00 13/08:00"),
+        ("每天8点，10号到12号除外", "09/08:00 13/08:00 14/08:00 15/08:00"),
+        ("每周五8点，下周不用", "10/08:00 24/08:00 01/08:00 08/08:00"),
+        ("every day at 8am except saturday", "09/08:00 10/08:00 12/08:00 13/08:00"),
+        ("每天8点提醒我周末不用加班", "09/08:00 10/08:00 11/08:00 12/08:00"),
+        ("每12小时，明天不用", "10/02:20 10/14:20 11/02:20 11/14:20"),
+        ("每天9点到16点每小时提醒我喝水", "08/15:00 08/16:00 09/09:00 09/10:00"),
+        ("工作日上午9点到下午6点每隔四小时", "08/17:00 09/09:00 09/13:00 09/17:00"),
+        ("每三小时提醒我喝水，9:00-18:00", "08/15:00 08/18:00 09/09:00 09/12:00"),
+        ("每天9到18点每3小时，12点除外", "08/15:00 08/18:00 09/09:00 09/15:00"),
+        ("每天晚上11点到凌晨1点每小时", "08/23:00 09/00:00 09/01:00 09/23:00"),
+        ("明天9点到11点每小时", "09/09:00 09/10:00 09/11:00"),
+        ("从4点开始每小时提醒我，直到6点", "08/16:00 08/17:00 08/18:00"),
+        ("每半小时提醒我喝水直到4点", "08/14:50 08/15:20 08/15:50"),
+    ],
+)
+def test_a_repeat_keeps_its_exceptions_and_its_hours(text, expected):
+    moment = parse(text)
+    stored = when.Repeat.model_validate_json(moment.repeat.model_dump_json(exclude_defaults=True))
+
+    assert turns(when.Moment(moment.at, stored), 4) == expected
+
+
+def test_a_repeat_says_its_exceptions_and_its_hours():
+    repeat = parse("每天9点到18点每小时，12点到14点除外，周末不用").repeat
+
+    assert repeat.spoken() == "每天 09:00到11:00、14:00到18:00 每1小时（周六、日除外）"
+
+
+@pytest.mark.parametrize(
+    ("was", "change", "expected"),
+    [
+        ("每天7点半", "改到八点", "09/08:00 10/08:00 11/08:00"),
+        ("每天7点半", "晚上八点", "08/20:00 09/20:00 10/20:00"),
+        ("每天7点半", "周五不用", "09/07:30 11/07:30 12/07:30"),
+        ("每天7点半", "工作日", "09/07:30 10/07:30 13/07:30"),
+        ("每天7点半", "明天九点", "09/09:00 10/07:30 11/07:30"),
+        ("每天7点半", "明天七点", "09/07:00 10/07:30 11/07:30"),
+        ("每天7点半", "提前半小时", "09/07:00 10/07:30 11/07:30"),
+        ("每天7点半", "十分钟后", "08/14:30 09/07:30 10/07:30"),
+        ("每天7点半，周五除外", "八点", "09/08:00 11/08:00 12/08:00"),
+        ("每天8点和20点", "晚上九点", "08/21:00 09/08:00 09/21:00"),
+        ("每天8点", "9点和21点", "08/21:00 09/09:00 09/21:00"),
+        ("每两周周五8点", "九点", "10/09:00 24/09:00 08/09:00"),
+        ("从周六开始每天8点", "九点", "11/09:00 12/09:00 13/09:00"),
+        ("每周一7点", "周四", "09/07:00 16/07:00 23/07:00"),
+        ("周五晚上7点", "八点", "10/20:00"),
+        ("周五晚上7点", "周六", "11/19:00"),
+        ("周五晚上7点", "推迟半小时", "10/19:30"),
+        ("周五晚上7点", "每天", "08/19:00 09/19:00 10/19:00"),
+    ],
+)
+def test_a_new_time_keeps_what_it_leaves_unsaid(was, change, expected):
+    assert turns(when.revise(change, parse(was), at(WEDNESDAY), ZONE), 3) == expected
+
+
+def test_moving_a_later_turn_gets_a_question_rather_than_losing_those_before_it():
+    with pytest.raises(when.Unclear) as raised:
+        when.revise("周六九点", parse("每天7点半"), at(WEDNESDAY), ZONE)
+
+    assert raised.value.reason is Reason.NOT_NEXT

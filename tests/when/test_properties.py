@@ -17,6 +17,7 @@ WORDS = (
     "上 凌晨 中午 点 分 "
     "秒 半 刻 差 小时 分钟 一 二 三 十 两 几 零 百 0 1 5 12 24 31 99 2030 999999 : - / . ， 到 和 "
     "或 的 农历 闰 腊 "
+    "除了 除外 不用 直到 每小时 推迟 "
     "春节 清明 工作日 第 最后 提前 连续 从 开始 提醒我 叫我 北京时间 这个时候 at in pm every tomor"
     "row ² ٣"
 )
@@ -44,6 +45,11 @@ def test_any_text_gets_a_future_time_or_a_question(text, now, zone):
     with suppress(when.Unclear):
         assert when.past_day(text, now, zone) <= now.astimezone(zone).date()
     assert len(when.find_requests(text, now, zone)) <= text.count("我")
+    for was in ("每天8点和20点", "每2小时", "后天"):
+        old = when.parse(was, now, zone)
+        when.states(text, old, now, zone)
+        with suppress(when.Unclear):
+            assert when.revise(text, old, now, zone).at > now
     assert bool(when.make_absolute(text, now, zone)) == bool(text)
 
 

@@ -1,10 +1,12 @@
 from datetime import datetime
+from pathlib import Path
 from zoneinfo import ZoneInfo
 
 import pytest
 
 from fatfish.language import when
 
+SETS = Path(__file__).parents[2] / "bench" / "asking"
 ZONE = ZoneInfo("Asia/Shanghai")
 
 
@@ -35,8 +37,15 @@ def read(text):
         ("明天8点叫我，一定要叫我", "", "09 08:00"),
         ("8点提醒我了解行情", "了解行情", "08 20:00"),
         ("下午三点提醒开会", "开会", "08 15:00"),
-        ("半小时后提醒我关火。对了今天吃什么？", "关火", "08 14:50"),
         ("我要睡了，明天7点叫我", "起床", "09 07:00"),
+        ("10点提醒我去酒吧", "去酒吧", "08 22:00"),
+        ("3点提醒我把会改到5点", "把会改到5点", "08 15:00"),
+        ("3点提醒我把会推迟半小时", "把会推迟半小时", "08 15:00"),
+        ("三点的会推迟半小时，到时候提醒我", "会", "08 15:30"),
+        ("6点提醒我：\n1. 取件\n2. 买盐", "1. 取件\n2. 买盐", "08 18:00"),
+        ("每天8点提醒我吃药，周末不用叫我", "吃药", "09 08:00"),
+        ("定个闹钟，明早七点叫我", "", "09 07:00"),
+        ("我睡一会 半小时后叫我", "起床", "08 14:50"),
         ("Remind me in 10 minutes to stretch", "stretch", "08 14:30"),
     ],
 )
@@ -60,6 +69,8 @@ def test_a_request_without_a_usable_time_carries_its_question(text):
     "text",
     [
         "明天8点不用叫我",
+        "半小时后提醒我关火。对了今天吃什么？",
+        "八点叫我，八点不用了",
         "手机每天八点都会提醒我吃药",
         "每天催我交稿真烦",
         "今天下午叫我去办公室谈话了",
@@ -95,5 +106,22 @@ def test_a_request_without_a_usable_time_carries_its_question(text):
         "我定了明早7点的闹钟",
     ],
 )
-def test_talk_about_reminders_is_not_a_request(text):
+def test_what_is_not_wholly_a_request_is_left_to_the_model(text):
     assert requests(text) == []
+
+
+def test_nothing_that_only_resembles_a_request_is_read():
+    texts = (SETS / "lookalikes.txt").read_text("utf-8").splitlines()
+
+    assert [text for text in texts if requests(text)] == []
+
+
+def test_every_plain_request_is_read_with_its_deed_whole():
+    now = datetime(2026, 3, 10, 14, tzinfo=ZONE)
+    for row in (SETS / "plain.tsv").read_text("utf-8").splitlines():
+        text, due, *deed = row.split("\t")
+        [request] = when.find_requests(text, now, ZONE, ["大肥鱼", "肥鱼", "小鱼"])
+
+        assert (f"{request.when.at:%m-%d %H:%M}", "".join(deed) in request.what) == (due, True), (
+            text
+        )

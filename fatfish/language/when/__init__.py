@@ -4,12 +4,14 @@
 `sentence` picks the one that is meant, and `resolve` turns it into a moment or a question.
 """
 
-from fatfish.language.when.days import Days, is_workday
+from fatfish.language.when.days import Days, has_calendar, is_workday
 from fatfish.language.when.past import make_absolute, past_day, yearly_days
 from fatfish.language.when.phrase import Reason, Unclear
 from fatfish.language.when.repeat import Repeat
-from fatfish.language.when.request import Request, find_requests
+from fatfish.language.when.request import Request, find_requests, is_only_a_time, without_time
+from fatfish.language.when.revision import completed, revise
 from fatfish.language.when.sentence import Moment, count_times, parse
+from fatfish.language.when.stating import gives_an_hour, states, with_times_hidden
 
 __all__ = [
     "Days",
@@ -18,11 +20,19 @@ __all__ = [
     "Repeat",
     "Request",
     "Unclear",
+    "completed",
     "count_times",
     "find_requests",
+    "gives_an_hour",
+    "has_calendar",
+    "is_only_a_time",
     "is_workday",
     "make_absolute",
     "parse",
     "past_day",
+    "revise",
+    "states",
+    "with_times_hidden",
+    "without_time",
     "yearly_days",
 ]

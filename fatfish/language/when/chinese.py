@@ -164,7 +164,11 @@ _REPEATS: list[Rule] = [
 ]
 
 _LENGTHS: list[Rule] = [
-    (rf"提[前早] ?个?({LENGTH}|{NUMBER}分)", lambda text: {"shift": length(text).backwards()}),
+    (rf"提[前早] ?[了个]?({LENGTH}|{NUMBER}分)", lambda text: {"shift": length(text).backwards()}),
+    (
+        rf"(?:[推延][迟后]|顺延|往后[推挪延])[了个]?({LENGTH}|{NUMBER}分)",
+        lambda text: {"shift": length(text)},
+    ),
     (rf"(?:之?前|头)({LENGTH})(?![之以]?后)", lambda text: {"shift": length(text).backwards()}),
     (rf"(?<![然以最今稍])之?后({LENGTH})(?![之以]?后)", lambda text: {"shift": length(text)}),
     (rf"{NUMBER}[到至~-]{LENGTH}", {"doubt": Reason.VAGUE, "weak": True}),

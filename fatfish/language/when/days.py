@@ -16,8 +16,13 @@ HORIZON = timedelta(days=8 * 366)
 
 
 def is_workday(day: date) -> bool:
-    """By China's official calendar with its make-up days; Monday to Friday in a year it lacks."""
+    """By China's official calendar with its make-up days; see `has_calendar`."""
     return (day.weekday() < 5) != (day in _swapped_days(day.year))
+
+
+def has_calendar(year: int) -> bool:
+    """Whether the year's make-up days are known. If not, only the holidays set by law are."""
+    return any(day.weekday() >= 5 for day in _swapped_days(year))
 
 
 @lru_cache(maxsize=16)
@@ -27,8 +32,9 @@ def _swapped_days(year: int) -> frozenset[date]:
 
     calendar = holidays.country_holidays("CN", years=year)
     worked = {day for day in calendar.weekend_workdays if day.year == year}
-    # Until a year's make-up days are announced, its days off are only the library's estimate.
-    return frozenset(worked | {day for day in calendar if day.weekday() < 5} if worked else ())
+    if not worked:  # days in lieu would be a guess, and a wrong one silences an alarm for work
+        calendar = holidays.country_holidays("CN", years=year, observed=False)
+    return frozenset(worked | {day for day in calendar if day.weekday() < 5})
 
 
 class _Place(NamedTuple):

@@ -5,19 +5,9 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import takewhile
 
-from fatfish.language.when.phrase import (
-    DAY_SLOTS,
-    HOUR,
-    OFFSETS,
-    Clock,
-    Phrase,
-    Reason,
-    Unclear,
-    has,
-    only,
-)
+from fatfish.language.when.phrase import DAY_SLOTS, OFFSETS, Phrase, Reason, Unclear, has
 from fatfish.language.when.repeat import Repeat
-from fatfish.language.when.resolve import resolve
+from fatfish.language.when.resolve import day_of, resolve
 from fatfish.language.when.scan import Mention
 
 _UNTIL = re.compile(r"(?:一?直到|持续到|截[止至]到?|(?<=,)到|\b(?:until|till|through) (?:the )?)$")
@@ -25,7 +15,6 @@ _TO = re.compile(r" ?[到至~-] ?$")
 _STOPS = re.compile(r"为?止|结束|截止")
 _BEFORE = re.compile(r"[之以]?前[, ]?(?=每|天天)")
 _LASTS = re.compile(r"(?:持续|坚持|一?共|为期|连?[吃喝服]|\bfor )$")
-_LAST_SECOND = Clock(23, HOUR - 1, exact=True)
 
 
 @dataclass(frozen=True)
@@ -39,18 +28,19 @@ class Ending:
         """`repeat` with its last day. `now` is local."""
         first, length = repeat.start.astimezone(now.tzinfo), self.phrase.get("ahead")
         if not has(self.phrase, DAY_SLOTS) or (length and length.seconds):
-            if repeat.unit == "second":
-                raise Unclear(Reason.NO_END)
-            return repeat  # 每天8点提醒我看书直到10点 tells how long the deed takes
+            if repeat.unit != "second":
+                return repeat  # 每天8点提醒我看书直到10点 tells how long the deed takes
+            ends = resolve(self.phrase, "", now)[0]
+            if ends < first:
+                raise Unclear(Reason.PAST)
+            return repeat.but(ends=ends.astimezone(now.tzinfo))
         if length and self.is_length:
             last = length.date_from(first.date()) - timedelta(1)
         else:
-            since = now if length or has(self.phrase, OFFSETS) else first
-            day = only(self.phrase, DAY_SLOTS) | {"clock": _LAST_SECOND}
-            last = resolve(day, "", since)[0].astimezone(now.tzinfo).date()
+            last = day_of(self.phrase, now if length or has(self.phrase, OFFSETS) else first)
         if last < first.date():
             raise Unclear(Reason.PAST)
-        return repeat.model_copy(update={"last_day": last})
+        return repeat.but(last_day=last)
 
 
 def split(text: str, found: list[Mention]) -> tuple[list[Mention], list[Ending]]:

@@ -19,9 +19,10 @@ class Reason(StrEnum):
     VAGUE = "vague"
     NO_DAY = "no_day"
     NO_HOUR = "no_hour"
-    NO_END = "no_end"
+    NO_SPAN = "no_span"
     HALF_OF_DAY = "half_of_day"
     SEVERAL = "several"
+    NOT_NEXT = "not_next"
     PAST = "past"
     FUTURE = "future"
     IMPOSSIBLE = "impossible"
@@ -35,9 +36,10 @@ _QUESTIONS = {
     Reason.VAGUE: "具体是什么时候呀？给我一个准点的时间吧。",
     Reason.NO_DAY: "具体是哪一天呀？",
     Reason.NO_HOUR: "具体是几点呀？",
-    Reason.NO_END: "重复的提醒只能定到某一天为止，要到哪一天呀？",
+    Reason.NO_SPAN: "要从几点到几点呀？",
     Reason.HALF_OF_DAY: "是早上还是晚上呀？",
     Reason.SEVERAL: "这里有不止一个时间，是哪一个呀？",
+    Reason.NOT_NEXT: "重复的提醒只能挪最近的一次。是以后都改，还是那天不用、另定一条呀？",
     Reason.PAST: "这个时间已经过去了，你是想说什么时候呀？",
     Reason.FUTURE: "那一天还没到呢，你是想说哪一天呀？",
     Reason.IMPOSSIBLE: "日历上对不上这个时间，能再说一遍吗？",
@@ -108,6 +110,7 @@ class Phrase(TypedDict, total=False):
     every: tuple[int, Unit]
     onward: bool  # 从明天开始
     lasting_days: int  # 连续七天
+    service: tuple[int, "Phrase"]  # 到18点每小时: the seconds between, and the closing hour
     # How far to trust it
     doubt: Reason
     loose: bool  # 下班后, 待会: usable only beside a real time

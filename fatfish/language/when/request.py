@@ -1,186 +1,275 @@
-"""Recognises a plain request for a reminder, so that keeping it needs no model.
+"""Reads a message that is wholly a plain request for a reminder, so that keeping it needs no model.
 
-The rule is strict: what it passes over still reaches the model and its tools, while a false
-reminder would be a promise nobody asked for.
+This is an allow-list. Every clause must be a request, a courtesy, a time, or one short word of the
+speaker's own situation; anything else leaves the whole message to the model. So mend a wrong
+reading by allowing less.
 """
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
-from itertools import islice
 
-from fatfish.language.when.phrase import Reason, Unclear
-from fatfish.language.when.scan import Mention, blank, fold, mentions
-from fatfish.language.when.sentence import ASKING, CLAUSE_END, MAX_CHARS, Moment, moment_for
+from fatfish.language.when import exclusions
+from fatfish.language.when.phrase import HOUR_SLOTS, OFFSETS, Reason, Unclear, has
+from fatfish.language.when.scan import Span, blank, blanked, fold, mentions
+from fatfish.language.when.sentence import (
+    ASKING,
+    MAX_CHARS,
+    Moment,
+    is_past,
+    moment_for,
+    time_spans,
+)
 
 MAX_REQUESTS = 5
+WAKE = "起床"
 
-# Checked before anything else, since nearly every message fails it.
-_HINT = re.compile(
-    r"提醒|[叫喊催戳]|通知|告[诉訴]|艾特|[说說]一|[闹鬧][钟鐘]|[计計][时時]|call|remind|wake|ping|alarm"
-    r"|timer",
-    re.I,
-)
-_QUOTED = re.compile(r'“[^“”]*”|「[^「」]*」|『[^『』]*』|"[^"\n]*"|`[^`]*`|(?m:^>.*)')
-_KEEP_IN_MIND = re.compile(
-    r"(?:别|不要|不许|不准|不能)忘[了记]?|能不能|可不可以|要不然?|don'?t forget"
-)
-_SOMEONE = (
-    r"(?:(?<!其)[他她它]们?|妈妈?|爸爸?|老[板师婆公妈爸大]|领导|同[事学]|[朋室舍]友|医生|护士|经理"
-    r"|客户|教练"
-    r"|[哥姐弟妹叔]|[小老阿][^点心时午来]|.总|奶奶|爷爷|阿姨|对象|有人|别人|闹钟|手机|系统|日历"
-    r"|软件|app|siri|(?<![去到在回])(?:公司|学校|银行)|快递员?|房东|\bs?he|\bthey)"
-)
-# Looked for in the words of the clause that come before the verb.
-_NOT_ASKING = re.compile(
-    r"不用|不要|不必|不需|无需|不想|不准|不许|不会|不再|[不没少]$|(?<![特分告区个])别|甭|没有?$"
-    r"|取消|删|停止|撤销|关掉"
-    r"|改[成到为]|换[成到]|为什么|为啥|怎么|干嘛|几点|什么时候|啥时候|是不是|有没有|会不会|要不要"
-    r"|是否|谁|哪(?!怕)|每次"
-    r"|谢谢|多谢|感谢|多亏|幸好|幸亏|已经|刚才|刚刚|本来|居然|竟然|总是|老是|一直|经常|[让叫要]你"
-    r"|说[过好了]|不是|答应"
-    rf"|{_SOMEONE}(?:[都会就还又也要在再来刚 □]|will|would|'ll)*$"
-    rf"|{_SOMEONE}(?:[跟和对]我)?说"
-    r"|\b(?:don'?t|do not|never|stop|no need|cancel|did(?:n'?t)?|why|when|how|thanks?|said)\b",
-    re.ASCII,
-)
-# Looked for anywhere before the verb in its sentence.
-_NOT_PLAIN = re.compile(
-    rf"如果|假如|假设|要是|万一|比如|例如|翻译|造句|写一?[个段].{{0,8}}(?:脚本|程序|代码)"
-    rf"|{_SOMEONE}(?:[跟和对]我)?说[:,]|\bif\b",
-    re.ASCII,
-)
-# Looked for after the verb.
-_TAKEN_BACK = re.compile(
-    r"^(?: of\b|了(?!解)|过(?![去来]|[一几\d])|的)|^[^看问查认]{0,12}(?:了[吗么嘛没]|了没有)\W*$"
-    r"|(?:的|那个|这个)(?:提醒|闹钟|事)?(?:取消|删|不用|不要(?!忘)|改)"
-    r"|[,?](?:算了|不用了|取消)[吧了啦]?(?:,?不用了)?\W*$|是什么意思|怎么说|这句话|这种话|开玩笑|真好"
-    r"|的(?:脚本|程序|代码|功能)"
-)
-# After 叫我 or 催我 these tell of what somebody else did.
-_COMPLAINT = re.compile(r"去[^,]{1,12}了\W*$|[^,]*(?:[真好]烦|烦死|气死|无语)")
-_WILL_YOU = re.compile(r"(?:(?<![开个的晚早例周年约聚待等过一])会|还记得|(?<![就还于])是)")
+# The patterns read the message's shape, in which a time is ◷, a shift (提前十分钟) is ◶, her name
+# is 你, and a link or a quotation is □. Positions are those of the message.
+_VERBATIM = re.compile(r'https?://[!-~]+|“[^“”]*”|「[^「」]*」|"[^"\n]*"')
+_CLAUSE = re.compile(r"[^,。;!?~…\n]+")
 _LEAD = (
-    r"(?:[ □]|你|请|麻烦|记得|帮忙|帮我|给我|一定|务必|千万|要|再|就|来|也|都|能|可以|准时|到时候?"
-    r"|的时候|左右|[之以]?[前后])"
+    r"(?:[◷◶ ]|[你请再在从于那]|快到|的?时候|到时候?|左右|[之以]?[前后]|开始|起|都|[和跟、]"
+    r"|麻烦|拜托|记得|别忘[了记]|不要忘[了记]|一定要?|千万|务必|准时|帮忙|[帮给]我"
+    r"|能不能|可不可以|能|可以|please|hey|(?:can|could|would) you|from)"
 )
-_ADDRESSED = re.compile(rf"(?:^|□|记得|麻烦你?|请){_LEAD}*$")
-_FILLER_BEFORE = re.compile(
-    r"^(?:[\s,，、:：]|一[下次]|记得|到时候|帮我记一?下|给我(?=$)|(?:to|about|that|for|at|on) )+",
-    re.I,
+_OPENER = r"(?:好的?|[嗯哦行嘿喂]|ok|在吗|对了|还有|另外|晚安|宝[贝宝]?|亲爱的|帮我记一?下|那就)"
+_THANKS = r"(?:谢谢你?|谢[啦了]|多谢|[拜辛][托苦]你?[了啦]?|爱你|晚安|please|thanks|thank you)"
+_WILL_YOU = r"(?:好不好|行不行|(?:好|行|可以)[吗嘛么不])"
+_BEFORE_VERB = re.compile(rf"{_OPENER}?{_LEAD}*")
+_COURTESY = re.compile(rf"(?:{_LEAD}|{_OPENER}|{_THANKS}|{_WILL_YOU}|[哦啊呀哈吧啦]|[^\w□])*")
+_SCENE = re.compile(r"(?:我(?=[◷要去先在得想睡眯有]|准备)|(?=◷))[^说问:叫喊催□]{2,24}?")
+_STATE = re.compile(r"[^说问:叫喊催□]{2,8}[了着]")  # 水烧上了
+_SCENE_ENDS = re.compile(r" |(?=记得|别忘|到时|◶)")
+_REASON = re.compile(r" ?(?:(?:要?不然|免得|我?怕).{1,12}|(?:我?[◷要得]|我有)[^了]{2,12})")
+_ALSO = re.compile(r" ?(?:然后|还有|顺便).+")
+_LIST, _ITEM = re.compile(r"[买带拿]|.*、"), re.compile(r"[^了不我]{1,8}")
+_ALARM = re.compile(r"[◷ 的]*(?:闹钟|提醒我?|倒?计时)(?:[◷ ]*(?:提醒|叫|喊)我)?")
+_ADDRESSED = re.compile(r"你|请|麻烦|记得|忘|帮|能|可以|一定|please|you")
+_MODAL = re.compile(rf"能|可以|you|{_WILL_YOU}")
+# 吧, 呗 and 嘛 also end words (酒吧, 花呗), so they go only where no word can be cut.
+_AFTER_DEED = re.compile(
+    rf"(?:{_THANKS}|{_WILL_YOU}|(?<!哈)哈|[哦噢喔呀啊啦哟吗 .~]|(?:^|(?<=[◷床来醒]))[吧呗嘛])$"
 )
-_FILLER_AFTER = re.compile(
-    r"(?:[\s,，。.!！?？~～、]|好[吗嘛么不]|好不好|可以[吗嘛么]|行[吗不]|行不行|谢谢你?|谢啦"
-    r"|拜托了?|[哦噢喔呀啊吧啦哈呗嘛吗哟]"
-    r"|一下|再|请你?|麻烦你?|记得|帮我|到时候|别忘了|不要忘了|能不能|可以|的时候|的?闹钟|的?倒计时"
-    r"|的提醒|\b(?:please|thanks|at|on))$",
-    re.I,
+# A deed is a bare verb phrase. These function words make a statement of it, or a question.
+_STATEMENT = re.compile(
+    r"[是真很呢吗嘛么啥谁你]|^[◷ ]*(?:了(?!解)|[的@]|自己|of\b)|的(?:[那这人话]|提醒|闹钟)"
+    r"|^(?![◷ ]*(?:[把该别]|不要)).*了[吧呗]?$"
 )
+_FINDING_OUT = re.compile(r"(?:问|查|确认|看[看一下])[^,]*(?:是否|是不是|什么|怎么|谁|了没)")
+_BARE_DEED = re.compile(r"[^了的着过就也都还才又不我他她 ]{1,10}")
+_GETTING_UP = re.compile(r"起床|起来|醒|wake")
 
 
 @dataclass(frozen=True)
 class Request:
     what: str  # in the person's own words; empty when they only asked to be called
     when: Moment | Unclear
+    is_again: bool = False  # 十分钟后再叫我
+
+
+@dataclass
+class _Ask:
+    """One request, by its places in the message."""
+
+    verb: re.Match[str]
+    start: int
+    deed: Span
+    end: int
+    scene: Span | None = None
+    has_reason: bool = False
+
+    @property
+    def only_reminds(self) -> bool:
+        """提醒 has one meaning. 叫, 喊 and 催 are also what other people do to the speaker."""
+        return "提醒" in self.verb[0] or self.verb[0].startswith("remind")
 
 
 def find_requests(
     text: str, now: datetime, zone: tzinfo, names: Sequence[str] = ()
 ) -> list[Request]:
-    """The reminders that `text` plainly asks for: nearly always none or one. `names` are hers."""
-    if len(text) > MAX_CHARS or not _HINT.search(text):
+    """The reminders that `text` asks for, if it does nothing else. `names` are hers."""
+    if len(text) > MAX_CHARS or not ASKING.search(folded := blank(_VERBATIM, fold(text))):
         return []
-    folded = blank(_QUOTED, fold(text))
-    found = mentions(folded)
-    bare = _mask(folded, [(m.start, m.end) for m in found], "□")
-    for name in sorted(filter(None, names), key=len, reverse=True):
-        bare = bare.replace(fold(name), "你" * len(name))
-    verbs = _verbs(folded, bare, found)
-    starts = [0, *(_clause_start(folded, verb.start()) for verb in verbs[1:]), len(text)]
+    shape = _shape(folded, names)
+    asks = _asks(folded, shape)
+    if "?" in shape and not _MODAL.search(shape):
+        return []
     requests = []
-    for verb, start, end in zip(verbs, starts, starts[1:], strict=False):
+    for ask in asks:
         when: Moment | Unclear
         try:
-            within = [m for m in found if m.start < end]
-            when = moment_for(folded[:end], within, verb, now.astimezone(zone))
+            when = moment_for(folded[: ask.end], ask.verb, now.astimezone(zone))
         except Unclear as unclear:
             when = unclear
-        if _is_wanted(verb, when, bare):
-            spans = when.spans if isinstance(when, Moment) else ()
-            requests.append(Request(_what(_mask(text, spans, "\0"), verb, start, end), when))
-    return requests
+        if not _is_plain(ask, folded, shape, when):
+            return []
+        is_again = "再" in shape[ask.start : ask.verb.start()]
+        requests.append(Request(_what(text, folded, ask, when), when, is_again))
+    return requests if len(requests) <= MAX_REQUESTS else []
 
 
-def _mask(text: str, spans: Sequence[tuple[int, int]], char: str) -> str:
-    for start, end in spans:
-        text = text[:start] + char * (end - start) + text[end:]
-    return text
+def is_only_a_time(text: str) -> bool:
+    """As an answer to "when?" is: 五点吧."""
+    if len(text) > 40:
+        return False
+    shape = _shape(fold(text), ())
+    return "◷" in shape and bool(_COURTESY.fullmatch(shape.removeprefix("就")))
 
 
-def _clause_start(text: str, position: int) -> int:
-    return max((mark.end() for mark in CLAUSE_END.finditer(text, 0, position)), default=0)
+def without_time(text: str, spans: Sequence[Span]) -> str:
+    """The text, less the words at `spans` and what only joined them to it."""
+    rest = re.sub(r"(?:^[在从])?\0+(?:左右|的时候|[之以]前)?", "", blanked(text, spans, "\0"))
+    return rest.strip(" ,，、:：\n")
 
 
-def _verbs(text: str, bare: str, found: list[Mention]) -> list[re.Match[str]]:
-    """The verbs that ask. A later one is a new request only with a clause and time of its own."""
-    verbs: list[re.Match[str]] = []
-    for verb in islice(ASKING.finditer(text), 4 * MAX_REQUESTS):
-        start = _clause_start(text, verb.start())
-        if verbs:
-            clause_end = CLAUSE_END.search(text, verb.end())
-            end = clause_end.start() if clause_end else len(text)
-            timed = any(start <= m.start < end and "weak" not in m.phrase for m in found)
-            if start <= verbs[-1].start() or not timed:
+def _shape(folded: str, names: Sequence[str]) -> str:
+    shifts = [(one.start, one.end) for one in mentions(folded) if set(one.phrase) == {"shift"}]
+    shape = blanked(blanked(folded, time_spans(folded), "◷"), shifts, "◶")
+    shape = "".join(" " if char == " " else mark for char, mark in zip(folded, shape, strict=True))
+    for name in sorted(filter(None, map(fold, names)), key=len, reverse=True):
+        shape = re.sub(rf"@?{re.escape(name)}", lambda found: "你" * len(found[0]), shape, count=2)
+    return shape
+
+
+def _asks(folded: str, shape: str) -> list[_Ask]:
+    """Every clause accounted for, or nothing."""
+    asks: list[_Ask] = []
+    scene = None
+    for clause in _CLAUSE.finditer(shape):
+        (start, end), last = clause.span(), asks[-1] if asks else None
+        if last and last.end > start:
+            continue
+        verb = ASKING.search(folded, start, end + 1)
+        if verb and verb.end() <= end and ("计时" in verb[0] or shape[verb.start()] != "◷"):
+            if not (ask := _ask(shape, start, end, verb)):
+                return []
+            ask.scene, scene = ask.scene or scene, None
+            is_bare = not shape[slice(*ask.deed)].strip("◷ ")
+            if last and is_bare and "◷" not in clause[0]:  # 明天8点叫我，一定要叫我
                 continue
-        if _asks(text, bare, start, verb):
-            verbs.append(verb)
-    return verbs[:MAX_REQUESTS]
+            if last and "◷" not in shape[: last.end] and last.deed[0] == last.deed[1]:
+                asks.pop()  # 定个闹钟，明早七点叫我
+            asks.append(ask)
+        elif _COURTESY.fullmatch(clause[0]):
+            if last:
+                last.end = end
+        elif last is None:
+            if scene or not (_is_scene(clause[0]) or _STATE.fullmatch(clause[0])):
+                return []
+            scene = start, end
+        elif not _goes_on(last, shape, clause):
+            return []
+    return asks
 
 
-def _asks(text: str, bare: str, clause_start: int, verb: re.Match[str]) -> bool:
-    before = _KEEP_IN_MIND.sub("记得", bare[clause_start : verb.start()])
-    after = text[verb.end() :]
-    sentence = re.split(r"[。!?\n]", bare[: verb.start()])[-1]
-    if _NOT_ASKING.search(before) or _NOT_PLAIN.search(sentence) or _TAKEN_BACK.search(after):
+def _is_scene(words: str) -> bool:
+    """我在煮面, 明天三点开会"""
+    return bool(_SCENE.fullmatch(words.strip())) and not _STATEMENT.search(words.strip("◷的是了 "))
+
+
+def _ask(shape: str, start: int, end: int, verb: re.Match[str]) -> _Ask | None:
+    scene = None
+    if not _BEFORE_VERB.fullmatch(shape, start, verb.start()):
+        cuts = (cut.start() for cut in _SCENE_ENDS.finditer(shape, start, verb.start()))
+        at = next((at for at in cuts if _BEFORE_VERB.fullmatch(shape, at, verb.start())), start)
+        if not _is_scene(shape[start:at]):
+            return None
+        scene = start, at
+    begins = verb.end()
+    if verb.lastgroup == "set":
+        if not (alarm := _ALARM.match(shape, begins, end)):
+            return None
+        begins = alarm.end()
+    if ":" in shape[begins:end] and "提醒" in shape[start:end]:  # all that follows is the deed
+        end = len(shape.rstrip("。! \n"))
+    return _Ask(verb, start, _trimmed(shape, begins, end), end, scene)
+
+
+def _trimmed(shape: str, start: int, end: int) -> Span:
+    while tail := _AFTER_DEED.search(shape[start:end][-12:]):
+        end -= len(tail[0])
+    return start, end
+
+
+def _goes_on(ask: _Ask, shape: str, clause: re.Match[str]) -> bool:
+    """Whether a clause after the request is its deed, more of its deed, or the reason for it."""
+    deed = shape[slice(*ask.deed)].strip("◷ ")
+    takes_deed = "提醒" in shape[ask.start : ask.end] or "闹钟" in shape[ask.start : ask.end]
+    if takes_deed and not deed and ("◷" in clause[0] or ask.verb.lastgroup == "set"):
+        ask.deed, ask.end = _trimmed(shape, *clause.span()), clause.end()
+    elif _REASON.fullmatch(clause[0]) or (
+        not deed and clause[0][0] == "我" and _is_scene(clause[0])
+    ):
+        ask.has_reason = True
+    elif takes_deed and (
+        _ALSO.match(clause[0]) or (_LIST.match(deed) and _ITEM.fullmatch(clause[0]))
+    ):
+        ask.deed, ask.end = _trimmed(shape, ask.deed[0], clause.end()), clause.end()
+    else:
         return False
-    if re.search("几点|哪天|几号|昨|前天|(?<![早晚])上[周次个]", text[clause_start : verb.start()]):
+    return True
+
+
+def _is_plain(ask: _Ask, folded: str, shape: str, when: Moment | Unclear) -> bool:
+    """Whether the words can only be a request, and no story with its subject left out."""
+    deed = re.sub("[◷◶]", "", shape[slice(*ask.deed)]).strip(" :")
+    is_timeless = isinstance(when, Unclear) and when.reason is Reason.NO_TIME
+    repeats = isinstance(when, Moment) and when.repeat is not None
+    is_addressed = bool(_ADDRESSED.search(shape, 0, ask.verb.start()))
+    is_question = "吗" in shape[ask.start :] and not _MODAL.search(shape)
+    if is_question or (_STATEMENT.search(deed) and not _FINDING_OUT.match(deed)):
         return False
-    return not (_WILL_YOU.search(before) and re.search(r"[吗么嘛吧?]\W*$", after))
-
-
-def _is_wanted(verb: re.Match[str], when: Moment | Unclear, bare: str) -> bool:
-    """提醒我 is a request even with no time. 叫我 and 告诉我 mean other things too."""
-    timeless = isinstance(when, Unclear) and when.reason is Reason.NO_TIME
-    before = _KEEP_IN_MIND.sub("记得", bare[_clause_start(bare, verb.start()) : verb.start()])
-    if "提醒" in verb[0] or verb[0].startswith(("remind", "set")):
-        able = re.fullmatch(r"[吗么嘛]\W*", bare[verb.end() :])  # 你能提醒我吗
-        return not timeless or bool(_ADDRESSED.search(before) and not able)
-    if timeless or not (verb[0].isascii() or _ADDRESSED.search(before)):
+    if repeats and ask.scene and not is_addressed:  # 我有个朋友，每天提醒我吃药
         return False
-    if re.match("告诉|通知|[跟和]", verb[0]):
-        return bool(re.search("[点:分秒后]", verb.string[: verb.start()])) and "□" in before
-    after = bare[verb.end() :]
-    is_a_name = re.match("[妈爸哥姐弟妹]|[小老阿].[吧就]?\\W*$|主人|宝", after)
-    return not (is_a_name or _COMPLAINT.match(after))
-
-
-def _what(text: str, verb: re.Match[str], start: int, end: int) -> str:
-    """The words after the verb, or failing that the words before it. Times are NULs by now."""
-    after = re.sub(r"^[\0的 ]*(?:闹钟|倒计时|提醒我?)", "", text[verb.end() : end])
-    after = re.sub(r"[,，][^,，]{0,6}(?:提醒|叫|喊)我\W*$", "", after)
-    after = re.split(r"(?<=\w)(?:[。！？!?\n]|[,，](?=谢|对了|顺便|另外))", after, maxsplit=1)[0]
-    before = text[start : verb.start()]
-    if "提醒" not in verb[0] and ("睡" in before or len(before.strip("\0,， ")) <= 3):
-        before = "起床" if "睡" in before else ""  # the rest is only a pet name
-    for words in (after, before):
-        words = _FILLER_BEFORE.sub(
-            "", re.sub(r"[在从]?\0+(?:左右|的时候|[之以]?前(?![往台]))?", "", words)
+    is_bare = ask.only_reminds and not (deed or is_timeless)
+    if ask.scene and not (is_bare or _is_scene(shape[slice(*ask.scene)])):  # a mere `_STATE`
+        return False
+    before = [one.phrase for one in mentions(folded[ask.start : ask.verb.start()])]
+    if any(map(is_past, before)) or "几" in folded[: ask.verb.start()]:
+        return False
+    if isinstance(when, Moment) and not repeats and exclusions.find(folded, mentions(folded)):
+        return False  # 八点叫我，八点不用了
+    if not (before or is_addressed) and ask.verb[0] == "提醒一下":
+        return False  # this is how people give notice
+    if ask.verb[0].isascii():
+        return not is_timeless and bool(re.fullmatch(r"((to|about|that|for|at|on)\b.*)?", deed))
+    if ask.only_reminds:
+        # 每天提醒我吃药的软件 describes something.
+        describes = (
+            repeats and re.search("[的我]", deed) and not (is_addressed or deed[0] in "给把")
         )
-        while filler := _FILLER_AFTER.search(words, max(len(words) - 8, 0)):
-            words = words[: filler.start()]
-        if len(words) > 1 or (words and words not in "你能再就给"):
-            return " ".join(re.sub('^[“"「]([^“"「]+)[”"」]$', r"\1", words).split())
-    return (
-        "起床" if re.search("醒$|起|wake", verb[0].replace("提醒", "")) or "叫醒" in verb[0] else ""
-    )
+        return not describes and bool(deed or not is_timeless)
+    if is_timeless or (repeats and ask.has_reason):
+        return False
+    is_soon = any("ahead" in one and one["ahead"].seconds for one in before)
+    is_exact = any("clock" in one or "second" in one.get("every", ()) for one in before)
+    if not deed or _GETTING_UP.fullmatch(deed):  # but 天天叫我起床 is a complaint
+        is_coming = any(has(one, OFFSETS) for one in before)
+        return is_soon or is_exact or is_coming or is_addressed or not before
+    is_timed = is_soon or ask.verb.lastgroup == "set" or (is_exact and not ask.scene)
+    return is_timed and isinstance(when, Moment) and bool(_BARE_DEED.fullmatch(deed))
+
+
+def _what(text: str, folded: str, ask: _Ask, when: Moment | Unclear) -> str:
+    """The deed whole, or failing that the scene. Only the words that set the time are taken out."""
+    spans = list(when.spans) if isinstance(when, Moment) else time_spans(folded)
+
+    def words(start: int, end: int) -> str:
+        inside = [
+            (max(a, start) - start, min(b, end) - start) for a, b in spans if a < end and b > start
+        ]
+        return without_time(text[start:end], inside)
+
+    if deed := re.sub(r"(?i)^(?:to|about|that|for) | (?:at|on)$", "", words(*ask.deed)):
+        return deed
+    scene = folded[slice(*ask.scene)] if ask.scene else ""
+    if _GETTING_UP.search(ask.verb[0].replace("提醒", "")) or re.search("[睡眯]", scene):
+        return WAKE
+    # By the time it rings, the 明天 of 明天九点面试 is no longer true.
+    said = (word for one in mentions(folded) for word in one.words)
+    spans += [
+        (word.start, word.end) for word in said if not has(word.phrase, HOUR_SLOTS | {"loose"})
+    ]
+    return re.sub("^(?:我[要在得]?|[的是])", "", words(*ask.scene)) if ask.scene else ""

@@ -15,6 +15,7 @@ from fatfish.language.when.phrase import (
     MINUTE,
     NAMES_A_DAY,
     OFFSETS,
+    Clock,
     Length,
     Phrase,
     Reason,
@@ -42,15 +43,25 @@ def resolve(
         raise Unclear(Reason.NO_DAY)
     if "zone" in phrase:
         now = now.astimezone(ZoneInfo(phrase["zone"]))
+    if "service" in phrase and not _every(phrase):
+        is_open = "onward" in phrase or len(phrase.get("weekdays", ())) > 1
+        is_one_day = has(phrase, NAMES_A_DAY | {"day_offset"}) and not is_open
+        phrase = phrase | (Phrase(lasting_days=1) if is_one_day else Phrase(every=(1, "day")))
     if every := _every(phrase):
         repeat = _repeat(phrase, also, every, sentence, now)
         return repeat.start, repeat
     if also or len(phrase.get("monthdays", ())) > 1 or _lists_weekdays(phrase):
         raise Unclear(Reason.SEVERAL)
-    at = _moved(_once(phrase, sentence, now), phrase.get("shift", Length()), _zone(now))
+    at = moved(_once(phrase, sentence, now), phrase.get("shift", Length()), _zone(now))
     if at <= now:
         raise Unclear(Reason.PAST)
     return at, None
+
+
+def day_of(phrase: Phrase, now: datetime) -> date:
+    """The next day that the phrase names, today included."""
+    day = only(phrase, DAY_SLOTS) | {"clock": Clock(23, HOUR - 1, exact=True)}
+    return resolve(day, "", now)[0].astimezone(now.tzinfo).date()
 
 
 def _zone(now: datetime) -> tzinfo:
@@ -62,7 +73,7 @@ def _lists_weekdays(phrase: Phrase) -> bool:
     return len(weekdays) > 1 and weekdays != (5, 6)
 
 
-def _moved(at: datetime, by: Length, zone: tzinfo) -> datetime:
+def moved(at: datetime, by: Length, zone: tzinfo) -> datetime:
     try:
         local = at.astimezone(zone)
         moved = datetime.combine(by.date_from(local.date()), local.timetz())
@@ -81,7 +92,7 @@ def _once(phrase: Phrase, sentence: str, now: datetime) -> datetime:
     if ahead is not None and (ahead.seconds or not any(ahead)):
         if "clock" in phrase or phrase.get("day_offset") or has(phrase, NAMES_A_DAY):
             raise Unclear(Reason.SEVERAL)
-        return _moved(now, ahead, _zone(now))
+        return moved(now, ahead, _zone(now))
     if not has(phrase, DAY_SLOTS | {"period", "clock"}):
         raise Unclear(Reason.VAGUE)
     if "same_time" in phrase and "clock" not in phrase:
@@ -144,11 +155,11 @@ def _repeat(
     first, last, phrase = _bounds(phrase, unit, now)
     if unit == "second":
         if has(phrase, NAMES_A_DAY):
-            raise Unclear(Reason.VAGUE)
+            raise Unclear(Reason.NO_SPAN)
         if has(phrase, HOUR_SLOTS) or (first and first > now.date()):
             start = _once(phrase, sentence, now)
         else:
-            start = _moved(now, Length(seconds=step), UTC)
+            start = moved(now, Length(seconds=step), UTC)
         return Repeat(step=step, unit=unit, start=start, last_day=last)
 
     if unit != "day" and not has(phrase, NAMES_A_DAY):
@@ -206,6 +217,13 @@ def _times(phrase: Phrase, also: Sequence[Phrase], sentence: str) -> tuple[int, 
     if shift.months:
         raise Unclear(Reason.VAGUE)
     times = [times_of_day(only(phrase, HOUR_SLOTS), sentence, day_named=True)[0]]
+    if "service" in phrase:
+        pace, closing = phrase["service"]
+        if pace < MINUTE:
+            raise Unclear(Reason.TOO_OFTEN)
+        readings = times_of_day(closing, sentence, day_named=False)
+        closes = next((t for t in readings if t > times[0]), readings[0] + DAY)
+        times = list(range(times[0], closes + 1, pace))
     for other in also:
         # In a list the day moves on: 每天9点和6点 ends in the evening.
         readings = times_of_day(other, sentence, day_named=False)

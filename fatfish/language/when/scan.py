@@ -1,12 +1,13 @@
 """Finds the mentions of time in a text, in one pass."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import cast
 
 from fatfish.language.when import chinese, english
-from fatfish.language.when.phrase import Phrase, Unclear, without
+from fatfish.language.when.phrase import OFFSETS, Phrase, Unclear, without
 
 # One character for one, so that positions in the folded text hold in the original.
 _FOLD = (
@@ -24,6 +25,10 @@ _TITLE = re.compile(r"《[^《》]{1,60}》")
 _GLUE = re.compile(r"(?:[ ()的在]|[那当这]一?天|大约|大概|都|\b(?:at|on|in|the|of)\b){0,6}")
 _RULES = [*english.RULES, *chinese.RULES]
 _TRUST = frozenset({"weak"})
+AND = re.compile(r" ?(?:[、和跟及]|还有|以及|and) ?")
+TO = re.compile(r" ?(?:[到至~-]|to) ?")
+
+Span = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -52,12 +57,32 @@ def blank(pattern: re.Pattern[str], text: str) -> str:
     return pattern.sub(lambda match: "□" * len(match[0]), text)
 
 
+def blanked(text: str, spans: Iterable[Span], char: str = " ") -> str:
+    for start, end in spans:
+        text = text[:start] + char * (end - start) + text[end:]
+    return text
+
+
 def mentions(folded: str) -> list[Mention]:
     found: list[Mention] = []
-    for word in _words(folded):
+    for word in _counted_on(folded, _words(folded)):
         earlier = found.pop().words if found and _continues(folded, found[-1], word) else ()
         found.append(Mention.of([*earlier, word]))
     return found
+
+
+def _counted_on(text: str, words: Iterable[Mention]) -> list[Mention]:
+    """明天的明天 and 下周的下周 count on from the first word, and so are one."""
+    joined: list[Mention] = []
+    for word in words:
+        last = joined[-1] if joined and text[joined[-1].end : word.start] == "的" else None
+        if last and last.phrase.keys() == word.phrase.keys() <= OFFSETS:
+            first, then = cast(tuple[dict[str, int], ...], (last.phrase, word.phrase))
+            total = cast(Phrase, {slot: first[slot] + then[slot] for slot in first})
+            joined[-1] = Mention(last.start, word.end, total)
+        else:
+            joined.append(word)
+    return joined
 
 
 def _continues(text: str, run: Mention, word: Mention) -> bool:

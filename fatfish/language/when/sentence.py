@@ -2,10 +2,10 @@
 
 import re
 from dataclasses import dataclass
-from datetime import datetime, tzinfo
+from datetime import UTC, datetime, tzinfo
 from itertools import pairwise
 
-from fatfish.language.when import ending
+from fatfish.language.when import ending, exclusions, service
 from fatfish.language.when.chinese import COUNTED
 from fatfish.language.when.hours import PERIODS
 from fatfish.language.when.phrase import (
@@ -21,7 +21,7 @@ from fatfish.language.when.phrase import (
 )
 from fatfish.language.when.repeat import Repeat
 from fatfish.language.when.resolve import resolve
-from fatfish.language.when.scan import Mention, fold, mentions
+from fatfish.language.when.scan import AND, TO, Mention, Span, blanked, fold, mentions
 
 MAX_CHARS = 2000
 
@@ -30,7 +30,7 @@ ASKING = re.compile(
     rf"(?:提醒|叫醒|叫|喊|催催?|通知|告诉|艾特|戳|call)(?:一?下|一声)?{_ME}(?:一下(?!午)|一声)?"
     rf"|(?:跟|和){_ME}说一[声下]|把{_ME}[叫喊](?:醒|起来|起床)|提醒一下|(?<=记得)提醒|^提醒(?=:)"
     r"|(?<=[点后分半\d])提醒(?![你他她了过的,。]|$)"
-    r"|(?:[定订设]置?|添加|加|来)一?[个下]?(?=.{0,20}?(?:闹钟|提醒(?!我)|倒计时))"
+    r"|(?P<set>(?:[定订设]置?|添加|加|来)一?[个下]?)(?=.{0,20}?(?:闹钟|提醒(?!我)|倒计时))"
     r"|(?:^|(?<=[帮给]我))倒?计时(?=.{1,5}(?:分钟|秒))"
     r"|\b(?:remind|wake|ping) me(?: up)?\b|\bset (?:an? )?(?:reminder|alarm|timer)\b",
     re.ASCII,
@@ -39,9 +39,7 @@ CLAUSE_END = re.compile(r"[,。;!?\n]|\.(?!\d|m\b)(?<![ap]\.m\.)")
 _CORRECTION = re.compile(
     r"(?:不对|说错了|改[成到为]|换[成到]|[推延挪][迟后]?到|提前到|算了,?还是)[, 是]{0,3}$"
 )
-_AND = re.compile(r" ?(?:[、和跟及]|还有|以及|and) ?")
 _OR = re.compile(r" ?(?:或者?是?|还是|or) ?")
-_UNTIL = re.compile(r" ?(?:[到至~-]|to) ?")
 _EXCEPT = re.compile(r"除了|除外|\bexcept\b")
 _TIMER = re.compile(r"的?(?:闹钟|提醒|倒?计时|定时)| timer")
 # A number that runs into the phrase but was not understood would change its meaning.
@@ -58,15 +56,18 @@ _SCHEDULE = DAY_SLOTS | {"every", "onward", "lasting_days"}
 class Moment:
     at: datetime  # in the zone asked for; a repeat's first occurrence
     repeat: Repeat | None
-    spans: tuple[tuple[int, int], ...]  # the words that said it
+    spans: tuple[Span, ...] = ()  # the words that said it
 
 
-def parse(text: str, now: datetime, zone: tzinfo) -> Moment:
-    """The coming time named in a phrase or sentence said at `now`. Raises `Unclear`."""
+def parse(text: str, now: datetime, zone: tzinfo, deed: str = "") -> Moment:
+    """The coming time named in a phrase or sentence said at `now`. Raises `Unclear`.
+
+    `deed` is what the time is for, which may tell the half of the day.
+    """
     if len(text) > MAX_CHARS:
         raise Unclear(Reason.TOO_LONG)
     folded = fold(text)
-    return moment_for(folded, mentions(folded), ASKING.search(folded), now.astimezone(zone))
+    return moment_for(folded, ASKING.search(folded), now.astimezone(zone), deed)
 
 
 def count_times(text: str) -> int:
@@ -74,35 +75,68 @@ def count_times(text: str) -> int:
     return sum("weak" not in mention.phrase for mention in mentions(fold(text[:MAX_CHARS])))
 
 
-def moment_for(
-    text: str, found: list[Mention], verb: re.Match[str] | None, now: datetime
-) -> Moment:
+def time_spans(folded: str) -> list[Span]:
+    """All the words that speak of time, whether or not they add up to one."""
+    text, _, _, spans = _without_limits(folded)
+    found, endings = ending.split(text, mentions(text))
+    spans += [(one.start, _span(one)[1]) for one in found]
+    return [*spans, *((one.start, one.end) for one in endings)]
+
+
+def moment_for(text: str, verb: re.Match[str] | None, now: datetime, deed: str = "") -> Moment:
     """The time that goes with `verb` (提醒我), or with the whole text. `now` is local."""
-    found, endings = ending.split(text, found)
+    text, left_out, given, spans = _without_limits(text)
+    moment = _moment(text, given, verb, now, deed)
+    if not moment.repeat and any(one.implies_repeat for one in left_out):
+        moment = _moment(text, given | {"every": (1, "day")}, verb, now, deed)
+    at, repeat = moment.at, moment.repeat
+    if repeat and left_out:
+        for one in left_out:
+            repeat = one.cut(repeat, now)
+        if (first := repeat.next_after(now, at.tzinfo or UTC)) is None:
+            raise Unclear(Reason.IMPOSSIBLE)
+        at = first.astimezone(now.tzinfo)
+    return Moment(at, repeat, tuple(sorted([*moment.spans, *spans])))
+
+
+def _without_limits(text: str) -> tuple[str, list[exclusions.Exclusion], Phrase, list[Span]]:
+    """Blank what a repeat leaves out and its hours of service, so that the rest reads plainly."""
+    found = mentions(text)
+    left_out = exclusions.find(text, found)
+    spans = [(one.start, one.end) for one in left_out]
+    text = blanked(text, spans)
+    given, hours = service.find(text, mentions(text) if left_out else found)
+    return blanked(text, hours), left_out, given, [*spans, *hours]
+
+
+def _moment(
+    text: str, given: Phrase, verb: re.Match[str] | None, now: datetime, deed: str
+) -> Moment:
+    found, endings = ending.split(text, mentions(text))
     found = [m for m in found if "weak" not in m.phrase or _stands_as_time(text, m, verb)]
     found = [m for m in found if not _is_rejected(text, m, found)]
     if not found:
         raise Unclear(Reason.NO_TIME)
     _refuse_intricate_repeat(text, found)
     index = found.index(_choose(text, found, verb))
-    while index and _gap(text, found[index - 1], found[index], _AND, _OR, _UNTIL):
+    while index and _gap(text, found[index - 1], found[index], AND, _OR, TO):
         index -= 1
     used, also = _with_following(text, found[index:])
     phrase: Phrase = {}
     for mention in reversed(used):
         phrase |= mention.phrase
-    context = _context(found[:index], phrase)
+    context, hints = given | _context(found[:index], phrase), f"{deed} {text}"
 
     if _may_mean_tonight(phrase, context) and not _ends_clause(text, found[index - 1]):
         raise Unclear(Reason.NO_DAY)
     _refuse_unread_number(text, used, context | phrase)
     try:
-        at, repeat = resolve(context | phrase, text, now, [m.phrase for m in also])
+        at, repeat = resolve(context | phrase, hints, now, [m.phrase for m in also])
     except Unclear:
         # 今天好累，8点叫我 said at night: 今天 was only small talk.
         if context.get("day_offset") != 0 or "shift" in phrase:
             raise
-        at, repeat = resolve(phrase, text, now, [m.phrase for m in also])
+        at, repeat = resolve(given | phrase, hints, now, [m.phrase for m in also])
     spans = [_span(mention) for mention in used]
     if also:
         spans.append((used[0].end, also[-1].end))
@@ -110,7 +144,7 @@ def moment_for(
         is_an_earlier_requests = verb and end.end < verb.start() and ASKING.search(text, 0, end.end)
         if repeat and not is_an_earlier_requests:
             repeat = end.bound(repeat, now)
-            spans += [(end.start, end.end)] if repeat.last_day else []
+            spans += [(end.start, end.end)] if repeat.last_day or repeat.ends else []
     return Moment(at.astimezone(now.tzinfo), repeat, tuple(sorted(spans)))
 
 
@@ -134,7 +168,7 @@ def _refuse_unread_number(text: str, used: list[Mention], phrase: Phrase) -> Non
 
 
 def _refuse_intricate_repeat(text: str, found: list[Mention]) -> None:
-    """每天除了周三 and 9点到18点每小时 say more than a `Repeat` can hold."""
+    """每天除了下雨天 and 9点和18点每小时 say more than a `Repeat` can hold."""
     units = {m.phrase["every"][1] for m in found if "every" in m.phrase}
     if units and _EXCEPT.search(text):
         raise Unclear(Reason.NO_DAY)
@@ -142,7 +176,7 @@ def _refuse_intricate_repeat(text: str, found: list[Mention]) -> None:
         raise Unclear(Reason.SEVERAL)
 
 
-def _span(mention: Mention) -> tuple[int, int]:
+def _span(mention: Mention) -> Span:
     """The 下班 of 5点下班 is the deed, not the time."""
     words = [word for word in mention.words if "loose" not in word.phrase] or mention.words
     return words[0].start, words[-1].end
@@ -164,20 +198,21 @@ def _stands_as_time(text: str, mention: Mention, verb: re.Match[str] | None) -> 
     return verb is not None and text[mention.end : verb.start() + 1].strip(" ,再就") == verb[0][0]
 
 
-def _is_past(phrase: Phrase) -> bool:
+def is_past(phrase: Phrase) -> bool:
     offsets = [phrase.get(slot, 0) for slot in OFFSETS]
     return any(n < 0 for n in (*offsets, *phrase.get("ahead", Length())))  # type: ignore[operator]
 
 
 def _choose(text: str, found: list[Mention], verb: re.Match[str] | None) -> Mention:
-    if corrected := [m for m in found if _CORRECTION.search(text[max(m.start - 9, 0) : m.start])]:
+    corrected = [m for m in found if _CORRECTION.search(text[max(m.start - 9, 0) : m.start])]
+    if corrected and not _is_in_deed(text, corrected[-1]):  # 3点提醒我把会改到5点
         return corrected[-1]
 
     def rank(mention: Mention) -> tuple[int, ...]:
         phrase = mention.phrase
         empty = not has(phrase, _SCHEDULE | _PRECISE | {"period", "doubt"})
         if verb is None:
-            return (empty, _is_past(phrase), not has(phrase, _PRECISE | {"doubt"}), mention.start)
+            return (empty, is_past(phrase), not has(phrase, _PRECISE | {"doubt"}), mention.start)
         if mention.end <= verb.start():
             gap = text[mention.end : verb.start()]
             near = not CLAUSE_END.search(gap.lstrip(", "))
@@ -204,9 +239,7 @@ def _with_following(text: str, found: list[Mention]) -> tuple[list[Mention], lis
         listed = previous is (also or used)[-1]
         if listed and _gap(text, previous, mention, _OR):
             raise Unclear(Reason.SEVERAL)
-        if listed and (
-            _gap(text, previous, mention, _AND) or _lists_times(text, previous, mention)
-        ):
+        if listed and (_gap(text, previous, mention, AND) or _lists_times(text, previous, mention)):
             if not HOUR_SLOTS.issuperset(later):
                 raise Unclear(Reason.SEVERAL)
             also.append(mention)
@@ -222,11 +255,15 @@ def _lists_times(text: str, left: Mention, right: Mention) -> bool:
     return both and text[left.end : right.start] in ("", " ", ",") and "every" in left.phrase
 
 
+def _is_in_deed(text: str, mention: Mention) -> bool:
+    return bool(ASKING.search(CLAUSE_END.split(text[: mention.start])[-1]))
+
+
 def _describes_something(text: str, mention: Mention) -> bool:
     """Words of the deed: 明天提醒我买3点的票, 3点提醒我提前十分钟出门."""
     if set(mention.phrase) == {"shift"}:
-        clause = CLAUSE_END.split(text[: mention.start])[-1]
-        return bool(ASKING.search(clause)) and not _ends_clause(text, mention)
+        is_notice = min(mention.phrase["shift"]) < 0 and _ends_clause(text, mention)
+        return _is_in_deed(text, mention) and not is_notice
     return text.startswith("的", mention.end) and not _TIMER.match(text, mention.end)
 
 
@@ -257,7 +294,7 @@ def _completes(phrase: Phrase, later: Phrase) -> bool:
 def _context(earlier: list[Mention], phrase: Phrase) -> Phrase:
     """What earlier words lend: in 明天下午3点开会，2点半提醒我, the day and the afternoon."""
     lenders = [
-        m.phrase for m in earlier if not _is_past(m.phrase) and has(m.phrase, _SCHEDULE | _PRECISE)
+        m.phrase for m in earlier if not is_past(m.phrase) and has(m.phrase, _SCHEDULE | _PRECISE)
     ]
     if not lenders or has(phrase, _SCHEDULE | {"instant"}):
         return {}

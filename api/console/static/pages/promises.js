@@ -20,36 +20,61 @@ const STATES = {
 const form = $("#new");
 
 /** Show in `output` how she reads the time, as it is typed. */
-function readAloud(output, phrase, ...inputs) {
+function readAloud(output, query, ...inputs) {
   async function read(isStale = () => false) {
-    const text = phrase().trim();
+    const asked = query();
     const understood = ({ at, repeat }) =>
       h(
         "span.fine",
         dotted(`${dayName(dayOf(at))} ${weekday(dayOf(at))} ${clock(at)}`, relative(at), repeat),
       );
     const answer =
-      text &&
-      (await get("/when", { text }).then(understood, (error) => h("span.note", error.message)));
+      asked.text.trim() &&
+      (await get("/when", asked).then(understood, (error) => h("span.note", error.message)));
     if (!isStale()) fill(output, answer);
   }
   for (const input of inputs) whileTyping(input, read);
   read();
 }
 
-function edit(task, path) {
+function edit(task, path, isOver = false) {
   const text = h("input", { value: task.text, required: true });
+  const keeps = task.dueAt && t(`不填就还是${moment(task.dueAt)}`, `Empty keeps ${moment(task.dueAt)}`);
   const when = h("input", {
-    placeholder:
-      task.dueAt && t(`不填就还是${moment(task.dueAt)}`, `Empty keeps ${moment(task.dueAt)}`),
+    required: isOver,
+    pattern: isOver && ".*\\S.*",
+    placeholder: isOver ? form.when.placeholder : keeps,
   });
+  const repeats =
+    !isOver &&
+    task.repeat &&
+    note(
+      t(
+        `重复：${task.repeat}。只写几点，就改以后每一次；写上哪一天，就只挪下一次。`,
+        `Repeats: ${task.repeat}. An hour alone changes every turn; with a day, only the next moves.`,
+      ),
+    );
   const output = h("output");
-  readAloud(output, () => when.value, when);
+  readAloud(output, () => ({ text: when.value, task: task.id }), when);
   return ask({
-    title: t("改一改", "Edit"),
-    content: [labelled(t("什么事", "What"), text), labelled(t("什么时候", "When"), when), output],
+    title: isOver ? t("再约一次", "Promise again") : t("改一改", "Edit"),
+    content: [
+      labelled(t("什么事", "What"), text),
+      labelled(t("什么时候", "When"), when),
+      repeats,
+      output,
+    ],
     work: () => patch(path, { text: text.value, when: when.value.trim() || null }),
   });
+}
+
+/** A repeat stays in the list, so say what became of it. */
+function tellNext({ state, dueAt }) {
+  toast(
+    state === "pending"
+      ? t(`这一次过了，下一次是${moment(dueAt)}`, `That turn is over. The next is ${moment(dueAt)}`)
+      : t("完成了", "Done"),
+  );
 }
 
 function drop(task, verb, consequence, work) {
@@ -86,14 +111,15 @@ function actions(task) {
       );
     return [
       task.state === "sent" && snooze,
-      action(t("再约", "Again"), () => edit(task, path)),
+      action(t("再约", "Again"), () => edit(task, path, true)),
       action(t("删除", "Delete"), erase, "danger"),
     ];
   }
   return [
     (task.state === "failed" || task.error) &&
       action(t("重发", "Retry"), () => post(`${path}/retry`)),
-    action(t("完成", "Done"), () => post(`${path}/done`)),
+    action(t("完成", "Done"), () => post(`${path}/done`).then(tellNext)),
+    task.repeat && action(t("跳过下一次", "Skip next"), () => post(`${path}/skip`).then(tellNext)),
     snooze,
     action(t("修改", "Edit"), () => edit(task, path)),
     action(
@@ -111,6 +137,13 @@ function taskView(task) {
     task.repeat,
     task.kind === "followup" && t("接着聊", "Follow-up"),
     task.chat.includes("group") && dotted(placeName(task.chat), task.askerName),
+    task.targetName && t(`叫的是${task.targetName}`, `Calls ${task.targetName}`),
+    task.state === "pending" &&
+      task.yearWithoutCalendar &&
+      t(
+        `还没有 ${task.yearWithoutCalendar} 年的调休安排，公布后请升级`,
+        `The make-up days of ${task.yearWithoutCalendar} are not known yet; upgrade once they are out`,
+      ),
     task.error,
   );
   return h(
@@ -152,7 +185,10 @@ function refresh() {
 const clearDrafts = [keepDraft(form.text, "promise:text"), keepDraft(form.when, "promise:when")];
 readAloud(
   $("output", form),
-  () => form.when.value || (form.kind.value === "reminder" ? form.text.value : ""),
+  () => ({
+    text: form.when.value || (form.kind.value === "reminder" ? form.text.value : ""),
+    deed: form.text.value,
+  }),
   form.text,
   form.when,
   form.kind,

@@ -1,0 +1,52 @@
+"""What came of a message, by rule or by tool: promises that got a time, or a question."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+
+from fatfish.core.app import App
+from fatfish.core.line import Line
+from fatfish.core.scope import Scope
+from fatfish.core.store import Change
+from fatfish.promises.store import Promise
+
+# As long as a message may wait for a model that is away.
+KEPT = timedelta(days=30)
+_PROBLEM = "?"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    line: Line
+    promise: Promise | None = None
+    problem: str = ""
+    """What she has to ask or admit. It is one of our fixed sentences."""
+
+
+def add(change: Change, scope: Scope, line: Line, outcome: Promise | str) -> None:
+    entry = outcome.id if isinstance(outcome, Promise) else _PROBLEM + outcome
+    change.lrem(key(scope, line), 0, entry)
+    change.rpush(key(scope, line), entry)
+    change.expire(key(scope, line), KEPT)
+
+
+def of(app: App, scope: Scope, lines: Sequence[Line]) -> list[Outcome]:
+    """A promise comes once, with the last line that gave it a time."""
+    found: dict[str, Outcome] = {}
+    for line in lines:
+        for entry in app.db.lrange(key(scope, line), 0, -1):
+            if entry.startswith(_PROBLEM):
+                found[entry + line.speaker] = Outcome(line, problem=entry.removeprefix(_PROBLEM))
+            elif promise := Promise.load(app.db, entry):
+                found[entry] = Outcome(line, promise)
+    # A question is settled by the answer to it, or by a tool that found the time after all.
+    settled = {
+        one.line.speaker
+        for one in found.values()
+        if one.promise and (one.promise.turn or one.promise.line_id != one.line.id)
+    }
+    return [one for one in found.values() if one.promise or one.line.speaker not in settled]
+
+
+def key(scope: Scope, line: Line) -> str:
+    return f"ff:tasks:{scope}:of:{line.id}"

@@ -1,0 +1,102 @@
+"""What she says must agree with what is stored. Where it does not, a notice follows her reply.
+
+A notice is a line of its own and no part of the history, so a model never learns to write one.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from fatfish.core.app import App
+from fatfish.core.channel import Part
+from fatfish.core.line import Line
+from fatfish.core.scope import Chat, Scope
+from fatfish.core.store import Change
+from fatfish.core.turn import Turn
+from fatfish.language import when
+from fatfish.outbox import post
+from fatfish.promises import actions, outcomes, plain_requests, sentences, store
+from fatfish.promises.outcomes import Outcome
+from fatfish.promises.store import Promise
+
+# Each must be a whole clause of hers, and counts only if the person spoke of a reminder.
+_SPEAKS_OF_ONE = re.compile("提醒|闹钟|[叫喊]我|让我(?:忘|错过)|^改[到成]")
+_PROMISES = re.compile(
+    r"(?:[我会就再那◷ ]|以后|到时候?|到点|准时|一定|保证)+(?:提醒|叫醒?|喊)你[^吗么?？]*"
+)
+_CALLS_OFF = re.compile(r"(?:[好那就我都]|已经?|[帮给]你)*(?:取消|删)[掉好除]?[了啦]")
+_CLAUSE = re.compile(r"[^,，。!！?？~～…\n]+[?？]?")
+_ASKS = re.compile("[?？]|几点|时候")
+
+
+def for_reply(app: App, turn: Turn, reply: str) -> str:
+    """The notice that must follow, if any. A turn that is about no promise costs no read."""
+    used_tool = not turn.called.isdisjoint(("fish_remind", "fish_followup", "fish_tasks"))
+    lines = [one for one in turn.lines if used_tool or plain_requests.may_ask(app, turn.scope, one)]
+    if came := outcomes.of(app, turn.scope, lines):
+        return "\n".join(_unsaid(app, turn, came, reply))
+    if turn.has_quoted or not _SPEAKS_OF_ONE.search(turn.text):
+        return ""
+    return _untrue(app, turn, reply)
+
+
+def without_model(app: App, change: Change, scope: Scope, lines: Iterable[Line]) -> None:
+    """Answer each message's requests in fixed words, once."""
+    for line in lines:
+        told = f"ff:tasks:{scope}:told:{line.id}"
+        if not plain_requests.may_ask(app, scope, line) or app.db.exists(told):
+            continue
+        words = [_receipt(app, one) for one in outcomes.of(app, scope, [line])]
+        if text := "\n".join(filter(None, words)):
+            change.claim(told, int(outcomes.KEPT.total_seconds()))
+            mention = line.speaker.partition(":")[2] if scope.is_group else ""
+            send(app, change, scope, line.chat, text, mention, line.turn or line.id)
+
+
+def send(
+    app: App, change: Change, scope: Scope, chat: Chat, text: str, mention: str = "", turn: str = ""
+) -> None:
+    notice = Line.new(chat, role="assistant", kind="notice", text=text, turn=turn)
+    post.say(app, change, scope, notice, parts=[Part(text)], mention=mention)
+
+
+def _receipt(app: App, outcome: Outcome) -> str:
+    if outcome.promise is None:
+        return sentences.not_yet(outcome.problem)
+    is_set = outcome.promise.state == "pending" and outcome.promise.kind == "reminder"
+    return sentences.confirmation(outcome.promise, app.settings.zone) if is_set else ""
+
+
+def _unsaid(app: App, turn: Turn, came: list[Outcome], reply: str) -> Iterator[str]:
+    for one in came:
+        if one.promise:
+            is_said = _states(app, turn, reply, one.promise)
+        else:
+            is_said = one.problem in reply or ("？" in one.problem and bool(_ASKS.search(reply)))
+        if not is_said and (receipt := _receipt(app, one)):
+            yield receipt
+
+
+def _states(app: App, turn: Turn, words: str, promise: Promise) -> bool:
+    if not (due := promise.due):
+        return False
+    repeat, zone = promise.repeat, app.settings.zone
+    # Of a repeat that is old news, or only snoozed, the hour is enough.
+    is_news = repeat and any(line.id == promise.line_id for line in turn.lines)
+    readings = [repeat] if is_news else [repeat, None]
+    return any(when.states(words, when.Moment(due, one), turn.now, zone) for one in readings)
+
+
+def _untrue(app: App, turn: Turn, reply: str) -> str:
+    """She may have promised, or called off, with no tool."""
+    clauses = [clause.strip() for clause in _CLAUSE.findall(reply)]
+    promised = [one for one in clauses if _PROMISES.fullmatch(when.with_times_hidden(one))]
+    calls_off = any(map(_CALLS_OFF.fullmatch, clauses)) and "fish_tasks" not in turn.called
+    if not (promised or calls_off):
+        return ""
+    people = {actions.asker_of(turn.scope, line) for line in turn.lines}
+    held = [one for person in people for one in store.open_for(app, turn.scope, person)]
+    if calls_off:
+        return sentences.NOT_CANCELLED if held else ""
+    timed = [clause for clause in promised if when.gives_an_hour(clause)]
+    is_kept = all(any(_states(app, turn, words, one) for one in held) for words in timed)
+    return "" if held and is_kept else sentences.NOT_STORED
