@@ -14,21 +14,13 @@ from contextlib import contextmanager
 from datetime import timedelta
 from itertools import count
 from pathlib import Path
-from tempfile import TemporaryDirectory
-
-import fakeredis
-import time_machine
 
 from bench import recall_sets
+from bench.prompt_cost import opened
 from fatfish.core import clock
-from fatfish.core.env import Env
 from fatfish.core.scope import OWNER, Scope
 from fatfish.memory import store
 from fatfish.memory.record import Memory
-from tests.support.bridge import FakeBridge
-from tests.support.model import FakeModel
-from tests.support.settings import ADMIN_TOKEN
-from tests.support.world import World, beijing
 
 IMPORTANCES = {0.3: 30, 0.5: 45, 0.7: 17, 0.9: 8}
 KINDS = {"fact": 40, "preference": 22, "event": 25, "profile": 5, "promise": 4, "emotion": 4}
@@ -68,16 +60,10 @@ def fill(app, size, seed=0):
 
 @contextmanager
 def fresh_world():
-    with (
-        TemporaryDirectory() as home,
-        FakeModel() as model,
-        FakeBridge() as bridge,
-        time_machine.travel(beijing("2026-03-10 10:00").timestamp(), tick=False) as traveller,
-    ):
-        env = Env.read({"FATFISH_HOME": home, "FATFISH_ADMIN_TOKEN": ADMIN_TOKEN})
-        world = World(env, fakeredis.FakeRedis(decode_responses=True), model, bridge, traveller)
+    with opened() as world:
+        world.jump(hours=10)
         world.configure(memory={"autoIngest": False})
-        model.script = lambda request: "{}" if "response_format" in request else "嗯嗯"
+        world.model.script = lambda request: "{}" if "response_format" in request else "嗯嗯"
         yield world
 
 

@@ -104,7 +104,6 @@ class Material:
             if line.role == "user"
             else f"（朋友）{clipped(comparing.clean(line.text), REPLY_CHARS)}"
             for line in self._lines
-            if line.role == "user" or line.verified
         ]
         rows = [*(["已经记得的：", *known] if known else []), *self._calendar(), "新消息：", *said]
         return defused("\n".join(rows))

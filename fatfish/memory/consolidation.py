@@ -18,7 +18,7 @@ from fatfish.models.openai import Rejected
 from fatfish.search.find import neighbours
 
 CROWDED, EVERY_EXTRACTIONS, GAP = 240, 20, timedelta(minutes=10)
-MOST_SEEDS, MOST_CLUSTERS, CLUSTER_SIZE, MOST_LOOSE = 200, 10, 5, 16
+MOST_SEEDS, MOST_CLUSTERS, CLUSTER_SIZE, MOST_LOOSE = 200, 30, 5, 16
 ALIKE = 0.4
 MOST_TRIES, RUNS_KEPT = 3, 50
 

@@ -5,12 +5,11 @@ from contextlib import suppress
 from datetime import date, timedelta
 
 from fatfish.core.text import plain
-from fatfish.language.when.phrase import OFFSETS
 from fatfish.language.when.scan import Mention, fold, mentions
 
 _DAY = re.compile(r"(?<!\d)([12]\d{3})[-/年](\d\d?)[-/月](\d\d?)(?!\d)[日号]? ?(那周|那个周末)?")
 _DAYS_MORE = {"那周": 6, "那个周末": 1}
-_RELATIVE = OFFSETS | {"ahead", "weekdays"}
+_NAMES_A_DAY = {"day_offset", "weekdays", "monthdays"}
 LONGEST_READ = 300
 
 
@@ -26,14 +25,16 @@ def days(text: str) -> list[date]:
 
 
 def is_relative(text: str) -> bool:
-    """Whether it may need the day on which it was said: 周五, 下个月, 去年, but not 每周五."""
-    slots = {slot for one in _times(text) if "every" not in one.phrase for slot in one.phrase}
-    return bool(slots & _RELATIVE)
+    """Whether it may need the day on which it was said: 周五, 月底, 去年, but not 每周五."""
+    return any(one.phrase.keys().isdisjoint({"every", "year", "weak"}) for one in _times(text))
 
 
-def opens_with_a_time(text: str) -> bool:
+def opens_with_a_day(text: str) -> bool:
     """As 明天拔牙 does, and 今天的教训 does not."""
-    return any(one.start == 0 and text[one.end : one.end + 1] not in "的" for one in _times(text))
+    return any(
+        one.start == 0 and one.phrase.keys() & _NAMES_A_DAY and text[one.end :][:1] not in "的"
+        for one in _times(text)
+    )
 
 
 def timeless(text: str) -> str:

@@ -18,7 +18,7 @@ def sentence(memory: Memory) -> str:
     text = clipped(comparing.clean(memory.text), LONGEST_LINE)
     if memory.speaker and memory.scope.is_group:
         return f"{label(memory.name)}({memory.speaker.rpartition(':')[2]})：{text}"
-    return text
+    return f"“{text}”" if text.startswith(("#", "?")) else text  # or it would pass for our markup
 
 
 def for_prompt(memory: Memory, settings: Settings, *, terse: bool = False) -> str:
@@ -52,7 +52,7 @@ def _when(memory: Memory, now: datetime) -> str:
     if days := memory.days:
         return "已过去" if max(days) < now.date() and not memory.recurs else ""
     said = clock.from_stamp(memory.valid_from).astimezone(now.tzinfo).date()
-    if dating.is_relative(memory.text):
+    if dating.is_relative(memory.text) and not memory.recurs:
         return f"{_day(said, now)}周{clock.WEEKDAYS[said.weekday()]}说的"
     return f"{_day(said, now)}说的" if memory.kind in ("event", "emotion") else ""
 

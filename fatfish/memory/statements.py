@@ -12,7 +12,7 @@ from fatfish.memory import comparing, dating
 LONGEST_REQUEST = 300
 
 _KEEP = re.compile(
-    r"(?:[请請]|麻烦|你|要|一定){0,3}(?P<errand>[帮幫]我|(?=记一下))?(?:[记記]住|记下来?|记一下|记好)"
+    r"(?:[请請]|麻烦|你|要|一定){0,3}(?P<errand>[帮幫]我|(?=记一下))?(?:[记記]住|记下来?|记一下(?![午子])|记好)"
     r"(?:[哦啊]|这个|这件事)?(?:(?P<colon> ?[:：])|[，,])? ?(?P<fact>.{3,})"
     r"|(?P<before>我.{3,})[，, ]你?(?:帮我)?记住[哦啊呀]?"
     r"|(?i:(?:please )?remember(?: that|:) (?P<english>(?:i|my)\b.{3,}))"
@@ -22,7 +22,7 @@ _NOT_A_FACT = re.compile(
     r"[?？](?![A-Za-z0-9])|[吗么没呢]$|^[了的]|[你这那]|说[过的]|提醒|[叫喊]我"
 )
 # Without 帮我 or a colon, 记住 also opens songs and maxims. These say something of the speaker.
-_PARTICULAR = re.compile(r"我(?!们|的.{1,3}$).{3}|.*[是为][A-Za-z]*\d")
+_PARTICULAR = re.compile(r"我(?!们|的.{1,3}$).{2}|.*[是为][A-Za-z]*\d")
 
 
 def to_keep(message: str, names: Sequence[str] = ()) -> str:
@@ -38,4 +38,4 @@ def to_keep(message: str, names: Sequence[str] = ()) -> str:
     if _NOT_A_FACT.search(fact) or comparing.asks(fact):
         return ""
     is_outright = found["errand"] is not None or found["colon"] or found["english"]
-    return fact if is_outright or _PARTICULAR.match(fact) or dating.opens_with_a_time(fact) else ""
+    return fact if is_outright or _PARTICULAR.match(fact) or dating.opens_with_a_day(fact) else ""

@@ -30,14 +30,14 @@ NAMED_BY = 0.6
 
 
 class Remember(Arguments):
-    text: str = Field(description="一句话，“我”指对方，日期写成2026-03-05", max_length=LONGEST_TEXT)
+    text: str = Field(max_length=LONGEST_TEXT)
     kind: MemoryKind = "fact"
     importance: float = Field(decay.LASTING, ge=0, le=1)
-    replaces: str = Field("", description="更正时填旧的那句", max_length=LONGEST_TEXT)
+    replaces: str = Field("", max_length=LONGEST_TEXT)
 
 
 class Recall(Arguments):
-    query: str = Field("", description="留空列出最牢的", max_length=LONGEST_TEXT)
+    query: str = Field("", max_length=LONGEST_TEXT)
     kind: MemoryKind | None = None
     items: int = Field(6, ge=1, le=12)
 
@@ -144,16 +144,17 @@ def _is_on(settings: Settings) -> bool:
 TOOLS = (
     Tool(
         "fish_remember",
-        "对方让你记住一件事，或更正你记错的事时用。",
+        "对方让你记住一件事，或更正你记错的事时用。text 是一句话，“我”指对方，日期写成 2026-03-05；"
+        "更正时 replaces 填旧的那句或它的 id。",
         Remember,
         _remember,
         enabled=_is_on,
         chat_arguments=("text", "replaces"),
-        chat_description="对方要你记住或更正一件事时用",
+        chat_description="对方要你记住或更正时用。“我”指对方，日期写全年月日；replaces填旧句",
     ),
     Tool(
         "fish_recall",
-        "查你记得的事，包括快忘了的。",
+        "查你记得的事，包括快忘了的。query 留空则列出最牢的。",
         Recall,
         _recall,
         enabled=_is_on,

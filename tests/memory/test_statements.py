@@ -16,6 +16,7 @@ from tests.support.model import calls
         ("\ufeff你要记住，我不吃香菜\r\n", "我不吃香菜"),
         ("我现在吃香菜，你记住哦", "我现在吃香菜"),
         ("记住我的近视是后天的", "我的近视是后天的"),
+        ("记住我怕黑", "我怕黑"),
         ("记住明天拔牙", "明天拔牙"),
         ("记住车位是B2", "车位是B2"),
         ("Remember that my locker is 42", "my locker is 42"),
@@ -34,7 +35,7 @@ def test_a_request_to_remember_is_kept_as_said(message, stored):
         *("记住单词的方法", "记住我说的话", "记住我叫什么", "老师说记住我是为了大家好"),
         *("记住我们共同走过的岁月", "记住我爱你", "记住我的样子", "记住今天的教训"),
         *("记住，生活不会亏待努力的人", "给我记住，我不是好惹的", "remember that night in June"),
-        "记住我的话\n风吹过山岗",
+        *("记住我的话\n风吹过山岗", "记一下午的单词", "记住一点就够了"),
     ],
 )
 def test_anything_else_is_left_to_the_model(message):
