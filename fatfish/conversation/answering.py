@@ -18,6 +18,7 @@ from fatfish.core.turn import Turn
 from fatfish.models.chat import MODEL
 from fatfish.outbox import post
 from fatfish.outbox.rows import RowKind
+from fatfish.search import spare_time
 
 SWITCH_RECHECK = timedelta(minutes=1)
 
@@ -103,7 +104,8 @@ def _answer(
     thinking, text = None, ""
     if _is_wanted(app, job.change(), turn):
         outage.stand_by(app, MODEL)
-        thinking = Thinking(app, job, turn, started)
+        with spare_time.until(batch.ready):
+            thinking = Thinking(app, job, turn, started)
         drafting.think_ahead(thinking, batch, pending)
         text = thinking.reply()
         calls = (call for step in started.steps for call in step.get("tool_calls", ()))

@@ -52,6 +52,11 @@ def park(app: App, change: Change, kind: str, key: str, cause: str, *, timed: bo
     events.emit(change, "state")
 
 
+def unpark(change: Change, kind: str, key: str) -> None:
+    change.hdel(KEY, f"{kind} {key}")
+    change.zrem(due_key(kind), f"{kind} {key}")
+
+
 def every(app: App) -> list[Parked]:
     return [Parked.model_validate_json(stored) for stored in app.db.hvals(KEY)]
 
@@ -68,8 +73,7 @@ def give_up(app: App, kinds: Container[str]) -> None:
     for some in chunked(_named(app, kinds), 500):
         with app.change() as change:
             for kind, key in some:
-                change.hdel(KEY, f"{kind} {key}")
-                change.zrem(due_key(kind), f"{kind} {key}")
+                unpark(change, kind, key)
 
 
 def _named(app: App, kinds: Container[str] | None) -> list[tuple[str, str]]:

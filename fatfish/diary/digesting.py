@@ -1,12 +1,11 @@
 """The job that turns the tail into digests."""
 
-import logging
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime, timedelta
 
 from more_itertools import map_reduce, split_when
 
-from fatfish.core import clock, journal
+from fatfish.core import clock, journal, parking
 from fatfish.core.app import App
 from fatfish.core.channel import is_history
 from fatfish.core.errors import TryAgain
@@ -21,11 +20,9 @@ from fatfish.diary import digests, following, transcript
 from fatfish.diary.digests import Digest
 from fatfish.diary.keys import DIGEST, day_of, guard, key
 from fatfish.models import chat
-from fatfish.models.openai import Rejected
 from fatfish.persona import library, voice
 
-log = logging.getLogger(__name__)
-
+AGAIN = "background.digest-again"
 DELAY = timedelta(seconds=10)
 SESSION_REST = timedelta(minutes=15)
 # A year's backlog in fives would cost 20,000 requests, so an old backlog goes in big chunks.
@@ -75,11 +72,22 @@ def work(app: App, job: Job) -> datetime | None:
             for due, chunk in chunks(app, lines, written, now):
                 if due <= now:
                     if _has_their_words(chunk):
-                        digests.put(change, scope, _digest(app, job, chunk))
+                        digests.put(change, scope, _first_try(app, job, change, chunk))
                     _leave_tail(change, scope, {line.id for line in chunk})
                     return now
                 wakes.append(due)
     return min(wakes, default=None)
+
+
+def redo(app: App, job: Job) -> None:
+    """Put a digest in the place of an excerpt. The key is a scope and the excerpt's id."""
+    name, _, digest_id = job.key.partition(" ")
+    scope = Scope(name)
+    with job.change() as change:
+        guard(app, change, scope)
+        for excerpt in digests.get(app, scope, [digest_id]):
+            if chunk := journal.get(app, scope, excerpt.line_ids):
+                digests.put(change, scope, _written(app, scope, excerpt, chunk))
 
 
 def chunks(
@@ -147,28 +155,40 @@ def _leave_tail(change: Change, scope: Scope, ids: set[str]) -> None:
         change.zrem(key(scope, "tail"), line_id)
 
 
-def _digest(app: App, job: Job, chunk: list[Line]) -> Digest:
-    settings = app.settings
-    long = [line.id for line in chunk if len(line.content) > LONG_LINE_CHARS][-MOST_BRIEFS:]
-    numbers = {line_id: str(number) for number, line_id in enumerate(long, 1)}
-    name = voice.her_name(settings, library.active(app))
-    answer = _ask(app, job, _material(chunk, numbers, settings, name))
-    briefs = answer.briefs or {}
-    return Digest(
+def _first_try(app: App, job: Job, change: Change, chunk: list[Line]) -> Digest:
+    """An excerpt stands in if the model cannot do it: one chunk does not hold up the rest."""
+    excerpt = Digest(
         id=new_id(),
         chat=chunk[0].chat,
         start=chunk[0].at,
         end=chunk[-1].at,
         made=clock.now(),
-        text=transcript.one_line(answer.digest, DIGEST_CHARS) or _excerpt(chunk, settings),
+        text=_excerpt(chunk, app.settings),
         line_ids=tuple(line.id for line in chunk),
         first_person=False,
-        briefs={
-            line_id: transcript.one_line(briefs[number], LONG_LINE_CHARS)
-            for line_id, number in numbers.items()
-            if briefs.get(number)
-        },
     )
+    try:
+        return _written(app, Scope(job.key), excerpt, chunk)
+    except parking.Stuck as stuck:
+        if isinstance(stuck, chat.BadAnswer) and not job.tries:
+            raise TryAgain("the model's digest could not be read") from None
+        parking.park(app, change, AGAIN, f"{job.key} {excerpt.id}", stuck.cause)
+        return excerpt
+
+
+def _written(app: App, scope: Scope, excerpt: Digest, chunk: list[Line]) -> Digest:
+    long = [line.id for line in chunk if len(line.content) > LONG_LINE_CHARS][-MOST_BRIEFS:]
+    numbers = {line_id: str(number) for number, line_id in enumerate(long, 1)}
+    name = voice.her_name(app.settings, library.active(app))
+    material = _material(chunk, numbers, app.settings, name)
+    answer = chat.ask_json(app, scope, "digest", INSTRUCTIONS, material, Answer)
+    briefs = {
+        line_id: transcript.one_line(brief, LONG_LINE_CHARS)
+        for line_id, number in numbers.items()
+        if (brief := (answer.briefs or {}).get(number))
+    }
+    text = transcript.one_line(answer.digest, DIGEST_CHARS) or excerpt.text
+    return excerpt.model_copy(update={"text": text, "briefs": briefs, "made": clock.now()})
 
 
 def _material(chunk: list[Line], numbers: dict[str, str], settings: Settings, name: str) -> str:
@@ -179,17 +199,6 @@ def _material(chunk: list[Line], numbers: dict[str, str], settings: Settings, na
         for line in chunk
     )
     return "\n".join([clock.spoken(chunk[0].at, settings.zone), *rows])
-
-
-def _ask(app: App, job: Job, material: str) -> Answer:
-    """Empty if the model cannot do it: one bad chunk does not hold up those behind it."""
-    try:
-        return chat.ask_json(app, Scope(job.key), "digest", INSTRUCTIONS, material, Answer)
-    except (chat.BadAnswer, Rejected) as failure:
-        if isinstance(failure, chat.BadAnswer) and not job.tries:
-            raise TryAgain("the model's digest could not be read") from None
-        log.warning("No digest for %s (%s); an excerpt stands in", job.key, type(failure).__name__)
-        return Answer()
 
 
 def _excerpt(chunk: list[Line], settings: Settings) -> str:

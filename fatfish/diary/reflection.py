@@ -1,12 +1,11 @@
 """The model's notes on a sealed day: how both sides' feelings moved, and its keywords."""
 
-import logging
 import math
 import re
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 
-from fatfish.core import clock, journal
+from fatfish.core import clock, journal, parking
 from fatfish.core.app import App
 from fatfish.core.jobs import Job
 from fatfish.core.record import Data
@@ -17,11 +16,13 @@ from fatfish.diary import days, digests, transcript
 from fatfish.diary.days import Day
 from fatfish.diary.keys import REFLECT, guard, key, said_on
 from fatfish.models import chat
-from fatfish.models.openai import Rejected
 
-log = logging.getLogger(__name__)
-
-RETRY_AFTER = tuple(timedelta(minutes=minutes) for minutes in (10, 60, 360, 1440))
+AGAIN = "background.notes-again"
+CAUSES = {
+    "unreadable": "the model's answer could not be read",
+    "rejected": "the model service refused the request",
+    "slow": "the model did not finish in time",
+}
 MATERIAL_CHARS, LINE_CHARS = 8000, 200
 FEELINGS_CHARS, KEYWORD_CHARS, MOST_KEYWORDS = 600, 16, 6
 
@@ -76,50 +77,57 @@ def missing(app: App) -> list[Missing]:
 
 def work(app: App, job: Job) -> datetime | None:
     """Write the notes of the newest day that is due, and come back for the next."""
-    scope, now = Scope(job.key), clock.now()
-    unnoted = key(scope, "unnoted")
-    if not app.settings.diary.enabled:
+    scope = Scope(job.key)
+    due = app.db.zrangebyscore(key(scope, "unnoted"), "-inf", "(+inf")
+    if not (due and app.settings.diary.enabled):
         return None
     with job.change() as change:
-        guard(app, change, scope)
-        queue = dict(app.db.zrange(unnoted, 0, -1, withscores=True))
-        if not (due := [name for name, at in queue.items() if at <= now.timestamp()]):
-            later = min(queue.values(), default=math.inf)
-            return clock.from_stamp(later) if later < math.inf else None
-        name = max(due)
-        stored = app.db.hget(key(scope, "days"), name)
-        change.require("HGET", key(scope, "days"), name, equals=stored)
-        change.zrem(unnoted, name)
-        if stored:
-            day = _noted(app, scope, Day.model_validate_json(stored))
-            days.put(change, scope, day)
-            if day.notes == "failed":
-                log.warning("No notes for %s on %s: %s", scope, name, day.cause)
-                waits = RETRY_AFTER[day.tries - 1 :]
-                change.zadd(unnoted, {name: (now + waits[0]).timestamp() if waits else "+inf"})
-    return now
+        if cause := _note(app, change, scope, name := max(due)):
+            parking.park(app, change, AGAIN, f"{scope} {name}", cause)
+        else:
+            parking.unpark(change, AGAIN, f"{scope} {name}")
+    return clock.now()
+
+
+def redo(app: App, job: Job) -> None:
+    """The key is a scope and a day whose notes are parked."""
+    scope, _, name = job.key.partition(" ")
+    with job.change() as change:
+        cause = _note(app, change, Scope(scope), name)
+    if cause:
+        raise parking.Stuck(cause)
+
+
+def _note(app: App, change: Change, scope: Scope, name: str) -> str:
+    """Returns why the day is still without its notes, if it is."""
+    guard(app, change, scope)
+    stored = app.db.hget(key(scope, "days"), name)
+    change.require("HGET", key(scope, "days"), name, equals=stored)
+    change.zrem(key(scope, "unnoted"), name)
+    if not stored:
+        return ""
+    day = Day.model_validate_json(stored)
+    try:
+        days.put(change, scope, _noted(app, scope, day))
+    except parking.Stuck as stuck:
+        failed = {"notes": "failed", "tries": day.tries + 1, "cause": CAUSES[stuck.cause]}
+        days.put(change, scope, day.model_copy(update=failed))
+        change.zadd(key(scope, "unnoted"), {name: "+inf"})
+        return stuck.cause
+    return ""
 
 
 def _noted(app: App, scope: Scope, day: Day) -> Day:
     wanted = app.settings.diary
-    if not is_wanted(app.settings):
+    if not (wanted.enabled and is_wanted(app.settings)):
         return day.model_copy(update={"notes": "", "cause": ""})
-    try:
-        answer = chat.ask_json(app, scope, "seal", INSTRUCTIONS, _material(app, scope, day), Answer)
-    except chat.BadAnswer:
-        return _failed(day, "the model's answer could not be read")
-    except Rejected:
-        return _failed(day, "the model service refused the request")
+    answer = chat.ask_json(app, scope, "seal", INSTRUCTIONS, _material(app, scope, day), Answer)
     feelings = transcript.one_line(answer.feelings, FEELINGS_CHARS) if wanted.enable_mood else ""
     keywords = _keywords(answer.keywords) if wanted.enable_keywords else ()
     if not (feelings or keywords):
-        return _failed(day, "the model's answer was empty")
+        raise chat.BadAnswer
     notes = {"feelings": feelings, "keywords": keywords, "notes": "done", "tries": 0, "cause": ""}
     return day.model_copy(update=notes)
-
-
-def _failed(day: Day, cause: str) -> Day:
-    return day.model_copy(update={"notes": "failed", "tries": day.tries + 1, "cause": cause})
 
 
 def _keywords(given: list[str] | str) -> tuple[str, ...]:

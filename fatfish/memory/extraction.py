@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from datetime import datetime, time, timedelta
 
-from fatfish.core import clock, journal
+from more_itertools import divide
+
+from fatfish.core import clock, journal, parking
 from fatfish.core.app import App
 from fatfish.core.erasure import orders_key
 from fatfish.core.errors import TryAgain
@@ -12,7 +14,7 @@ from fatfish.core.line import Line
 from fatfish.core.scope import Scope
 from fatfish.core.settings import Settings
 from fatfish.core.store import Change
-from fatfish.memory import claims, consolidation, health, profile, prompts, sources, store
+from fatfish.memory import claims, consolidation, health, profile, prompts, skipped, sources, store
 from fatfish.memory.claims import Answer, Finding, Material
 from fatfish.memory.learning import Lesson
 from fatfish.memory.record import Memory
@@ -20,7 +22,7 @@ from fatfish.models import budget, chat
 from fatfish.models.openai import Rejected
 from fatfish.search.find import neighbours
 
-EXTRACT = "background.extract"
+EXTRACT, AGAIN = "background.extract", "background.extract-again"
 QUIET, GAP = timedelta(seconds=45), timedelta(seconds=60)
 AFTER_ERASING = timedelta(seconds=5)
 # A request is earned by so many turns, and a few can be saved up or owed.
@@ -61,7 +63,8 @@ def due_at(lines: Sequence[Line], credit: float, settings: Settings) -> datetime
 
 
 def extract_all(app: App, job: Job) -> None:
-    """The job `background.extract-all`: do not wait for quiet, and retry what was given up on."""
+    """The job `background.extract-all`: do not wait for quiet, and retry what is parked."""
+    parking.redo(app, [AGAIN])
     with job.change() as change:
         for scope in journal.scopes(app):
             change.hincrby(_key(scope), "urgent")
@@ -78,10 +81,14 @@ def extract(app: App, job: Job) -> datetime | None:
         return None
     if app.db.exists(orders_key(scope)):
         return now + AFTER_ERASING
-    parked = app.db.lindex(_parked(scope), 0) if urgent else None
-    start, stop = map(int, parked.split()) if parked else (int(state.get("cursor", 0)), 0)
-    lines, end, is_full = _batch(app, scope, start, stop - start if parked else MOST_LINES)
-    said = [line for line in lines if line.role == "user"]
+    start = int(state.get("cursor", 0))
+    if "parks" not in state:
+        with job.change() as change:
+            change.hset(_key(scope), "parks", 1)
+            for stretch in skipped.take(app, change, scope, start) if start else ():
+                parking.park(app, change, AGAIN, f"{scope} {stretch}", "skipped", timed=False)
+    lines, end, is_full = _batch(app, scope, start, MOST_LINES)
+    said = [line for line in lines.values() if line.role == "user"]
     credit = float(state.get("credit", MOST_CREDIT))
     # A bridge's clock may be ahead of ours, and must not put this off for ever.
     if said and not (urgent or is_full) and all(line.at <= now + QUIET for line in said):
@@ -93,26 +100,42 @@ def extract(app: App, job: Job) -> datetime | None:
     with job.change() as change:
         journal.require_revision(change, scope, revision)
         try:
-            findings = _read(app, change, scope, lines)
-        except chat.BadAnswer as error:
-            if job.tries + 1 < MOST_TRIES:
-                raise TryAgain(f"extraction: {error}") from None
-            health.fail(change, scope, "extract")
-            change.rpush(_parked(scope), f"{start} {end}")
+            learn(app, change, scope, _read(app, change, scope, lines))
+        except parking.Stuck as stuck:
+            if isinstance(stuck, chat.BadAnswer) and job.tries + 1 < MOST_TRIES:
+                raise TryAgain(f"extraction: {stuck}") from None
+            _park(app, change, scope, start, end, stuck.cause)
+        if not is_full:
             change.hincrby(_key(scope), "urgent", -urgent)
-        else:
-            learn(app, change, scope, findings)
-            if not (parked or is_full):
-                change.hincrby(_key(scope), "urgent", -urgent)
-        if parked:
-            change.lpop(_parked(scope))
-        else:
-            skip(change, scope, end)
+        skip(change, scope, end)
         if said:
             left = credit if urgent else _credit_after(said, credit)
             change.hset(_key(scope), mapping={"at": now.timestamp(), "credit": left})
             consolidation.count_extraction(change, scope)
-    return now if parked or is_full else None
+    return now if is_full else None
+
+
+def extract_again(app: App, job: Job) -> datetime | None:
+    """The job `background.extract-again`. Its key is a scope, and a stretch of its journal."""
+    name, first, last = job.key.split()
+    scope, start, stop = Scope(name), int(first), int(last)
+    if not (app.settings.enabled and app.settings.memory.enabled):
+        raise parking.Stuck("off")
+    revision = journal.revision(app, scope)
+    if app.db.exists(orders_key(scope)):
+        return clock.now() + AFTER_ERASING
+    lines, end, _ = _batch(app, scope, start, min(stop - start, MOST_LINES))
+    with job.change() as change:
+        journal.require_revision(change, scope, revision)
+        try:
+            learn(app, change, scope, _read(app, change, scope, lines))
+        except parking.Stuck as stuck:
+            if end >= stop:
+                raise
+            _park(app, change, scope, start, end, stuck.cause)
+        if start < end < stop:
+            change.owe(AGAIN, f"{scope} {end} {stop}")
+    return None
 
 
 def ask(app: App, scope: Scope, lines: Sequence[Line], known: Sequence[Memory]) -> list[Finding]:
@@ -132,9 +155,9 @@ def _key(scope: Scope) -> str:
     return store.key(scope, "extraction")
 
 
-def _parked(scope: Scope) -> str:
-    """Stretches of the journal for which the model gave no usable answer."""
-    return store.key(scope, "extraction:parked")
+def _park(app: App, change: Change, scope: Scope, start: int, end: int, cause: str) -> None:
+    health.fail(change, scope, "extract-rejected" if cause == "rejected" else "extract")
+    parking.park(app, change, AGAIN, f"{scope} {start} {end}", cause)
 
 
 def _turns(lines: Sequence[Line]) -> int:
@@ -145,10 +168,10 @@ def _credit_after(lines: Sequence[Line], credit: float) -> float:
     return max(-1, min(MOST_CREDIT, credit + _turns(lines) / TURNS_A_REQUEST) - 1)
 
 
-def _batch(app: App, scope: Scope, start: int, most: int) -> tuple[list[Line], int, bool]:
-    """The lines of one request, the position after them, and whether more may be waiting."""
+def _batch(app: App, scope: Scope, start: int, most: int) -> tuple[dict[int, Line], int, bool]:
+    """One request's lines by position, the position after them, and whether more may wait."""
     read, end = journal.read(app, scope, start, most)
-    lines, room = list[Line](), MOST_CHARS
+    lines, room = dict[int, Line](), MOST_CHARS
     for position, line in read.items():
         if line.role == "user":
             # The owner may have classified its source since the line was heard.
@@ -162,21 +185,30 @@ def _batch(app: App, scope: Scope, start: int, most: int) -> tuple[list[Line], i
             line = line.but(verified=line.verified or trust == "human")
         elif not line.verified:  # she retold someone else's words
             continue
-        lines.append(line)
+        lines[position] = line
     return lines, end, end - start >= MOST_LINES
 
 
-def _read(app: App, change: Change, scope: Scope, lines: list[Line]) -> list[Finding]:
-    """If the service rejects the request, halve it, so that one bad line costs only itself."""
-    said = [line for line in lines if line.role == "user"]
+def _read(app: App, change: Change, scope: Scope, lines: dict[int, Line]) -> list[Finding]:
+    """If the service rejects the request, halve it, so that one bad line parks only itself."""
+    said = {position: line for position, line in lines.items() if line.role == "user"}
+    if not said:
+        return []
+    known = _known(app, scope, list(said.values()))
     try:
-        return ask(app, scope, lines, _known(app, scope, said)) if said else []
-    except Rejected:
-        if len(said) == 1:
-            health.fail(change, scope, "extract-rejected")
-            return []
-    half = len(said) // 2
-    return [one for part in (said[:half], said[half:]) for one in _read(app, change, scope, part)]
+        return ask(app, scope, list(lines.values()), known)
+    except Rejected as rejected:
+        if rejected.cause == "slow" or (len(lines) == 1 and not known):
+            raise
+    if len(said) == 1:  # the fault may lie in her answer, or in a memory
+        return ask(app, scope, list(said.values()), [])
+    findings = []
+    for half in map(dict, divide(2, said.items())):
+        try:
+            findings += _read(app, change, scope, half)
+        except Rejected as rejected:
+            _park(app, change, scope, min(half), max(half) + 1, rejected.cause)
+    return findings
 
 
 def _known(app: App, scope: Scope, said: list[Line]) -> list[Memory]:

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal
 from urllib.parse import urlsplit
 
+from more_itertools import chunked
+
 from fatfish.core import http
 from fatfish.core.settings.embeddings import Embeddings
 
@@ -38,6 +40,7 @@ _PREFIXES = {
     "qwen3-embedding": ("Instruct: Given a chat message, retrieve related memories\nQuery:", ""),
     "e5-": ("query: ", "passage: "),
 }
+_batch_sizes: dict[str, int] = {}
 
 
 class Failed(Exception):
@@ -65,7 +68,27 @@ def embed(
         from fatfish.models import embeddings_local
 
         return _unit(embeddings_local.encode(settings.model, inputs), len(texts))
-    return _unit(_ask(settings, inputs, seconds), len(texts))
+    return _unit(_in_batches(settings, inputs, seconds), len(texts))
+
+
+def is_set_up(settings: Embeddings) -> bool:
+    """The defaults only look whether Ollama happens to be there."""
+    return "enabled" in settings.model_fields_set or identity(settings) != identity(Embeddings())
+
+
+def _in_batches(settings: Embeddings, inputs: list[str], seconds: float) -> list[Any]:
+    """A service that refuses a batch but takes its halves is sent no more than that again."""
+    size = _batch_sizes.get(identity(settings), len(inputs))
+    if len(inputs) <= size:
+        try:
+            return _ask(settings, inputs, seconds)
+        except Failed as failure:
+            if failure.cause != "refused" or len(inputs) == 1:
+                raise
+        size = (len(inputs) + 1) // 2
+    rows = [row for some in chunked(inputs, size) for row in _in_batches(settings, some, seconds)]
+    _batch_sizes[identity(settings)] = min(size, _batch_sizes.get(identity(settings), size))
+    return rows
 
 
 def _url(settings: Embeddings) -> str:
@@ -78,7 +101,7 @@ def _url(settings: Embeddings) -> str:
     return f"{base}/embeddings" if urlsplit(base).path else f"{base}/v1/embeddings"
 
 
-def _ask(settings: Embeddings, inputs: list[str], seconds: float) -> Any:
+def _ask(settings: Embeddings, inputs: list[str], seconds: float) -> list[Any]:
     body = {"model": settings.model, "input": inputs}
     try:
         with http.call(
@@ -93,7 +116,7 @@ def _ask(settings: Embeddings, inputs: list[str], seconds: float) -> Any:
         raise Failed("slow") from None
     try:
         if settings.provider == "ollama":
-            return said["embeddings"]
+            return list(said["embeddings"])
         items = sorted(said["data"], key=lambda item: item.get("index", 0))
         return [item["embedding"] for item in items]
     except (KeyError, TypeError, AttributeError):

@@ -4,7 +4,7 @@ import base64
 from collections.abc import Iterable
 from pathlib import Path
 
-from fatfish.core import journal, media
+from fatfish.core import journal, media, parking
 from fatfish.core.app import App
 from fatfish.core.jobs import Job
 from fatfish.core.line import Extra, Line
@@ -13,7 +13,7 @@ from fatfish.core.store import Change
 from fatfish.core.turn import Turn
 from fatfish.language import replies
 from fatfish.models import chat
-from fatfish.models.openai import Json, Rejected
+from fatfish.models.openai import Json
 
 CAPTION = "background.caption"
 LONGEST_CAPTION = 80
@@ -48,13 +48,20 @@ def caption(app: App, job: Job) -> None:
     """The job `background.caption`. Each caption is kept as it comes, so none is paid for twice."""
     name, _, line_id = job.key.partition(" ")
     scope = Scope(name)
+    stuck = None
     for line in journal.get(app, scope, [line_id]):
         extras = list(line.extras)
         for at, extra in enumerate(extras):
             if _lacks_caption(extra) and (path := media.find(app, extra.media, scope)):
-                extras[at] = extra.model_copy(update={"text": _describe(app, scope, path)})
+                try:
+                    extras[at] = extra.model_copy(update={"text": _describe(app, scope, path)})
+                except parking.Stuck as error:
+                    stuck = error
+                    continue
                 with job.change() as change:
                     journal.replace(change, scope, line.but(extras=tuple(extras)))
+    if stuck:
+        raise stuck
 
 
 def remove(app: App, scope: Scope, lines: Iterable[Line]) -> None:
@@ -69,13 +76,11 @@ def _lacks_caption(extra: Extra) -> bool:
 
 def _describe(app: App, scope: Scope, path: Path) -> str:
     content = [{"type": "text", "text": ASK_FOR_CAPTION}, _part(path)]
-    try:
-        answer = chat.complete(
-            app, scope, "vision", [{"role": "user", "content": content}], max_tokens=200
-        )
-    except Rejected:
-        return "没能看到"
-    return " ".join(replies.clean(answer.text).split())[:LONGEST_CAPTION]
+    messages = [{"role": "user", "content": content}]
+    answer = chat.complete(app, scope, "vision", messages, max_tokens=200)
+    if not (words := replies.clean(answer.text, is_cut=not answer.whole).split()):
+        raise chat.BadAnswer
+    return " ".join(words)[:LONGEST_CAPTION]
 
 
 def _part(path: Path) -> Json:

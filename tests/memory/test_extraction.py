@@ -263,7 +263,7 @@ def test_the_model_retires_what_a_rule_could_not_see_was_replaced(world, mind):
 def test_bad_json_is_retried_a_few_times_then_kept_for_a_run_by_hand(world, mind):
     mind.will_answer(prompts.EXTRACT, "", '{"items": [', '{"memories": [1]}')
     world.qq("我喜欢猫")
-    world.wait(hours=24)
+    world.wait(minutes=5)
     world.tick("background.nightly")
     assert len(mind.asked()) == 3
     assert "extract" in [

@@ -43,6 +43,7 @@ class FakeEmbedder(Service):
     """Speaks both protocols. Texts that hold words of one group get the same vector."""
 
     groups = (("毛孩子", "橘猫"), ("提神", "美式"))
+    most = 1000
 
     def __init__(self):
         self.requests, self.dimensions, self.status, self.body = [], 256, 200, None
@@ -64,7 +65,7 @@ class FakeEmbedder(Service):
         self.requests.append((exchange.path, exchange.headers.get("Authorization"), body))
         self.running.wait()
         self.before_answering()
-        if self.refuses in body["input"]:
+        if self.refuses in body["input"] or len(body["input"]) > self.most:
             return exchange.answer({"error": "too long"}, 400)
         vectors = [self.vector(body["model"], text) for text in body["input"]]
         data = [{"index": at, "embedding": vector} for at, vector in enumerate(vectors)]

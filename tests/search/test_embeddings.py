@@ -1,9 +1,15 @@
 import importlib.util
+import time
+from datetime import timedelta
 
 import pytest
 
+from fatfish.core import clock
 from fatfish.core.scope import Scope
+from fatfish.search import query_vectors, spare_time
 from fatfish.search.find import neighbours, vectors
+from fatfish.upkeep.doctor import services
+from tests.support.net import eventually
 
 CAT, COFFEE = "我养了一只橘猫", "我每天喝一杯美式"
 
@@ -257,3 +263,28 @@ def test_calibrating_replaces_a_floor_that_was_set_by_hand(world, shelf, embedde
 
     assert measured["unrelated"] < measured["minScore"] < 0.5
     assert world.get("/embeddings")["minScore"] == measured["minScore"]
+
+
+def test_a_service_that_takes_ten_texts_is_sent_no_more_again(world, shelf, embedder):
+    embedder.most = 10
+    shelf.put(COFFEE, *numbered(63))
+    world.work()
+
+    assert shelf.recalls("靠什么提神") == [COFFEE]
+    assert sum(len(body["input"]) > 10 for _, _, body in embedder.requests) <= 3
+    assert [one.code for one in services.embedder(world.app)] == ["ok"]
+
+
+def test_a_slow_embedder_serves_in_spare_time_and_once_it_is_known(
+    world, shelf, embedder, monkeypatch
+):
+    shelf.put(COFFEE)
+    world.work()
+    monkeypatch.setattr(query_vectors, "BUDGET_SECONDS", 0.01)
+    embedder.before_answering = lambda: time.sleep(0.05)
+    with spare_time.until(clock.now() + timedelta(seconds=15)):
+        assert shelf.recalls("靠什么提神") == [COFFEE]
+
+    tries = iter(range(1000))
+    assert eventually(lambda: shelf.recalls("靠什么提神" + "？" * next(tries))) == [COFFEE]
+    assert world.get("/embeddings")["cause"] is None

@@ -6,8 +6,10 @@ from fatfish.upkeep import packing
 from worker.jobs import job
 
 job(keys.DIGEST, digesting.work)
+job(digesting.AGAIN, digesting.redo)
 job("background.seal-all", sealing.seal_all)
 job(keys.SEAL, sealing.seal)
 job(keys.REFLECT, reflection.work)
+job(reflection.AGAIN, reflection.redo)
 job(keys.UPKEEP, upkeep.work)
 job(PACK, packing.work)

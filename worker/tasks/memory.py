@@ -5,6 +5,7 @@ from fatfish.upkeep import nightly
 from worker.jobs import job
 
 job(extraction.EXTRACT, extraction.extract)
+job(extraction.AGAIN, extraction.extract_again)
 job("background.extract-all", extraction.extract_all)
 job(store.CONSOLIDATE, consolidation.consolidate)
 job("background.consolidate-all", consolidation.consolidate_all)

@@ -1,14 +1,16 @@
 """The outside services that she depends on, each asked for what she really needs."""
 
+import time
 from collections.abc import Iterator
 from dataclasses import replace
 
 from fatfish.core.app import App
-from fatfish.core.faults import Finding, finding
+from fatfish.core.faults import Finding, Level, finding
 from fatfish.models import budget, embeddings, trial
+from fatfish.search import space
 from fatfish.upkeep import push
 
-SECONDS = 15
+SECONDS = 30
 
 
 def model(app: App) -> Iterator[Finding]:
@@ -31,12 +33,24 @@ def embedder(app: App) -> Iterator[Finding]:
     if not settings.enabled:
         yield finding("embedder", "off", "off")
         return
+    from fatfish.search.query_vectors import SLOW_BUDGET_SECONDS, SPARE_BUDGET_SECONDS
+
     try:
-        embeddings.embed(settings, ["你好"], seconds=SECONDS)
+        embeddings.embed(
+            settings, [f"第{n}句" for n in range(settings.batch_size)], seconds=SECONDS
+        )
+        started = time.monotonic()  # only now is its model surely loaded
+        embeddings.embed(settings, ["你好"], seconds=SECONDS, queries=True)
     except embeddings.Failed as failure:
-        yield finding("embedder", "warn", failure.cause, model=settings.model)
-    else:
-        yield finding("embedder", "ok", model=settings.model)
+        if embeddings.is_set_up(settings) or space.current(app):
+            yield finding("embedder", "warn", failure.cause, model=settings.model)
+        else:
+            yield finding("embedder", "off", "off")
+        return
+    took = time.monotonic() - started
+    code = "ok" if took < SLOW_BUDGET_SECONDS else "late" if took < SPARE_BUDGET_SECONDS else "slow"
+    level: Level = "ok" if code == "ok" else "warn"
+    yield finding("embedder", level, code, model=settings.model, ms=round(1000 * took))
 
 
 def alerts(app: App) -> Iterator[Finding]:

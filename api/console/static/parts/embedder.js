@@ -7,7 +7,7 @@ import { number, t, wording } from "../lib/language.js";
 import { facts, light, meter, note, show } from "../lib/views.js";
 
 const STATES = {
-  off: [t("关着，只按字词找", "Off: words serve alone"), ""],
+  off: [t("没在用，只按字词找", "Off: words serve alone"), ""],
   ready: [t("都准备好了", "Up to date"), "good"],
   syncing: [t("正在建索引", "Indexing"), "warn"],
   failing: [t("向量服务用不了，暂时只按字词找", "The embedder is away: words serve alone"), "warn"],

@@ -45,6 +45,7 @@ export const workTrouble = wording({
   rejected: t("模型服务不肯收", "the model service refused it"),
   unreadable: t("模型的回答读不懂", "the model's answer could not be read"),
   slow: t("模型没能按时答完", "the model did not finish in time"),
+  off: t("记忆关着", "memory is switched off"),
   skipped: t("旧版本跳过了它们，重试会花一些 token", "an earlier version skipped it; a retry costs tokens"),
 });
 
