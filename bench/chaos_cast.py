@@ -129,10 +129,10 @@ class Bridge(FakeBridge):
     def serve(self, exchange):
         return super().serve(exchange) if exchange.body else exchange.hang_up()
 
-    def act(self, *args):
+    def act(self, action, params, unknown):
         time.sleep(random.uniform(0, 0.03))
         with self._lock:
-            result = super().act(*args)
+            result = super().act(action, params, unknown)
         time.sleep(random.uniform(0, 0.03))
         return result
 

@@ -48,7 +48,8 @@ class Interruption(Capability):
         if unsent and unsent[0].state == "queued" and _note(unsent[0]) in turn.shown:
             for row in unsent:
                 change.require("HGET", row.key(), "state", equals="queued")
-                rows.close(change, row, "dropped", error=REASON)
+                # A delete finds rows through the journal, which is about to lose these words.
+                rows.close(change, row, "dropped", error=REASON, text="")
             for line in _line_of(app, unsent[0]):
                 text = "\n".join(row.text for row in said if row.text)
                 journal.replace(change, turn.scope, line.but(text=text or "[图片]"))

@@ -6,7 +6,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from tests.console.steps import choose_file, press, say
-from tests.support.bridge import OWNER_QQ
+from tests.support.bridge import OWNER_QQ, ROUTE_TOKEN
 from tests.support.net import Service, eventually
 
 
@@ -101,6 +101,41 @@ def test_a_send_that_was_lost_is_retried_by_hand(home, open_page):
 
     expect(page.locator("#trouble")).to_contain_text("一条都没落下")
     eventually(lambda: home.bridge.texts(OWNER_QQ) == ["收到：记得带伞"])
+
+
+def test_a_refused_send_shows_at_once_and_so_does_a_retry_that_fails(home, open_page):
+    home.bridge.faults.extend(["refuse", "refuse"])
+    home.api.emit(home.bridge.event("带钥匙", 30003))
+    eventually(lambda: home.api.get("/outbox", trouble=True)["items"])
+    page = open_page("status#outbox")
+    row = page.locator("#trouble li", has_text="带钥匙")
+    expect(row).to_contain_text("QQ 不让发")
+
+    press(row, "重试")
+    expect(page.locator("#toast")).to_contain_text("还是没送到")
+    expect(row.get_by_role("button", name="重试")).not_to_have_attribute("aria-busy", "true")
+    press(row, "重试")
+    expect(page.locator("#toast")).to_contain_text("这次送到了")
+
+
+def test_the_qq_steps_follow_a_new_token_and_a_code_that_expires(home, open_page):
+    home.api.post("/config", identity={"ownerQQ": []})
+    try:
+        page = open_page("settings#qq")
+        page.clock.install()
+        press(page, "给我一个口令")
+        expect(page.locator(".steps")).to_contain_text("之前有效")
+        page.clock.fast_forward("10:01")
+        expect(page.locator(".steps")).to_contain_text("过期了")
+        press(page, "换一个口令")
+        expect(page.locator(".steps")).to_contain_text("之前有效")
+
+        page.get_by_label("接入令牌").evaluate("field => field.closest('details').open = true")
+        page.get_by_label("接入令牌").fill("a-new-token")
+        press(page, "保存")
+        expect(page.locator(".steps .secret")).to_have_text("a-new-token")
+    finally:
+        home.api.post("/config", identity={"ownerQQ": [OWNER_QQ]}, qq={"routeToken": ROUTE_TOKEN})
 
 
 def test_a_changed_setting_is_used_by_the_next_turn(home, open_page):

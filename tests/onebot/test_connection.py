@@ -193,6 +193,7 @@ def test_a_second_account_is_turned_away_and_named(world, bridge):
     world.work()
     assert bridge.texts() == ["收到：在吗"] and len(bridge.texts(50005)) == 1
     assert world.get("/qq/status")["otherAccount"] == "20003"
+    assert "20003" in str(world.get("/doctor"))
 
 
 def test_a_bridge_that_logs_in_anew_is_heard_at_once(world, bridge):

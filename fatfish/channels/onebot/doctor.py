@@ -30,6 +30,8 @@ def check(app: App) -> Iterator[Finding]:
         problem = "wrong_route_token"
     if problem:
         yield finding("bridge", "fail", problem)
+    elif known.other_account:
+        yield finding("bridge", "warn", "two_accounts", account=known.account, other=known.rival)
     elif not app.settings.identity.owner_qq:
         yield finding("bridge", "warn", "no_owner")
     elif not known.last_event:

@@ -87,7 +87,7 @@ function giveUp(path, text, consequence) {
 
 function rowView(row, withActions) {
   const path = `/outbox/${encodeURIComponent(row.id)}`;
-  const text = clipped(row.text) || t("[图片]", "[Image]");
+  const text = clipped(row.text) || (row.image ? t("[图片]", "[Image]") : "…");
   const tries = row.attempts > 1 && t(`试了 ${row.attempts} 次`, `${row.attempts} tries`);
   const about = dotted(
     placeName(row.chat),

@@ -62,8 +62,7 @@ const qqInEnglish = wording({
 
 export const qqTrouble = (code, message) => t(message, qqInEnglish(code, message));
 
-/** Why a message did not leave. A bridge's own code, such as "retcode 1200", shows as it is. */
-export const sendTrouble = wording({
+const sendWords = wording({
   not_connected: t("没连上", "not connected"),
   bad_token: t("令牌不对", "wrong token"),
   logged_out: t("QQ 掉线了", "logged out"),
@@ -73,7 +72,31 @@ export const sendTrouble = wording({
   "the bridge did not answer": t("NapCat 不回话", "no answer"),
   "the bridge said no": t("NapCat 拒绝了", "refused"),
   "QQ did not confirm in time": t("QQ 没有及时确认", "not confirmed in time"),
+  muted: t("她在这个群里被禁言了", "she is muted in this group"),
+  not_in_group: t("她已经不在这个群里了", "she is no longer in this group"),
+  interrupted: t("对方插话了，改回新的消息", "a new message came first"),
+  "dropped by hand": t("你放弃了这条", "given up by hand"),
+  "too late to be worth saying": t("过了该说的时候", "too late to be worth saying"),
+  "sending it crashed the worker": t("发这条时程序出错了", "sending it crashed the worker"),
+  "the bridge gave no result": t("NapCat 的回答读不懂", "the bridge gave no result"),
+  "the bridge gave no message id": t("NapCat 没说发出去没有", "the bridge did not confirm it"),
+  "the bridge's history cannot tell": t("聊天记录里查不出来", "the chat's history cannot tell"),
+  "it never showed in the chat's history": t("聊天记录里一直没有它", "it never showed in the chat"),
+  "it came due between a backup and its restore": t(
+    "恢复备份时已经过时了",
+    "it came due between a backup and its restore",
+  ),
 });
+
+/** Why a message did not leave. A bridge gives one code for nearly every refusal. */
+export function sendTrouble(reason) {
+  if (/^(retcode|HTTP) /.test(reason))
+    return t(
+      `QQ 不让发：可能不是好友了、内容被拦，或者账号受了限制，NapCat 的日志里有原话（${reason}）`,
+      `QQ refused it: perhaps no longer a friend, blocked words or a restricted account. NapCat's log says which (${reason})`,
+    );
+  return sendWords(reason, /^the image's /.test(reason) && t("图片取不到", reason));
+}
 
 export const biliTrouble = ({ message, needsCookie }) =>
   t(
