@@ -2,7 +2,7 @@
 
     uv run --group dev python -m bench.years FOLDER [--dimensions 1024] [--cgroup PATH] [--keep TO]
 
-She starts on a copy and packs it. Then she starts again, and goes through turns, diary searches,
+She starts on a copy and upgrades it. Then she starts again, and goes through turns, diary searches,
 a delete, a backup and a restore. Memory is the peak of her processes' summed PSS, Redis and its
 forks included. `--cgroup` names a memory cgroup of yours, with a limit, to run her in.
 """
@@ -22,7 +22,7 @@ import psutil
 from bench import big_store
 from bench.load import Bridge, Model, Stage
 from cli import embedded
-from fatfish.core import config
+from fatfish.core import config, format
 from fatfish.core.scope import OWNER
 from fatfish.forgetting import disk
 from fatfish.search.corpus import PACK
@@ -119,10 +119,10 @@ def pack(stage, app, dimensions):
         if dimensions:
             big_store.embed(app, stage.model.url, dimensions)
         with app.change() as change:
-            change.owe(PACK, "all")
-    with phase(instance, "start, not yet packed"):
+            change.set(format.KEY, 1)  # so that she takes it over as from the last release
+    with phase(instance, "first start"):
         instance.up()
-    with phase(instance, "packing") as notes:
+    with phase(instance, "signing") as notes:
         notes.append(replies_until(stage, lambda: not is_owed(app, f"{PACK} all")))
         eventually(lambda: not app.db.info("persistence")["aof_rewrite_in_progress"], 120)
         notes.append(f"Redis holds {app.db.info('memory')['used_memory_human']}")

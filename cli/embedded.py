@@ -10,12 +10,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 from fatfish.core.env import Env, private_folder
 from fatfish.core.errors import CannotStart
 
+if TYPE_CHECKING:
+    from fatfish.core.store import Db
+
 SERVER_LOG = "redis/server.log"
+MOST_UNUSED_BYTES = 48 << 20
 
 
 class AlreadyRunning(CannotStart):
@@ -92,6 +96,24 @@ def _wait_for(env: Env, server: "subprocess.Popen[bytes]") -> None:
         f"The store did not start. Its last words:\n{last_words(env)}\n"
         f"If its files are damaged, move {env.home / 'redis'} aside and restore a backup."
     )
+
+
+def is_worth_restarting(db: "Db") -> bool:
+    """Packing frees memory that the server keeps, and that its old file would make it take again.
+
+    If there is much of that, this has the file rewritten.
+    """
+    if db.info("memory")["mem_fragmentation_bytes"] < MOST_UNUSED_BYTES:
+        return False
+    _wait_for_rewrite(db)
+    db.bgrewriteaof()
+    return _wait_for_rewrite(db)
+
+
+def _wait_for_rewrite(db: "Db") -> bool:
+    while (state := db.info("persistence"))["aof_rewrite_in_progress"]:
+        time.sleep(0.05)
+    return bool(state["aof_last_bgrewrite_status"] == "ok")
 
 
 def last_words(env: Env) -> str:

@@ -115,6 +115,10 @@ def _start_python_parts(
         raise CannotStart(f"The store did not start. Its last words:\n{embedded.last_words(env)}")
     app = parts.wait_for_store()
     if not env.external_redis:
+        if embedded.is_worth_restarting(app.db):
+            started[0].stop()
+            started[0].start()
+            parts.wait_for_store()
         app.db.delete(pulse.KEY)
     app.db.connection_pool.disconnect()
     gc.freeze()  # or a child's collector would touch, and so copy, every shared page

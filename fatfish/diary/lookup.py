@@ -29,7 +29,7 @@ return has(ARGV[1]) or has(ARGV[2]) or redis.call('EXISTS', ARGV[3]) == 1
 """)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Found:
     id: str
     at: datetime
@@ -60,7 +60,8 @@ def search(
     hits = find(app, corpus(scope), query, limit=most, include_faded=True, deliberate=True)
     found, _ = _loaded(app, scope, hits, query)
     literal = _literal(app, scope, query.strip(), in_a_day, most_days)
-    found += _checked(app, scope, literal)[0]
+    # Only she is warned of what is outdated, and a list of every day is too long to check.
+    found += _checked(app, scope, literal)[0] if most_days else literal
     return sorted({one.id: one for one in found}.values(), key=attrgetter("at"), reverse=True)
 
 

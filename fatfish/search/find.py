@@ -59,7 +59,7 @@ def find(
     meaning = _meaning(app, found, text, context, patient)
     candidates = max(limit, app.settings.embeddings.candidate_limit)
     with found.lock:
-        found.bring_back(app, corpus, asked, meaning.vectors if meaning else None, deliberate)
+        found.bring_back(app, corpus, text, asked, meaning.vectors if meaning else None, deliberate)
         if not (index := found.index):
             return []
         allowed = index.allowed(include_faded, before)

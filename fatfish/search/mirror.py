@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from fatfish.search.query import Query
     from fatfish.search.sketch import Sketch
 
-CACHE_BYTES = 48 << 20
+CACHE_BYTES = 24 << 20
 # However big they are, the corpora in use now stay: reloading them in turn would be worse.
 ALWAYS_KEPT = 4
 LOADED_IN_A_TURN = 12_000
@@ -97,12 +97,18 @@ class Mirror:
         return bool((self.index and self.index.matrix) or (self.sketch and self.sketch.signs))
 
     def bring_back(
-        self, app: App, corpus: Corpus, query: "Query", vectors: "Vector | None", thorough: bool
+        self,
+        app: App,
+        corpus: Corpus,
+        text: str,
+        query: "Query",
+        vectors: "Vector | None",
+        thorough: bool,
     ) -> None:
         """Index the old documents that may match, to be ranked with the rest. Hold `lock`."""
         if self.sketch is None or (index := self.index) is None:
             return
-        found = self.sketch.by_words(app.db, query, *((60, 80) if thorough else (12, 20)))
+        found = self.sketch.by_words(app.db, text, query, *((60, 80) if thorough else (12, 20)))
         if vectors is not None:
             near = self.sketch.by_meaning(vectors.mean(0), 60 if thorough else 20)
             found += corpus.get(app.db, [id for id in near if id not in index.rows])

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fatfish.core.store import Db
+from fatfish.language.terms import text_terms
 from fatfish.language.vocabulary import vocabulary
 from fatfish.search import blocks
 from fatfish.search.corpus import Corpus, Document
@@ -20,7 +21,8 @@ from fatfish.search.postings import Floats
 from fatfish.search.query import Query
 from fatfish.search.space import Space
 
-_CONTEXT_SHARE = 0.2
+_CONTEXT_SHARE, _PAIR_SHARE = 0.2, 0.25
+_CHARS_PAIRED = 60
 _TERMS_LOOKED_FOR = 12
 _AROUND = 2
 """A line is read with this many on each side, since an answer need not repeat its question."""
@@ -69,13 +71,18 @@ class Sketch:
         ids = list(self.signs)
         return [ids[place] for place in apart.argsort()[:most]]
 
-    def by_words(self, db: Db, query: Query, most_blocks: int, most: int) -> list[Document]:
+    def by_words(
+        self, db: Db, text: str, query: Query, most_blocks: int, most: int
+    ) -> list[Document]:
         """The best block whole, and from the best blocks the `most` best documents."""
         ways = [
             (number, term, degree * (need.in_message or _CONTEXT_SHARE))
             for number, need in enumerate(query.needs)
             for term, degree in need.ways.items()
         ]
+        # Common words meet by chance in a block, but less often side by side as in the message.
+        pairs = sorted(term for term in text_terms(text[:_CHARS_PAIRED]) if len(term) == 2)
+        ways += [(number, pair, _PAIR_SHARE) for number, pair in enumerate(pairs, len(query.needs))]
         if not (ways and self._blocks):
             return []
         needs, terms, weights = zip(*ways, strict=True)

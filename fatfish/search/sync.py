@@ -11,7 +11,7 @@ from more_itertools import chunked
 from fatfish.core import clock, config
 from fatfish.core.app import App
 from fatfish.core.errors import Conflict, TryAgain
-from fatfish.core.jobs import Job
+from fatfish.core.jobs import Job, fenced
 from fatfish.core.store import Script
 from fatfish.models import embeddings
 from fatfish.search import calibration, space
@@ -19,7 +19,6 @@ from fatfish.search.corpus import BEHIND, CORPORA, EMBED, Corpus, Document
 from fatfish.search.space import Space
 
 TROUBLE = "ff:search:trouble"
-SHRUNK = "ff:search:shrunk"
 _CHARS_EMBEDDED = 500  # some services refuse more than 512 tokens
 _REFUSED_WAIT = timedelta(minutes=10)
 
@@ -119,20 +118,19 @@ def use_floor(app: App, floor: float) -> None:
             change.set(space.KEY, used.model_copy(update={"floor": floor}).dump())
 
 
-def shrink(app: App, job: Job) -> Iterator[None]:
-    """Halve the vectors that format 1 stored, once. Yields after each write."""
-    if app.db.exists(SHRUNK) or not (stored_space := app.db.get(space.KEY)):
+def shrink(app: App) -> Iterator[None]:
+    """Halve the vectors that format 1 stored. Yields after each write."""
+    if not (stored_space := app.db.get(space.KEY)):
         return
     used = Space.model_validate_json(stored_space)
     for key in (f"{corpus}:vectors" for corpus in app.db.smembers(CORPORA)):
         stored = app.db.hscan_iter(key, count=200)
         for some in chunked((one for one in stored if len(one[1]) > 2 * used.dimensions), 200):
-            with job.change() as change:
+            with fenced(app) as change:
                 for id, wide in some:
                     change.require("HGET", key, id, equals=wide)
                     change.hset(key, id, used.shrunk(wide))
             yield
-    app.db.set(SHRUNK, 1)
 
 
 def work(app: App, job: Job) -> datetime | None:

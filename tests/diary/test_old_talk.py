@@ -7,7 +7,7 @@ from datetime import timedelta
 import numpy as np
 import pytest
 
-from fatfish.core import clock, journal, timeline
+from fatfish.core import clock, format, journal, timeline
 from fatfish.core.line import Line
 from fatfish.core.scope import OWNER, WEB
 from fatfish.diary import digests, following
@@ -15,7 +15,7 @@ from fatfish.diary.digests import Digest
 from fatfish.diary.keys import corpus
 from fatfish.search import blocks, mirror, space, sync
 from fatfish.search.corpus import PACK
-from fatfish.upkeep.backup import archive
+from fatfish.upkeep.backup import archive, upgrade
 from fatfish.upkeep.backup.restore import restore
 from tests.search.conftest import FakeEmbedder
 
@@ -148,7 +148,8 @@ def test_vectors_in_half_precision_are_read_and_then_made_smaller(world, app, em
         wide = b64encode((used.values(stored) / 1000).astype("<f2").tobytes()).decode()
         app.db.hset(key, id, f"{stored.rpartition(':')[0]}:{wide}")
     assert found(world, "毛孩子")
+    app.db.set(format.KEY, 1)
 
-    world.tick(PACK, "all")
+    upgrade.open_store(app)
 
     assert app.db.hgetall(key) == small

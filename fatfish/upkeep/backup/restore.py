@@ -18,6 +18,7 @@ from fatfish.forgetting import disk
 from fatfish.persona import library
 from fatfish.promises.store import Promise
 from fatfish.search.corpus import PACK
+from fatfish.upkeep import packing
 from fatfish.upkeep.backup import archive, keys, secrets, snapshot, staging, stale, stored
 from fatfish.upkeep.backup.archive import Archive
 from fatfish.upkeep.backup.snapshot import Entry
@@ -48,9 +49,10 @@ def restore(app: App, source: Archive, *, force: bool = False) -> Restored:
     uploads.discard_all(app)
     # Files come first, so that no line is ever without its image. Adding one harms nothing.
     _add_media(app, source, source.media.keys() - before)
-    entries = chain(
-        _entries(source), [settings, Entry.string(format.KEY, format.VERSION), stale.owed()]
-    )
+    added = [settings, Entry.string(format.KEY, format.VERSION), stale.owed()]
+    if source.manifest.format == 1:
+        added.append(Entry.string(packing.UNPACKED, 1))
+    entries = chain(_entries(source), added)
     staging.replace(app, entries, (*keys.LOCAL, keys.SEEN), version)
     with app.change() as change:
         for channel in app.channels.values():

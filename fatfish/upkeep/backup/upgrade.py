@@ -1,7 +1,7 @@
 """Taking over data of an older format.
 
-This release reads format 1 as it is, and packs it in the background. The number is raised first,
-so that the release that wrote the data refuses it from then on.
+This release reads format 1 as it is, and packs it in steps that each stand by themselves. The
+number is raised first, so that the release that wrote the data refuses it from then on.
 """
 
 import fcntl
@@ -11,12 +11,13 @@ from fatfish.core.app import App
 from fatfish.core.env import private_folder
 from fatfish.core.errors import CannotStart
 from fatfish.search.corpus import PACK
+from fatfish.upkeep import packing
 from fatfish.upkeep.backup import stored
 
 
 def open_store(app: App) -> None:
     """What a process does first."""
-    if _is_older(app):
+    if _is_older(app) or app.db.exists(packing.UNPACKED):
         try:
             with (private_folder(stored.folder(app)) / ".upgrading").open("w") as lock:
                 fcntl.flock(lock, fcntl.LOCK_EX)  # compose starts every part at once
@@ -38,4 +39,7 @@ def _upgrade(app: App) -> None:
         stored.make(app, "before-upgrade")
         with app.change() as change:
             change.set(format.KEY, format.VERSION)
+            change.set(packing.UNPACKED, 1)
             change.owe(PACK, "all")
+    if format.stored(app) == format.VERSION and app.db.exists(packing.UNPACKED):
+        packing.shrink_now(app)
