@@ -7,9 +7,10 @@ a block's terms, so a search can tell which few blocks to read again from the so
 from base64 import b64encode
 from collections.abc import Collection, Iterator, Sequence
 from hashlib import blake2b
+from struct import Struct
 from typing import TYPE_CHECKING
 
-from more_itertools import chunked, constrained_batches
+from more_itertools import chunked, constrained_batches, unique_justseen
 
 from fatfish.core.app import App
 from fatfish.core.ids import new_id
@@ -25,22 +26,26 @@ BLOCK_CHARS = 2800
 FILTER_BYTES, FILTER_TERMS = 4096, 2600
 """A filter this full claims one term in 400 that it lacks. A block with more terms has several."""
 _BITS_A_TERM = 8
+_HEAD = Struct(">dQH")
 
-Plan = Sequence[str]
 
-
-def planned(app: App, corpus: Corpus) -> Iterator[Plan]:
+def planned(app: App, corpus: Corpus) -> Iterator[list[str]]:
     """The ids of each block that is due to be made."""
     if app.db.hlen(f"{corpus}:documents") <= KEPT_WHOLE * 1.25:
         return
-    old = sorted({(one.at, one.order, one.id, len(one.text)) for one in corpus.whole(app.db)})
-    batches = constrained_batches(
-        old[:-KEPT_WHOLE], BLOCK_CHARS, get_len=lambda one: one[3], strict=False
+    # As bytes that sort by time, since tuples for years of documents would take 45 MB.
+    every = sorted(
+        _HEAD.pack(one.at.timestamp(), one.order, len(one.text)) + one.id.encode()
+        for one in corpus.whole(app.db)
     )
-    yield from ([id for _, _, id, _ in batch] for batch in batches)
+    old = unique_justseen(every[:-KEPT_WHOLE])
+    for batch in constrained_batches(
+        old, BLOCK_CHARS, get_len=lambda one: _HEAD.unpack_from(one)[2], strict=False
+    ):
+        yield [one[_HEAD.size :].decode() for one in batch]
 
 
-def make(change: Change, corpus: Corpus, ids: Plan) -> None:
+def make(change: Change, corpus: Corpus, ids: Sequence[str]) -> None:
     """A process that has indexed these documents may keep them, so the log is not told."""
     for id in ids:
         change.require("HEXISTS", f"{corpus}:documents", id, equals=1)

@@ -5,6 +5,7 @@ number is raised first, so that the release that wrote the data refuses it from 
 """
 
 import fcntl
+import logging
 
 from fatfish.core import format
 from fatfish.core.app import App
@@ -13,6 +14,8 @@ from fatfish.core.errors import CannotStart
 from fatfish.search.corpus import PACK
 from fatfish.upkeep import packing
 from fatfish.upkeep.backup import stored
+
+log = logging.getLogger(__name__)
 
 
 def open_store(app: App) -> None:
@@ -36,6 +39,7 @@ def _is_older(app: App) -> bool:
 
 def _upgrade(app: App) -> None:
     if _is_older(app):
+        log.warning("Backing up and upgrading her data. With years of talk this takes a minute.")
         stored.make(app, "before-upgrade")
         with app.change() as change:
             change.set(format.KEY, format.VERSION)
