@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import date, datetime
+from math import inf
 
 from fatfish.core import clock, journal
 from fatfish.core.app import App
@@ -83,8 +84,10 @@ def newest(app: App, scope: Scope, since: datetime, most: int) -> list[Digest]:
     return list(map(Digest.model_validate_json, stored))
 
 
-def every(app: App, scope: Scope) -> Iterator[Digest]:
-    return map(Digest.model_validate_json, _timeline(scope).scan(app.db))
+def every(app: App, scope: Scope, since: datetime | None = None) -> Iterator[Digest]:
+    """Oldest first, read as they are asked for."""
+    stored = _timeline(scope).scan(app.db, since.timestamp() if since else -inf)
+    return map(Digest.model_validate_json, stored)
 
 
 def containing(app: App, scope: Scope, text: str) -> Iterator[Digest]:

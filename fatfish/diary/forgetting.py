@@ -1,6 +1,5 @@
 """The diary's and the notebook's share of a delete, and writing those days again."""
 
-import sys
 from collections.abc import Iterator
 from datetime import date, datetime, timedelta
 from hashlib import blake2b
@@ -13,6 +12,7 @@ from fatfish.core.erasure import Erasure, Item
 from fatfish.core.jobs import Job
 from fatfish.core.line import CONVERSATION
 from fatfish.core.scope import Scope
+from fatfish.core.store import Change
 from fatfish.diary import days, digesting, digests, following
 from fatfish.diary.digests import PREFIX
 from fatfish.diary.keys import corpus, day_of, guard, key, said_on
@@ -24,13 +24,14 @@ REDO = "background.diary-redo"
 BETWEEN_DAYS = timedelta(minutes=20)
 """A delete may touch a thousand days, and each costs a few requests."""
 DAY = "day-"
+DAYS_IN_A_CHANGE = 50
 
 
 def kept(app: App, scope: Scope, since: datetime) -> Iterator[Item]:
     for preset in app.db.hkeys(fixed.key(scope)):
         for note in fixed.read(app, scope, preset):
             yield Item("note", _id(note), note.text, lines=(note.line_id,) if note.line_id else ())
-    for one in digests.newest(app, scope, since, sys.maxsize):
+    for one in digests.every(app, scope, since):
         text = "\n".join([one.text, *one.briefs.values()])
         yield Item("digest", PREFIX + one.id, text, one.start, one.line_ids, is_derived=True)
     for day in days.every(app, scope):
@@ -47,8 +48,10 @@ def forget(app: App, erasure: Erasure) -> None:
     dates = {day_of(line.at, zone) for line in lines if line.kind in CONVERSATION}
     dates |= {day_of(digest.start, zone) for digest in digests.get(app, scope, named)}
     dates |= {date.fromisoformat(id[len(DAY) :]) for id in erasure.item_ids if id.startswith(DAY)}
-    for day in dates:
-        _unwrite(app, erasure, day)
+    for together in chunked(sorted(dates), DAYS_IN_A_CHANGE):
+        with app.change() as change:
+            for day in together:
+                _unwrite(app, change, erasure, day)
     for some in chunked(erasure.line_ids, journal.PAGE):
         with app.change() as change:
             following.drop(change, scope, some)
@@ -83,7 +86,7 @@ def redo(app: App, job: Job) -> datetime | None:
     return now + BETWEEN_DAYS if len(waiting) > 1 else None
 
 
-def _unwrite(app: App, erasure: Erasure, day: date) -> None:
+def _unwrite(app: App, change: Change, erasure: Erasure, day: date) -> None:
     """The day keeps its other digests and its place in the table, and loses its notes."""
     scope, written = erasure.scope, digests.of_day(app, erasure.scope, day)
     # After a change of time zone, a digest may run on from the day before.
@@ -95,17 +98,16 @@ def _unwrite(app: App, erasure: Erasure, day: date) -> None:
     }
     lines = [line for line in said_on(app, scope, day) if line.id not in erasure.line_ids]
     left = days.measured(day, lines, [one for one in written if one.id not in gone], None)
-    with app.change() as change:
-        for digest in gone.values():
-            digests.remove(change, scope, digest)
-        days.remove(change, scope, day)
-        if left is None:
-            change.srem(key(scope, "open"), str(day))
-            change.srem(key(scope, "redo"), str(day))
-        else:
-            change.sadd(key(scope, "redo"), str(day))
-            if days.stored(app, scope, day):
-                days.put(change, scope, left.model_copy(update={"sealed": True}))
+    for digest in gone.values():
+        digests.remove(change, scope, digest)
+    days.remove(change, scope, day)
+    if left is None:
+        change.srem(key(scope, "open"), str(day))
+        change.srem(key(scope, "redo"), str(day))
+    else:
+        change.sadd(key(scope, "redo"), str(day))
+        if days.stored(app, scope, day):
+            days.put(change, scope, left.model_copy(update={"sealed": True}))
 
 
 def _id(note: Note) -> str:
