@@ -15,7 +15,7 @@ from fatfish.core.erasure import Item
 from fatfish.core.errors import NotFound
 from fatfish.core.record import is_id
 from fatfish.core.scope import Scope
-from fatfish.forgetting import asking, lines, orders, plan, planning
+from fatfish.forgetting import applying, asking, lines, plan, planning
 from fatfish.forgetting.plan import LINES, Plan, Shown
 from fatfish.memory import comparing
 from fatfish.memory.record import LONGEST_TEXT, Memory
@@ -102,7 +102,7 @@ def apply_plan(body: Choices) -> Deleted:
     if not (is_id(body.plan) and (shown := plan.load(get_app(), Scope(scope), name))):
         raise NotFound("plan: this list is out of date, and nothing was deleted", "plan")
     with get_app().change() as change:
-        orders.accept(get_app(), change, Scope(scope), shown, body.ticked)
+        applying.accept(get_app(), change, Scope(scope), shown, body.ticked)
         plan.close(change, Scope(scope), name)
     return Deleted()
 

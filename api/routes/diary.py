@@ -17,7 +17,7 @@ from fatfish.core.line import Line
 from fatfish.core.scope import Scope
 from fatfish.diary import days, export, lookup, pages, reflection, transcript
 from fatfish.diary.keys import day_of, today
-from fatfish.forgetting import orders, planning
+from fatfish.forgetting import applying, planning
 from fatfish.language import when
 
 MOST_FOUND, FOUND_IN_A_DAY = 50, 10
@@ -150,14 +150,14 @@ def clear_day(date: str, query: Scoped) -> Done:
     """Truly delete a day's words, with the digests and memories made from them. Reminders stay."""
     if not re.fullmatch(r"[0-9]{4}-[0-9]{2}-[0-9]{2}", date):
         raise BadInput("date: to delete a day, name it exactly, as in 2026-03-10", "date")
-    orders.take_only(get_app(), planning.for_day(get_app(), query.scope, _past_day(date)))
+    applying.take_only(get_app(), planning.for_day(get_app(), query.scope, _past_day(date)))
     return Done()
 
 
 @routes.delete("/diary")
 def clear_scope(query: NamedScope) -> Done:
     """Truly delete a scope's journal, diary, notebooks and memories. Reminders stay."""
-    orders.take_only(get_app(), planning.for_scope(get_app(), query.scope))
+    applying.take_only(get_app(), planning.for_scope(get_app(), query.scope))
     return Done()
 
 

@@ -11,7 +11,7 @@ from api.routes.deletions import Deleted
 from api.schema import Moment, Page, Paged, Schema, Scoped
 from fatfish.core import clock
 from fatfish.core.line import LONGEST_MESSAGE
-from fatfish.forgetting import orders, planning
+from fatfish.forgetting import applying, planning
 from fatfish.memory import decay, editing, learning, listing, recall, store
 from fatfish.memory.record import LONGEST_TEXT, Memory, MemoryKind, MemoryState
 
@@ -211,7 +211,7 @@ def restore_memory(id: str) -> MemoryView:
 @routes.delete("/memories/<id>")
 def delete_memory(id: str) -> Deleted:
     """Delete a memory, its lines, her replies and her copies. `/deletions/plans` offers more."""
-    orders.take_only(get_app(), planning.for_memory(get_app(), Memory.fetch(get_app().db, id)))
+    applying.take_only(get_app(), planning.for_memory(get_app(), Memory.fetch(get_app().db, id)))
     return Deleted()
 
 

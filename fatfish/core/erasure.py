@@ -1,6 +1,5 @@
 """What a true delete must remove. Each capability has a `forget` that is handed one of these."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -46,13 +45,6 @@ class Erasure:
     def takes(self, *ids: str) -> bool:
         """Whether any of these lines or items goes."""
         return not (self.line_ids.isdisjoint(ids) and self.item_ids.isdisjoint(ids))
-
-    def holds(self, text: str) -> bool:
-        folded = text.casefold()
-        return any(secret.casefold() in folded for secret in self.texts if secret)
-
-    def touches(self, text: str, line_ids: Iterable[str] = ()) -> bool:
-        return self.holds(text) or not self.line_ids.isdisjoint(line_ids)
 
 
 def orders_key(scope: Scope) -> str:

@@ -7,7 +7,7 @@ from fatfish.core.errors import BadInput
 from fatfish.core.line import Line
 from fatfish.core.scope import Scope
 from fatfish.core.store import Change
-from fatfish.forgetting import consent, lines, listing, orders, plan, planning
+from fatfish.forgetting import applying, consent, lines, listing, plan, planning
 from fatfish.forgetting.consent import Consent
 from fatfish.forgetting.plan import Choice, Plan, Shown
 from fatfish.outbox import post
@@ -72,10 +72,9 @@ def confirm(app: App, change: Change, scope: Scope, line: Line, yes: Consent) ->
     shown = opened(app, scope, line)
     if not (ticked := chosen(shown, yes)):
         raise BadInput("这些要你点名我才删：回我编号或者“全部”。")
-    order = orders.accept(app, change, scope, shown, ticked, after=line.turn)
+    order = applying.accept(app, change, scope, shown, ticked, after=line.turn)
     plan.close(change, scope, line.speaker)
-    asking = (one.id for one in lines.of_turns(app, scope, order.turns))
-    going = {line.id, *asking, *order.line_ids, *order.item_ids}
+    going = {line.id, *order.line_ids, *order.item_ids}
     left = planning.for_mentions(app, scope, shown.words, going)
     mentions = len(left.offered)
     rows, how = _offer(app, change, left, line, {line.turn}, shown.query)
@@ -91,7 +90,7 @@ def _offer(
     app: App, change: Change, found: Plan, line: Line, turns: set[str], query: str
 ) -> tuple[str, str]:
     """Keep what is listed for the answer. Returns the list, and how to answer it."""
-    own = found.offered if found.scope.is_owner else _own(found.offered, line.speaker)
+    own = _own(found, line.speaker)
     found.offered, rows = listing.numbered(own, app.settings.zone)
     if rows:
         shown = Shown.of(found).model_copy(update={"turns": turns, "query": query})
@@ -99,14 +98,16 @@ def _offer(
     return rows, listing.how_to_answer(found.offered)
 
 
-def _own(choices: list[Choice], speaker: str) -> list[Choice]:
-    """Only the owner can choose what is another's."""
+def _own(found: Plan, speaker: str) -> list[Choice]:
+    """In a group, what is the speaker's. Elsewhere all, but for the owner's notes on someone."""
+    if not found.scope.is_group:
+        return [one for one in found.offered if found.scope.is_owner or one.item.kind != "note"]
     return [
         Choice(
             one.item,
             tuple(item for item in one.along if item.kind == "reply" or item.speaker == speaker),
             one.ticked,
         )
-        for one in choices
+        for one in found.offered
         if one.item.speaker == speaker
     ]

@@ -13,7 +13,9 @@ def forget(app: App, erasure: Erasure, words: Words) -> None:
     """Call this last, once no new prompt can hold the text: it restarts a turn under way."""
     scope = erasure.scope
     with app.change() as change:
-        gone = {one.line.id for one in inbox.waiting(app, scope) if erasure.takes(one.line.id)}
+        # A thought may carry anything that she knew, and dropping one costs little.
+        waiting = inbox.waiting(app, scope)
+        gone = {one.line.id for one in waiting if one.is_thought or erasure.takes(one.line.id)}
         inbox.take_out(change, scope, gone)
         saved = app.db.get(progress.key(scope))
         change.require("GET", progress.key(scope), equals=saved)
@@ -54,11 +56,14 @@ def _without(started: Progress, words: Words, erasure: Erasure) -> Progress:
         return erasure.takes(*started.line_ids) or words.count(text) > 0
 
     for step in started.steps:
-        step.pop("reasoning_content", None)
+        for name in step.keys() - {"role", "content", "tool_calls", "tool_call_id"}:
+            if holds(str(step[name])):  # the model's reasoning, under one name or another
+                del step[name]
         if holds(step["content"] or ""):
             step["content"] = "（已删除）"
         for call in step.get("tool_calls", ()):
             if holds(call["function"]["arguments"]):
                 call["function"]["arguments"] = "{}"
     started.said = [text for text in started.said if not holds(text)]
+    started.sent = [text for text in started.sent if not holds(text)]
     return started

@@ -25,18 +25,17 @@ def turn_of(line: Line) -> str:
 
 
 def items(app: App, scope: Scope, lines: Iterable[Line]) -> list[Item]:
-    """Her line belongs to the person whom she answered."""
+    """In a group, her line belongs to the person whom she answered."""
     settings, every = app.settings, list(unique_everseen(lines, key=lambda line: line.id))
     turns = {line.turn for line in every if line.role == "assistant" and scope.is_group}
     asked_by = {line.id: line.speaker for line in journal.get(app, scope, turns - {""})}
-    person = "" if scope.is_group else scope.removeprefix("person:")
     return [
         Item(
             "line" if line.role == "user" else "reply",
             line.id,
             line.content,
             line.at,
-            speaker=person or line.speaker or asked_by.get(line.turn, ""),
+            speaker=line.speaker or asked_by.get(line.turn, ""),
             detail=transcript.who(line, settings, settings.self_name),
             pictures=tuple(one.media for one in line.extras if one.media and one.kind != "quote"),
         )
@@ -71,6 +70,13 @@ def mentioning(app: App, scope: Scope, words: Words) -> list[Line]:
     """Newest first."""
     found = (*unanswered(app, scope), *journal.containing(app, scope, *words.all))
     return [line for line in found if words.count(line.content)]
+
+
+def since_with(app: App, scope: Scope, since: datetime, texts: Iterable[str]) -> list[Line]:
+    """At least those lines since then that hold one of the texts."""
+    if clock.now() - since < ANSWERED_WITHIN[-1]:
+        return list(journal.between(app, scope, since))
+    return [line for line in journal.containing(app, scope, *map(gist, texts)) if line.at >= since]
 
 
 def replies(app: App, scope: Scope, lines: Iterable[Line]) -> dict[str, list[Line]]:

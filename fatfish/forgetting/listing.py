@@ -9,7 +9,7 @@ from fatfish.core.text import clipped
 from fatfish.forgetting.plan import LINES, Choice
 
 MOST_CHARS, ITEM_CHARS, ALONG_CHARS = 2800, 300, 80
-MOST_ALONG = 12
+MOST_ALONG, MOST_DOUBTFUL = 12, 8
 NAMES = {
     "memory": "记忆",
     "version": "记忆的一个说法",
@@ -19,6 +19,7 @@ NAMES = {
     "digest": "日记摘要",
     "day": "日记小结",
     "mood": "心情记录",
+    "wish": "你提过的要求",
     "draft": "动态草稿",
     "outbound": "代发记录",
 }
@@ -27,14 +28,15 @@ NAMES = {
 def numbered(choices: Sequence[Choice], zone: tzinfo) -> tuple[list[Choice], str]:
     """As many as fit one message, and that message. Only those can then be deleted."""
     rows, size = list[str](), 0
-    for number, choice in enumerate(choices, 1):
+    ticked = sum(choice.ticked for choice in choices)
+    for number, choice in enumerate(choices[: ticked + MOST_DOUBTFUL] if ticked else choices, 1):
         row = f"{number}. {_told(choice.item, zone, ITEM_CHARS)}"
         row += "".join(
             f"\n　连同 {_told(one, zone, ALONG_CHARS)}" for one in choice.along[:MOST_ALONG]
         )
         if more := len(choice.along[MOST_ALONG:]):
             row += f"\n　连同另外 {more} 句说这件事的话"
-        if number > 1 and choices[number - 2].ticked and not choice.ticked:
+        if ticked and number == ticked + 1:
             row = f"下面这些也可能有关，你不点名我就不删：\n{row}"
         if (size := size + len(row) + 1) > MOST_CHARS and rows:
             break

@@ -12,7 +12,6 @@ from fatfish.core.erasure import Erasure, Item
 from fatfish.core.ids import new_id
 from fatfish.core.record import is_id
 from fatfish.core.scope import Scope
-from fatfish.core.store import Change
 from fatfish.forgetting.plan import checksum
 from fatfish.forgetting.words import Words
 from fatfish.memory import revising, store
@@ -80,17 +79,13 @@ def made_since(app: App, scope: Scope, mark: str, said: datetime) -> list[Memory
     return store.load(app, scope, (token for token in tokens if mark < token < now))
 
 
-def drop(change: Change, memories: Collection[Memory]) -> None:
-    for memory in memories:
-        store.drop(change, memory)
-
-
 def forget(app: App, erasure: Erasure, words: Words, *, unsays: bool) -> None:
     """A memory that stays may have a version that goes, or quote a line that does."""
     scope, now = erasure.scope, clock.now()
     for some in chunked(erasure.item_ids, PAGE):
         with app.change() as change:
-            drop(change, load(app, some))
+            for memory in load(app, some):
+                store.drop(change, memory)
     cut = load(app, {id.partition("~")[0] for id in erasure.item_ids if "~" in id})
     touched = {one.id: one for one in (*cut, *_citing(app, scope, erasure.line_ids, erasure.since))}
     for memories in chunked(touched.values(), PAGE):

@@ -7,20 +7,16 @@ from typing import Literal
 from pydantic import Field
 
 from fatfish.core import clock, journal
-from fatfish.core.app import App
 from fatfish.core.erasure import Erasure, orders_key
-from fatfish.core.errors import BadInput
 from fatfish.core.ids import new_id
 from fatfish.core.line import Line
 from fatfish.core.record import Data
 from fatfish.core.scope import Scope
 from fatfish.core.store import Change
-from fatfish.forgetting import memories
-from fatfish.forgetting.plan import Parcel, Plan, Shown, checksum
+from fatfish.forgetting.plan import Parcel
 
 ERASE = "delivery.erase"
 ERASING = "ff:erase:scopes"
-DROPPED_AT_ONCE = 200
 
 Rewrite = Literal["now", "later", "never"]
 
@@ -29,6 +25,7 @@ class Order(Data):
     at: datetime
     """When it was shown. What was made of it since then goes too."""
     plan: str = Field(default_factory=new_id)
+    """The id of its plan. Ids sort by time, so a greater one was made since."""
     placed: datetime = Field(default_factory=clock.now)
     since: datetime
     """When the oldest thing that it names was made."""
@@ -67,38 +64,6 @@ class Order(Data):
         )
 
 
-def accept(
-    app: App, change: Change, scope: Scope, shown: Shown, ticked: Collection[str], after: str = ""
-) -> Order:
-    """Delete what the plan takes, and those of its offers that were ticked."""
-    if not shown.offered.keys() >= set(ticked):
-        raise BadInput("ticked: 清单里没有这一项", "ticked")
-    order = Order(
-        **shown.model_dump(include={"at", "words", "unsays", "everything"}),
-        plan=shown.id,
-        since=clock.from_stamp(0) if shown.everything else shown.at,
-        turns={*shown.turns, after} - {""},
-        after=after,
-    )
-    wordings: dict[str, int] = {}
-    for parcel in (shown.taken, *(shown.offered[id] for id in ticked)):
-        order.add(parcel)
-        wordings |= parcel.wordings
-    going = memories.load(app, wordings)
-    if any(checksum(memory.text) != wordings[memory.id] for memory in going):
-        raise BadInput("清单里有一段记忆刚刚改过，什么都没删。请重新看一遍清单。", "plan")
-    order.texts = {memory.text for memory in going[:DROPPED_AT_ONCE]}
-    memories.drop(change, going[:DROPPED_AT_ONCE])
-    _place(change, scope, order)
-    return order
-
-
-def take_only(app: App, plan: Plan) -> None:
-    """For a caller that has seen no plan, and so has chosen none of its offers."""
-    with app.change() as change:
-        accept(app, change, plan.scope, Shown.of(plan), ())
-
-
 def take_back(
     change: Change, scope: Scope, said: Collection[Line], rewrite: Rewrite = "now"
 ) -> None:
@@ -111,10 +76,10 @@ def take_back(
         unsays=True,
         rewrite=rewrite,
     )
-    _place(change, scope, order)
+    place(change, scope, order)
 
 
-def _place(change: Change, scope: Scope, order: Order) -> None:
+def place(change: Change, scope: Scope, order: Order) -> None:
     change.hset(orders_key(scope), new_id(), order.dump())
     change.sadd(ERASING, scope)
     journal.revise(change, scope)

@@ -29,6 +29,8 @@ MOST_BY_MEANING, CLOSE_TO_THE_BEST = 10, 0.8
 FEW = 3
 """More memories than this share a name or a subject, and their other words are beside the point."""
 NEWEST_OF_ALL = 1000
+BY_CHOICE_ONLY = "reminder", "wish"
+"""She would be breaking her word without these, so no plan takes or ticks one."""
 
 
 def for_memory(app: App, memory: Memory) -> Plan:
@@ -44,7 +46,7 @@ def for_memory(app: App, memory: Memory) -> Plan:
     found = [*stored, *lines.items(app, scope, said), *map(memories.item, (*replaced, *own))]
     found += _made_of(app, scope, taken)
     plan = Plan(scope, _distinct(taken), words=words.all)
-    return _offering(app, plan, map(Choice, sorted(found, key=lambda one: -words.count(one.text))))
+    return _offering(app, plan, map(Choice, _ranked(found, words)))
 
 
 def for_words(
@@ -75,8 +77,9 @@ def for_words(
     choices = [Choice(first, tuple(rest), ticked=True) for first, *rest in whole]
     loose = [*stored, *lines.items(app, scope, said), *map(memories.item, alike)]
     loose += _made_of(app, scope, [item for one in whole for item in one])
-    for item in sorted(loose, key=lambda one: -words.count(one.text)):
-        choices.append(Choice(item, ticked=item.kind != "reminder" and asked.count(item.text) > 0))
+    for item in _ranked(loose, words):
+        is_named = item.kind not in BY_CHOICE_ONLY and asked.count(item.text) > 0
+        choices.append(Choice(item, ticked=is_named))
     plan = _offering(app, Plan(scope, words=words.all), choices, going)
     plan.offered.sort(key=lambda choice: not choice.ticked)
     return plan
@@ -86,7 +89,7 @@ def for_mentions(app: App, scope: Scope, words: Iterable[str], going: Collection
     """What still mentions the words, once the items that are `going` have gone."""
     sought = Words(words)
     said, stored = _search(app, scope, sought)
-    found = sorted([*stored, *lines.items(app, scope, said)], key=lambda i: -sought.count(i.text))
+    found = _ranked([*stored, *lines.items(app, scope, said)], sought)
     return _offering(app, Plan(scope, words=sought.all), map(Choice, found), going)
 
 
@@ -94,7 +97,9 @@ def for_line(app: App, scope: Scope, line: Line) -> Plan:
     """Only the line is taken. What came of it is ticked, but for reminders."""
     plan = Plan(scope, lines.items(app, scope, [line]), unsays=True)
     came = came_of(app, scope, {line.id}, line.at)
-    return _offering(app, plan, (Choice(one, ticked=one.kind != "reminder") for one in came))
+    return _offering(
+        app, plan, (Choice(one, ticked=one.kind not in BY_CHOICE_ONLY) for one in came)
+    )
 
 
 def for_day(app: App, scope: Scope, day: date) -> Plan:
@@ -108,7 +113,7 @@ def for_day(app: App, scope: Scope, day: date) -> Plan:
 
 def for_scope(app: App, scope: Scope) -> Plan:
     said = [*journal.latest(app, scope, NEWEST_OF_ALL), *lines.unanswered(app, scope)]
-    kept = map_reduce(_kept(app, scope), lambda item: item.kind == "reminder")
+    kept = map_reduce(_kept(app, scope), lambda item: item.kind in BY_CHOICE_ONLY)
     taken = [*map(memories.item, store.every(app, scope)), *lines.items(app, scope, said)]
     offered = list(map(Choice, kept.get(True, ())))
     return Plan(scope, [*taken, *kept.get(False, ())], offered, everything=True)
@@ -126,11 +131,12 @@ def came_of(app: App, scope: Scope, ids: Collection[str], since: datetime) -> li
     kept = [one for one in _kept(app, scope, since) if not one.is_derived]
     made = [one for one in kept if not gone.isdisjoint(one.lines)]
     made += memories.learned_from(app, scope, gone, since)
-    if made:
-        later = journal.between(app, scope, since)
-        rivals = (one.text for one in kept if gone.isdisjoint(one.lines))
-        answers += lines.copies((one.text for one in made), later, rivals)
-    return [*made, *lines.items(app, scope, answers)]
+    texts, rivals = [one.text for one in made], (i.text for i in kept if gone.isdisjoint(i.lines))
+    later = lines.since_with(app, scope, since, texts) if made else []
+    copied = lines.items(app, scope, lines.copies(texts, later, rivals))
+    speakers = {one.speaker for one in made}
+    theirs = (one for one in copied if not scope.is_group or one.speaker in speakers)
+    return [*made, *_distinct([*lines.items(app, scope, answers), *theirs])]
 
 
 def keepers(app: App) -> list[Capability | Channel]:
@@ -200,6 +206,11 @@ def _offering(app: App, plan: Plan, choices: Iterable[Choice], going: Collection
 
     plan.offered = [choice for choice in plan.offered if not follows(choice.item)]
     return plan
+
+
+def _ranked(items: Iterable[Item], words: Words) -> list[Item]:
+    """Lines come last, as there may be thousands, and those with most of the words first."""
+    return sorted(items, key=lambda item: (item.kind in LINES, -words.count(item.text)))
 
 
 def _distinct(items: Iterable[Item]) -> list[Item]:

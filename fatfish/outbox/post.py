@@ -97,21 +97,17 @@ def withdraw(app: App, change: Change, reply: str, reason: str) -> bool:
 
 
 def forget(app: App, erasure: Erasure) -> None:
+    """Call this once the lines have left the journal."""
     prefix = f"{erasure.scope}:"
     ids = (pk for pk in rows.since(app, erasure.since) if pk.startswith(prefix))
     for some in chunked(ids, 500):
-        # The text may lie across two bubbles.
-        by_reply = map_reduce(Row.load_many(app.db, some), lambda row: row.reply)
-        replies = {
-            reply
-            for reply, parts in by_reply.items()
-            if erasure.touches(
-                "".join([*(row.text for row in parts), *(row.line for row in parts)]),
-                [reply.removeprefix(prefix)],
-            )
-        }
+        by_line = map_reduce(Row.load_many(app.db, some), lambda row: row.reply[len(prefix) :])
+        kept = {line.id for line in journal.get(app, erasure.scope, by_line)}
         with app.change() as change:
-            for row in (row for reply in replies for row in rows.of_reply(app, reply)):
-                row.patch(change, text="", image="", line="")
-                if row.state != "sent":
-                    rows.close(change, row, "dropped", error="deleted")
+            for line_id, row in ((id, row) for id in by_line.keys() - kept for row in by_line[id]):
+                # No plan can show an opener that never left, or a line that has expired.
+                is_unlisted = row.kind == "proactive" or row.state in ("sent", "dropped")
+                if erasure.takes(line_id) or is_unlisted:
+                    row.patch(change, text="", image="", line="")
+                    if row.state not in ("sent", "dropped"):
+                        rows.close(change, row, "dropped", error="deleted")

@@ -55,7 +55,7 @@ def store_secret(app):
 
 def delete(app, memory):
     """Runs both jobs until they have an outcome, and returns it."""
-    orders.take_only(app, planning.for_memory(app, memory))
+    applying.take_only(app, planning.for_memory(app, memory))
     jobs.run(app, orders.ERASE, OWNER, applying.carry_out)
 
     def has_ended():
@@ -118,7 +118,11 @@ def test_a_delete_leaves_no_byte_with_an_extraction_in_flight_and_the_model_down
     [memory] = running.get("/memories")["items"]
     assert files_holding(running.home, "保险箱")
 
-    assert running.http.delete(f"{running.url}/memories/{memory['id']}").ok
+    running.post("/chat", text="保险箱该换电池了")
+    running.post("/tasks", text="给保险箱换电池", when="明天上午9点")
+    running.post("/notebook", markdown="保险箱在衣柜里")
+    plan = running.post("/deletions/plans", memory=memory["id"])
+    running.post("/deletions", plan=plan["id"], ticked=[o["item"]["id"] for o in plan["offered"]])
     eventually(lambda: running.get("/memories/erasure")["state"] == "clean", 30)
     release.set()
     eventually(lambda: not db.hexists(jobs.FENCES, f"background.extract {OWNER}"))

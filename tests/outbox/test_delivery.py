@@ -5,7 +5,6 @@ import pytest
 from fatfish.channels.onebot.chats import qq_chat
 from fatfish.core import clock, jobs, journal
 from fatfish.core.channel import Part
-from fatfish.core.erasure import Erasure
 from fatfish.core.line import Line
 from fatfish.core.scope import OWNER
 from fatfish.core.store import Change
@@ -161,9 +160,11 @@ def test_an_image_that_the_bridge_keeps_refusing_is_dropped_and_the_text_goes(wo
     assert (bridge.texts(), states(world)) == (["别难过"], ["dropped", "sent"])
 
 
-def test_a_true_delete_finds_words_that_lie_across_two_bubbles(world, app, say):
+def test_a_delete_empties_every_bubble_of_its_line(world, app, say):
     say("你前任", "叫周宁")
+    [line] = journal.latest(app, OWNER, 1)
     say("晚安")
-    post.forget(app, Erasure(OWNER, frozenset(), ("前任叫周宁",), clock.from_stamp(0)))
+    world.post("/deletions", plan=world.post("/deletions/plans", line=line.id)["id"])
+    world.work()
 
     assert [row["text"] for row in world.get("/outbox")["items"]] == ["晚安", "", ""]

@@ -6,7 +6,9 @@ import { $, fill, h, whale } from "../lib/dom.js";
 import { t } from "../lib/language.js";
 import { dayName, dayOf } from "../lib/time.js";
 import { startComposer } from "../parts/composer.js";
+import { forgetLine } from "../parts/forgetting.js";
 import { herWords, messageView } from "../parts/message.js";
+import { OWNER } from "../parts/scopes.js";
 import { openWhy } from "../parts/why.js";
 
 const PAGE = 50;
@@ -28,6 +30,7 @@ function lineView(line) {
   return messageView(
     line,
     hasTrace && button(t("为什么这么说？", "Why this?"), () => openWhy(line.turn), "quiet"),
+    button(t("删除", "Delete"), () => forgetLine(OWNER, line.id), "quiet on-demand"),
   );
 }
 

@@ -22,7 +22,7 @@ const kindName = wording({
   digest: t("日记摘要", "Digest"),
   day: t("日记小结", "Day's notes"),
   mood: t("心情记录", "Mood note"),
-  wish: t("你的要求", "Your request"),
+  wish: t("提过的要求", "Your request"),
   draft: t("动态草稿", "Draft post"),
   outbound: t("代发记录", "Sent for you"),
 });
@@ -111,7 +111,9 @@ export async function forget(title, target) {
   const plan = await post("/deletions/plans", target);
   if (!plan.taken.length && !plan.offered.length)
     return toast(t("没有找到可以删的东西", "Nothing to delete was found"));
-  const ticked = new Set(plan.offered.filter((offer) => offer.ticked).map(({ item }) => item.id));
+  // Nothing that is still to be listed is ticked for them.
+  const suggested = plan.offered.slice(0, AT_ONCE).filter((offer) => offer.ticked);
+  const ticked = new Set(suggested.map(({ item }) => item.id));
   const done = await ask({
     title: plan.scope === OWNER ? title : dotted(title, placeName(plan.scope)),
     content: [

@@ -1,0 +1,216 @@
+"""Forgetting in a chat: the list, the yes, and what she says afterwards."""
+
+import pytest
+
+from fatfish.forgetting import consent, disk
+from tests.support.model import calls
+
+
+def test_asked_to_forget_she_lists_then_deletes_every_trace(world, mind, desk):
+    desk.talk("记住我前任叫周宁", "这名字不错")
+    world.qq("今天天气不错")
+    world.wait(minutes=11)
+    listed = desk.tool("忘掉周宁吧", query="周宁")
+    assert "1. 我前任叫周宁" in listed and "我说：这名字不错" in listed
+    assert mind.texts() == ["我前任叫周宁"]
+
+    assert "干净" in world.qq("确认")[0]
+    assert mind.holders("周宁") == []
+    assert desk.said()[:-1] == ["今天天气不错", "收到：今天天气不错"]
+
+    world.model.requests.clear()
+    world.jump(days=1)
+    world.tick("background.nightly")
+    world.qq("我昨天说了什么")
+    world.wait(minutes=11)
+    assert not world.model.saw("周宁")
+
+
+def test_every_memory_that_names_her_goes(world, mind):
+    ties = "是我同事", "住在上海", "爱吃火锅", "养了狗", "会弹琴", "怕黑", "五月生日", "欠我钱"
+    mind.add_all(*(f"小美{tie}" for tie in ties), "我爱吃火锅")
+    world.qq("/forget 小美")
+
+    assert "干净" in world.qq("确认")[0]
+    assert (mind.texts(), mind.holders("小美")) == (["我爱吃火锅"], [])
+
+
+def test_a_reminder_goes_only_when_it_is_named(world, mind, desk):
+    world.qq("记住我每天喝咖啡")
+    desk.remind("喝完咖啡吃降压药")
+    assert "喝完咖啡吃降压药" in world.qq("/forget 咖啡")[0]
+
+    [answer] = world.qq("确认")
+    assert "干净" not in answer and "喝完咖啡吃降压药" in answer
+    assert (mind.texts(), desk.reminders()) == ([], ["喝完咖啡吃降压药"])
+
+    assert "点名" in world.qq("/forget 确认")[0]
+    assert "干净" in world.qq("/forget 1")[0]
+    assert mind.holders("咖啡") == []
+
+
+def test_each_line_that_would_go_is_listed_and_a_word_is_a_whole_word(world, desk):
+    for number in range(9):
+        desk.talk(f"第{number}包小鱼干", "好吃")
+    for text in ("I also got my salary", "ＡＬ is here"):
+        desk.talk(text, "ok")
+
+    [listed] = world.qq("/forget 小鱼干")
+    assert all(f"第{number}包小鱼干" in listed for number in range(9))
+    world.qq("/forget Al")
+    world.qq("确认")
+    assert "I also got my salary" in desk.said() and "ＡＬ is here" not in desk.said()
+
+
+def test_what_does_not_fit_one_message_waits_for_the_next_list(world, mind):
+    mind.add_all(*(f"小美的第{number}件事{'很长' * 100}" for number in range(20)))
+    [listed] = world.qq("/forget 小美")
+    [answer] = world.qq("确认")
+
+    assert "干净" not in answer and 0 < len(mind.all()) < 20
+    assert not any(text[:10] in listed for text in mind.texts())
+    assert "干净" in world.qq("全部")[0] and mind.holders("小美") == []
+
+
+@pytest.mark.parametrize("answer", ["先别急着删", "好烦啊今天", "删了还能找回来吗", "确认？", "不"])
+def test_a_model_cannot_make_a_yes_of_something_else(mind, desk, answer):
+    mind.add("我前任叫周宁")
+    desk.tool("忘掉周宁", query="周宁")
+    desk.tool(answer, confirm=True)
+    desk.tool("好", confirm=True)
+
+    assert mind.texts() == ["我前任叫周宁"]
+
+
+@pytest.mark.parametrize(
+    ("text", "numbers"),
+    [("确认！", []), ("好，删吧", []), ("OK", []), ("１、３", [1, 3]), ("删第2条和第三条", [2, 3])]
+    + [("2-4 12", [2, 3, 4, 12]), ("确认 1", [1]), ("只删2", [2])]
+    + [(no, None) for no in ("", "不删1", "除了2", "1.5", "4821", "好吧算了", "yesterday", "是吗")],
+)
+def test_consent_is_a_whole_message(text, numbers):
+    yes = consent.read(text)
+    assert (yes and sorted(yes.numbers)) == numbers
+
+
+def test_a_model_cannot_list_and_confirm_in_one_turn(world, mind):
+    mind.add("我前任叫周宁")
+    both = [calls("fish_forget", **one) for one in ({"query": "周宁"}, {"confirm": True})]
+    world.model.answers.append({"tool_calls": [one["tool_calls"][0] for one in both]})
+    world.qq("确认")
+
+    assert mind.texts() == ["我前任叫周宁"]
+
+
+def test_the_persons_numbers_count_and_not_the_models(mind, desk):
+    mind.add_all("团子爱吃鱼", "团子怕洗澡", scope="person:qq:21")
+    desk.tool("忘掉团子", user=21, query="团子")
+    desk.tool("2", user=21, confirm=True, numbers=[1, 2])
+
+    assert mind.texts(scope="person:qq:21") == ["团子爱吃鱼"]
+
+
+def test_a_program_may_confirm_but_a_model_over_mcp_must_leave_it_to_the_owner(world, mind, bridge):
+    mind.add_all("团子爱吃鱼", "团子怕洗澡")
+    world.post("/tools/fish_forget", query="团子")
+    world.post("/tools/fish_forget", confirm=True, numbers=[2])
+    world.work()
+
+    world.post("/tools/fish_forget?model=true", query="团子")
+    assert "还没有删" in world.post("/tools/fish_forget?model=true", confirm=True)["text"]
+    world.wait(seconds=30)
+    assert mind.texts() == ["团子爱吃鱼"] and "1. 团子爱吃鱼" in "".join(bridge.texts())
+    world.qq("确认")
+    assert mind.holders("团子") == []
+
+
+def test_when_nothing_is_found_the_model_may_try_other_words(world, desk):
+    desk.talk("不如一了百了", "我在")
+    world.model.answers += [calls("fish_forget", query=words) for words in ("想消失", "一了百了")]
+
+    assert "不如一了百了" in "".join(world.qq("把我想消失的那些话忘了"))
+
+
+def test_a_member_can_choose_only_what_is_theirs(world, mind, desk):
+    group = "group:7"
+    for user in (21, 22):
+        world.qq("记住我要交房租", user=user, group=7)
+    desk.remind("要交房租", group)
+    assert "1." not in desk.tool("忘掉房租", 23, 7, query="交房租")
+
+    assert "提醒" not in desk.tool("忘掉我那事", 21, 7, query="我要交房租")
+    desk.tool("全部", 22, 7, confirm=True)
+    assert len(mind.all(scope=group)) == 2
+    assert "不是你的" in desk.tool("全部", 21, 7, confirm=True)
+
+    assert [one["speaker"] for one in mind.all(scope=group)] == ["qq:22"]
+    assert (desk.reminders(group), desk.said(group).count("记住我要交房租")) == (["要交房租"], 1)
+
+
+def test_undo_takes_her_copy_in_the_answer_to_a_command(world, mind):
+    world.qq("记住我的门锁暗号是紫色河马")
+    world.qq("/memories")
+
+    assert "3 条消息、1 条记忆" in world.qq("/undo")[0]
+    assert mind.holders("河马") == []
+
+
+def test_undo_takes_back_a_correction(world, mind):
+    world.qq("记住我住在苏州")
+    world.model.answers += [calls("fish_remember", text="我住在成都", replaces="我住在苏州"), "好"]
+    world.qq("我搬到成都了")
+    world.qq("/undo")
+
+    assert (mind.texts(), mind.holders("成都")) == (["我住在苏州"], [])
+
+
+def test_undoing_a_change_to_a_reminder_does_not_delete_the_reminder(world, desk):
+    token = desk.remind("吃药")["id"].rpartition(":")[2]
+    world.model.answers += [calls("fish_tasks", action="snooze", id=token), "好"]
+    world.qq("那个往后推推")
+    world.qq("/undo")
+
+    assert desk.reminders() == ["吃药"]
+
+
+def test_withdrawn_chatter_costs_no_rewrite_and_other_withdrawals_share_one(world, bridge, desk):
+    def withdraw(event):
+        for one in (event, bridge.recall(dict(event))):
+            world.emit(one)
+            world.wait(seconds=20)
+
+    def rewrites():
+        return int(world.app.db.hget(disk.KEY, "wanted") or 0)
+
+    withdraw(bridge.event("闲聊一句", 21, 7))
+    world.wait(hours=2)
+    assert (desk.said("group:7"), rewrites()) == ([], 0)
+
+    for text in ("说错了", "又说错了"):
+        withdraw(bridge.mention(text, 21, 7))
+    assert (desk.said("group:7"), rewrites()) == ([], 0)
+    world.wait(hours=2)
+    assert rewrites() == 1
+
+
+def test_a_long_list_reaches_qq_whole_when_the_model_asks_for_it(desk):
+    texts = [f"第{number}包小鱼干*真香*" for number in range(25)]
+    for text in texts:
+        desk.talk(text, "好吃")
+    desk.tool("忘掉小鱼干", query="小鱼干")
+    desk.world.wait(minutes=1)
+
+    sent = "".join(desk.world.bridge.texts())
+    assert all(text[:-4] in sent for text in texts) and "确认" in sent
+
+
+def test_a_soft_yes_after_she_has_said_something_else_is_no_consent(world, mind):
+    mind.add("我前任叫周宁")
+    world.post("/tasks", text="喝水", when="1分钟后")
+    world.qq("/forget 周宁")
+    world.wait(minutes=2)
+    world.qq("好")
+    assert mind.texts() == ["我前任叫周宁"]
+
+    world.qq("确认")
+    assert mind.holders("周宁") == []
