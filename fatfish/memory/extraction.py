@@ -29,7 +29,9 @@ AFTER_ERASING = timedelta(seconds=5)
 TURNS_A_REQUEST, MOST_CREDIT = 4, 3.0
 NIGHT = time(3)
 CURT_LETTERS, CURT_WAIT = 3, timedelta(days=2)
-MOST_LINES, MOST_CHARS, MOST_ALIKE = 48, 5000, 16
+MOST_LINES, MOST_CHARS = 48, 5000
+# Runs are often hours apart, when the service's cache is cold, so they see less than she does.
+KNOWN_CHARS, MOST_ALIKE, MOST_LATEST = 2000, 16, 8
 MOST_TRIES = 3
 
 
@@ -212,7 +214,7 @@ def _read(app: App, change: Change, scope: Scope, lines: dict[int, Line]) -> lis
 
 
 def _known(app: App, scope: Scope, said: list[Line]) -> list[Memory]:
-    """What these lines might repeat or correct: all that she has in view, then the most alike."""
+    """What these lines might repeat or correct: the weightiest, the most alike and the latest."""
     alike = [
         one
         for line in said
@@ -221,8 +223,10 @@ def _known(app: App, scope: Scope, said: list[Line]) -> list[Memory]:
         )
     ]
     tokens = dict.fromkeys(one.id for one in sorted(alike, key=lambda one: -one.likeness))
-    found = [memory for memory, _ in profile.in_view(app, scope, profile.room(app.settings))]
+    room = min(KNOWN_CHARS, profile.room(app.settings))
+    found = [memory for memory, _ in profile.in_view(app, scope, room)]
     found += store.load(app, scope, list(tokens)[:MOST_ALIKE])
+    found += store.ranked(app, scope, "active", MOST_LATEST)
     speakers = {line.speaker for line in said}
     theirs = {one.id: one for one in found if not scope.is_group or one.speaker in speakers}
     return list(theirs.values())

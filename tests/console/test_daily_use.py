@@ -56,6 +56,10 @@ def test_a_memory_is_corrected_undone_and_deleted(home, open_page):
     press(drawer, "撤销修改")
     expect(drawer.locator(".sentence")).to_have_text("我住在苏州")
 
+    drawer.get_by_role("switch", name="在哪都可以知道").click()
+    expect(drawer.get_by_role("switch")).to_be_checked()
+    assert home.api.get("/memories")["items"][0]["shared"]
+
     press(drawer, "删除")
     expect(page.get_by_role("dialog", name="彻底忘掉")).to_contain_text("会一起删掉")
     press(page, "彻底删除")

@@ -155,8 +155,8 @@ def test_a_careless_claim_is_unsure_and_shown_beside_the_words(world, mind, mess
     assert f"? {text}（原话是“{message}”）" in world.model.last_prompt
 
 
-def test_the_model_sees_all_that_is_known_and_its_correction_is_followed(world, mind):
-    mind.add_all("我单身", *(f"我的第{number}本书很厚" for number in range(200)))
+def test_a_correction_that_shares_no_word_is_followed(world, mind):
+    mind.add_all("我单身", *(f"我的第{number}本书很厚" for number in range(100)))
     world.wait(minutes=1)
 
     def answer(material):
