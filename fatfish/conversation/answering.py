@@ -39,7 +39,8 @@ def take(app: App, job: Job) -> datetime | None:
     if start > now or (start := pace.allowed_at(app, lines, now)) > now:
         return start
     turn = _turn_of(app, scope, batch.items, now)
-    if scope.is_group and not started.steps and app.channel(turn.chat).is_muted(app, turn.chat):
+    channel = app.channel(turn.chat)
+    if pending.may_be_muted and not started.steps and channel.is_muted(app, turn.chat):
         _let_pass(job, scope, lines)
         return now
     try:

@@ -17,6 +17,7 @@ from fatfish.conversation.prompt import Level
 from fatfish.conversation.thinking import Thinking
 from fatfish.core import clock, http, inbox
 from fatfish.core.app import App
+from fatfish.core.channel import muted_key
 from fatfish.core.inbox import InboxItem
 from fatfish.core.record import Data
 from fatfish.core.scope import Chat, Scope
@@ -27,7 +28,7 @@ KEPT = timedelta(minutes=4)
 
 _READ = Script("""
 return {redis.call('HVALS', ARGV[1]), redis.call('GET', ARGV[2]), redis.call('GET', ARGV[3]),
-  redis.call('HGETALL', ARGV[4])}
+  redis.call('HGETALL', ARGV[4]), redis.call('EXISTS', ARGV[5])}
 """)
 
 
@@ -51,14 +52,15 @@ class Pending:
     resumed: Progress | None
     draft: str | None
     notices: Mapping[str, str]
+    may_be_muted: bool
 
     @classmethod
     def read(cls, app: App, scope: Scope) -> Self:
         keys = inbox.key(scope), progress.key(scope), key(scope), typing_notices.key(scope)
-        items, saved, draft, words = _READ(app.db, *keys)
+        items, saved, draft, words, muted = _READ(app.db, *keys, muted_key(scope))
         resumed = Progress.model_validate_json(saved) if saved else None
         notices = dict(zip(words[::2], words[1::2], strict=True))
-        return cls(scope, inbox.parsed(items), resumed, draft, notices)
+        return cls(scope, inbox.parsed(items), resumed, draft, notices, bool(muted))
 
     def messages(self, chat: Chat) -> list[InboxItem]:
         return [one for one in self.items if one.line.chat == chat and not one.is_thought]

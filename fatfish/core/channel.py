@@ -38,6 +38,9 @@ class Withheld(Exception):
 class Muted(Withheld):
     """She may not speak in this group just now. A reminder waits; anything else would go stale."""
 
+    def __str__(self) -> str:
+        return "muted"
+
 
 @dataclass(frozen=True)
 class Part:
@@ -160,6 +163,11 @@ def owner_chat(app: App) -> Chat:
     """Where the owner's reminders and notices go. The console is the last resort."""
     chats = (one.owner_chat(app) for one in app.channels.values() if one.takes_notices)
     return next(filter(None, chats))
+
+
+def muted_key(scope: Scope) -> str:
+    """A channel keeps this while she may be muted in a group. Only then does a turn ask it."""
+    return f"ff:muted:{scope}"
 
 
 def is_history(app: App, line: Line) -> bool:

@@ -138,10 +138,12 @@ def _send(app: App, job: Job, row: Row, now: float) -> None:
         change.require("HGET", row.key(), "text", equals=row.text)
         row.patch(change, state="sending", attempts=row.attempts + 1, tried_at=now)
     # What the platform answered is a fact, so recording it needs no lease.
-    change = app.change()
+    change, channel = app.change(), app.channel(row.chat)
     change.require("HGET", row.key(), "tried_at", equals=repr(now))
     try:
-        platform_id = app.channel(row.chat).send(app, row.scope, row.chat, row.part)
+        if row.kind != "reply" and channel.is_muted(app, row.chat):  # a reply's turn has asked
+            raise Muted
+        platform_id = channel.send(app, row.scope, row.chat, row.part)
     except Unreachable as cause:
         with _unchanged(change, row):
             row.patch(change, state="queued", attempts=row.attempts - 1)

@@ -11,8 +11,8 @@ from fatfish.channels.onebot.events import Notice
 from fatfish.channels.onebot.segments import fields
 from fatfish.core import clock
 from fatfish.core.app import App
-from fatfish.core.channel import Refused, Unknown, Unreachable
-from fatfish.core.scope import Chat
+from fatfish.core.channel import Refused, Unknown, Unreachable, muted_key
+from fatfish.core.scope import Chat, Scope
 
 EVERYONE = "0"
 LONGEST_SECONDS = 30 * 24 * 3600
@@ -60,4 +60,4 @@ def _note(app: App, chat: Chat, seconds: float, *, is_sure: bool) -> None:
 
 def _key(chat: Chat) -> str:
     """Holds when the mute was last confirmed, and expires with it."""
-    return f"ff:qq:muted:{chat}"
+    return muted_key(Scope(f"group:{chat.peer}"))

@@ -44,8 +44,6 @@ def shape(app: App, scope: Scope, chat: Chat, text: str) -> list[Part]:
 def send(app: App, scope: Scope, chat: Chat, part: Part) -> str:
     if "qq" in app.away:  # a logged-out bridge may take a send, and leave its fate open
         bridge.check_login(app)
-    if mutes.is_muted(app, chat):
-        raise Muted("muted")
     message = [segments.text(part.text)] if part.text else []
     if part.image:
         message.append(_image(app, scope, part.image))
@@ -58,8 +56,8 @@ def send(app: App, scope: Scope, chat: Chat, part: Part) -> str:
         raise Unreachable("not_a_bridge") from None
     except Refused:
         bridge.check_login(app)  # then it was not this message's fault
-        if chat.is_group and mutes.ask(app, chat):
-            raise Muted("muted") from None
+        if chat.is_group and (mutes.is_muted(app, chat) or mutes.ask(app, chat)):
+            raise Muted from None
         raise
     if not isinstance(result, dict) or result.get("message_id") is None:
         raise Unknown("the bridge gave no message id")
