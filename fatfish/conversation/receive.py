@@ -20,9 +20,15 @@ TAKEN_BACK = "taken back"
 
 
 def accept(
-    app: App, change: Change, scope: Scope, line: Line, hold: datetime | None = None
+    app: App,
+    change: Change,
+    scope: Scope,
+    line: Line,
+    hold: datetime | None = None,
+    *,
+    is_whole: bool = True,
 ) -> None:
-    """Store a message that is for her."""
+    """Store a message that is for her. Unless it `is_whole`, the channel calls `hear` later."""
     check_length(line.text)
     if command := commands.named_by(app, scope, line):
         commands.put(app, change, line, command)
@@ -31,7 +37,8 @@ def accept(
         is_judged = merging.is_judged(app, line.chat)  # which takes reading, so the turn does it
         due = hold if is_judged else merging.batch_of(app, scope, [item], {}).ready
         inbox.put(change, scope, item, due)
-        hear(app, change, scope, line)
+        if is_whole:
+            hear(app, change, scope, line)
 
 
 def hear(app: App, change: Change, scope: Scope, line: Line) -> None:

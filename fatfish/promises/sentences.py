@@ -81,7 +81,7 @@ def for_model(promise: Promise, zone: tzinfo) -> str:
     """With its id. In a prompt 你 is she, so the deed is only quoted."""
     span = clock.now() - clock.from_stamp(promise.fired_at)
     rung = f"{clock.spoken_span(span)}前响过" if store.has_rung(promise) else ""
-    whom = f"叫的是{label(promise.target_name)}" if promise.target else ""
+    whom = f"叫的是{label(promise.target_name) or '被 @ 的那位'}" if promise.target else ""
     remarks = "，".join(
         filter(None, [whom, rung, "" if rung and promise.state == "sent" else _state(promise)])
     )

@@ -146,6 +146,16 @@ def test_an_at_reads_as_a_name_and_a_number(model, bridge, hears, parts, read):
     assert new_words(model.chats[0]).endswith(f"] {read}")
 
 
+def test_a_reminder_for_another_member_knows_their_name(world, model, bridge, hears):
+    bridge.members[30005] = {"card": "阿明"}
+    hears(bridge.event(written(SELF_QQ, " 10分钟后提醒", 30005, " 交周报"), 30003, GROUP))
+    assert "叫的是阿明" in model.last_prompt
+
+    world.wait(minutes=11)
+    assert [sent["message"][0] for sent in bridge.sent[1:]][-1] == segment("at", qq="30005")
+    assert sum("⏰" in text for text in bridge.texts(GROUP)) == 1
+
+
 def test_who_pokes_her_has_a_name(model, bridge, hears):
     bridge.members[30005] = {"nickname": "阿明"}
     hears(bridge.notice("notify", 30005, GROUP, sub_type="poke", target_id=SELF_QQ))

@@ -43,6 +43,12 @@ def owe(change: Change, scope: Scope, line: Line, hold: datetime | None) -> date
     return clock.now() + HOLD
 
 
+def is_whole(line: Line) -> bool:
+    """Whether its text is final: a transcript or a name may still have to go into it."""
+    is_spoken = any(one.kind == "voice" and one.ref for one in line.extras)
+    return not is_spoken and all(one.name for one in line.mentions)
+
+
 def fetch(app: App, job: Job) -> None:
     scope, item = _letter(app, job)
     if not item:
@@ -91,7 +97,7 @@ def _release(app: App, job: Job, scope: Scope, item: InboxItem, line: Line) -> N
         inbox.take_out(change, scope, [line.id])
         inbox.put(change, scope, InboxItem(line=line, arrived=item.arrived))
         typing_status.owe(app, change, scope, line)
-        if line.text != item.line.text and any(one.kind == "voice" for one in line.extras):
+        if item.hold and not is_whole(item.line):
             receive.hear(app, change, scope, line)
 
 

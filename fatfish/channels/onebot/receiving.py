@@ -117,7 +117,8 @@ def _store(
         unfetched = tuple(extra.model_copy(update={"ref": ""}) for extra in line.extras)
         journal.append(change, scope, line.but(kind="chatter", extras=unfetched))
         return
-    receive.accept(app, change, scope, line, attachments.owe(change, scope, line, hold))
+    hold = attachments.owe(change, scope, line, hold)
+    receive.accept(app, change, scope, line, hold, is_whole=attachments.is_whole(line))
     typing_status.owe(app, change, scope, line)
 
 
