@@ -93,7 +93,10 @@ def _offer(
     own = _own(found, line.speaker)
     found.offered, rows = listing.numbered(own, app.settings.zone)
     if rows:
-        shown = Shown.of(found).model_copy(update={"turns": turns, "query": query})
+        shown = Shown.of(found)
+        shown.turns, shown.query = turns, query
+        # A direct call has no message, and its result may never be seen by the person.
+        shown.chat = line.chat if line.content or line.role == "assistant" else None
         plan.keep(change, found.scope, line.speaker, shown)
     return rows, listing.how_to_answer(found.offered)
 

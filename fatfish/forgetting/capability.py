@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from fatfish.core import inbox
 from fatfish.core.app import App
 from fatfish.core.capability import Capability
 from fatfish.core.erasure import Erasure
@@ -17,7 +18,7 @@ NOTHING = "没找到，什么都没删。可以换对方当时用过的词再找
 
 
 class Forget(Arguments):
-    query: str = Field("", description="原话里的词", max_length=LONGEST_TEXT)
+    query: str = Field("", description="原话的词", max_length=LONGEST_TEXT)
     confirm: bool = False
     numbers: list[int] = Field([], description="只删清单里的这几条")
 
@@ -40,12 +41,14 @@ def _yes(call: Call, given: Forget) -> Consent:
     line, shown = call.line, asking.opened(call.app, call.scope, call.line)
     if not line.turn:  # a program that holds the owner's token
         return Consent(frozenset(given.numbers))
-    if call.turn in shown.turns:
+    waiting = inbox.get(call.app, call.scope, line.id)
+    if call.turn in shown.turns or (waiting and waiting.arrived < shown.at):
         raise BadInput("要等对方看过清单、在下一条消息里同意了才能删")
     if not (yes := consent.read(line.text)):
         raise BadInput("没有删：对方要单独回一句“确认”或编号才算同意")
-    if not asking.is_awaited(call.app, call.scope, shown, line.speaker, yes):
-        raise BadInput("没有删：清单之后对方还说了别的。要删就再用 query 出一次清单")
+    is_awaited = asking.is_awaited(call.app, call.scope, shown, line.speaker, yes)
+    if shown.chat != line.chat or not is_awaited:
+        raise BadInput("没有删：对方这句不是紧接着清单说的。要删就再用 query 出一次清单")
     return yes
 
 
@@ -59,7 +62,7 @@ class Forgetting(Capability):
             _forget,
             enabled=lambda settings: settings.memory.enabled,
             chat_arguments=("query", "confirm"),
-            chat_description="对方要你忘掉某事：先给query出清单，对方同意后再confirm",
+            chat_description="忘掉某事：先query，对方同意再confirm",
         ),
     )
     commands = COMMANDS

@@ -14,8 +14,10 @@ UNDO_LOOKS_BACK = 200
 
 
 def _awaits_consent(app: App, text: str) -> bool:
-    """The owner's yes to a list needs no model, whoever made the list."""
+    """The owner's yes to a list that she has put to them needs no model."""
     if not ((yes := consent.read(text)) and (shown := plan.load(app, OWNER, OWNER_SPEAKER))):
+        return False
+    if not shown.chat or app.channel(shown.chat).keeps_history:
         return False
     # With nothing ticked, 好 only says that they have read it.
     is_choice = yes.numbers or yes.to_all or any(one.ticked for one in shown.offered.values())

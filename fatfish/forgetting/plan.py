@@ -11,7 +11,7 @@ from fatfish.core.app import App
 from fatfish.core.erasure import Erasure, Item
 from fatfish.core.ids import new_id
 from fatfish.core.record import Data
-from fatfish.core.scope import Scope
+from fatfish.core.scope import Chat, Scope
 from fatfish.core.store import Change
 
 OPEN_FOR = timedelta(minutes=30)
@@ -78,6 +78,8 @@ class Shown(Data):
     unsays: bool = False
     everything: bool = False
     query: str = ""
+    chat: Chat | None = None
+    """Where she has put the list to the person, if she has."""
     turns: set[str] = set()
     """In a chat, the turns that asked and showed it. They hold the words too."""
 

@@ -22,6 +22,7 @@ from fatfish.forgetting import lines, memories
 from fatfish.forgetting.plan import LINES, Choice, Plan
 from fatfish.forgetting.words import Words, codes, gist, giving_away
 from fatfish.memory import recall, store
+from fatfish.memory.comparing import coverage
 from fatfish.memory.record import Memory
 
 EVER = clock.from_stamp(0)
@@ -57,14 +58,7 @@ def for_words(
     In a group, `speaker` is whose memory is meant. `going` is the request, which goes anyway.
     """
     asked = Words([gist(query) or query])
-    named = {one.id for one in memories.mentioning(app, scope, asked) if one.kind == "memory"}
-    hits = recall.deliberate(app, scope, query, MOST_BY_MEANING)
-    best = max((hit.relevance for hit in hits), default=0)
-    alike = [hit.memory for hit in hits if hit.relevance >= best * CLOSE_TO_THE_BEST]
-    if speaker:  # a search shows one of two memories that say the same, and it may be another's
-        same = memories.mentioning(app, scope, Words(gist(one.text) for one in alike))
-        alike = memories.load(app, [one.id for one in same if one.speaker == speaker])
-    own = [one for one in memories.load(app, sorted(named)) if speaker in ("", one.speaker)]
+    own, alike = _named_and_alike(app, scope, query, asked, speaker)
     meant = own or alike
     tells = giving_away if len(meant) <= FEW else codes
     words = Words([*asked.all, *(word for one in meant for word in tells(one.text))])
@@ -74,8 +68,13 @@ def for_words(
         said = journal.get(app, scope, (one.id for one in found if one.who))
     whole = _with_their_lines(app, scope, meant, said, stored)
     whole = [[item for item in one if item.id not in going] for one in whole]
-    choices = [Choice(first, tuple(rest), ticked=True) for first, *rest in whole]
     loose = [*stored, *lines.items(app, scope, said), *map(memories.item, alike)]
+    # A memory that only means the same is taken for the one meant if nothing has the words.
+    is_guess = not own and any(asked.count(one.text) for one in loose if one.id not in going)
+    choices = [
+        Choice(first, tuple(rest), not is_guess or coverage(query, first.text, things=True) == 1)
+        for first, *rest in whole
+    ]
     loose += _made_of(app, scope, [item for one in whole for item in one])
     for item in _ranked(loose, words):
         is_named = item.kind not in BY_CHOICE_ONLY and asked.count(item.text) > 0
@@ -97,9 +96,8 @@ def for_line(app: App, scope: Scope, line: Line) -> Plan:
     """Only the line is taken. What came of it is ticked, but for reminders."""
     plan = Plan(scope, lines.items(app, scope, [line]), unsays=True)
     came = came_of(app, scope, {line.id}, line.at)
-    return _offering(
-        app, plan, (Choice(one, ticked=one.kind not in BY_CHOICE_ONLY) for one in came)
-    )
+    choices = (Choice(one, ticked=one.kind not in BY_CHOICE_ONLY) for one in came)
+    return _offering(app, plan, choices)
 
 
 def for_day(app: App, scope: Scope, day: date) -> Plan:
@@ -141,6 +139,21 @@ def came_of(app: App, scope: Scope, ids: Collection[str], since: datetime) -> li
 
 def keepers(app: App) -> list[Capability | Channel]:
     return [*app.capabilities, *app.channels.values()]
+
+
+def _named_and_alike(
+    app: App, scope: Scope, query: str, asked: Words, speaker: str
+) -> tuple[list[Memory], list[Memory]]:
+    """The memories that have the words, and those that are nearest in meaning."""
+    named = {one.id for one in memories.mentioning(app, scope, asked) if one.kind == "memory"}
+    hits = recall.deliberate(app, scope, query, MOST_BY_MEANING)
+    best = max((hit.relevance for hit in hits), default=0)
+    alike = [hit.memory for hit in hits if hit.relevance >= best * CLOSE_TO_THE_BEST]
+    if speaker:  # a search shows one of two memories that say the same, and it may be another's
+        same = memories.mentioning(app, scope, Words(gist(one.text) for one in alike))
+        alike = memories.load(app, [one.id for one in same if one.speaker == speaker])
+    own = [one for one in memories.load(app, sorted(named)) if speaker in ("", one.speaker)]
+    return own, alike
 
 
 def _with_their_lines(

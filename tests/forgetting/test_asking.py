@@ -214,3 +214,37 @@ def test_a_soft_yes_after_she_has_said_something_else_is_no_consent(world, mind)
 
     world.qq("确认")
     assert mind.holders("周宁") == []
+
+
+def test_a_yes_to_a_list_that_only_a_program_has_seen_deletes_nothing(world, mind, desk):
+    mind.add("我前任叫周宁")
+    world.post("/tools/fish_forget", query="周宁")
+    desk.tool("确认", confirm=True)
+
+    assert mind.texts() == ["我前任叫周宁"]
+
+
+def test_a_yes_that_was_sent_before_the_list_deletes_nothing(world, mind, bridge):
+    mind.add("我前任叫周宁", scope="person:qq:21")
+
+    def meanwhile(request):
+        world.model.script = lambda request: None
+        world.emit(bridge.event("好", 21))
+        world.jump(seconds=1)
+        world.model.answers.append(calls("fish_forget", confirm=True))
+        return calls("fish_forget", query="周宁")
+
+    world.model.script = meanwhile
+    world.qq("忘掉周宁", user=21)
+    world.wait(minutes=1)
+
+    assert mind.texts(scope="person:qq:21") == ["我前任叫周宁"]
+    assert "1. 我前任叫周宁" in "".join(bridge.texts(21))
+
+
+def test_other_words_for_a_memory_find_it(world, mind):
+    mind.add_all("我对花生过敏", "我爱吃火锅")
+    world.qq("/forget 花生过敏的事")
+    world.qq("确认")
+
+    assert mind.texts() == ["我爱吃火锅"]

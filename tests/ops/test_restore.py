@@ -276,12 +276,13 @@ def test_clearing_leaves_settings_and_can_be_undone(world, model, bridge, bring_
     image = live(world)
     world.tick("chat.qq-watch")
     counts, sent = world.get("/clear"), len(bridge.sent)
-    assert counts["scopes"] == 3 and counts["openTasks"] == 2 and all(list(counts.values())[:-1])
+    assert counts["scopes"] == 3 and counts["openTasks"] == 2 and len(counts["alsoGoes"]) >= 2
+    assert all(count for name, count in counts.items() if name != "backups")
     assert world.api.post("/clear", json={}).status_code == 422
 
     name = world.post("/clear", confirm="clear")["backup"]
 
-    assert world.get("/clear") == dict.fromkeys(counts, 0) | {"backups": 1}
+    assert world.get("/clear") == dict.fromkeys(counts, 0) | {"backups": 1, "alsoGoes": []}
     assert not any(word in str(contents(world)) for word in ("花生", "苏州", "乌龙茶", "房租"))
     assert world.api.get(f"/media/{image}").status_code == 404
     assert world.get("/memories/erasure")["state"] == "erasing"
