@@ -62,7 +62,7 @@ class Forgetting(Capability):
             _forget,
             enabled=lambda settings: settings.memory.enabled,
             chat_arguments=("query", "confirm"),
-            chat_description="忘掉某事：先query，对方同意再confirm",
+            chat_description="删记忆：先query，同意后confirm",
         ),
     )
     commands = COMMANDS
