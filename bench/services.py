@@ -59,7 +59,11 @@ def try_out(instance, bridge, is_scripted):
     verdict = instance.post("/console/test-model")
     print("set-up test:", verdict["cause"] or "answers", [one["en"] for one in verdict["lacks"]])
     Image.new("RGB", (64, 64), "red").save(picture := io.BytesIO(), "JPEG")
-    events = {"QQ": "我对青霉素过敏", "tool": "抱抱", "picture": [bridge.picture(picture.getvalue())]}
+    events = {
+        "QQ": "我对青霉素过敏",
+        "tool": "抱抱",
+        "picture": [bridge.picture(picture.getvalue())],
+    }
     for label, message in (events | ({"refused line": REFUSED} if is_scripted else {})).items():
         instance.emit(bridge.event(message))
         settle(label)

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -24,6 +25,7 @@ from fatfish.language import replies
 from fatfish.models import chat
 from fatfish.models.openai import Completion, Json, Rejected
 from fatfish.models.usage import Usage
+from fatfish.persona import library, voice
 
 log = logging.getLogger(__name__)
 
@@ -123,7 +125,11 @@ class Thinking:
         return second_best
 
     def _clean(self, text: str, *, is_cut: bool = False) -> str:
-        return replies.clean(text, [self.app.settings.self_name], is_cut=is_cut)
+        settings = self.app.settings
+        names = [settings.self_name, *settings.self_aliases]
+        if re.match(".{1,40}[:：]", text.lstrip()):  # a card's name costs a round trip
+            names.append(voice.her_name(settings, library.active(self.app)))
+        return replies.clean(text, names, is_cut=is_cut)
 
     def _after_tools(self) -> Completion | None:
         progress = self.progress

@@ -38,7 +38,7 @@ _HIDDEN = re.compile(
     _FLAGS,
 )
 _WRAPPED = re.compile(r"\A\s*<answer>(.*?)(?:</answer>\s*)?\Z", re.DOTALL)
-_LONE_END = re.compile(rf"{_KEPT}|{_CLOSE}think(?:ing)?>", _FLAGS)
+_LONE_END = re.compile(rf"{_KEPT}|{_CLOSE}(?:think(?:ing)?>|(?:{_THOUGHTS})>(?=\n))", _FLAGS)
 # No answer is about these, so they go even from code: up to their last end mark, or to the end.
 _VENDOR_CALL = re.compile(
     rf"(?:</?{_BARS}(?:DSML|tool)|\[TOOL_CALLS\])"

@@ -71,11 +71,6 @@ def embed(
     return _unit(_in_batches(settings, inputs, seconds), len(texts))
 
 
-def is_set_up(settings: Embeddings) -> bool:
-    """The defaults only look whether Ollama happens to be there."""
-    return "enabled" in settings.model_fields_set or identity(settings) != identity(Embeddings())
-
-
 def _in_batches(settings: Embeddings, inputs: list[str], seconds: float) -> list[Any]:
     """A service that refuses a batch but takes its halves is sent no more than that again."""
     size = _batch_sizes.get(identity(settings), len(inputs))

@@ -12,6 +12,7 @@ from fatfish.core import clock, config
 from fatfish.core.app import App
 from fatfish.core.errors import Conflict, TryAgain
 from fatfish.core.jobs import Job, fenced
+from fatfish.core.settings.embeddings import Embeddings
 from fatfish.core.store import Script
 from fatfish.models import embeddings
 from fatfish.search import calibration, space
@@ -63,16 +64,24 @@ class Status:
     error: str | None
 
 
+def is_on(app: App) -> bool:
+    """The defaults only look whether Ollama happens to be there, and are off until it is."""
+    settings = app.settings.embeddings
+    is_moved = embeddings.identity(settings) != embeddings.identity(Embeddings())
+    is_chosen = is_moved or "enabled" in settings.model_fields_set
+    return settings.enabled and (is_chosen or space.current(app) is not None)
+
+
 def status(app: App) -> Status:
-    settings, used = app.settings.embeddings, space.current(app)
-    wanted, waiting = _COUNT(app.db) if settings.enabled else (0, 0)
+    settings, used, on = app.settings.embeddings, space.current(app), is_on(app)
+    wanted, waiting = _COUNT(app.db) if on else (0, 0)
     waiting = waiting if used else wanted
     identity, _, cause = (app.db.get(TROUBLE) or "").rpartition(" ")
-    if not settings.enabled or identity != embeddings.identity(settings):
+    if not on or identity != embeddings.identity(settings):
         cause = ""
     working: Literal["syncing", "ready"] = "syncing" if waiting else "ready"
     return Status(
-        state="off" if not settings.enabled else "failing" if cause else working,
+        state="off" if not on else "failing" if cause else working,
         provider=settings.provider,
         model=settings.model,
         pending=waiting,
@@ -139,6 +148,8 @@ def work(app: App, job: Job) -> datetime | None:
     try:
         return _pass(app, job, space.current(app) or _adopt(app, job))
     except embeddings.Failed as failure:
+        if not is_on(app):
+            return clock.now() + _REFUSED_WAIT
         report(app, failure.cause)
         raise TryAgain(f"embedder: {failure.cause}") from None
 

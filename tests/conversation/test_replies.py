@@ -15,6 +15,7 @@ from fatfish.language import markdown, replies
         "他想要安慰</think>\n\n抱抱你",
         "抱抱你\n<think>没写完",
         "大肥鱼：抱抱你",
+        "现在是三点</context>\n抱抱你",
         "**大肥鱼**: 抱抱你",
         "[2026年3月10日 周二 14:00] 抱抱你\n[表情包]",
         "抱抱你<function=fish_remind><parameter=text>关火",

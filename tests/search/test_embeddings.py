@@ -4,8 +4,9 @@ from datetime import timedelta
 
 import pytest
 
-from fatfish.core import clock
+from fatfish.core import clock, config
 from fatfish.core.scope import Scope
+from fatfish.models import embeddings
 from fatfish.search import query_vectors, spare_time
 from fatfish.search.find import neighbours, vectors
 from fatfish.upkeep.doctor import services
@@ -288,3 +289,19 @@ def test_a_slow_embedder_serves_in_spare_time_and_once_it_is_known(
     tries = iter(range(1000))
     assert eventually(lambda: shelf.recalls("靠什么提神" + "？" * next(tries))) == [COFFEE]
     assert world.get("/embeddings")["cause"] is None
+
+
+def test_an_embedder_that_was_never_set_up_is_off_until_it_answers(world, shelf, monkeypatch):
+    def nobody_there(settings, inputs, seconds):
+        raise embeddings.Failed("unreachable")
+
+    monkeypatch.setattr(embeddings, "_ask", nobody_there)
+    config.rewrite(world.app, lambda tree: tree | {"embeddings": {}})
+    shelf.put(COFFEE)
+    world.work()
+    assert (world.get("/embeddings")["state"], world.get("/embeddings")["error"]) == ("off", None)
+    assert [one.level for one in services.embedder(world.app)] == ["off"]
+
+    monkeypatch.setattr(embeddings, "_ask", lambda _, inputs, seconds: [[1, 0]] * len(inputs))
+    world.wait(minutes=11)
+    assert world.get("/embeddings")["state"] == "ready"

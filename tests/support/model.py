@@ -81,6 +81,8 @@ class FakeModel(Service):
             choice = {"message": {"role": "assistant", **message}, "finish_reason": reason}
             return exchange.answer({"choices": [choice], "usage": usage})
         deltas = [{"content": letter} for letter in message.pop("content", None) or ""]
+        if some := message.get("tool_calls"):
+            message["tool_calls"] = [call | {"index": at} for at, call in enumerate(some)]
         chunks = [{"choices": [{"delta": delta}]} for delta in [*deltas, message]]
         chunks.append({"choices": [{"delta": {}, "finish_reason": reason}], "usage": usage})
         lines = [*(json.dumps(chunk, ensure_ascii=False) for chunk in chunks), "[DONE]"]

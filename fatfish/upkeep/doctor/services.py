@@ -7,7 +7,7 @@ from dataclasses import replace
 from fatfish.core.app import App
 from fatfish.core.faults import Finding, Level, finding
 from fatfish.models import budget, embeddings, trial
-from fatfish.search import space
+from fatfish.search import sync
 from fatfish.upkeep import push
 
 SECONDS = 30
@@ -42,7 +42,7 @@ def embedder(app: App) -> Iterator[Finding]:
         started = time.monotonic()  # only now is its model surely loaded
         embeddings.embed(settings, ["你好"], seconds=SECONDS, queries=True)
     except embeddings.Failed as failure:
-        if embeddings.is_set_up(settings) or space.current(app):
+        if sync.is_on(app):
             yield finding("embedder", "warn", failure.cause, model=settings.model)
         else:
             yield finding("embedder", "off", "off")
