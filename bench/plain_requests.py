@@ -4,7 +4,8 @@
 
 Each message of `bench/asking` comes from a person of its own on QQ, once to a model that only
 chats and once to none. A look-alike must store nothing. A plain request must ring at its time, with
-its deed. FOLDER holds the Chinese XML of the NUS SMS Corpus, which goes through the rule alone.
+its deed. `harder.tsv` goes through the rule alone, as does the NUS SMS Corpus, whose Chinese XML
+FOLDER holds.
 """
 
 import argparse
@@ -17,6 +18,7 @@ import fakeredis
 import time_machine
 
 from fatfish.core.env import Env
+from fatfish.core.settings import Settings
 from fatfish.language import when
 from tests.support.bridge import FakeBridge
 from tests.support.model import FakeModel
@@ -66,6 +68,11 @@ def score(check, is_away):
         return list(check(World(env, db, model, bridge, traveller)))
 
 
+def read_by_rule(texts):
+    names = Settings().self_aliases
+    return [text for text in texts if when.find_requests(text, NOW, NOW.tzinfo, names)]
+
+
 def main():
     parser = argparse.ArgumentParser(description="Score the rule for plain requests.")
     parser.add_argument("--sms", type=Path, metavar="FOLDER")
@@ -75,9 +82,13 @@ def main():
         for check, name in ((stored_wrongly, "lookalikes.txt"), (not_rung, "plain.tsv")):
             wrong = score(check, is_away)
             print(f"  {name}: {len(wrong)} wrong of {len(rows(name))}", *wrong, sep="\n    ")
+    harder = rows("harder.tsv")
+    for kind in ("request", "lookalike"):
+        texts = [text for text, label in harder if label == kind]
+        print(f"harder.tsv: the rule reads {len(read_by_rule(texts))} of {len(texts)} {kind}s")
     for path in sorted(folder.glob("*.xml")) if folder else ():
         texts = [one.text or "" for one in ElementTree.parse(path).iter("text")]
-        read = [text for text in texts if when.find_requests(text, NOW, NOW.tzinfo)]
+        read = read_by_rule(texts)
         print(f"{path.name}: {len(read)} of {len(texts)} read as requests", *read, sep="\n    ")
 
 

@@ -104,8 +104,11 @@ def finish(app: App, change: Change, promise: Promise) -> None:
     """Of a repeat, one turn is done: the one that has rung, or else today's that is to come."""
     repeat, due, zone = promise.repeat, promise.due, app.settings.zone
     if repeat and due and promise.state == "pending":
-        now = clock.now()
-        if is_to_come(promise) and due.astimezone(zone).date() == now.astimezone(zone).date():
+        now, fired = clock.now(), clock.from_stamp(promise.fired_at)
+        today = now.astimezone(zone).date()
+        # With pills at 8 and at 20, 吃过了 in the afternoon must not silence the evening.
+        is_meant = fired.astimezone(zone).date() != today or due - now <= JUST_FIRED
+        if is_to_come(promise) and is_meant and due.astimezone(zone).date() == today:
             return skip(app, change, promise)
         is_snoozed = not (is_to_come(promise) or repeat.falls_on(due, zone))
         if due := repeat.next_after(now, zone) if is_snoozed else due:

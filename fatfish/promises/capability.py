@@ -34,8 +34,8 @@ PROPOSED = (
     "系统照字面先记下了：{entry}\n没错就不用调工具，用你自己的话答应，说清几点。"
     "事或时间不对就用 fish_tasks 的 edit 改；对方不是真要提醒就 cancel。"
 )
-MOVED = "系统已经照对方的话定好：{entry}\n不用再调工具，用你自己的话说清几点。"
-FOR_ANOTHER = "要替对方提醒被 @ 的人，就给 fish_remind 加上 who，填那个人的号码。"
+MOVED = "系统已经照对方的话定好：{entry}\n没错就不用调工具，用你自己的话说清几点。"
+RUNG = "对方要的提醒系统已经办完了，不用再定：{entry}"
 _ID = re.compile(r" ?[\[(（]?(?:编号[:： ]?)?\b([0-9a-f]{6})\b[\])）]? ?", re.ASCII)
 
 
@@ -55,13 +55,11 @@ class Promises(Capability):
         for one in outcomes.of(app, turn.scope, asking):
             if one.promise:
                 proposed.add(one.promise.id)
-                is_new = one.promise.line_id == one.line.id
-                entry = sentences.for_model(one.promise, zone)
-                yield (PROPOSED if is_new else MOVED).format(entry=entry)
+                note = PROPOSED if one.promise.line_id == one.line.id else MOVED
+                note = note if one.promise.state == "pending" else RUNG
+                yield note.format(entry=sentences.for_model(one.promise, zone))
             else:
                 yield f"对方像是要提醒，但还没记上，别说记下了。要告诉对方：{one.problem}"
-        if not proposed and any(line.mentions for line in turn.lines):
-            yield FOR_ANOTHER
         if HOW_TO.items[0] in turn.shown:
             yield from _held(app, turn, proposed)
 
@@ -74,13 +72,14 @@ class Promises(Capability):
         if not turn.lines or turn.scope.is_public:
             return reply
         reply = _without_ids(app, turn, reply)
-        if receipt := receipts.for_reply(app, turn, reply):
-            turn.notes["receipt"] = receipt
+        if notices := receipts.for_reply(app, turn, reply):
+            turn.notes["receipts"] = notices
         return reply
 
     def answered(self, app: App, change: Change, turn: Turn, reply: Line | None) -> None:
-        if receipt := turn.notes.pop("receipt", ""):
-            receipts.send(app, change, turn.scope, turn.chat, receipt, turn=turn.id)
+        notices = turn.notes.pop("receipts", {})
+        for line in (line for line in turn.lines if line.id in notices):
+            receipts.send(app, change, turn.scope, notices[line.id], line)
         if reply and (raised := turn.notes.get("topics")):
             for promise in Promise.load_many(app.db, raised):
                 if promise.state == "pending" and not promise.due_at:

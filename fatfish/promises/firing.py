@@ -73,10 +73,13 @@ def _fire(app: App, change: Change, promise: Promise, due: datetime, now: dateti
     store.note_rung(change, promise)
     if (repeat := promise.repeat) and (following := repeat.next_after(now, zone)):
         promise.due_at, promise.zone = following.timestamp(), app.settings.timezone
+        if repeat.days_off:
+            to_come = tuple(day for day in repeat.days_off if day >= now.astimezone(zone).date())
+            promise.rule = repeat.but(days_off=to_come).model_dump_json(exclude_defaults=True)
         year = sentences.year_without_calendar(promise, zone)
         if year and year != promise.warned_year:
-            promise.warned_year = year
-            receipts.send(app, change, promise.scope, chat, sentences.no_calendar(year), mention)
+            promise.warned_year, to = year, Line.new(chat, speaker=promise.called)
+            receipts.send(app, change, promise.scope, sentences.no_calendar(year), to)
         store.save(app, change, promise)
     else:
         store.save(app, change, promise, state="sending", rule="")

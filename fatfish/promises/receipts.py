@@ -4,12 +4,15 @@ A notice is a line of its own and no part of the history, so a model never learn
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from operator import itemgetter
+
+from more_itertools import map_reduce
 
 from fatfish.core.app import App
 from fatfish.core.channel import Part
 from fatfish.core.line import Line
-from fatfish.core.scope import Chat, Scope
+from fatfish.core.scope import Scope
 from fatfish.core.store import Change
 from fatfish.core.turn import Turn
 from fatfish.language import when
@@ -28,35 +31,44 @@ _CLAUSE = re.compile(r"[^,，。!！?？~～…\n]+[?？]?")
 _ASKS = re.compile("[?？]|几点|时候")
 
 
-def for_reply(app: App, turn: Turn, reply: str) -> str:
-    """The notice that must follow, if any. A turn that is about no promise costs no read."""
+def for_reply(app: App, turn: Turn, reply: str) -> dict[str, str]:
+    """The notices that must follow, by the message that each answers.
+
+    A turn that is about no promise costs no read.
+    """
     used_tool = not turn.called.isdisjoint(("fish_remind", "fish_followup", "fish_tasks"))
     lines = [one for one in turn.lines if used_tool or plain_requests.may_ask(app, turn.scope, one)]
     if came := outcomes.of(app, turn.scope, lines):
-        return "\n".join(_unsaid(app, turn, came, reply))
-    if turn.has_quoted or not _SPEAKS_OF_ONE.search(turn.text):
-        return ""
-    return _untrue(app, turn, reply)
+        unsaid = (one for one in came if not _is_said(app, turn, one, reply))
+        receipts = [(one.line.id, text) for one in unsaid if (text := _receipt(app, one))]
+        return dict(map_reduce(receipts, itemgetter(0), itemgetter(1), "\n".join))
+    asking = next((line for line in turn.lines if _SPEAKS_OF_ONE.search(line.text)), None)
+    if asking and not turn.has_quoted and (correction := _untrue(app, turn, reply)):
+        return {asking.id: correction}
+    return {}
 
 
 def without_model(app: App, change: Change, scope: Scope, lines: Iterable[Line]) -> None:
     """Answer each message's requests in fixed words, once."""
     for line in lines:
-        told = f"ff:tasks:{scope}:told:{line.id}"
+        told = _told_key(scope, line)
         if not plain_requests.may_ask(app, scope, line) or app.db.exists(told):
             continue
         words = [_receipt(app, one) for one in outcomes.of(app, scope, [line])]
         if text := "\n".join(filter(None, words)):
             change.claim(told, int(outcomes.KEPT.total_seconds()))
-            mention = line.speaker.partition(":")[2] if scope.is_group else ""
-            send(app, change, scope, line.chat, text, mention, line.turn or line.id)
+            send(app, change, scope, text, line)
 
 
-def send(
-    app: App, change: Change, scope: Scope, chat: Chat, text: str, mention: str = "", turn: str = ""
-) -> None:
-    notice = Line.new(chat, role="assistant", kind="notice", text=text, turn=turn)
+def send(app: App, change: Change, scope: Scope, text: str, to: Line) -> None:
+    """A notice for the speaker of `to`."""
+    notice = Line.new(to.chat, role="assistant", kind="notice", text=text, turn=to.turn)
+    mention = to.speaker.partition(":")[2] if scope.is_group else ""
     post.say(app, change, scope, notice, parts=[Part(text)], mention=mention)
+
+
+def _told_key(scope: Scope, line: Line) -> str:
+    return f"ff:tasks:{scope}:told:{line.id}"
 
 
 def _receipt(app: App, outcome: Outcome) -> str:
@@ -66,14 +78,14 @@ def _receipt(app: App, outcome: Outcome) -> str:
     return sentences.confirmation(outcome.promise, app.settings.zone) if is_set else ""
 
 
-def _unsaid(app: App, turn: Turn, came: list[Outcome], reply: str) -> Iterator[str]:
-    for one in came:
-        if one.promise:
-            is_said = _states(app, turn, reply, one.promise)
-        else:
-            is_said = one.problem in reply or ("？" in one.problem and bool(_ASKS.search(reply)))
-        if not is_said and (receipt := _receipt(app, one)):
-            yield receipt
+def _is_said(app: App, turn: Turn, outcome: Outcome, reply: str) -> bool:
+    # One who had a receipt while the model was away needs another only if she names a time.
+    is_news = turn.called or when.gives_an_hour(reply)
+    if not is_news and app.db.exists(_told_key(turn.scope, outcome.line)):
+        return True
+    if outcome.promise:
+        return _states(app, turn, reply, outcome.promise)
+    return outcome.problem in reply or ("？" in outcome.problem and bool(_ASKS.search(reply)))
 
 
 def _states(app: App, turn: Turn, words: str, promise: Promise) -> bool:

@@ -20,13 +20,14 @@ MOST_LISTED = 40
 SAME_TIME_SECONDS = 90
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, max_length=store.LONGEST_TEXT)]
+Id = Annotated[str, Field(coerce_numbers_to_str=True)]
 
 
 class Remind(Arguments):
     text: Text = Field(min_length=1, description="要做的事")
-    when: str = Field("", description="照抄时间的说法，含重复和例外")
-    topic: bool = Field(False, description="是你想回头问起的事")
-    who: str | int = Field("", description="在群里提醒被@的人时，填其号码")
+    when: str = Field("", description="照抄时间，含重复和例外")
+    topic: bool = Field(False, description="是你想回访的事")
+    who: Id = Field("", description="被@者的号码")
 
 
 class FollowUp(Arguments):
@@ -36,7 +37,7 @@ class FollowUp(Arguments):
 
 class Manage(Arguments):
     action: Literal["list", "done", "skip", "cancel", "edit", "snooze", "retry"] = "list"
-    id: str | int | None = None
+    id: Id | None = None
     text: Text | None = None
     when: str | None = None
     minutes: int = Field(10, ge=1, le=actions.LONGEST_SNOOZE_MINUTES, description="snooze 多久")
@@ -46,19 +47,18 @@ def _remind(call: Call, asked: Remind) -> str:
     if asked.topic:
         return _follow_up(call, FollowUp(topic=asked.text, when=asked.when))
     lines = _messages(call)
-    target = _target(lines, str(asked.who))
+    target = _target(lines, asked.who)
     proposed = _proposal(call, lines, asked, target)
     if proposed is None:
         return _create(call, "reminder", asked.text, _moment(call, asked.when, asked.text), target)
     promise, moment = proposed
     adds_repeat = moment and moment.repeat and not promise.rule
+    moment = None if _is_same_time(promise, moment) and not adds_repeat else moment
     promise.turn = call.turn
-    if moment and (adds_repeat or not _is_same_time(promise, moment)):
-        if promise.fired_at and not moment.repeat:  # a snooze does not end a repeat
-            moment = when.Moment(moment.at, promise.repeat)
+    if not promise.fired_at:
         actions.edit(call.app, call.change, promise, asked.text, moment)
-    else:
-        actions.edit(call.app, call.change, promise, asked.text, None)
+    elif moment:  # a snooze keeps its deed and its repeat
+        actions.ring_again(call.app, call.change, promise, moment.at)
     return _report(call, promise)
 
 
@@ -71,7 +71,7 @@ def _manage(call: Call, asked: Manage) -> str:
     app, change = call.app, call.change
     if asked.action == "list":
         return _listing(call)
-    promise = _named(call, plain(str(asked.id or "")).strip("[] ").lower())
+    promise = _named(call, plain(asked.id or "").strip("[] ").lower())
     promise.turn = call.turn
     match asked.action:
         case "done":
@@ -97,10 +97,12 @@ def _manage(call: Call, asked: Manage) -> str:
 
 
 def _snooze_time(call: Call, promise: Promise, phrase: str) -> when.Moment:
-    """推迟半小时 counts from the time to come, or from now if it has rung."""
+    """A length counts from the time to come, or from now if it has rung."""
     since = promise.due if promise.due and actions.is_to_come(promise) else call.line.at
     try:
-        return when.revise(phrase, when.Moment(since, None), call.line.at, call.app.settings.zone)
+        return when.revise(
+            f"推迟{phrase}", when.Moment(since, None), call.line.at, call.app.settings.zone
+        )
     except when.Unclear as unclear:
         raise _ask(unclear) from None
 
@@ -241,8 +243,8 @@ TOOLS = (
         "定一个提醒，可以重复。定好后说出具体时间。改已有的用 fish_tasks。",
         Remind,
         _remind,
-        chat_arguments=("text", "when", "topic"),
-        chat_description="定提醒，定好后说出几点",
+        chat_arguments=("text", "when", "topic", "who"),
+        chat_description="定提醒，定好说出几点",
     ),
     Tool("fish_followup", "记下一个以后要接着聊的话题。", FollowUp, _follow_up, offered=never),
     Tool(

@@ -182,6 +182,17 @@ def test_with_no_model_a_fixed_sentence_confirms_and_the_reminder_fires_once(wor
     ]
 
 
+def test_one_receipt_is_enough_when_the_model_comes_back(world):
+    world.model.failure = 500
+    world.qq("明早8点提醒我带伞")
+    world.model.failure = None
+    world.model.answers.append("好呀")
+
+    world.wait(minutes=1)
+
+    assert [text[:2] for text in world.bridge.texts()] == ["记下", "好呀"]
+
+
 def test_with_no_model_a_request_behind_another_chat_is_confirmed_too(world):
     world.model.failure = 500
     world.chat("在吗")

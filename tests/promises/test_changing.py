@@ -59,7 +59,7 @@ def test_a_scope_with_no_promises_is_not_searched_for_any(world, monkeypatch):
         "好",
         calls("fish_tasks", action="snooze", when="十分钟后"),
         calls("fish_tasks", action="edit", when="十分钟后"),
-        calls("fish_remind", text="吃药", when="十分钟后"),
+        calls("fish_remind", text="再叫一次", when="十分钟后"),
     ],
 )
 def test_ten_more_minutes_snoozes_the_one_that_just_rang(world, pills, answer):
@@ -74,6 +74,31 @@ def test_ten_more_minutes_snoozes_the_one_that_just_rang(world, pills, answer):
     assert rings(world) == 2
     assert len(world.get("/tasks")["items"]) == 2
     assert world.get(f"/tasks/{pills}")["dueAt"][8:16] == "11T14:05"
+
+
+@pytest.mark.parametrize("text", ["知道了，十分钟后再提醒我一次", "我再睡会，再过十分钟叫我"])
+def test_the_words_before_a_snooze_are_no_new_deed(world, pills, text):
+    world.qq(text)
+
+    assert len(world.get("/tasks")["items"]) == 2
+    assert world.get(f"/tasks/{pills}")["dueAt"][8:16] == "10T14:16"
+
+
+@pytest.mark.parametrize("phrase", ["半小时", "推迟半小时", "五点半"])
+def test_a_snooze_puts_off_one_that_is_still_to_come(world, phrase):
+    task = world.post("/tasks", text="开会", when="五点")["id"]
+    world.model.answers.append(calls("fish_tasks", action="snooze", when=phrase))
+
+    world.qq("晚半小时吧")
+
+    assert world.get(f"/tasks/{task}")["dueAt"][8:16] == "10T17:30"
+
+
+def test_the_morning_pills_being_taken_does_not_silence_the_evening(world):
+    task = world.post("/tasks", text="吃药", when="每天8点和20点")["id"]
+    world.wait(hours=26)
+
+    assert world.post(f"/tasks/{task}/done")["dueAt"][8:16] == "11T20:00"
 
 
 def test_having_taken_them_ends_the_snooze_and_not_the_repeat(world, pills):

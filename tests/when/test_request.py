@@ -71,6 +71,7 @@ def test_a_request_without_a_usable_time_carries_its_question(text):
         "明天8点不用叫我",
         "半小时后提醒我关火。对了今天吃什么？",
         "八点叫我，八点不用了",
+        "八点提醒我吃药，九点",
         "手机每天八点都会提醒我吃药",
         "每天催我交稿真烦",
         "今天下午叫我去办公室谈话了",
@@ -125,3 +126,8 @@ def test_every_plain_request_is_read_with_its_deed_whole():
         assert (f"{request.when.at:%m-%d %H:%M}", "".join(deed) in request.what) == (due, True), (
             text
         )
+
+
+@pytest.mark.parametrize("run", [" ", "晚安", "八点", "!", "八点叫我，"])
+def test_a_long_run_that_comes_to_nothing_is_given_up(run):
+    assert requests(f"{run * 100}乱，八点提醒我，{run * 10}乱") == []

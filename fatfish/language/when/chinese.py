@@ -142,6 +142,7 @@ _REPEATS: list[Rule] = [
     (rf"每(隔|过)? ?({LENGTH})", lambda gap, text: every(length(text), skipping=gap == "隔")),
     (r"每隔?个?(?:小时|钟头)", every(Length(seconds=HOUR))),
     (r"(?:每|下一?)?个?整点", {"doubt": Reason.NO_HOUR, "weak": True}),
+    (r"白天(?=每)", {"doubt": Reason.NO_SPAN}),
     (r"每分钟", every(Length(seconds=MINUTE))),
     (r"每秒钟?", every(Length(seconds=1))),
     (r"每天早中?晚", {"every": (1, "day"), "loose": True}),

@@ -23,7 +23,9 @@ from fatfish.language.when.resolve import day_of
 from fatfish.language.when.scan import AND, TO, Mention
 from fatfish.language.when.window import window
 
-_OPENS = re.compile(r"(?:除了?(?:每个?)? ?|\b(?:except|but not) (?:on |for )?)$")
+_OPENS = re.compile(
+    r"(?:(?:除[了去]?|不包?[括含]|跳过|避开)(?:每个?)? ?|\b(?:except|but not) (?:on |for )?)$"
+)
 _CLOSES = re.compile(
     r"[之以]?外| ?除外| ?[就都]?(?:不[用要必算]?|别|算了|休息|跳过)(?:提醒|叫|喊|催|响)?我?[了啦]?"
     r"(?=$|[,。;!~ )])"

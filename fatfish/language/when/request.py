@@ -15,14 +15,13 @@ from fatfish.language.when.phrase import HOUR_SLOTS, OFFSETS, Reason, Unclear, h
 from fatfish.language.when.scan import Span, blank, blanked, fold, mentions
 from fatfish.language.when.sentence import (
     ASKING,
-    MAX_CHARS,
     Moment,
     is_past,
     moment_for,
     time_spans,
 )
 
-MAX_REQUESTS = 5
+MAX_REQUESTS, MAX_CHARS = 5, 600
 WAKE = "起床"
 
 # The patterns read the message's shape, in which a time is ◷, a shift (提前十分钟) is ◶, her name
@@ -38,8 +37,9 @@ _OPENER = r"(?:好的?|[嗯哦行嘿喂]|ok|在吗|对了|还有|另外|晚安|�
 _THANKS = r"(?:谢谢你?|谢[啦了]|多谢|[拜辛][托苦]你?[了啦]?|爱你|晚安|please|thanks|thank you)"
 _WILL_YOU = r"(?:好不好|行不行|(?:好|行|可以)[吗嘛么不])"
 _BEFORE_VERB = re.compile(rf"{_OPENER}?{_LEAD}*")
-_COURTESY = re.compile(rf"(?:{_LEAD}|{_OPENER}|{_THANKS}|{_WILL_YOU}|[哦啊呀哈吧啦]|[^\w□])*")
-_SCENE = re.compile(r"(?:我(?=[◷要去先在得想睡眯有]|准备)|(?=◷))[^说问:叫喊催□]{2,24}?")
+# Possessive, as its alternatives overlap: a run of spaces could be read in 2ⁿ ways.
+_COURTESY = re.compile(rf"(?:{_WILL_YOU}|{_THANKS}|{_OPENER}|{_LEAD}|[哦啊呀哈吧啦]|[^\w□])*+")
+_SCENE = re.compile(r"(?:我(?=[◷要去先在再得想睡眯有]|准备)|(?=◷))[^说问:叫喊催□]{2,24}?")
 _STATE = re.compile(r"[^说问:叫喊催□]{2,8}[了着]")  # 水烧上了
 _SCENE_ENDS = re.compile(r" |(?=记得|别忘|到时|◶)")
 _REASON = re.compile(r" ?(?:(?:要?不然|免得|我?怕).{1,12}|(?:我?[◷要得]|我有)[^了]{2,12})")
@@ -50,7 +50,8 @@ _ADDRESSED = re.compile(r"你|请|麻烦|记得|忘|帮|能|可以|一定|please
 _MODAL = re.compile(rf"能|可以|you|{_WILL_YOU}")
 # 吧, 呗 and 嘛 also end words (酒吧, 花呗), so they go only where no word can be cut.
 _AFTER_DEED = re.compile(
-    rf"(?:{_THANKS}|{_WILL_YOU}|(?<!哈)哈|[哦噢喔呀啊啦哟吗 .~]|(?:^|(?<=[◷床来醒]))[吧呗嘛])$"
+    rf"(?:{_THANKS}|{_WILL_YOU}|^一[次遍]|(?<!哈)哈|[哦噢喔呀啊啦哟吗 .~]"
+    r"|(?:^|(?<=[◷床来醒]))[吧呗嘛])$"
 )
 # A deed is a bare verb phrase. These function words make a statement of it, or a question.
 _STATEMENT = re.compile(
@@ -94,7 +95,7 @@ def find_requests(
         return []
     shape = _shape(folded, names)
     asks = _asks(folded, shape)
-    if "?" in shape and not _MODAL.search(shape):
+    if len(asks) > MAX_REQUESTS or ("?" in shape and not _MODAL.search(shape)):
         return []
     requests = []
     for ask in asks:
@@ -105,14 +106,15 @@ def find_requests(
             when = unclear
         if not _is_plain(ask, folded, shape, when):
             return []
-        is_again = "再" in shape[ask.start : ask.verb.start()]
+        if is_again := "再" in folded[ask.start : ask.verb.start()]:
+            ask.scene = None  # 知道了 is no deed
         requests.append(Request(_what(text, folded, ask, when), when, is_again))
-    return requests if len(requests) <= MAX_REQUESTS else []
+    return requests
 
 
 def is_only_a_time(text: str) -> bool:
     """As an answer to "when?" is: 五点吧."""
-    if len(text) > 40:
+    if len(text) > 40 or not mentions(fold(text)):
         return False
     shape = _shape(fold(text), ())
     return "◷" in shape and bool(_COURTESY.fullmatch(shape.removeprefix("就")))
@@ -226,6 +228,8 @@ def _is_plain(ask: _Ask, folded: str, shape: str, when: Moment | Unclear) -> boo
     is_bare = ask.only_reminds and not (deed or is_timeless)
     if ask.scene and not (is_bare or _is_scene(shape[slice(*ask.scene)])):  # a mere `_STATE`
         return False
+    if isinstance(when, Moment) and "◷" in blanked(shape, when.spans)[ask.deed[1] : ask.end]:
+        return False  # a time was said that the reading does not hold
     before = [one.phrase for one in mentions(folded[ask.start : ask.verb.start()])]
     if any(map(is_past, before)) or "几" in folded[: ask.verb.start()]:
         return False

@@ -40,7 +40,8 @@ _CORRECTION = re.compile(
     r"(?:不对|说错了|改[成到为]|换[成到]|[推延挪][迟后]?到|提前到|算了,?还是)[, 是]{0,3}$"
 )
 _OR = re.compile(r" ?(?:或者?是?|还是|or) ?")
-_EXCEPT = re.compile(r"除了|除外|\bexcept\b")
+_EXCEPT = re.compile(r"除了|除外|不用(?=$|[,。)])|\bexcept\b")
+_ALONE = re.compile(r"(?<=[,。; ])(?:[只仅][在限]?)?$")
 _TIMER = re.compile(r"的?(?:闹钟|提醒|倒?计时|定时)| timer")
 # A number that runs into the phrase but was not understood would change its meaning.
 _UNREAD = re.compile(r"(?:\d[-/.点]?|[二三四五六七八九十百]|[每隔半闰]|[\d个]月)$")
@@ -90,6 +91,8 @@ def moment_for(text: str, verb: re.Match[str] | None, now: datetime, deed: str =
     if not moment.repeat and any(one.implies_repeat for one in left_out):
         moment = _moment(text, given | {"every": (1, "day")}, verb, now, deed)
     at, repeat = moment.at, moment.repeat
+    if repeat and _EXCEPT.search(text):  # 除了下雨天
+        raise Unclear(Reason.NO_DAY)
     if repeat and left_out:
         for one in left_out:
             repeat = one.cut(repeat, now)
@@ -168,10 +171,8 @@ def _refuse_unread_number(text: str, used: list[Mention], phrase: Phrase) -> Non
 
 
 def _refuse_intricate_repeat(text: str, found: list[Mention]) -> None:
-    """每天除了下雨天 and 9点和18点每小时 say more than a `Repeat` can hold."""
+    """9点和18点每小时 says more than a `Repeat` can hold."""
     units = {m.phrase["every"][1] for m in found if "every" in m.phrase}
-    if units and _EXCEPT.search(text):
-        raise Unclear(Reason.NO_DAY)
     if "second" in units and sum("clock" in m.phrase for m in found) > 1:
         raise Unclear(Reason.SEVERAL)
 
@@ -243,10 +244,19 @@ def _with_following(text: str, found: list[Mention]) -> tuple[list[Mention], lis
             if not HOUR_SLOTS.issuperset(later):
                 raise Unclear(Reason.SEVERAL)
             also.append(mention)
-        elif _completes(phrase, later) and not _describes_something(text, mention):
+        elif _is_afterthought(text, phrase, mention) or (
+            _completes(phrase, later) and not _describes_something(text, mention)
+        ):
             used.append(mention)
             phrase = later | phrase
     return used, also
+
+
+def _is_afterthought(text: str, phrase: Phrase, mention: Mention) -> bool:
+    """The days in a clause of their own: 八点提醒我吃药，明天; 每天8点，只在工作日."""
+    is_alone = _ALONE.search(text, 0, mention.start) and _ends_clause(text, mention)
+    names_days = mention.phrase.keys() <= DAY_SLOTS - {"ahead"} and not is_past(mention.phrase)
+    return bool(is_alone) and names_days and not has(phrase, DAY_SLOTS)
 
 
 def _lists_times(text: str, left: Mention, right: Mention) -> bool:
