@@ -24,7 +24,8 @@ from fatfish.promises.store import Promise
 # Each must be a whole clause of hers, and counts only if the person spoke of a reminder.
 _SPEAKS_OF_ONE = re.compile("提醒|闹钟|[叫喊]我|让我(?:忘|错过)|^改[到成]")
 _PROMISES = re.compile(
-    r"(?:[我会就再那◷ ]|以后|到时候?|到点|准时|一定|保证)+(?:提醒|叫醒?|喊)你[^吗么?？]*"
+    r"(?:[我会就再那 ]|以后)*(?:◷++|到时候?|到点|准时|(?:一定|会)(?=提醒))"
+    r"(?:[我会就再◷ ]|一定|准时)*(?:提醒|叫醒?|喊)你[^吗么?]*"
 )
 _CALLS_OFF = re.compile(r"(?:[好那就我都]|已经?|[帮给]你)*(?:取消|删)[掉好除]?[了啦]")
 _CLAUSE = re.compile(r"[^,，。!！?？~～…\n]+[?？]?")
@@ -102,13 +103,15 @@ def _untrue(app: App, turn: Turn, reply: str) -> str:
     """She may have promised, or called off, with no tool."""
     clauses = [clause.strip() for clause in _CLAUSE.findall(reply)]
     promised = [one for one in clauses if _PROMISES.fullmatch(when.with_times_hidden(one))]
-    calls_off = any(map(_CALLS_OFF.fullmatch, clauses)) and "fish_tasks" not in turn.called
+    calls_off = any(map(_CALLS_OFF.fullmatch, clauses))
     if not (promised or calls_off):
         return ""
     people = {actions.asker_of(turn.scope, line) for line in turn.lines}
     held = [one for person in people for one in store.open_for(app, turn.scope, person)]
     if calls_off:
-        return sentences.NOT_CANCELLED if held else ""
+        closed = store.listed(app, turn.scope, "closed", store.RECENTLY_CLOSED)
+        is_untouched = held and all(one.turn != turn.id for one in (*held, *closed))
+        return sentences.NOT_CANCELLED if is_untouched else ""
     timed = [clause for clause in promised if when.gives_an_hour(clause)]
     is_kept = all(any(_states(app, turn, words, one) for one in held) for words in timed)
     return "" if held and is_kept else sentences.NOT_STORED

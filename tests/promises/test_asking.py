@@ -381,3 +381,25 @@ def test_she_says_it_is_cancelled_only_if_it_is(world, uses_the_tool):
     reply = "".join(world.qq("不用提醒我关火了"))
 
     assert ("还没取消" in reply) != uses_the_tool
+
+
+def test_a_cancel_that_failed_is_not_passed_off_as_done(world):
+    world.post("/tasks", text="关火", when="半小时后")
+    world.model.answers.extend([calls("fish_tasks", action="cancel", id="1"), "好，取消啦"])
+
+    assert "还没取消" in world.qq("不用提醒我关火了")[-1]
+
+
+@pytest.mark.parametrize(
+    ("said", "reply"),
+    [
+        ("别叫我主人，叫阿青", "好，以后就叫你阿青"),
+        ("没人提醒我喝水", "那我提醒你一下，现在就喝"),
+        ("猫每天早上五点叫我起床", "它五点叫你，你就真起呀"),
+        ("谁来提醒我睡觉", "要我十点提醒你吗？"),
+    ],
+)
+def test_talk_that_promises_nothing_gets_no_correction(world, said, reply):
+    world.model.answers.append(reply)
+
+    assert world.qq(said) == [reply]
