@@ -19,7 +19,7 @@ from fatfish.core import jobs, journal
 from fatfish.core.scope import OWNER
 from fatfish.core.store import due_key
 from fatfish.diary import digests
-from fatfish.language.vocabulary import Role, vocabulary
+from fatfish.language.vocabulary import vocabulary
 from fatfish.search.corpus import PACK
 from tests.support.bridge import FakeBridge
 from tests.support.instance import Instance
@@ -65,7 +65,7 @@ def common_word(app):
     """One that about one line in a hundred has."""
     sample, known = journal.latest(app, OWNER, 2000), vocabulary().words
     pairs = Counter(one.text[at : at + 2] for one in sample for at in range(len(one.text) - 1))
-    words = (word for word in pairs if word in known and known[word].role is Role.TOPIC)
+    words = (word for word in pairs if word in known)
     return min(words, key=lambda word: abs(pairs[word] - 20))
 
 

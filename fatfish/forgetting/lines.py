@@ -9,15 +9,17 @@ from fatfish.conversation import aside
 from fatfish.core import clock, inbox, journal
 from fatfish.core.app import App
 from fatfish.core.erasure import Item
-from fatfish.core.line import CONVERSATION, Line
+from fatfish.core.line import Line
 from fatfish.core.scope import Scope
 from fatfish.core.text import folded
 from fatfish.diary import transcript
 from fatfish.forgetting.plan import OPEN_FOR
-from fatfish.forgetting.words import SHORTEST_COPY, Words, gist, recites
+from fatfish.forgetting.words import Words, gist, recites, stands_alone
 
 ANSWERED_WITHIN = timedelta(minutes=10), timedelta(days=7)
 """Nearly always the first. The second is for a message that waited through an outage."""
+FIXED_WORDS = "command", "notice", "reminder"
+"""In these kinds of line, code has put a stored text as it is."""
 
 
 def turn_of(line: Line) -> str:
@@ -103,9 +105,9 @@ def copies(texts: Iterable[str], among: Iterable[Line], rivals: Iterable[str] = 
         told = {turn_of(one) for one in holding if one.role == "user" and one.kind != "command"}
         longer = [other for other in others if core in other]
         for line in (one for one in holding if one.role == "assistant" and one.turn not in told):
-            is_listed = line.kind not in CONVERSATION and len(text) >= SHORTEST_COPY
+            is_listed = line.kind in FIXED_WORDS and stands_alone(line.text, text)
             is_rivals = any(other in folded(line.content) for other in longer)
-            if not is_rivals and (recites(line.content, text) or (is_listed and text in line.text)):
+            if not is_rivals and (recites(line.content, text) or is_listed):
                 found.append(line)
     return found
 

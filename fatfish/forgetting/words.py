@@ -53,6 +53,11 @@ def recites(said: str, text: str) -> bool:
     return len(text) >= SHORTEST_COPY and bool(re.search(pattern, folded(said)))
 
 
+def stands_alone(said: str, text: str) -> bool:
+    """As an entry of a list does, or words in quotes."""
+    return bool(re.search(rf"(?<!\w){re.escape(comparing.clean(text))}(?!\w)", said))
+
+
 def _undated(text: str) -> str:
     return re.sub(r"(?<![0-9])[0-9]{4}(?:-[0-9]{2}-[0-9]{2}|年)", " ", folded(text))
 

@@ -155,6 +155,14 @@ def test_undo_takes_her_copy_in_the_answer_to_a_command(world, mind):
     assert mind.holders("河马") == []
 
 
+def test_undo_takes_a_reminder_out_of_the_list_that_she_gave(world, mind):
+    world.qq("半小时后提醒我关火")
+    world.qq("/tasks")
+
+    assert "14:30" in world.qq("/undo")[0]
+    assert mind.holders("关火") == []
+
+
 def test_undo_takes_back_a_correction(world, mind):
     world.qq("记住我住在苏州")
     world.model.answers += [calls("fish_remember", text="我住在成都", replaces="我住在苏州"), "好"]
