@@ -55,7 +55,7 @@ def _let_go(_: BaseException | None) -> None:
 @open_to_all
 def serve(socket: Server) -> None:
     app = get_app()
-    token = app.settings.qq.route_token
+    token, gap = app.settings.qq.route_token, catch_up.Gap()
     # After the upgrade there is no HTTP in which to report an error. The bridge dials again.
     with suppress(RedisError), ExitStack() as stack:
         if request.headers.get("X-Client-Role", "").lower() != "event":
@@ -64,7 +64,7 @@ def serve(socket: Server) -> None:
             status.note_event(change, "ws")
             change.owe(catch_up.WATCH, catch_up.AFTER_GAP)
         while app.settings.qq.enabled and app.settings.qq.route_token == token:
-            _take_patiently(app, socket.receive(IDLE_SECONDS), token)
+            _take_patiently(app, socket.receive(IDLE_SECONDS), token, gap)
 
 
 def _write(socket: Server, frame: str) -> bool:
@@ -77,12 +77,12 @@ def _write(socket: Server, frame: str) -> bool:
     return True
 
 
-def _take_patiently(app: App, frame: str | bytes | None, token: str) -> None:
+def _take_patiently(app: App, frame: str | bytes | None, token: str, gap: catch_up.Gap) -> None:
     """An event cannot be refused here, so it is held while Redis restarts."""
     deadline = time.monotonic() + WAIT_FOR_REDIS_SECONDS
     while True:
         try:
-            return _take(app, frame, token)
+            return _take(app, frame, token, gap)
         except RedisError:
             if time.monotonic() > deadline:
                 raise
@@ -93,7 +93,7 @@ def _take_patiently(app: App, frame: str | bytes | None, token: str) -> None:
             return log.exception("A QQ event could not be taken")
 
 
-def _take(app: App, frame: str | bytes | None, token: str) -> None:
+def _take(app: App, frame: str | bytes | None, token: str, gap: catch_up.Gap) -> None:
     if frame is None:
         return app.refresh()
     sent = _parsed(frame)
@@ -103,7 +103,7 @@ def _take(app: App, frame: str | bytes | None, token: str) -> None:
         raise BadInput("it is over the limit of 1 MB")
     app.refresh()
     if app.settings.qq.enabled and app.settings.qq.route_token == token:
-        receiving.take_event(app, sent, "ws")
+        receiving.take_event(app, sent, "ws", after_gap=gap.is_open(app))
     return None
 
 

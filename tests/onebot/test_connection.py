@@ -2,7 +2,7 @@ from contextlib import suppress
 
 import pytest
 
-from fatfish.channels.onebot import accounts, relay
+from fatfish.channels.onebot import accounts, receiving, relay
 from fatfish.channels.onebot.catch_up import WATCH
 from tests.support.bridge import OWNER_QQ, ROUTE_TOKEN, SELF_QQ, FakeBridge
 
@@ -31,6 +31,16 @@ def test_what_she_missed_is_answered_once_in_one_turn_a_chat(world, any_bridge):
     assert bridge.texts(30003)[1:] == ["收到：三"]
     [in_group] = bridge.texts(50005)[1:]
     assert "刚说的" in in_group and "过时的" not in in_group
+
+
+def test_a_message_after_a_gap_does_not_overtake_one_that_was_missed(world, app, bridge):
+    world.qq("在吗")
+    bridge.event("一")
+    world.jump(seconds=20)
+    receiving.take_event(app, bridge.event("二"), "ws", after_gap=True)
+    world.wait(seconds=4)
+
+    assert bridge.texts() == ["收到：在吗", "收到：一\n二"]
 
 
 def test_nothing_from_before_the_first_connection_is_answered(world, bridge):

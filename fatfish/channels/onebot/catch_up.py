@@ -21,7 +21,7 @@ from fatfish.core.scope import Chat
 
 log = logging.getLogger(__name__)
 
-WATCH, AFTER_GAP = "chat.qq-watch", "now"
+WATCH, AFTER_GAP = status.WATCH, "now"
 PRIVATE_REACH, GROUP_REACH = 24 * 3600, 600
 GAP_SECONDS = 35
 """Beat ticks every 20 s, so a longer time between two good checks means that one was missed."""
@@ -30,15 +30,21 @@ GATHERING = timedelta(seconds=1.5)
 
 
 def watch(app: App, job: Job) -> None:
-    """The job `chat.qq-watch`. Owe it with the key `AFTER_GAP` when events may have been lost."""
+    """The job `chat.qq-watch`. Owe it with the key `AFTER_GAP` when events may have been lost.
+
+    With a chat as its key, it reads only that chat, ahead of the others.
+    """
     if not app.settings.qq.enabled:
         app.db.hdel(status.KEY, "first_at")  # what is said while QQ is off is never answered
         if "qq" in app.away:
             outage.end(app, "qq")
         return
     try:
-        check(app)
-        _catch_up(app, after_gap=job.key == AFTER_GAP)
+        if job.key.startswith("qq:"):
+            _read(app, Chat(job.key), status.read(app).first_at or clock.now().timestamp())
+        else:
+            check(app)
+            _catch_up(app, after_gap=job.key == AFTER_GAP)
     except Unreachable as cause:
         outage.report(app, "qq", str(cause))
 
@@ -61,6 +67,21 @@ def check(app: App) -> None:
         outage.end(app, "qq")
 
 
+class Gap:
+    """From a socket's connecting until what it missed has been read."""
+
+    def __init__(self) -> None:
+        self._since: float | None = clock.now().timestamp()
+
+    def is_open(self, app: App) -> bool:
+        since = self._since
+        if since and (
+            clock.now().timestamp() - since > GAP_SECONDS or status.read(app).caught_up_at >= since
+        ):
+            self._since = None
+        return self._since is not None
+
+
 def _catch_up(app: App, after_gap: bool) -> None:
     known, now = status.read(app), clock.now().timestamp()
     after_gap = after_gap or now - known.checked_at > GAP_SECONDS
@@ -69,10 +90,7 @@ def _catch_up(app: App, after_gap: bool) -> None:
     if after_gap or (now >= known.look_again_at and not (is_routine and relay.socket(app))):
         since = now - PRIVATE_REACH if after_gap else known.caught_up_at - OVERLAP_SECONDS
         since = max(since, known.first_at)
-        missed = sum(
-            _read(app, chat, max(since, now - GROUP_REACH) if chat.is_group else since)
-            for chat in _chats(app, since, every=after_gap)
-        )
+        missed = sum(_read(app, chat, since) for chat in _chats(app, since, every=after_gap))
         if missed:
             log.info("Caught up on %d QQ messages", missed)
         # After a gap she looks again at the next tick: the web part may have come up later.
@@ -97,11 +115,14 @@ def _chats(app: App, since: float, every: bool) -> list[Chat]:
                 (groups if scope.is_group else people).append(scope.rpartition(":")[2])
         chats += [qq_chat(number) for number in people if number != "*"]
         chats += [qq_chat(number, group=True) for number in groups if number != "*"]
-    return [chat for chat in dict.fromkeys(chats) if receiving.scope_of(chat, settings)]
+    return list(dict.fromkeys(chats))
 
 
 def _read(app: App, chat: Chat, since: float) -> int:
     """Returns how many messages were new. They are held for a moment, to make one turn."""
+    if not receiving.scope_of(chat, app.settings):
+        return 0
+    since = max(since, clock.now().timestamp() - (GROUP_REACH if chat.is_group else PRIVATE_REACH))
     try:
         history = lookups.history(app, chat, since)
     except (Refused, Unknown):  # NapCat calls an empty history a failure

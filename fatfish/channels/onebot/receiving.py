@@ -1,6 +1,6 @@
 """Deciding what to do with an event from the QQ bridge."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import partial
 from itertools import count
 from typing import Any
@@ -33,13 +33,15 @@ from fatfish.outbox import delivery, rows
 LARGEST_EVENT = 1 << 20
 # A group that she is not in for may be busy. This outlasts catch-up's reach into a group.
 IGNORED_GROUP_SECONDS = 1200
+READING_THE_GAP = timedelta(seconds=3)
 AUTO_REPLY = "[自动回复]"
 
 
-def take_event(app: App, event: Any, transport: Transport) -> None:
+def take_event(app: App, event: Any, transport: Transport, *, after_gap: bool = False) -> None:
     """Returns once the event is stored, or is known to be of no interest.
 
-    Raises `OtherAccount` for one from a second bridge.
+    A message that comes `after_gap` is held while its chat is read, since an earlier one may have
+    been missed. Raises `OtherAccount` for an event from a second bridge.
     """
     if not isinstance(event, dict) or not isinstance(event.get("post_type"), str):
         raise BadInput("post_type: an event is a JSON object with a post_type", "post_type")
@@ -51,7 +53,10 @@ def take_event(app: App, event: Any, transport: Transport) -> None:
                 carries = partial(sending.carries, message)
                 delivery.confirm(app, message.chat, message.message_id, carries)
             elif event["post_type"] == "message":
-                take_message(app, message, transport=transport)
+                hold = clock.now() + READING_THE_GAP if after_gap else None
+                if take_message(app, message, transport=transport, hold=hold) and hold:
+                    with app.change() as change:
+                        change.owe(status.WATCH, message.chat)
         else:
             if (account := fields(event).get("self_id")).isdecimal():
                 accounts.admit(app, account)

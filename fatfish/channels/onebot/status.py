@@ -8,6 +8,8 @@ from fatfish.core.record import Data
 from fatfish.core.store import Change
 
 KEY = "ff:qq:status"
+WATCH = "chat.qq-watch"
+"""The job that keeps it up to date."""
 RIVAL_SHOWN_SECONDS = 600
 Transport = Literal["", "http", "ws"]
 
