@@ -122,7 +122,10 @@ def _proposal(
             continue
         with suppress(when.Unclear):
             moment = when.parse(asked.when, one.line.at, call.app.settings.zone, asked.text)
-        likeness = _is_same_time(promise, moment) + bool(_pairs(asked.text) & _pairs(promise.text))
+        shorter, longer = sorted(map(_pairs, (asked.text, promise.text)), key=len)
+        # Two deeds of one turn may share words: 给妈妈打电话, 给爸爸打电话.
+        is_same_deed = shorter <= longer if promise.turn == call.turn else bool(shorter & longer)
+        likeness = _is_same_time(promise, moment) + is_same_deed
         if target is None or target.speaker == promise.target:
             scored.append((likeness, promise, moment))
     # Once a call has had it, another must repeat both the time and the deed to count as the same.

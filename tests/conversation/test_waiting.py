@@ -274,3 +274,13 @@ def test_her_other_bubbles_leave_after_all_if_no_reply_replaces_them(
     world.wait(seconds=20)
 
     assert bridge.texts() == ["那就周六去", "早上八点出发", "记得带水", "收到：好呀"]
+
+
+def test_two_errands_of_one_burst_stay_two(world, model, types):
+    deeds = ["给妈妈打电话", "给爸爸打电话"]
+    types("明早八点的事交给你了，妈妈一个电话")
+    model.answers.extend(calls("fish_remind", text=deed, when="明早八点") for deed in deeds)
+    types("爸爸也一个")
+    world.wait(seconds=5)
+
+    assert sorted(task["text"] for task in world.get("/tasks")["items"]) == deeds
