@@ -141,10 +141,10 @@ def newest(history: dict[int, Line], most: int, budget: int) -> dict[int, Line]:
 def fitted(blocks: Sequence[Block], room: float) -> str:
     """The blocks as text within `room`. Old talk takes at most half, or a cut would free none."""
     size = sum(map(_size, blocks))
-    lasting = sum(_size(block) for block in blocks if block.keep >= Keep.FIXED)
+    lasting = sum(_size(block) for block in blocks if block.keep >= Keep.NOTES)
     items = {id(block): block.items for block in blocks}
     for block in sorted(blocks, key=lambda block: block.keep):
-        limit, dropped = room if block.keep >= Keep.FIXED else min(room, lasting + room / 2), 0
+        limit, dropped = room if block.keep >= Keep.NOTES else min(room, lasting + room / 2), 0
         while size > limit and dropped < len(block.items):
             size -= len(block.items[dropped]) + 1
             dropped += 1

@@ -16,7 +16,7 @@ from fatfish.core.settings import Settings
 from fatfish.core.store import Change
 from fatfish.core.turn import Turn
 
-_TOLD_IN_CHAT = ("type", "enum", "items", "anyOf", "description")
+_TOLD_IN_CHAT = ("type", "enum", "items", "description")
 
 FROM_A_MODEL = "model"
 """The `session` of a direct call that a model makes, with no message of a person's behind it."""
@@ -108,7 +108,7 @@ def chat_definition(tool: Tool, among_several: bool = False) -> dict[str, Any]:
     """The tool as a chat request carries it. `among_several`: more than one person is asking."""
     whole = definition(tool)["parameters"]
     properties = {
-        name: {key: value for key, value in one.items() if key in _TOLD_IN_CHAT}
+        name: _for_chat(one)
         for name, one in whole["properties"].items()
         if tool.chat_arguments is None or name in tool.chat_arguments
     }
@@ -133,6 +133,12 @@ def acted_for(lines: list[Line], arguments: Any, in_group: bool) -> Line:
     if len({line.speaker for line in lines}) > 1:
         raise BadInput(f"message: 要写明是替第几条消息办的（1 到 {len(lines)}）")
     return lines[-1]
+
+
+def _for_chat(schema: dict[str, Any]) -> dict[str, Any]:
+    """One type is named, though the argument may take others."""
+    first = schema | schema.get("anyOf", [{}])[0]
+    return {key: value for key, value in first.items() if key in _TOLD_IN_CHAT}
 
 
 def _terse(schema: dict[str, Any]) -> dict[str, Any]:

@@ -73,13 +73,13 @@ class Turn:
 class Keep(IntEnum):
     """Over the budget, the lowest goes first."""
 
-    ROLLING = 1
-    DETAIL = 2
-    TABLE = 3
-    DIGESTS = 4
-    TAIL = 5
-    FIXED = 6
-    PROFILE = 7
+    TABLE = 1
+    DIGESTS = 2
+    TAIL = 3
+    NOTES = 4
+    """From here up a block is not old talk, and may use the whole of the slow context's room."""
+    FIXED = 5
+    PROFILE = 6
 
 
 @dataclass

@@ -21,7 +21,7 @@ MOST_DIGESTS, RECENT_LINES, TAIL_LINES, LINE_CHARS = 150, 300, 40, 300
 
 def blocks(app: App, turn: Turn) -> list[Block]:
     diary, today = app.settings.diary, day_of(turn.now, app.settings.zone)
-    notebook = Block(fixed.IN_PROMPT, _notes(app, turn.scope), Keep.FIXED)
+    notebook = Block(fixed.IN_PROMPT, _notes(app, turn.scope), Keep.NOTES)
     if not diary.enabled:
         return [notebook]
     table = days.table(app, turn.scope, today) if diary.inject_table else []

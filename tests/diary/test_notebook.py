@@ -29,6 +29,17 @@ def test_a_note_is_in_the_next_prompt_and_no_empty_section_is(world):
     assert notes(world) == {"todo": ["备份照片"]}
 
 
+def test_a_notebook_over_the_budget_keeps_its_goals_and_crowds_out_no_reminder(world):
+    facts = "\n".join(f"- 第{number}条" + "长" * 90 for number in range(200))
+    world.post("/notebook", markdown=f"## 任务目标\n- 学会自由泳\n## 关键事实\n{facts}")
+    world.chat("明天早上8点提醒我交房租")
+    world.chat("还有啥没做")
+
+    assert "学会自由泳" in world.model.last_prompt
+    assert "「交房租」" in world.model.last_prompt
+    assert "第0条" not in world.model.last_prompt
+
+
 def test_two_presets_never_see_each_others_notebook(world, scribe):
     write(world, section="goals", text="学会自由泳")
     for words in ["只和大肥鱼说过", *"一二三四五"]:
