@@ -4,7 +4,7 @@ import heapq
 import sys
 import threading
 import time
-from collections import OrderedDict
+from collections import OrderedDict, defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from fatfish.search.query import Query
     from fatfish.search.sketch import Sketch
 
-CACHE_BYTES = 24 << 20
+CACHE_BYTES = 16 << 20
 # However big they are, the corpora in use now stay: reloading them in turn would be worse.
 ALWAYS_KEPT = 4
 LOADED_IN_A_TURN = 12_000
@@ -186,18 +186,23 @@ class Mirror:
 
 
 class _Cache:
-    """Mirrors by last use, within `CACHE_BYTES`."""
+    """Mirrors by last use, within `CACHE_BYTES`. The owner's, the slowest to load, always stay."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._mirrors: OrderedDict[Corpus, tuple[Mirror, int]] = OrderedDict()
+        self._owners: defaultdict[Corpus, Mirror] = defaultdict(Mirror)
         self._bytes = 0
 
     def get(self, corpus: Corpus) -> Mirror:
         with self._lock:
+            if corpus.scope.is_owner:
+                return self._owners[corpus]
             return self._mirrors.setdefault(corpus, (Mirror(), 0))[0]
 
     def keep(self, corpus: Corpus, mirror: Mirror) -> None:
+        if corpus.scope.is_owner:
+            return
         with self._lock:
             size = mirror.nbytes + 4096
             self._bytes += size - self._mirrors.pop(corpus, (mirror, 0))[1]
