@@ -27,7 +27,7 @@ ROWS = 128
 PACK_CHARS = 64_000
 PACKED_AFTER = timedelta(days=8)
 """By then a day is sealed, and its chatter is gone."""
-KEPT_LOOSE = 256
+KEPT_LOOSE = 128
 """The newest, however old they are, so that a turn seldom opens a pack."""
 
 Row = tuple[float, str]

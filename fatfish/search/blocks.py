@@ -20,7 +20,7 @@ from fatfish.search.corpus import Corpus
 if TYPE_CHECKING:
     from fatfish.search.postings import Ints
 
-KEPT_WHOLE = 1000
+KEPT_WHOLE = 500
 """The newest documents. Up to a quarter more may wait to be put into blocks."""
 BLOCK_CHARS = 2800
 FILTER_BYTES, FILTER_TERMS = 4096, 2600

@@ -25,7 +25,7 @@ Source = Callable[[Db, Scope, Sequence[str]], Iterable[Document]]
 SOURCES: dict[str, Source] = {}
 """By a corpus's name, what makes its documents again from their ids. See `blocks`."""
 
-LOG_ENTRIES = 1000
+LOG_ENTRIES = 300
 _IDS_IN_AN_ENTRY = 100
 
 

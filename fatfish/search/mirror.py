@@ -23,12 +23,12 @@ if TYPE_CHECKING:
     from fatfish.search.query import Query
     from fatfish.search.sketch import Sketch
 
-CACHE_BYTES = 16 << 20
+CACHE_BYTES = 12 << 20
 # However big they are, the corpora in use now stay: reloading them in turn would be worse.
 ALWAYS_KEPT = 4
 LOADED_IN_A_TURN = 12_000
 """A turn waits for this many documents to be indexed, once. More are left to a thread."""
-MOST_INDEXED = 5000
+MOST_INDEXED = 3000
 """Of a corpus that has a source. Old documents that a search has read stay, up to this."""
 
 # Gives the size, the space, the signatures' mark, the log's newest entry, and the ids changed since
@@ -108,13 +108,12 @@ class Mirror:
         """Index the old documents that may match, to be ranked with the rest. Hold `lock`."""
         if self.sketch is None or (index := self.index) is None:
             return
-        found = self.sketch.by_words(app.db, text, query, *((60, 80) if thorough else (12, 20)))
+        found = self.sketch.by_words(app.db, text, query, thorough)
         if vectors is not None:
             near = self.sketch.by_meaning(vectors.mean(0), 60 if thorough else 20)
             found += corpus.get(app.db, [id for id in near if id not in index.rows])
-        self._put(
-            app, corpus, index, [*{n.id: n for n in found if n.id not in index.rows}.values()]
-        )
+        new = {one.id: one for one in found if one.id not in index.rows}
+        self._put(app, corpus, index, list(new.values()))
 
     def _is_sound(self, app: App, used: Space | None) -> bool:
         index = self.index
@@ -144,7 +143,7 @@ class Mirror:
                 sketch.put_vectors(self.space, app.db.hscan_iter(key, count=500))
         elif ids and self.space:
             sketch.put_vectors(self.space, zip(ids, app.db.hmget(key, ids), strict=True))
-        sketch.follow(app.db, signed)
+        sketch.follow(signed)
         self.sketch = sketch
 
     def _load_aside(self, app: App, corpus: Corpus) -> None:
@@ -160,7 +159,7 @@ class Mirror:
         self.index = None
         index = Index(app.settings.zone)
         # Until a job has put an import or an older format's documents into blocks, there are more.
-        most = 2 * blocks.KEPT_WHOLE if corpus.name in SOURCES else sys.maxsize
+        most = 4 * blocks.KEPT_WHOLE if corpus.name in SOURCES else sys.maxsize
         newest = heapq.nlargest(most, corpus.whole(app.db), lambda one: (one.at, one.order, one.id))
         for batch in chunked(unique_justseen(reversed(newest)), 100):
             self._put(app, corpus, index, batch)

@@ -7,8 +7,10 @@ import re
 from base64 import b64decode
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
+from more_itertools import chunked
 from numpy.typing import NDArray
 
 from fatfish.core.store import Db
@@ -17,43 +19,43 @@ from fatfish.language.vocabulary import vocabulary
 from fatfish.search import blocks
 from fatfish.search.corpus import Corpus, Document
 from fatfish.search.matrix import Vector
-from fatfish.search.postings import Floats
+from fatfish.search.postings import Floats, Ints
 from fatfish.search.query import Query
 from fatfish.search.space import Space
 
 _CONTEXT_SHARE, _PAIR_SHARE = 0.2, 0.25
 _CHARS_PAIRED = 60
+_QUICK, _THOROUGH = (12, 20), (60, 80)
+"""How many blocks are read, and how many of their documents are picked."""
 _TERMS_LOOKED_FOR = 12
 _AROUND = 2
 """A line is read with this many on each side, since an answer need not repeat its question."""
 _ID_BYTES = 200
 
 
+class _Page(NamedTuple):
+    blocks: list[str]
+    starts: Ints
+    """The row of each block's first filter."""
+    filters: NDArray[np.uint8]
+
+
 class Sketch:
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
         self._mark: str | None = None
-        self._blocks: list[str] = []
-        self._starts = np.zeros(0, np.int64)
-        self._filters = np.zeros((0, blocks.FILTER_BYTES), np.uint8)
+        self._kept: list[_Page] = []
         self.signs: dict[str, bytes] = {}
 
     @property
     def nbytes(self) -> int:
         signs = len(self.signs) * (_ID_BYTES + len(next(iter(self.signs.values()), b"")))
-        return self._filters.nbytes + signs
+        return sum(page.filters.nbytes for page in self._kept) + signs
 
-    def follow(self, db: Db, mark: str) -> None:
-        """Read the signatures again if any has changed."""
-        if mark == self._mark:
-            return
-        filters, starts = bytearray(), dict[str, int]()
-        for block, signature in db.hscan_iter(f"{self._corpus}:signatures", count=100):
-            if block not in starts:
-                starts[block] = len(filters) // blocks.FILTER_BYTES
-                filters += b64decode(signature)
-        self._filters = np.frombuffer(filters, np.uint8).reshape(-1, blocks.FILTER_BYTES)
-        self._blocks, self._starts, self._mark = list(starts), np.array([*starts.values()]), mark
+    def follow(self, mark: str) -> None:
+        """Let the signatures go if any has changed."""
+        if mark != self._mark:
+            self._kept, self._mark = [], mark
 
     def put_vectors(self, space: Space, stored: Iterable[tuple[str, str | None]]) -> None:
         for id, packed in stored:
@@ -71,10 +73,12 @@ class Sketch:
         ids = list(self.signs)
         return [ids[place] for place in apart.argsort()[:most]]
 
-    def by_words(
-        self, db: Db, text: str, query: Query, most_blocks: int, most: int
-    ) -> list[Document]:
-        """The best block whole, and from the best blocks the `most` best documents."""
+    def by_words(self, db: Db, text: str, query: Query, thorough: bool) -> list[Document]:
+        """The best block whole, and the best documents of the next best.
+
+        A `thorough` search is rare and has time, so it does not keep the signatures that it reads.
+        """
+        most_blocks, most = _THOROUGH if thorough else _QUICK
         ways = [
             (number, term, degree * (need.in_message or _CONTEXT_SHARE))
             for number, need in enumerate(query.needs)
@@ -83,16 +87,18 @@ class Sketch:
         # Common words meet by chance in a block, but less often side by side as in the message.
         pairs = sorted(term for term in text_terms(text[:_CHARS_PAIRED]) if len(term) == 2)
         ways += [(number, pair, _PAIR_SHARE) for number, pair in enumerate(pairs, len(query.needs))]
-        if not (ways and self._blocks):
+        if not ways:
             return []
         needs, terms, weights = zip(*ways, strict=True)
-        held = self._holding(terms)
+        names, held = self._holding(db, terms, keep=not thorough)
+        if not names:
+            return []
         rarity = np.log((len(held) + 1) / held.sum(0).clip(1))
         worth = held * rarity * weights
         scores = _by_need(worth, needs)
-        ranked = np.lexsort((np.array(self._blocks), scores))[::-1][:most_blocks]
+        ranked = np.lexsort((np.array(names), scores))[::-1][:most_blocks]
         best = [place for place in ranked if scores[place] > 0]
-        read = list(self._read(db, [self._blocks[place] for place in best]))
+        read = list(self._read(db, [names[place] for place in best]))
         if not (documents := [one for block in read for one in block]):
             return []
         each = zip(read, worth[best], strict=True)
@@ -102,11 +108,26 @@ class Sketch:
             chosen.update(range(max(place - _AROUND, 0), place + _AROUND + 1))
         return [one for place, one in enumerate(documents) if place in chosen]
 
-    def _holding(self, terms: Sequence[str]) -> NDArray[np.bool_]:
-        """A table of blocks by terms."""
-        bits = blocks.bits(terms)
-        is_set = self._filters[:, bits >> 3] & (1 << (bits & 7)).astype(np.uint8)
-        return np.logical_or.reduceat(is_set.all(2), self._starts)
+    def _holding(
+        self, db: Db, terms: Sequence[str], keep: bool
+    ) -> tuple[list[str], NDArray[np.bool_]]:
+        """The blocks, and a table of them by terms."""
+        if keep and not self._kept:
+            self._kept = list(self._pages(db))
+        bits, names, held = blocks.bits(terms), [], [np.zeros((0, len(terms)), np.bool_)]
+        for page in self._kept or self._pages(db):
+            is_set = page.filters[:, bits >> 3] & (1 << (bits & 7)).astype(np.uint8)
+            names += page.blocks
+            held.append(np.logical_or.reduceat(is_set.all(2), page.starts))
+        return names, np.concatenate(held)
+
+    def _pages(self, db: Db) -> Iterator[_Page]:
+        stored = db.hscan_iter(f"{self._corpus}:signatures", count=100)
+        for some in chunked(stored, 100):
+            filters = [b64decode(signature) for _, signature in some]
+            starts = np.cumsum([0, *map(len, filters[:-1])]) // blocks.FILTER_BYTES
+            rows = np.frombuffer(b"".join(filters), np.uint8).reshape(-1, blocks.FILTER_BYTES)
+            yield _Page([block for block, _ in some], starts, rows)
 
     def _read(self, db: Db, names: list[str]) -> Iterator[list[Document]]:
         for ids in db.hmget(f"{self._corpus}:blocks", names) if names else ():

@@ -127,6 +127,15 @@ def use_floor(app: App, floor: float) -> None:
             change.set(space.KEY, used.model_copy(update={"floor": floor}).dump())
 
 
+def drop_pending(app: App) -> None:
+    """While no model has ever answered, the lists are of no use: `_adopt` makes them anew."""
+    if not app.db.exists(space.KEY):
+        with fenced(app) as change:
+            change.require("EXISTS", space.KEY, equals=0)
+            for corpus in app.db.smembers(CORPORA):
+                change.unlink(f"{corpus}:pending")
+
+
 def shrink(app: App) -> Iterator[None]:
     """Halve the vectors that format 1 stored. Yields after each write."""
     if not (stored_space := app.db.get(space.KEY)):

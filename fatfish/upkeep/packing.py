@@ -51,6 +51,7 @@ def steps(app: App) -> Iterator[None]:
 
 
 def _shrinking(app: App) -> Iterator[None]:
+    sync.drop_pending(app)
     is_old = app.db.exists(UNPACKED)
     if is_old:
         yield from sync.shrink(app)
