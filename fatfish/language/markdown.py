@@ -20,12 +20,10 @@ _INLINE = re.compile(
     rf"{_CODE}|\[(?P<label>[^\[\]\n]{{1,200}})\]\((?P<url>https?://[^()\s]{{1,2000}})\)"
     r"|(?P<link>https?://[!-~]+)"
     r"|(?<![0-9A-Za-z*/])(?P<stars>\*{2,3})(?=[^*\n]*?(?:[一-鿿0-9]|[A-Za-z]{2}))"
-    r"(?P<bold>[^*\s/][^*\n]{0,500})(?<!\s)(?P=stars)(?![0-9A-Za-z*](?<![^ -~]...))"
+    r"(?P<bold>[^*\s/，。、,][^*\n]{0,500})(?<!\s)(?P=stars)(?![0-9A-Za-z*](?<![^ -~]...))"
 )
 _RULE = re.compile(r"^-{3,}[ \t]*\n", re.MULTILINE)
-_HEADING = re.compile(r"^(?:#{2,6} +(?=[\w*])|# +(?=[^\W\d].*\n))", re.MULTILINE)
-_BULLET = re.compile(r"^([ \t]*)[-*] +(?=(?:\*\*)?[一-鿿]|\*\*\w|[A-Za-z]{2})", re.MULTILINE)
-BULLET = "· "
+_HEADING = re.compile(r"^(?:#{2,6} +(?=[\w*])|# +(?=[^\W\d].*\n\n))", re.MULTILINE)
 
 
 class Piece(NamedTuple):
@@ -58,8 +56,7 @@ def _prose(text: str) -> list[Piece]:
 
 
 def _plain(text: str) -> str:
-    text = _HEADING.sub("", _RULE.sub("", text))
-    return _INLINE.sub(_unmarked, _BULLET.sub(rf"\1{BULLET}", text))
+    return _INLINE.sub(_unmarked, _HEADING.sub("", _RULE.sub("", text)))
 
 
 def _unmarked(found: re.Match[str]) -> str:

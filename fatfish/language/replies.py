@@ -21,6 +21,7 @@ _SPOKEN_OF = (
     r"```.*?```|`[^`\n]{1,200}`"
     r"|(?<=\S[ “「\"'（(])(?:</\w{1,20}>|<(?P<spoken>\w{1,20})>"
     r"(?:[^<>\n]{0,12}</(?P=spoken)>|(?!.*</(?P=spoken)>)))(?=[ ”」\"'）)，。、])"
+    r"|(?<=[一-鿿])<(?P<paired>\w{1,20})>[^<>\n]{0,6}</(?P=paired)>(?=[一-鿿])"
 )
 _KEPT = rf"(?P<kept>{_SPOKEN_OF})"
 _NAMED_CALL = r"(?:invoke|function)(?=\s+name=|=\w)"
@@ -57,8 +58,7 @@ _NOTE = "表情包?|图片|语音|戳一戳"
 _IMITATION = re.compile(
     rf"{_KEPT}|(?i:\[CQ:)[\w.-]+(?:,(?:[^\[\]\n]|\[[^\[\]\n]*\])*+)?(?:\]|$)"
     rf"|\[(?:你发了)?(?:{_NOTE})[:：][^\]\n]{{0,200}}\](?!\()|^\[(?:{_NOTE})\]$"
-    r"|\A\s*(?:\[(?:(?:\d\d-\d\d|\d+年\d+月\d+日 周.) \d\d:\d\d"
-    r"|[^\[\]\n]{0,40}\(\d{4,20}\))\]\s*)+",
+    r"|\A\s*\[\d+年\d+月\d+日 周. \d\d:\d\d\]",
     re.DOTALL | re.MULTILINE,
 )
 _MARK = re.compile(r"\A\s*[\[【［]沉默[\]】］]\W*|[\[【［]沉默[\]】］][\s。.]*\Z")
@@ -67,7 +67,7 @@ _ABOUT_THEM = re.compile("对方|用户")
 _ABOUT_SPEAKING = re.compile(
     r"打扰|吵[他她]|沉默|安静|跳过|开口|时机|不适合|不合适|不[回发说]|消息|(?i:skip|silen|no.reply)"
 )
-_LABEL = r"(?:\*\*|[\[【])?{}(?:\*\*|[\]】])? ?(?:：|:(?![)(/DP]))(?:\*\*)? *"
+_LABEL = r"(?:\[{0}\(\d+\)\]|(?:\*\*|[\[【])?{0}(?:\*\*|[\]】])? ?(?:：|:(?![)(/DP]))(?:\*\*)?) *"
 _PAUSE = r"[\s，。！？!?~～…、,；;]"
 _SENTENCE_END = re.compile(r"(?<=[。！？!?\n])")
 
@@ -130,8 +130,8 @@ def _unsaid(text: str, said: Iterable[str]) -> str:
     for earlier in said:
         sentences = [one for one in _SENTENCE_END.split(earlier) if len(gist(one)) > 5]
         for letters in filter(None, map(gist, [earlier, *sentences])):
-            again = f"{_PAUSE}*".join(map(re.escape, letters))
-            if len(letters) > 3 or gist(rest) == letters:
+            if letters == gist(rest) or (len(letters) > 3 and letters in gist(rest)):
+                again = f"{_PAUSE}*".join(map(re.escape, letters))
                 rest = re.sub(rf"(?:\A|(?<={_PAUSE})){again}(?:{_PAUSE}+|\Z)", "", rest)
     if rest == text:
         return text

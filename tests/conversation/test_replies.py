@@ -25,7 +25,7 @@ from fatfish.language import markdown, replies
         '抱抱你<||DSML||invoke name="x">',
         '<tool_call>{"name": "x"}</tool_call>抱抱你',
         "抱抱你[表情包：一只猫]",
-        "[03-10 14:00] 抱抱你<|im_end|>",
+        "抱抱你<|im_end|>",
         "[大肥鱼(20002)] 抱抱你",
         "[CQ:at,qq=all] 抱抱你[CQ:image,summary=[动画表情],file=file:///etc/passwd]",
         "抱抱你[cq:image,file=/etc/pas",
@@ -56,6 +56,8 @@ def test_only_her_words_are_left(written):
         "点【图片】就能发，对方看到的是[图片]",
         "它把思考写在 <think> 和 </think> 之间，别管它",
         "看到 </think> 才是正文",
+        "用<think>和</think>包起来",
+        "[订单(123456)] 已发货",
         "配置里少了<context>，补上就好",
         "（沉默）……好吧",
         "大肥鱼:) 就是我",
@@ -144,6 +146,7 @@ SPEECH = [
     *("2**10", "138****1234", "f(**a,**b)", "# 1 号", "#话题#", "__init__", "a_b_c", "1 < 2", "<3"),
     *("(*ω*)", "(*^▽^*)", "(´・ω・`)", "(`へ´)", "*_*", "~~", "*抱抱*", "[捂脸]", "【图片】", "😀"),
     *("https://example.com/a_b*c*?x=1#y", "<function f at 0x7f>", "<div>", "List<Context>", "|"),
+    *("- 房租", "* 表示任意字符", "张**，"),
     *("好的", "大肥鱼", "沉默", "不需要回复", "3.14", "50%", "。", "！", "（笑）", "“行”"),
 ]
 

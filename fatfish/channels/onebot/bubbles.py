@@ -8,14 +8,14 @@ from random import Random
 from more_itertools import divide
 
 from fatfish.core.channel import Part
-from fatfish.language.markdown import BULLET, Piece
+from fatfish.language.markdown import Piece
 
 LONGEST_TEXT = 4000
 MOST_BUBBLES = 4
 LONGEST_CHAT, LONGEST_BREATH = 240, 20
 LONGEST_PAUSE_SECONDS = 4
 
-_LIST = re.compile(rf"^ *(?:{BULLET}|\d+[.、)])", re.MULTILINE)
+_LIST = re.compile(r"^ *(?:[-*+·] |\d+[.、)])", re.MULTILINE)
 _PARAGRAPH_END = re.compile(r"(?<=\n\n)(?=\S)")
 _SENTENCE_END = re.compile(r"(?<=[。！？])(?=\w)(?![^“「（《]*[”」）》])")
 

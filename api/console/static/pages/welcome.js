@@ -33,7 +33,7 @@ function showStep() {
       className: at < current ? "passed" : "",
     });
   });
-  $(current ? "h2" : "input", forms[current]).focus();
+  $(current ? "h2" : "input[type=password]", forms[current]).focus();
 }
 
 function move(form, by) {
