@@ -29,7 +29,7 @@ HELP = {
     "outbox_unsent": "Messages that failed or may not have arrived",
     "scopes": "People and groups that she has talked with",
     "embeddings_pending": "Texts that have no vector yet",
-    "model_requests_today": "Answered model requests since midnight",
+    "model_requests_today": "Model requests since midnight",
     "model_tokens_today": "Tokens since midnight",
     "budget_spent_tokens": "Today's tokens, with cached input counted as a tenth",
     "budget_cap_tokens": "limits.dailyTokens",

@@ -8,10 +8,11 @@ only these words fail, they are rejected.
 import logging
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from fatfish.core import http
+from fatfish.language import replies
 from fatfish.models import dialect
 from fatfish.models.dialect import PLAIN, SLOW, UNDER_V1
 from fatfish.models.openai import Completion, Exchange, Failed, Rejected
@@ -28,9 +29,6 @@ PROBE_SECONDS = 30
 SLOW_PATIENCE = 4
 """How many deadlines a service is given once it has been found slow but well."""
 MOST_FAILURES = 3
-# A fault of these statuses usually passes. The seconds say how long it is taken for an outage.
-_PASSING = {200: 10, 500: 10}
-_PASSING_OTHERWISE = 120
 
 # Words choose only the advice, once a probe has shown that the service answers nobody.
 _ADVICE: dict[Cause, str] = {
@@ -91,7 +89,7 @@ class Asker:
                     # A relay holds back the likely cost, so a probe may pass on the last coin.
                     raise Away(self._cause(failure)) from None
                 if _may_pass(failure):
-                    if self.failing_for() < _PASSING.get(failure.status, _PASSING_OTHERWISE):
+                    if self.failing_for() < _patience(failure, body):
                         raise Away(self._cause(failure)) from None
                     if (failures := failures + 1) == 1:
                         # Twice, since a relay may take turns between a dead channel and a live one.
@@ -103,12 +101,17 @@ class Asker:
 
     def probe(self) -> None:
         """Raises `Away` unless the service answers the plainest question."""
-        try:
-            self._send(PLAIN, is_probe=True, learn=True)
-        except http.TooSlow:
-            raise Away("slow") from None
-        except Failed as failure:
-            raise Away(self._cause(failure)) from None
+        unthinking = replace(self.service, thinking=False).thinking_switch
+        for switch in (unthinking, {}):
+            try:
+                self._send(PLAIN | switch, is_probe=True, learn=True)
+            except http.TooSlow:
+                raise Away("slow") from None
+            except Failed as failure:
+                if not (switch and failure.status in (400, 422)):
+                    raise Away(self._cause(failure)) from None
+            else:
+                return
 
     def _dressed(self, body: Json, *, streamed: bool) -> Json:
         """With the thinking switch, and the owner's extra fields, of which null removes one."""
@@ -176,7 +179,7 @@ class Asker:
             limits = [
                 f"-{name}" for name in ("max_tokens", "max_completion_tokens") if name in sent
             ]
-            if limits and not (answer.whole or answer.text.rpartition("</think>")[2].strip()):
+            if limits and not (answer.whole or replies.clean(answer.text, is_cut=True)):
                 tried += limits  # it thinks whatever we say, and has thought its tokens away
                 continue
             if learn:
@@ -244,3 +247,11 @@ class Asker:
 
 def _may_pass(failure: Failed) -> bool:
     return failure.status >= 500 or failure.status in (200, 408, 409)
+
+
+def _patience(failure: Failed, body: Json) -> int:
+    """For how many seconds a fault that may pass is taken for an outage, with no probe."""
+    if failure.status not in (200, 500):
+        return 120
+    # Local servers answer a picture that they cannot take with a 500.
+    return 0 if any(isinstance(one["content"], list) for one in body["messages"]) else 10

@@ -69,6 +69,14 @@ def test_one_refused_line_is_set_aside_whatever_the_status_or_words(
     assert (state["setAside"], state["troubles"]) == (1, [])
 
 
+def test_a_picture_that_breaks_the_model_is_no_outage(app, model):
+    model.script = lambda request: 500 if "image_url" in str(request) else None
+    parts = [{"type": "text", "text": "看"}, {"type": "image_url", "image_url": {"url": ""}}]
+
+    with pytest.raises(Rejected):
+        chat.complete(app, OWNER, "vision", [{"role": "user", "content": parts}])
+
+
 def test_a_service_that_fails_every_other_request_sets_nothing_aside(world, model, bridge):
     model.script = lambda request: 500 if len(model.requests) % 2 else None
     for number in range(12):

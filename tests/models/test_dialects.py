@@ -147,6 +147,7 @@ HABITS = {
     "Mistral": Habit("docs.mistral.ai, reasoning: content as chunks", edit=in_parts),
     # Kinds of habit, which no one source describes.
     "names no field": Habit("", lambda r: {"max_tokens", "stream_options"} & {*r} and "参数有误"),
+    "names no switch": Habit("", sent("thinking", "参数有误"), model="kimi-k2"),
     "no system message": Habit("", lambda r: r["messages"][0]["role"] == "system" and "Bad role"),
     "no empty content": Habit("", in_step(lambda step: step["content"] == "", "Empty text block")),
     "thinks whatever it is told": Habit("", edit=thinks_unless_told),
