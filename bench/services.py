@@ -90,6 +90,7 @@ def main():
         try:
             instance.up()
             instance.post("/config", **aimed_at(bridge, bridge) | {"llm": llm})
+            instance.post("/config", memory={"autoIngest": False})  # a small server has one slot
             try_out(instance, bridge, bool(asked.fake_port))
         finally:
             instance.kill()

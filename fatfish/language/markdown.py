@@ -23,7 +23,9 @@ _INLINE = re.compile(
     r"(?P<bold>[^*\s/，。、,][^*\n]{0,500})(?<!\s)(?P=stars)(?![0-9A-Za-z*](?<![^ -~]...))"
 )
 _RULE = re.compile(r"^-{3,}[ \t]*\n", re.MULTILINE)
-_HEADING = re.compile(r"^(?:#{2,6} +(?=[\w*])|# +(?=[^\W\d].*\n\n))", re.MULTILINE)
+_HEADING = re.compile(
+    r"^(?:#{2,6} +(?=[\w*])|# +(?=[^\W\d].*\n\n)|(?<=\n\n)# +(?=[一-鿿]))", re.MULTILINE
+)
 
 
 class Piece(NamedTuple):

@@ -142,10 +142,10 @@ def _visible(text: str, is_cut: bool = False) -> str:
     def shown(found: re.Match[str]) -> str:
         if found["open"] is None:
             return _only_kept(found)
-        # An unclosed tag is markup at the start of a line, or where the answer broke off.
+        # These may be XML's, unless one starts a line or the answer broke off.
         starts_line = not found.string[: found.start()].rpartition("\n")[2].strip()
-        is_call = not re.fullmatch(_THOUGHTS, found["tag"], re.IGNORECASE)
-        return "" if is_cut or starts_line or is_call else found[0]
+        is_common = found["tag"].lower() in ("context", "analysis", "reasoning", "thought")
+        return "" if is_cut or starts_line or not is_common else found[0]
 
     text = _THINK_END.sub("</think>", _THINK_START.sub("<think>", text))
     text = _HIDDEN.sub(shown, _JSON_CALL.sub("", _VENDOR_CALL.sub("", text)))
@@ -162,8 +162,8 @@ def _once(text: str) -> str:
     letters = [at for at, letter in enumerate(text) if not letter.isspace()]
     packed = "".join(text.split())
     period = (packed * 2).find(packed, 1)
-    if not 10 <= period < len(packed):
+    if not 0 < period < len(packed):
         return text
     first, rest = text[: letters[period - 1] + 1], text[letters[period - 1] + 1 :]
-    is_apart = rest[0].isspace() or not first[-1].isalnum()
+    is_apart = rest[0] == "\n" or (period >= 10 and (rest[0] == " " or not first[-1].isalnum()))
     return first if is_apart and len(set(filter(str.isalpha, first))) > 5 else text

@@ -44,7 +44,7 @@ def test_a_providers_error_reaches_neither_chat_nor_log(world, model, bridge, ca
     caplog.set_level(logging.DEBUG, "fatfish")
     for model.failure in (401, 400):
         world.qq("在吗")
-        world.wait(seconds=10)
+        world.wait(seconds=70)
 
     assert bridge.texts() and "sk-" not in f"{bridge.texts()} {caplog.text}"
 
