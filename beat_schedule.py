@@ -6,7 +6,10 @@ that is missed, late or doubled is harmless, and a changed setting needs no rest
 
 from typing import Any
 
+from fatfish.core import pulse
 from fatfish.wiring import CHANNELS
+
+SWEEP, LOOK_AHEAD_SECONDS = "clock.sweep", 1.1
 
 
 def every(seconds: int, task: str, *args: str) -> dict[str, Any]:
@@ -19,7 +22,7 @@ def owed(seconds: int, kind: str) -> dict[str, Any]:
 
 
 SCHEDULE = {
-    "sweep": every(1, "clock.sweep"),
+    "sweep, and in any second that has work": every(pulse.EVERY_SECONDS, SWEEP),
     "heartbeat": owed(60, "chat.heartbeat"),
     "seal the diary (00:10)": owed(60, "background.seal-all"),
     "nightly round": owed(600, "background.nightly"),

@@ -10,7 +10,10 @@ x-logging: &logging
   options: { max-size: 10m, max-file: "3" }
 
 x-fish: &fish
-  build: .
+  build:
+    context: .
+    args:
+      PIP_INDEX_URL: ${PIP_INDEX_URL:-https://pypi.org/simple}
   restart: unless-stopped
   init: true
   logging: *logging
@@ -20,6 +23,7 @@ x-fish: &fish
     FATFISH_ADMIN_TOKEN: ${FATFISH_ADMIN_TOKEN:-}
     FATFISH_ALLOWED_HOSTS: ${FATFISH_ALLOWED_HOSTS:-}
     FATFISH_FLOWER_PORT: ${FATFISH_FLOWER_PORT:-5555}
+    FATFISH_OLLAMA_URL: http://host.docker.internal:11434
     DEEPSEEK_API_KEY: ${DEEPSEEK_API_KEY:-}
   volumes: [data:/data]
   networks: [default, store]

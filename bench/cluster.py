@@ -4,7 +4,7 @@ from pathlib import Path
 
 import yaml
 
-from cli import embedded
+from cli import servers
 from fatfish.core import store
 from tests.support.instance import FATFISH, Instance
 from tests.support.net import free_port
@@ -25,7 +25,7 @@ class Cluster(Instance):
         place = ["--bind", redis_host, "--port", str(port), "--dir", str(folder)]
         options = [*COMPOSE["services"]["redis"]["command"][1:], *place, *redis_options]
         options += ["--requirepass", REDIS_PASSWORD, "--loglevel", "warning"]
-        self.add("redis", *options, program=embedded.binary())
+        self.add("redis", *options, program=servers.bundled())
 
     def add(self, name, *arguments, program=FATFISH):
         self._commands[name] = arguments, program

@@ -7,8 +7,7 @@ import gc
 import os
 import signal
 import socket
-import sys
-import threading
+import subprocess
 import time
 import traceback
 from collections.abc import Callable
@@ -18,10 +17,12 @@ from dataclasses import dataclass
 import click
 
 from cli import embedded
+from cli.store_files import Repair, StoreFiles
 from fatfish.core.env import Env
 from fatfish.core.errors import CannotStart
 
 STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
+STORE = "The store"
 WATCHED = {*STOP_SIGNALS, signal.SIGCHLD}
 
 
@@ -40,6 +41,7 @@ class Part:
             return
         try:
             os.setpgid(0, 0)  # Ctrl-C reaches only the launcher, which knows the order to stop in
+            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
             signal.signal(signal.SIGTTOU, signal.SIG_IGN)
             signal.pthread_sigmask(signal.SIG_UNBLOCK, WATCHED)
             self.main()
@@ -72,9 +74,10 @@ class Part:
 
 def run(env: Env) -> None:
     os.umask(0o077)
+    signal.signal(signal.SIGCHLD, lambda *_: None)  # macOS discards one that has no handler
     with embedded.lock_home(env) as lock:
         _check_port(env)
-        parts: list[Part] = []
+        parts, mended = list[Part](), list[Repair]()
         # Nothing is ever written to this pipe. It closes when the launcher ends, however it ends.
         lifeline, held = os.pipe()
 
@@ -82,7 +85,9 @@ def run(env: Env) -> None:
             def tethered() -> None:
                 lock.close()
                 os.close(held)
-                threading.Thread(target=_end_with_launcher, args=[lifeline], daemon=True).start()
+                # No thread will do: none outlives exec, and on macOS one makes a later fork unsafe.
+                watch = f"read _; kill -{'TERM' if name == STORE else 'KILL'} 0"
+                subprocess.Popen(["/bin/sh", "-c", watch], stdin=lifeline)
                 main()
 
             parts.append(Part(name, tethered, grace_seconds))
@@ -91,9 +96,10 @@ def run(env: Env) -> None:
         try:
             if not env.external_redis:
                 embedded.stop_leftover(env)
-                server = embedded.command(env)
-                add("The store", lambda: _become(server), grace_seconds=30)
-            _start_python_parts(env, parts, add)
+                StoreFiles(env).require_some()
+                mended = embedded.prepare(env)
+                add(STORE, lambda: _become_the_store(env), grace_seconds=30)
+            _start_python_parts(env, parts, add, mended)
             _supervise(parts)
         finally:
             signal.pthread_sigmask(signal.SIG_BLOCK, WATCHED)
@@ -102,24 +108,31 @@ def run(env: Env) -> None:
 
 
 def _start_python_parts(
-    env: Env, started: list[Part], add: Callable[[str, Callable[[], object], float], None]
+    env: Env,
+    started: list[Part],
+    add: Callable[[str, Callable[[], object], float], None],
+    mended: list[Repair],
 ) -> None:
     gc.disable()
     from cli import parts
     from fatfish.core import jobs, pulse
+    from fatfish.outbox import post
     from worker import run
 
     run.load()
     web = parts.web()
-    if any(part.has_ended() for part in started):
-        raise CannotStart(f"The store did not start. Its last words:\n{embedded.last_words(env)}")
+    if started:
+        embedded.wait_for(env, started[0].has_ended)
     app = parts.wait_for_store()
     if not env.external_redis:
         if embedded.is_worth_restarting(app.db):
             started[0].stop()
             started[0].start()
             parts.wait_for_store()
-        app.db.delete(pulse.KEY)
+        pulse.reset(app)
+        with app.change() as change:
+            for words in mended:
+                post.tell_owner(app, change, words.zh)
     app.db.connection_pool.disconnect()
     gc.freeze()  # or a child's collector would touch, and so copy, every shared page
     gc.enable()
@@ -155,15 +168,7 @@ def _check_port(env: Env) -> None:
             time.sleep(0.1)
 
 
-def _end_with_launcher(lifeline: int) -> None:
-    os.read(lifeline, 1)
-    os.killpg(0, signal.SIGKILL)
-
-
-def _become(command: list[str]) -> None:
-    if sys.platform == "linux":  # no thread outlives exec, so ask the kernel to do the watching
-        import ctypes
-
-        pr_set_pdeathsig = 1
-        ctypes.CDLL(None).prctl(pr_set_pdeathsig, signal.SIGTERM)
+def _become_the_store(env: Env) -> None:
+    embedded.prepare(env)  # again, for a server that was killed in the middle of a write
+    command = embedded.command(env)
     os.execv(command[0], command)

@@ -1,6 +1,7 @@
 """What starting a part takes, whether it runs alone or under the launcher."""
 
 import os
+import sys
 import time
 from collections.abc import Callable
 
@@ -10,6 +11,7 @@ import redis
 from fatfish.core import login, logs
 from fatfish.core.app import App
 from fatfish.core.errors import CannotStart
+from fatfish.core.store import OLDEST_SERVER
 from fatfish.models import chat
 from fatfish.upkeep.backup import upgrade
 from worker.app import get_app
@@ -21,9 +23,13 @@ def wait_for_store() -> App:
     os.umask(0o077)
     # Idle BLAS threads spin, and the worker's own threads keep the cores busy enough.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # With no proxy variable at all, macOS is asked for its own, which crashes a forked process.
+    if sys.platform == "darwin" and "NO_PROXY" not in os.environ:
+        os.environ.setdefault("no_proxy", "localhost")
     deadline = time.monotonic() + PATIENCE_SECONDS
     while True:
         try:
+            _check_version(get_app())
             upgrade.open_store(get_app())
         except redis.BusyLoadingError:
             time.sleep(0.05)
@@ -37,6 +43,12 @@ def wait_for_store() -> App:
             time.sleep(0.02)
         else:
             return get_app()
+
+
+def _check_version(app: App) -> None:
+    version = str(app.db.info("server")["redis_version"])
+    if tuple(map(int, version.split(".")[:2])) < OLDEST_SERVER:
+        raise CannotStart(f"She needs Redis 6.2 or newer, and FATFISH_REDIS_URL has {version}.")
 
 
 def web() -> Callable[[], None]:

@@ -49,7 +49,7 @@ celery.conf.update(
     broker_connection_max_retries=None,
     worker_cancel_long_running_tasks_on_connection_loss=False,
     beat_schedule=SCHEDULE,
-    beat_scheduler="celery.beat:Scheduler",
+    beat_scheduler="worker.beat:SteadyScheduler",
 )
 
 

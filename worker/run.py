@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from celery import signals
-from celery.beat import EmbeddedService, Scheduler
+from celery.beat import EmbeddedService
 from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
 
 from fatfish.core import logs
 from worker.app import CLOCK, celery, get_app
+from worker.beat import SteadyScheduler
 from worker.jobs import SLOTS
 
 
@@ -24,7 +25,7 @@ def load() -> None:
 
 def worker(queues: Sequence[str], threads: int | None = None, *, with_beat: bool = False) -> None:
     if with_beat:
-        clock = EmbeddedService(celery, thread=True, scheduler_cls=Scheduler)
+        clock = EmbeddedService(celery, thread=True, scheduler_cls=SteadyScheduler)
         signals.worker_ready.connect(lambda **_: clock.start(), weak=False)
         signals.worker_shutting_down.connect(lambda **_: clock.service.stop(), weak=False)
     # Small servers often have only root. Celery's worry is pickle, which is never accepted here.

@@ -85,4 +85,18 @@ def _store(env: Env, failure: str) -> Iterator["App"]:
         raise CannotStart(f"{failure}: {error.strerror}{place}.") from None
 
 
-COMMANDS = [backup, restore]
+@click.command()
+def repair() -> None:
+    """Cut her store's log at its first damage. What is cut off is kept in a file beside it."""
+    from cli import embedded
+
+    env = Env.read()
+    if env.external_redis:
+        raise BadInput("This repairs only the embedded store, and FATFISH_REDIS_URL is set.")
+    with embedded.lock_home(env):
+        embedded.stop_leftover(env)
+        if not embedded.prepare(env, force=True):
+            click.echo("Her log is sound. Nothing was changed.")
+
+
+COMMANDS = [backup, restore, repair]

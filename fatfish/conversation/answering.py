@@ -15,6 +15,7 @@ from fatfish.core.line import Line
 from fatfish.core.scope import Scope
 from fatfish.core.store import Change
 from fatfish.core.turn import Turn
+from fatfish.models import budget
 from fatfish.models.chat import MODEL
 from fatfish.outbox import post
 from fatfish.outbox.rows import RowKind
@@ -43,8 +44,12 @@ def take(app: App, job: Job) -> datetime | None:
     if pending.may_be_muted and not started.steps and channel.is_muted(app, turn.chat):
         _let_pass(job, scope, lines)
         return now
+    if scope.is_group and not started.steps and (spent := budget.spent_out(app, scope, lines)):
+        _let_pass(job, scope, spent)  # or they would hold up the whole group
+        return now
     try:
-        _answer(app, job, turn, started, batch, pending)
+        with budget.spending_on(app, lines if scope.is_group else ()):
+            _answer(app, job, turn, started, batch, pending)
     except NotYet as early:
         return early.again_at
     except (NoReply, Waiting) as failure:
@@ -67,7 +72,7 @@ def _next(app: App, pending: Pending) -> tuple[Batch, Progress]:
     """Once a tool has run, a turn's input is fixed. Until then, later messages may join it."""
     resumed, items = pending.resumed, pending.items
     if resumed and (same := [one for one in items if one.line.id in resumed.line_ids]):
-        return Batch(same, same[0].arrived), resumed
+        return Batch(same, min(same[0].arrived, clock.now())), resumed
     batch = merging.next_batch(app, pending.scope, items, pending.notices)
     return batch, Progress(line_ids=[item.line.id for item in batch.items])
 

@@ -10,6 +10,7 @@ from fatfish.core import clock, inbox, journal
 from fatfish.core.app import App
 from fatfish.core.inbox import InboxItem
 from fatfish.core.line import LONGEST_MESSAGE, Line
+from fatfish.core.pulse import SKEW_SECONDS
 from fatfish.core.scope import Chat, Scope
 from fatfish.core.settings.waiting import Debounce
 
@@ -52,6 +53,8 @@ def next_batch(
 def batch_of(app: App, scope: Scope, items: list[InboxItem], notices: Mapping[str, str]) -> Batch:
     """Each new message restarts the wait, up to a limit."""
     chat, first = items[0].line.chat, min(item.arrived for item in items)
+    if max(item.arrived for item in items) > (now := clock.now()) + timedelta(seconds=SKEW_SECONDS):
+        return Batch(items, now)  # the clock has stepped back
     debounce = None if items[0].is_thought else _debounce(app, chat)
     if not debounce:
         batch = Batch(items, first)
@@ -61,7 +64,7 @@ def batch_of(app: App, scope: Scope, items: list[InboxItem], notices: Mapping[st
         batch = Batch(items, min(ready, first + _longest(debounce, chat)))
     else:
         batch = _judged(app, scope, items, notices, debounce)
-        if (end := first + _longest(debounce, chat)) <= clock.now():
+        if (end := first + _longest(debounce, chat)) <= now:
             batch = Batch(items, end)
         elif end < batch.ready:
             batch = Batch(items, end, batch.draft_at and min(batch.draft_at, end))

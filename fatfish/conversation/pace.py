@@ -45,7 +45,8 @@ def count(app: App, change: Change, lines: list[Line], now: datetime) -> None:
 
 def _next_turn(app: App, key: str, lines: list[Line], now: datetime) -> datetime:
     oldest, run = _READ(app.db, key, app.settings.limits.turns_per_minute - 1, f"{key}:run")
-    ready = clock.from_stamp(float(oldest)) + MINUTE if oldest else now
+    is_past = oldest and float(oldest) <= now.timestamp()  # it is not, if the clock stepped back
+    ready = clock.from_stamp(float(oldest)) + MINUTE if is_past else now
     if (beyond := int(run or 0) - LONG_RUN) >= 0 and _carries_a_run_on(lines):
         ready = max(ready, lines[0].at + FIRST_WAIT * 2 ** min(beyond, MOST_DOUBLINGS))
         app.db.expire(f"{key}:run", max(ready, now) - now + PAUSE)  # her own wait is no pause

@@ -29,6 +29,7 @@ class Env:
     flower_port: int = 5555
     allowed_hosts: tuple[str, ...] = ()
     external_redis: str = field(default="", repr=False)
+    redis_server: str = ""
     given_token: str = field(default="", repr=False)
     deepseek_key: str = field(default="", repr=False)
 
@@ -57,6 +58,7 @@ class Env:
             flower_port=port("FATFISH_FLOWER_PORT", cls.flower_port),
             allowed_hosts=tuple(hosts),
             external_redis=redis_url,
+            redis_server=get("FATFISH_REDIS_SERVER"),
             given_token=get("FATFISH_ADMIN_TOKEN"),
             deepseek_key=get("DEEPSEEK_API_KEY"),
         )

@@ -39,7 +39,19 @@ _PRELUDE = f"""
 local LEASES, FENCES, CRASHES, TRIES = 'ff:jobs:lease', '{FENCES}', 'ff:jobs:crash', 'ff:jobs:try'
 local time = redis.call('TIME')
 local now = time[1] + time[2] / 1e6
-local function leased(job) return tonumber(redis.call('ZSCORE', LEASES, job) or 0) > now end
+-- A lease that ends later than this was taken before the clock stepped back.
+local latest = now + {LEASE_SECONDS + 1}
+local function leased(job)
+  local ends = tonumber(redis.call('ZSCORE', LEASES, job) or 0)
+  return ends > now and ends < latest
+end
+local function lapsed()
+  local found = redis.call('ZRANGEBYSCORE', LEASES, '-inf', now)
+  for _, job in ipairs(redis.call('ZRANGEBYSCORE', LEASES, latest, '+inf')) do
+    table.insert(found, job)
+  end
+  return found
+end
 """
 _CLAIM = Script(f"""{_PRELUDE}
 local due, job = ARGV[1], ARGV[2]
@@ -90,12 +102,17 @@ local function add(from, to, room)
   end
 end
 if queued >= most then return found end
-for _, job in ipairs(redis.call('ZRANGEBYSCORE', LEASES, '-inf', now)) do
+for _, job in ipairs(lapsed()) do
   if job:sub(1, #queue) == queue and #found < most then table.insert(found, {{job, '0'}}) end
 end
 -- While nudges are queued, what has only just come due is probably among them.
 add('-inf', queued > 0 and clock - 1 or clock, most)
 if ahead > 0 then add('(' .. ARGV[2], clock + ahead, most) end
+return found
+""")
+_ANY_DUE = Script(f"""{_PRELUDE}
+local found = #lapsed()
+for at = 2, #ARGV do found = found + redis.call('ZCOUNT', ARGV[at], '-inf', ARGV[1]) end
 return found
 """)
 
@@ -232,6 +249,22 @@ def sweep(app: App, queue: str, known: Container[str], most: int, ahead_seconds:
     return bool(found)
 
 
+def any_due(app: App, ahead_seconds: float) -> bool:
+    """Whether a sweep might find anything. Asking writes nothing."""
+    by = clock.now().timestamp() + ahead_seconds
+    return bool(_ANY_DUE(app.db, by, *map(due_key, QUEUES)))
+
+
+def bring_forward(app: App, seconds: float) -> None:
+    """The clock has stepped back. What was due, or soon would be, works out its time afresh."""
+    log.warning("The clock has stepped back by %d s", seconds)
+    now = clock.now().timestamp()
+    for key in map(due_key, QUEUES):
+        names = app.db.zrangebyscore(key, now, now + seconds + LONGEST_BACKOFF_SECONDS)
+        if names:
+            app.db.zadd(key, dict.fromkeys(names, now), xx=True)
+
+
 def wake(app: App, on: str) -> None:
     """Run now every job that is `Waiting` on this."""
     _wake(app, on, app.db.smembers(WAITING + on), clock.now())
@@ -325,7 +358,7 @@ class _LeaseKeeper:
 
     def still_holds(self, job: Job) -> bool:
         age = clock.now().timestamp() - self._renewed_at.get(job, 0)
-        return age < LEASE_SECONDS or job.fence in self._renew([job])
+        return 0 <= age < LEASE_SECONDS or job.fence in self._renew([job])
 
     def _keep(self) -> None:
         while True:

@@ -10,6 +10,7 @@ from fatfish.core.app import OUTAGES_KEY as KEY
 from fatfish.core.app import App
 from fatfish.core.errors import Conflict
 from fatfish.core.record import Data
+from fatfish.core.store import take_turn
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +37,10 @@ def every(app: App) -> list[Outage]:
 
 def stand_by(app: App, service: str) -> None:
     """Raise `Waiting` if `admit` surely would: for a job that has work to do before its call."""
-    if service in app.away and app.db.exists(f"{KEY}:probe:{service}"):
+    if (
+        service in app.away
+        and 0 < app.db.pttl(f"{KEY}:probe:{service}") / 1000 <= PROBE_GAP.seconds
+    ):
         raise jobs.Waiting(service, clock.now() + LOOK_IN_GAP)
 
 
@@ -44,7 +48,7 @@ def admit(app: App, service: str) -> bool:
     """Raise `Waiting` unless a call may go out. Returns whether that call is a probe."""
     if service not in app.away or not app.db.hexists(KEY, service):
         return False
-    if not app.db.set(f"{KEY}:probe:{service}", 1, nx=True, px=PROBE_GAP * 0.9):
+    if not take_turn(app.db, f"{KEY}:probe:{service}", PROBE_GAP.seconds * 0.9):
         raise jobs.Waiting(service, clock.now() + LOOK_IN_GAP)
     return True
 

@@ -25,6 +25,8 @@ Nudge = Callable[[str, str, float], None]
 
 Step = Callable[[Db, "Change", Sequence[str]], None]
 
+OLDEST_SERVER = (6, 2)
+
 # A job due later than this is left to the sweep: the queue never holds a far ETA.
 NUDGE_HORIZON_SECONDS = 1.5
 
@@ -68,6 +70,19 @@ local results = {{}}
 for at, command in ipairs(commands) do results[at] = redis.call(unpack(command)) end
 return results
 """)
+
+
+_TAKE_TURN = Script("""
+local left = redis.call('PTTL', ARGV[1])
+if left > 0 and left <= tonumber(ARGV[2]) then return 0 end
+redis.call('SET', ARGV[1], 1, 'PX', ARGV[2])
+return 1
+""")
+
+
+def take_turn(db: Db, key: str, seconds: float) -> bool:
+    """True at most once in `seconds`. A plain `SET NX` would hold on if the clock stepped back."""
+    return bool(_TAKE_TURN(db, key, round(seconds * 1000)))
 
 
 def queue_of(kind: str) -> str:

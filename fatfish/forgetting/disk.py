@@ -138,9 +138,9 @@ def _setting(app: App, name: str) -> str | None:
 
 
 def _remove_leftovers(app: App) -> None:
-    """The half-written files of an embedded server that was killed during a rewrite."""
+    """The half-written files of an embedded server that was killed, and tails cut from its log."""
     if not app.env.external_redis:
-        for pattern in ("temp-*.aof", "temp-*.rdb"):
+        for pattern in ("temp-*.aof", "temp-*.rdb", "cut-*.aof"):
             for file in (app.env.home / "redis").rglob(pattern):
                 file.unlink(missing_ok=True)
 

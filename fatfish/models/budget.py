@@ -1,5 +1,8 @@
 """The daily spending cap: who may still call a model."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Literal
@@ -7,6 +10,7 @@ from typing import Literal
 from fatfish.core import clock, events
 from fatfish.core.app import App
 from fatfish.core.jobs import Waiting
+from fatfish.core.line import OWNER_SPEAKER, Line
 from fatfish.core.scope import Scope
 from fatfish.core.store import Change
 
@@ -18,6 +22,8 @@ REPLIES = ("chat", "vision")
 SAVING_FROM = 0.8
 
 BudgetState = Literal["ok", "saving", "others_spent", "spent"]
+
+_member: ContextVar[str] = ContextVar("member", default="")
 
 
 @dataclass(frozen=True)
@@ -39,6 +45,11 @@ class Budget:
         if self.others >= self.cap / 2:
             return "others_spent"
         return "saving" if self.spent >= self.cap * SAVING_FROM else "ok"
+
+    @property
+    def left_for_others(self) -> float:
+        """Nobody may go on who has used more than this, so nobody can leave the rest nothing."""
+        return self.cap / 2 - self.others
 
     @property
     def others_wait(self) -> bool:
@@ -67,9 +78,14 @@ def current(app: App) -> Budget:
 
 
 def has_room(app: App, scope: Scope, purpose: str) -> bool:
-    if scope.is_owner and purpose in REPLIES:
+    if _is_for_owner(scope) and purpose in REPLIES:
         return True
-    now = current(app)
+    owner, others, own = app.db.hmget(key(app), "owner", "others", f"by {scope}")
+    now = _budget(app, owner, others)
+    if not (scope.is_owner or int(own or 0) < now.left_for_others):
+        if not now.others_wait:
+            _name(app, scope)
+        return False
     return allows(now.cap, now.owner, now.others, scope, purpose)
 
 
@@ -79,14 +95,61 @@ def admit(app: App, scope: Scope, purpose: str) -> None:
         raise Waiting("budget", clock.now() + RECHECK)
 
 
+def spent_out(app: App, scope: Scope, lines: Sequence[Line]) -> list[Line]:
+    """The lines of members who have had their share, which ends before their group's does."""
+    members = [line for line in lines if not app.settings.is_owner(line.speaker)]
+    fields = (f"by {line.speaker} in {scope}" for line in members)
+    owner, others, *own = app.db.hmget(key(app), ["owner", "others", *fields])
+    share = _budget(app, owner, others).left_for_others / 2
+    out = [line for line, used in zip(members, own, strict=True) if used and int(used) >= share]
+    for line in out:
+        _name(app, f"{line.speaker} in {scope}")
+    return out
+
+
+@contextmanager
+def spending_on(app: App, lines: Sequence[Line]) -> Iterator[None]:
+    """A group's turn is the owner's if the owner spoke in it, and else its longest writer's."""
+    longest = max(lines, key=lambda line: len(line.content), default=None)
+    is_owners = any(app.settings.is_owner(line.speaker) for line in lines)
+    before = _member.set(OWNER_SPEAKER if is_owners else longest.speaker if longest else "")
+    try:
+        yield
+    finally:
+        _member.reset(before)
+
+
 def spend(app: App, change: Change, scope: Scope, weight: int) -> None:
     """Commits the change, so that counting and learning the total are one round trip."""
     day = key(app)
-    change.hincrby(day, "owner" if scope.is_owner else "others", weight)
+    if _is_for_owner(scope):
+        change.hincrby(day, "owner", weight)
+    else:
+        change.hincrby(day, "others", weight)
+        change.hincrby(day, f"by {scope}", weight)
+        if member := _member.get():
+            change.hincrby(day, f"by {member} in {scope}", weight)
     change.expire(day, KEPT)
     change.hmget(day, "owner", "others")
     if _budget(app, *change.commit()[-1]).state != "ok":
         _announce(app)
+
+
+def spenders(app: App) -> dict[str, int]:
+    """What each other person, group and member has used today, the most first."""
+    fields = app.db.hgetall(key(app))
+    used = {name[3:]: int(value) for name, value in fields.items() if name.startswith("by ")}
+    return dict(sorted(used.items(), key=lambda one: -one[1]))
+
+
+def _is_for_owner(scope: Scope) -> bool:
+    return scope.is_owner or _member.get() == OWNER_SPEAKER
+
+
+def _name(app: App, spender: str) -> None:
+    if app.db.hsetnx(key(app), f"out {spender}", 1):
+        with app.change() as change:
+            change.owe(NOTICE, spender)
 
 
 def _announce(app: App) -> None:

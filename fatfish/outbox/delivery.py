@@ -27,7 +27,7 @@ from fatfish.core.errors import Conflict
 from fatfish.core.jobs import Job
 from fatfish.core.line import Line
 from fatfish.core.scope import Chat
-from fatfish.core.store import Change
+from fatfish.core.store import Change, take_turn
 from fatfish.outbox import interruption, rows
 from fatfish.outbox.rows import Row
 
@@ -50,7 +50,7 @@ def deliver(app: App, job: Job) -> datetime | None:
         row = next_row(queue, now)
         if row is None:
             return None
-        if row.not_before > now:
+        if row.waits_at(now):
             return clock.from_stamp(row.not_before)
         try:
             if wait := _advance(app, job, row, now):
@@ -71,7 +71,7 @@ def next_row(queue: Iterable[Row], now: float) -> Row | None:
     for row in queue:
         if row.reply in troubled:
             continue
-        if row.not_before <= now:
+        if not row.waits_at(now):
             return row
         troubled[row.reply] = row
         if not row.attempts or row.state == "unknown":
@@ -123,12 +123,10 @@ def _advance(app: App, job: Job, row: Row, now: float) -> float:
 
 
 def _wait_for_gap(app: App, row: Row, probing: bool) -> float:
-    """Chats take turns by chance. A reminder asks more often, and so tends to go first."""
-    gap, key = (
-        app.channel(row.chat).gap_before(app.settings, row.part),
-        f"ff:outbox:gap:{row.chat.channel}",
-    )
-    if not gap or app.db.set(key, 1, nx=not probing, px=timedelta(seconds=gap)):
+    """Chats take turns by chance, but the owner's reminders stand in a line of their own."""
+    gap = app.channel(row.chat).gap_before(app.settings, row.part)
+    line = ":owner" if row.kind == "reminder" and row.scope.is_owner else ""
+    if not gap or take_turn(app.db, f"ff:outbox:gap:{row.chat.channel}{line}", gap) or probing:
         return 0
     return gap * (0.2 if row.kind == "reminder" else random.uniform(0.4, 1))
 

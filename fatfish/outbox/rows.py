@@ -10,6 +10,7 @@ from more_itertools import chunked
 from fatfish.core import clock, events
 from fatfish.core.app import App
 from fatfish.core.channel import Part
+from fatfish.core.pulse import SKEW_SECONDS
 from fatfish.core.record import Record
 from fatfish.core.scope import Chat
 from fatfish.core.store import Change, Script
@@ -63,6 +64,10 @@ class Row(Record, index=True):
     def reply(self) -> str:
         """The id that the rows of one reply share."""
         return self.id.rpartition("-")[0]
+
+    def waits_at(self, now: float) -> bool:
+        """Not if its time was set before the clock stepped back."""
+        return self.not_before > now > (self.tried_at or self.created_at) - SKEW_SECONDS
 
     @property
     def number(self) -> int:

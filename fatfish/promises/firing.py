@@ -19,6 +19,7 @@ from fatfish.promises import actions, receipts, sentences, store, wording
 from fatfish.promises.store import Promise, PromiseState
 
 LATE_AFTER = timedelta(seconds=10)
+SHARE, SHARE_SECONDS = 3, 6
 
 
 def attend(app: App, job: Job) -> datetime | None:
@@ -26,8 +27,10 @@ def attend(app: App, job: Job) -> datetime | None:
     promise, now = Promise.load(app.db, job.key), clock.now()
     if promise is None:
         return None
+    wake = promise.wakes_at
+    if wake and wake <= now and promise.is_open and _has_had_their_share(app, promise, now):
+        return now + timedelta(seconds=SHARE_SECONDS)
     with job.change() as change:
-        wake = promise.wakes_at
         if wake and wake <= now and not promise.is_open:
             store.remove(change, promise)
             return None
@@ -37,6 +40,17 @@ def attend(app: App, job: Job) -> datetime | None:
             _follow(app, change, promise, now)
     look = now + LATE_AFTER if promise.unmarked_due else None
     return min(filter(None, [promise.wakes_at, look]), default=None)
+
+
+def _has_had_their_share(app: App, promise: Promise, now: datetime) -> bool:
+    """One person's many reminders ring a few at a time, so that they keep nobody else's waiting."""
+    if app.settings.is_owner(promise.asker):
+        return False
+    key = f"ff:pace:rung:{promise.asker}:{now.timestamp() // SHARE_SECONDS:.0f}"
+    change = app.change()
+    change.incr(key)
+    change.expire(key, SHARE_SECONDS * 2)
+    return bool(change.commit()[0] > SHARE)
 
 
 def destination(app: App, promise: Promise) -> Chat:

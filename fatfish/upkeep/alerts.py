@@ -65,13 +65,25 @@ def tell(app: App, job: Job) -> datetime | None:
 
 
 def tell_of_budget(app: App, job: Job) -> None:
-    """The job `delivery.budget-notice`: once a day, when other people first have to wait."""
-    day, now = budget.key(app), budget.current(app)
-    if now.others_wait and not app.db.hexists(day, "told"):
-        words = finding("budget", "warn", now.state).whole_zh
-        with job.change() as change:
+    """The job `delivery.budget-notice`. Its key is one who has had their share, or `owner`."""
+    day, now, used = budget.key(app), budget.current(app), budget.spenders(app)
+    with job.change() as change:
+        if job.key != "owner":
+            words = f"{_spender(job.key)}今天用了 {used.get(job.key, 0):,} token，用完了自己那份"
+            post.tell_owner(app, change, f"{words.strip()}，我先不回了，剩下的留给别人。明天恢复。")
+        elif now.others_wait and not app.db.hexists(day, "told"):
+            words = finding("budget", "warn", now.state).whole_zh
+            most = "".join(f"别人里用得最多的是{_spender(name)}。" for name in list(used)[:1])
             change.hset(day, "told", 1)
-            post.tell_owner(app, change, f"{words}。和你聊天、给你的提醒都照常。")
+            post.tell_owner(app, change, f"{words}。{most}和你聊天、给你的提醒都照常。")
+
+
+def _spender(name: str) -> str:
+    """`group:1`, a person's scope, or a speaker `in` a group."""
+    ids = [part.rpartition(":")[2] for part in name.split(" in ")]
+    if len(ids) > 1:
+        return f"群 {ids[1]} 里的 {ids[0]} "
+    return f"群 {ids[0]} " if name.startswith("group:") else f" {ids[0]} "
 
 
 def _words(away: Outage) -> Finding:

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from celery import Celery
 
-from cli import embedded
+from cli import servers
 from fatfish.core import jobs, pulse, store
 from fatfish.core.env import Env
 from fatfish.wiring import assemble
@@ -21,7 +21,7 @@ def app(instance):
     port = free_port()
     url = instance.environ["FATFISH_REDIS_URL"] = f"redis://127.0.0.1:{port}/0"
     place = ["--bind", "127.0.0.1", "--port", str(port), "--dir", str(instance.home.parent)]
-    instance.start(*place, program=embedded.binary())
+    instance.start(*place, program=servers.bundled())
     instance.start(str(Path(__file__).with_name("celery_worker.py")), program=sys.executable)
     made = assemble(Env.read(instance.environ), store.connect(url), lambda *_: None)
     eventually(lambda: instance.run("health", "beat").returncode == 0, 60)

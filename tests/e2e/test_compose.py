@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from cli import embedded
+from cli import servers
 from tests.support.net import eventually, free_port
 from tests.support.settings import ADMIN_TOKEN, aimed_at
 
@@ -29,7 +29,7 @@ def test_a_killed_worker_and_a_restarted_redis_lose_and_double_nothing(instance,
     def start(name):
         arguments = SERVICES[name]["command"][1:]
         if name == "redis":
-            return instance.start(*arguments, *place, program=embedded.binary())
+            return instance.start(*arguments, *place, program=servers.bundled())
         return instance.start(*arguments)
 
     redis, doomed, *_ = map(start, ["redis", "chat", "api", "delivery", "beat", "beat"])

@@ -39,11 +39,11 @@ def test_at_the_cap_others_wait_and_the_owner_is_told_once_a_day(world, model, b
 def test_others_get_half_and_go_on_when_the_cap_is_raised(world, bridge):
     world.configure(limits={"dailyTokens": 4 * TURN})
 
-    assert [len(world.qq("在吗", user=FRIEND)) for _ in range(3)] == [1, 1, 0]
+    assert [len(world.qq("在吗", user=user)) for user in (FRIEND, FRIEND + 1, FRIEND)] == [1, 1, 0]
     assert len(notices(bridge)) == 1
     world.post("/config", limits={"dailyTokens": 10**6})
     world.work()
-    assert len(bridge.texts(FRIEND)) == 3
+    assert len(bridge.texts(FRIEND)) == 2
 
 
 def test_the_owner_is_told_also_when_the_cap_is_lowered(world, bridge):

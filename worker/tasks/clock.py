@@ -3,6 +3,7 @@
 from celery import signals
 from redis import RedisError
 
+from beat_schedule import LOOK_AHEAD_SECONDS, SWEEP
 from fatfish.core import jobs, pulse
 from worker.app import celery, get_app
 from worker.jobs import WORK
@@ -11,10 +12,12 @@ from worker.jobs import WORK
 MOST_NUDGES = {"chat": 256, "delivery": 512, "background": 16}
 
 
-@celery.task(name="clock.sweep", throws=(RedisError,))
+@celery.task(name=SWEEP, throws=(RedisError,))
 def sweep() -> None:
+    if seconds := pulse.stepped_back(get_app()):
+        jobs.bring_forward(get_app(), seconds)
     for queue, most in MOST_NUDGES.items():
-        jobs.sweep(get_app(), queue, WORK, most, ahead_seconds=1.1)
+        jobs.sweep(get_app(), queue, WORK, most, LOOK_AHEAD_SECONDS)
     pulse.beat(get_app())
 
 

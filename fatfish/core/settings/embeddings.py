@@ -1,5 +1,6 @@
 """Settings for the embedder behind search by meaning."""
 
+import os
 from typing import Literal
 
 from fatfish.core.settings.fields import Section, Token, Url, setting
@@ -18,7 +19,7 @@ class Embeddings(Section):
         "Provider: openai is any compatible service; local needs the optional extra of that name",
     )
     base_url: Url = setting(
-        "http://127.0.0.1:11434",
+        os.environ.get("FATFISH_OLLAMA_URL") or "http://127.0.0.1:11434",
         "服务地址：记忆和聊天内容会发到这里",
         "Service address: memories and messages are sent to it",
     )

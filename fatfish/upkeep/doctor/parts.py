@@ -44,7 +44,7 @@ def workers_and_beat(app: App) -> Iterator[Finding]:
         yield finding("workers", "fail", "missing", queues=", ".join(unserved))
     else:
         yield finding("workers", "ok")
-    # With no worker to take them, beat's ticks pile up.
+    # With no worker to take them, the ticks that beat sends for the probes pile up.
     if pulse.is_alive(app) or app.db.llen("clock") > ticks:
         yield finding("beat", "ok")
     else:

@@ -9,8 +9,7 @@ from fatfish.core import format
 from fatfish.core.app import App
 from fatfish.core.errors import CannotStart
 from fatfish.core.faults import Finding, finding
-
-OLDEST = (6, 2)
+from fatfish.core.store import OLDEST_SERVER
 
 
 def server(app: App) -> list[Finding]:
@@ -42,7 +41,7 @@ def data(app: App) -> Finding:
 
 def _version(info: Mapping[str, Any]) -> Finding:
     version = str(info["redis_version"])
-    if tuple(map(int, version.split(".")[:2])) < OLDEST:
+    if tuple(map(int, version.split(".")[:2])) < OLDEST_SERVER:
         return finding("redis", "fail", "too_old", version=version)
     if info.get("role") == "slave":
         return finding("redis", "fail", "replica")
