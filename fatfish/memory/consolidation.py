@@ -151,6 +151,7 @@ def _table(app: App, scope: Scope) -> tuple[Table, list[str]]:
         if others:
             clusters.append([seed, *others][:CLUSTER_SIZE])
             taken.update(memory.id for memory in clusters[-1])
+            seen += [memory.token for memory in clusters[-1][1:]]
     return Table(clusters, loose, excess), seen
 
 
