@@ -20,7 +20,7 @@ from fatfish.care.hints import Hint, NoHint
 from fatfish.care.reasons import Silence
 from fatfish.care.state import CareState, OccasionKind, Person
 from fatfish.care.tools import TOOLS
-from fatfish.core import clock, inbox
+from fatfish.core import clock, danger, inbox
 from fatfish.core.app import App
 from fatfish.core.capability import Capability
 from fatfish.core.erasure import Erasure, Item
@@ -77,7 +77,7 @@ class Care(Capability):
             yield concern.note(app, turn, worrying[0])
         if turn.scope.is_group:
             yield from _members_wishes(app, turn, people)
-        elif state:
+        elif state and turn.lines:
             asked = wishes.standing(Person(), state, settings)
             if kept := "；".join(map(wishes.spoken, asked)):
                 yield f"对方要求过，系统已在照办（对方改主意就用 fish_wish）：{kept}。"
@@ -93,6 +93,10 @@ class Care(Capability):
 
     def without_model(self, app: App, change: Change, turn: Turn) -> None:
         concern.offer_help(app, change, turn.scope)
+        if turn.was_refused:  # a service's filter refuses just such talk, and that must not hide it
+            for line in turn.lines:
+                if line.verified and danger.may_be_in(line.content):
+                    concern.raise_for(app, change, turn.scope, line)
 
     def amend(self, app: App, turn: Turn, reply: str) -> str:
         """The check-in is the one opener that the model may not leave unsaid."""
@@ -132,9 +136,10 @@ def _alone_with(app: App, scope: Scope) -> Person:
 def _members_wishes(app: App, turn: Turn, people: list[Person]) -> Iterator[str]:
     speakers = {line.speaker: person for line, person in zip(turn.lines, people, strict=True)}
     for speaker, person in speakers.items():
-        if person.requests:
-            asked = wishes.summary(person, None, app.settings)
-            yield f"群友({speaker.rpartition(':')[2]})提过的要求，只对这一个人适用：{asked}。"
+        asked = wishes.standing(person, None, app.settings)
+        kept = [wish for wish in asked if not (wish.kind == "style" and turn.may_mean_danger)]
+        if words := "；".join(map(wishes.spoken, kept)):
+            yield f"群友({speaker.rpartition(':')[2]})提过的要求，只对这一个人适用：{words}。"
 
 
 def owes_a_reply(app: App) -> bool:

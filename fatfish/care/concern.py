@@ -2,11 +2,12 @@
 
 from datetime import datetime, timedelta
 
+from fatfish.care import store
 from fatfish.care.state import Person
 from fatfish.core import clock, danger, inbox, journal
 from fatfish.core.app import App
 from fatfish.core.line import Line
-from fatfish.core.scope import Scope
+from fatfish.core.scope import OWNER, Scope
 from fatfish.core.store import Change
 from fatfish.core.text import clipped
 from fatfish.core.turn import Turn
@@ -28,10 +29,13 @@ WITHOUT_MODEL = (
 CHECK_IN = "我还惦记着你。现在还好吗？不想说也没关系，难受的时候别一个人扛着。"
 
 
-def raise_for(person: Person, line: Line) -> None:
-    earlier = person.concerns if stands(person, line.at) else {}
-    ordered = sorted({**earlier, line.id: line.at}.items(), key=lambda pair: pair[1])
-    person.concerns = dict(ordered[-MOST_LINES:])
+def raise_for(app: App, change: Change, scope: Scope, line: Line) -> None:
+    """What the owner says in a group earns the check-in too. Only its time and id go along."""
+    for place in {scope, OWNER} if app.settings.is_owner(line.speaker) else {scope}:
+        with store.editing_person(app, change, place, line) as (person, _):
+            earlier = person.concerns if stands(person, line.at) else {}
+            ordered = sorted({**earlier, line.id: line.at}.items(), key=lambda pair: pair[1])
+            person.concerns = dict(ordered[-MOST_LINES:])
 
 
 def stands(person: Person, now: datetime) -> bool:

@@ -37,6 +37,7 @@ def forget(app: App, erasure: Erasure) -> None:
             someone = Line.new(WEB, speaker=speaker)
             with store.editing_person(app, change, erasure.scope, someone) as (person, _):
                 _unlearn(person, erasure)
+                person.settled = person.settled if person.requests else {}
     if erasure.takes(*store.load(app).person.concerns):  # the owner said it in this group
         store.update(app, lambda _, state: _unlearn(state.person, erasure))
 

@@ -107,7 +107,7 @@ def hard_limit(occasion: Occasion, at: Moment) -> Silence | None:
 def last_moment(occasion: Occasion, at: Moment) -> datetime:
     """When words for it must have left: its window closes, she falls asleep, or night comes."""
     minute = at.local.replace(second=0, microsecond=0)
-    closed = [*occasions.closed_hours(occasion, at.settings).values()]
+    closed = occasions.closed_hours(occasion, at.settings).values()
     starts = (rhythm.minutes_from(minute.time(), start) for start, end in closed if start != end)
     ends = (minute + timedelta(minutes=wait) for wait in starts)
     return min(occasion.closes, minute + occasions.WINDOW, *ends)
@@ -158,8 +158,10 @@ def ruled_out(occasion: Occasion, at: Moment) -> Silence | None:
     for opener in (opener for opener in at.state.openers if opener.id == occasion.id):
         if opener.state != "dropped":
             return Silence.DONE
-        if opener.dropped_for is Silence.CHOSE_SILENCE and occasion.kind is not OccasionKind.DATES:
-            return Silence.CHOSE_SILENCE
+        if opener.dropped_for in TRIED and occasion.kind is not OccasionKind.CHECK_IN:
+            is_recent = at.now - opener.at < (occasion.closes - occasion.opens) / 2
+            if is_recent or opener.dropped_for is Silence.CHOSE_SILENCE:
+                return opener.dropped_for
     if not occasions.switched_on(occasion.kind, at.state, at.settings):
         return Silence.SWITCHED_OFF
     if _is_too_light(occasion, at):
@@ -189,7 +191,7 @@ def _bad_moment(occasion: Occasion, at: Moment) -> Silence | None:
     for opener in (one for one in state.openers if one.dropped_for in TRIED):
         wait = PAUSE  # or each beat would cost a request
         if opener.dropped_for is Silence.CHOSE_SILENCE and kind is not OccasionKind.CHECK_IN:
-            wait = PAUSE if occasion.origin is Origin.SET else AFTER_SILENCE
+            wait = occasions.WINDOW if occasion.origin is Origin.SET else AFTER_SILENCE
         if at.now - opener.at < wait and opener.kind is not OccasionKind.ON_REQUEST:
             return opener.dropped_for
     if kind is OccasionKind.CHECK_IN:

@@ -167,10 +167,7 @@ def _apply(
     theirs = [line.but(at=min(line.at, now)) for line in _theirs(lines)]
     said = dict(enumerate(theirs, 1))
     for line in found.concerning(theirs):
-        # What the owner says in a group earns the check-in too. Only its time goes along.
-        for place in {scope, OWNER} if app.settings.is_owner(line.speaker) else {scope}:
-            with store.editing_person(app, change, place, line) as (person, _):
-                concern.raise_for(person, line)
+        concern.raise_for(app, change, scope, line)
     _grant_missed(app, change, scope, found, said)
     if scope.is_owner:
         with store.editing(app, change) as state:

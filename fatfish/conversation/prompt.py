@@ -116,7 +116,8 @@ def _circumstances(app: App, turn: Turn) -> list[str]:
         last = turn.history[-1].at
         notes[0] += f"距上一条消息{clock.spoken_span(turn.now - last)}。"
         if window.is_over(last, turn.now, settings.zone):
-            notes.append(f"上次聊天停在{clock.spoken(last, settings.zone)}，那时的情形已经过去了。")
+            stopped = clock.spoken(last, settings.zone)
+            notes.append(f"上次聊天停在{stopped}，那时的“今天”“刚才”已经过去了。")
     if turn.lines and not (turn.scope.is_owner or turn.scope.is_group):
         notes.append(f"对方的昵称：{label(turn.lines[-1].name) or '（没有）'}")
     if turn.lines and (late := turn.now - turn.lines[-1].at) >= LATE_AFTER:

@@ -60,6 +60,24 @@ def test_with_no_model_the_help_lines_go_out_once_and_the_answer_follows(day, wh
     assert "收到：" in everything
 
 
+def test_a_message_that_the_service_refuses_still_gets_help_and_a_check_in(day):
+    day.model.script = lambda request: 400 if "不想活" in str(request) else None
+
+    assert "12356" in "".join(day.qq("我不想活了"))
+    assert "是不是安全" in live(day, 3)[0]
+
+
+def test_a_turn_that_answers_several_members_shows_nobodys_concern(day):
+    confides(day, user=30001, group=555)
+    day.jump(hours=2)
+    for user in (30001, 30002):
+        day.emit(day.bridge.mention("在吗", user, 555))
+    day.work()
+
+    assert "30002" in context(day)
+    assert WORRY not in context(day)
+
+
 def test_words_alone_store_nothing(day):
     day.qq("这歌词：我想死在你怀里，别再找我了")
     day.wait(hours=2)

@@ -2,10 +2,14 @@ import json
 
 import pytest
 
+from fatfish.care.capability import Care
 from fatfish.care.tools import TOOLS
 from fatfish.core import tools
+from fatfish.core.erasure import Erasure
+from fatfish.core.scope import OWNER
 from tests.care.conftest import context, reads
 from tests.support.model import calls
+from tests.support.world import beijing
 
 WISHES = [
     ("stop", ""),
@@ -163,6 +167,17 @@ def test_the_background_pass_repeats_no_wish_and_revives_none(day):
     day.wait(hours=2)
 
     assert kept(day) == [("fewer", "一天最多5次")]
+
+
+def test_a_wish_in_words_is_listed_for_a_delete_and_goes_by_its_id(day):
+    asks(day, "topic", "前任小美")
+    asks(day, "call", "阿青")
+    since = beijing("2026-03-10")
+    chosen = frozenset(i.id for i in Care().kept(day.app, OWNER, since) if "小美" in i.text)
+
+    Care().forget(day.app, Erasure(OWNER, frozenset(), (), since, item_ids=chosen))
+
+    assert kept(day) == [("call", "阿青")]
 
 
 def test_her_tools_fit_their_share_of_a_chat_request():

@@ -6,6 +6,7 @@ from fatfish.core import store
 from fatfish.core.env import Env
 from fatfish.memory import evidence
 from tests.bili.fake_site import COOKIE, FakeSite
+from tests.care.conftest import reads
 from tests.console.steps import choose_file, press, say
 from tests.search.conftest import FakeEmbedder
 from tests.support.net import eventually
@@ -72,11 +73,17 @@ def test_quiet_is_asked_for_and_a_sentence_is_tried_without_sending(home, open_p
     page.get_by_role("link", name="关心").click()
     page.get_by_label("晚饭").uncheck()
     page.get_by_label("一句话").fill("别提醒我吃午饭")
+    reads(home, wishes=[{"line": 1, "kind": "topic", "value": "午饭"}])
     press(page, "试试")
 
     expect(page.locator("#try output")).to_contain_text("明说的要求")
     assert home.api.get("/care")["muted"] == []
     assert not home.api.get("/config")["care"]["occasions"]["dinner"]
+
+    expect(page.locator("#wishes")).to_contain_text("先安静一阵")
+    press(page, "撤销")
+    expect(page.locator("#wishes")).to_contain_text("还没有")
+    assert not home.api.get("/quiet")["quiet"]
 
 
 def test_the_diary_is_searched_and_a_day_is_cleared(home, open_page):

@@ -82,7 +82,7 @@ def test_after_a_night_the_newest_talk_stays_as_past_with_its_date(world, model)
     assert "第0句" not in model.last_prompt
     assert history(model)[0][1].startswith("[2026年3月10日 周二 23:50] 第")
     assert history(model)[-4] == ("user", "[2026年3月11日 周三 00:30] 再聊会")
-    assert "上次聊天停在2026年3月11日 周三 00:40，那时的情形已经过去了。" in model.last_prompt
+    assert "上次聊天停在2026年3月11日 周三 00:40，那时的“今天”" in model.last_prompt
 
 
 def test_a_cut_keeps_the_last_turn_however_long_it_was(world, model):
