@@ -9,6 +9,7 @@ from api.schema import Moment, Schema
 from fatfish.care import (
     capability,
     concern,
+    forecast,
     gate,
     granting,
     heartbeat,
@@ -131,6 +132,7 @@ def _occasion(kind: OccasionKind, day: list[Occasion], at: gate.Moment) -> dict[
     possible = [one for one in windows if not occasions.impossible(one, at.settings)] or windows
     said = {opener.id: opener for opener in at.state.spoken()}
     ahead = [one for one in possible if one.closes > at.now and one.id not in said]
+    ahead.sort(key=lambda one: gate.ruled_out(one, at) is not None)
     done = [one for one in possible if one.id in said and said[one.id].at >= one.opens]
     shown = next(iter(ahead or done[::-1] or possible[::-1]), None)
     return {
@@ -160,7 +162,7 @@ def care_state() -> CareView:
     seen = heartbeat.outlook(get_app(), state, owes_a_reply=capability.owes_a_reply(get_app()))
     at, schedule = seen.moment, settings.schedule
     day, now = occasions.around(at.now, state, settings), at.local.time()
-    upcoming, concerns = gate.next_up(at), state.person.concerns.values()
+    upcoming, concerns = forecast.next_up(at), state.person.concerns.values()
     pending_until = state.pending_at + reactions.PENDING_LIFE
     half_hours = (time(n // 2 % 24, n % 2 * 30) for n in range(49))
     return CareView.model_validate(

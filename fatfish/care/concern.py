@@ -51,7 +51,7 @@ def check_in_from(person: Person) -> datetime | None:
     return began
 
 
-def was_refused(person: Person) -> bool:
+def was_declined(person: Person) -> bool:
     """One "leave me alone" in the same breath does not keep the check-in away. Any other does."""
     times = person.concerns.values()
     noes = [at for at in person.noes.values() if times and at >= min(times) - SAME_BREATH]

@@ -145,10 +145,10 @@ def note_feeling(found: Findings, said: dict[int, Line], state: CareState) -> No
     if not (found.feeling and (line := said.get(found.feeling.line))):
         return
     if found.feeling.kind in (Feeling.BETTER, Feeling.GLAD):
-        state.cheered_at = line.at
+        state.cheered_at = max(state.cheered_at, line.at)
         return
-    state.low_at = line.at
-    if found.feeling.kind is not Feeling.TIRED:  # the rest are worth coming back to
+    state.low_at = max(state.low_at, line.at)
+    if found.feeling.kind is not Feeling.TIRED and line.at > state.hurt_at:  # worth coming back to
         state.hurt_at, state.hurt_line = line.at, line.id
 
 

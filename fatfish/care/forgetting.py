@@ -1,6 +1,7 @@
 """Care's share of a true delete."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import timedelta
 
 from fatfish.care import openers, store, wishes
@@ -39,10 +40,14 @@ def forget(app: App, erasure: Erasure) -> None:
                 _unlearn(person, erasure)
                 person.settled = person.settled if person.requests else {}
     if erasure.takes(*store.load(app).person.concerns):  # the owner said it in this group
-        store.update(app, lambda _, state: _unlearn(state.person, erasure))
+        store.update(
+            app, lambda _, state: _unlearn(state.person, replace(erasure, everything=False))
+        )
 
 
 def _unlearn(person: Person, erasure: Erasure) -> None:
+    if erasure.everything:  # also what came of a message that was never journaled
+        person.requests, person.concerns = [], {}
     person.requests = [asked for asked in person.requests if not erasure.takes(asked.id)]
     person.concerns = {line: at for line, at in person.concerns.items() if not erasure.takes(line)}
 

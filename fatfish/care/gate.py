@@ -1,6 +1,6 @@
 """The one gate for speaking first. Every answer is a reason."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 
 from fatfish.care import concern, hours, occasions, rhythm, routine, thoughts
@@ -67,7 +67,7 @@ def standing_limit(occasion: Occasion, at: Moment) -> Silence | None:
     schedule = at.settings.schedule
     if not (at.settings.enabled and schedule.enabled):
         return Silence.OFF
-    insists = occasion.kind is OccasionKind.CHECK_IN and not concern.was_refused(at.state.person)
+    insists = occasion.kind is OccasionKind.CHECK_IN and not concern.was_declined(at.state.person)
     if at.state.stopped and not insists:
         return Silence.ASKED_TO_STOP
     if schedule.max_pokes_per_day == 0:
@@ -252,7 +252,7 @@ def _rank(occasion: Occasion) -> int:
     return list(OccasionKind).index(occasion.kind)
 
 
-def _held_back(occasion: Occasion, ahead: list[Occasion], at: Moment) -> Silence | None:
+def held_back(occasion: Occasion, ahead: list[Occasion], at: Moment) -> Silence | None:
     return hard_limit(occasion, at) or _bad_moment(occasion, at) or _crowds_out(occasion, ahead, at)
 
 
@@ -273,13 +273,13 @@ def decide(at: Moment) -> Decision:
         key=lambda pair: (pair[1] is not None, _rank(pair[0])),
     )
     decisions = [
-        Decision(o, reason or _held_back(o, ahead, at))
+        Decision(o, reason or held_back(o, ahead, at))
         for o, reason in due
         if reason is not Silence.DONE
     ]
 
     thought = _passing_thought(at)
-    silence = _held_back(thought, ahead, at) or ruled_out(thought, at)
+    silence = held_back(thought, ahead, at) or ruled_out(thought, at)
     if silence is None:
         chance = thoughts.chance(at.local.time(), at.mood, at.state.days_talked, at.settings)
         if at.state.dice(thought.id).random() >= chance:
@@ -291,36 +291,6 @@ def decide(at: Moment) -> Decision:
 def limit_on_all(at: Moment) -> Silence | None:
     """The hard limit, if any, that holds just now whatever the occasion."""
     return hard_limit(_passing_thought(at), at)
-
-
-@dataclass(frozen=True)
-class Upcoming:
-    kind: OccasionKind
-    at: datetime
-    delayed_by: Silence | None
-
-
-def next_up(at: Moment) -> Upcoming | None:
-    """What would first pass the gate, today or tomorrow, if nothing else happened before it."""
-    days = (at.now, at.now + occasions.DAY)
-    both = (o for now in days for o in occasions.around(now, at.state, at.settings))
-    ahead = [o for o in dict.fromkeys(both) if ruled_out(o, _later(at, o.due)) is None]
-    found = filter(None, (_first_chance(occasion, ahead, at) for occasion in ahead))
-    return min(found, key=lambda upcoming: upcoming.at, default=None)
-
-
-def _later(at: Moment, then: datetime) -> Moment:
-    return replace(at, now=max(at.now, then), owes_a_reply=False)
-
-
-def _first_chance(occasion: Occasion, ahead: list[Occasion], at: Moment) -> Upcoming | None:
-    then, why = _later(at, occasion.due), occasion.moved_by
-    step = timedelta(minutes=2 if occasion.closes - then.now <= occasions.WINDOW else 15)
-    while then.now < occasion.closes:
-        if not (held := _held_back(occasion, [o for o in ahead if o.closes > then.now], then)):
-            return Upcoming(occasion.kind, then.now, why)
-        then, why = _later(at, then.now + step), held
-    return None
 
 
 def take_slot(state: CareState, opener: Opener) -> None:

@@ -29,6 +29,8 @@ class Hours:
     def __str__(self) -> str:
         days = self.days
         named = days if isinstance(days, str) else "、".join(f"周{WEEKDAYS[n - 1]}" for n in days)
+        if not isinstance(days, str) and 2 < len(days) == days[-1] - days[0] + 1:
+            named = f"{named[:2]}至{named[-2:]}"
         span = "-".join(f"{at:%H:%M}" for at in self.span or ())
         return f"{named} {span}".strip()
 

@@ -1,13 +1,12 @@
 """The one background pass over what was said: concern, missed wishes, feelings and her mood."""
 
-import logging
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from fatfish.care import concern, findings, granting, presence, reactions, store, wishes
 from fatfish.care.findings import Findings
 from fatfish.care.state import CareState
-from fatfish.core import clock, danger, journal
+from fatfish.core import clock, danger, journal, parking
 from fatfish.core.app import App
 from fatfish.core.errors import BadInput
 from fatfish.core.jobs import Job
@@ -20,9 +19,7 @@ from fatfish.models import chat
 from fatfish.models.openai import Rejected
 from fatfish.mood import store as moods
 
-log = logging.getLogger(__name__)
-
-READ, HEARTBEAT = "background.mood", "chat.heartbeat"
+READ, READ_AGAIN, HEARTBEAT = "background.mood", "background.mood-again", "chat.heartbeat"
 LONGEST_WAIT = timedelta(hours=1)  # a short exchange waits, to share a request with the next
 PAUSE, LINES_OF_A_TALK = timedelta(minutes=10), 6
 IN_DANGER = timedelta(minutes=1)
@@ -91,21 +88,39 @@ def read(app: App, job: Job) -> datetime | None:
         return due
     ids = [line_id for line_id, _ in waiting if line_id != _HURRY]
     ids, has_more = ids[:MOST_LINES], len(ids) > MOST_LINES
-    revision = journal.revision(app, scope)
-    lines = journal.get(app, scope, ids)
-    before = _lead_up(app, scope, lines)
-    found = _try(app, scope, lines, before) if _theirs(lines) else Findings()
     with job.change() as change:
-        journal.require_revision(change, scope, revision)
+        try:
+            _read(app, change, scope, ids)
+        except parking.Stuck as stuck:  # the talk that follows must not wait behind it
+            parking.park(app, change, READ_AGAIN, " ".join([scope, *ids]), stuck.cause)
         change.zrem(_key(scope), *ids, *([] if has_more else [_HURRY]))
-        if found:
-            _apply(app, change, scope, found, lines, before)
-        elif scope.is_owner:
-            with store.editing(app, change) as state:
-                store.note(app, change, state, type="unread", line=_theirs(lines)[0].id)
         if scope.is_owner and len(waiting) > len(ids):  # she may be waiting to speak
             change.owe(HEARTBEAT, "read")
     return clock.now()
+
+
+def read_again(app: App, job: Job) -> None:
+    """The job's key is a scope and the ids of the lines that could not be read."""
+    scope, *ids = job.key.split()
+    with job.change() as change:
+        _read(app, change, Scope(scope), ids)
+
+
+def _read(app: App, change: Change, scope: Scope, ids: list[str]) -> None:
+    revision, lines = journal.revision(app, scope), journal.get(app, scope, ids)
+    if not (theirs := _theirs(lines)):
+        return
+    before = _lead_up(app, scope, lines)
+    try:
+        found = ask(app, scope, lines, before)
+    except Rejected as refusal:
+        # A service's filter refuses just such talk, and that must not hide it.
+        grave = [n for n, line in enumerate(theirs, 1) if danger.may_be_in(line.content)]
+        if not grave or refusal.cause == "slow":
+            raise
+        found = Findings(concern=grave)
+    journal.require_revision(change, scope, revision)
+    _apply(app, change, scope, found, lines, before)
 
 
 def _theirs(lines: Sequence[Line]) -> list[Line]:
@@ -114,24 +129,10 @@ def _theirs(lines: Sequence[Line]) -> list[Line]:
 
 def _lead_up(app: App, scope: Scope, lines: list[Line]) -> list[Line]:
     """What the first line answers, such as her opener."""
-    if not lines or scope.is_group:
+    if scope.is_group:
         return []
     earlier = journal.between(app, scope, lines[0].at - reactions.ANSWERS_AN_OPENER, lines[0].at)
     return [line for line in earlier if line.kind in CONVERSATION and line.verified][-2:]
-
-
-def _try(app: App, scope: Scope, lines: list[Line], before: list[Line]) -> Findings | None:
-    grave = [n for n, line in enumerate(_theirs(lines), 1) if danger.may_be_in(line.content)]
-    for _ in range(3 if grave else 1):
-        try:
-            return ask(app, scope, lines, before)
-        except chat.BadAnswer:
-            continue
-        except Rejected:
-            if grave:  # a service's filter refuses just such talk, and that must not hide it
-                return Findings(concern=grave)
-    log.warning("The model could not read %d lines of %s for care", len(lines), scope)
-    return None
 
 
 def ask(app: App, scope: Scope, lines: list[Line], before: Sequence[Line] = ()) -> Findings:

@@ -1,6 +1,6 @@
 import pytest
 
-from fatfish.core import journal
+from fatfish.core import journal, parking
 from fatfish.core.erasure import Erasure
 from fatfish.core.scope import OWNER
 from tests.care.conftest import context, is_reading, reads
@@ -33,6 +33,19 @@ def test_short_exchanges_share_a_request_and_routine_words_need_none(day):
     (material,) = readings(day)
     assert "[1] 14:00 对方：楼下开了家面馆" in material
     assert "[2] 14:40 对方：排队的人好多" in material
+
+
+def test_talk_that_could_not_be_read_is_parked_and_holds_up_no_other(day):
+    reads(day, "不知道")
+    day.qq("周末别找我")
+    day.wait(minutes=61)
+    assert [one.kind for one in parking.every(day.app) if "mood" in one.kind]
+
+    reads(day, wishes=[{"line": 1, "kind": "hours", "value": "周末"}])
+    day.wait(minutes=10)
+
+    assert day.get("/care/wishes")["items"][0]["value"] == "周六、周日"
+    assert not [one for one in parking.every(day.app) if "mood" in one.kind]
 
 
 def test_a_long_talk_is_read_whole(day):

@@ -76,12 +76,11 @@ def test_a_friend_moves_her_far_less(world):
 @pytest.mark.parametrize(
     "verdict", ["不知道", "{}", WORRIED | {"confidence": 0.2}, WORRIED | {"change": "NaN"}, 400]
 )
-def test_a_bad_verdict_changes_nothing_and_is_not_asked_for_again(world, verdict):
+def test_a_bad_verdict_changes_nothing(world, verdict):
     judged(world, verdict)
     world.wait(hours=1)
 
     assert (world.get("/mood")["value"], world.get("/mood")["history"]) == (70, [])
-    assert len(list(filter(is_judging, world.model.requests))) == 1
 
 
 def test_with_mood_off_it_is_not_asked_about_and_does_not_move(world):

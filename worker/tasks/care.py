@@ -5,3 +5,4 @@ from worker.jobs import job
 
 job(heartbeat.HEARTBEAT, capability.beat)
 job(reading.READ, reading.read)
+job(reading.READ_AGAIN, reading.read_again)

@@ -5,9 +5,9 @@ import { get, post, remove } from "../lib/api.js";
 import { ask } from "../lib/dialogs.js";
 import { $, fill, h } from "../lib/dom.js";
 import { dotted, listed, reasonWords, t, wording } from "../lib/language.js";
-import { clock, moment } from "../lib/time.js";
+import { clock, dayOf, moment, today } from "../lib/time.js";
 import { facts, figures, item, items, note, paged, show, table, tag } from "../lib/views.js";
-import { eventName, occasionName } from "../parts/rhythm.js";
+import { eventName, occasionName, putOff } from "../parts/rhythm.js";
 import { OWNER, placeName } from "../parts/scopes.js";
 
 const feelingName = wording({
@@ -56,11 +56,11 @@ function occasionView({ kind, enabled, muted, at, impossible, movedBy }) {
       { for: `occasion-${kind}` },
       occasionName(kind),
       " ",
-      at && h("time.note", clock(at)),
+      at && h("time.note", dayOf(at) === today() ? clock(at) : moment(at)),
     ),
     muted && tag(t("你让她别提了", "You asked her not to"), "warn"),
     impossible && tag(t(`赶不上：${impossible.zh}`, `Cannot happen: ${impossible.en}`), "warn"),
-    movedBy && !impossible && tag(t(`推迟了：${movedBy.zh}`, `Put off: ${movedBy.en}`), "sea"),
+    movedBy && !impossible && tag(putOff(movedBy), "sea"),
     h("input", {
       id: `occasion-${kind}`,
       type: "checkbox",
@@ -136,8 +136,8 @@ async function wishesView({ concernedUntil }) {
         h(
           "p",
           t(
-            `你说的话让她有些担心，到${moment(concernedUntil)}她都会多留意你。需要时可以打心理援助热线 12356。`,
-            `Something you said worried her, so she takes extra care until ${moment(concernedUntil)}. In mainland China the help line is 12356.`,
+            `你说的话让她有些担心，这几天会多留意你。需要时可以打心理援助热线 12356。`,
+            `Something you said worried her, so she takes extra care for some days. In mainland China the help line is 12356.`,
           ),
         ),
         h("div", button(t("我没事，不用担心", "I am all right"), reassure)),
@@ -148,7 +148,7 @@ async function wishesView({ concernedUntil }) {
 
 function reactionView({ type, text, reason, at }) {
   if (type === "reset") return item(t("从头来过", "Started afresh"), moment(at));
-  const unread = type === "unread" && tag(t("模型没读懂这段", "The model could not read this"), "bad");
+  const unread = type === "unread" && tag(t("这个要求没能记下", "This wish could not be kept"), "bad");
   return item(
     text && `「${text}」`,
     moment(at),

@@ -8,7 +8,7 @@ import { dotted, reasonWords, t } from "../lib/language.js";
 import { clock, dayFormatter, dayOf, hoursOf, moment, today } from "../lib/time.js";
 import { facts, note, show } from "../lib/views.js";
 import { moodView } from "../parts/mood.js";
-import { occasionName, phaseName } from "../parts/rhythm.js";
+import { occasionName, phaseName, putOff } from "../parts/rhythm.js";
 import { placeName } from "../parts/scopes.js";
 
 const HEIGHT = 190;
@@ -61,7 +61,7 @@ function soonest({ next }, [promised]) {
 }
 
 function nextView(care, agenda) {
-  const next = soonest(care, agenda);
+  const [next, limit] = [soonest(care, agenda), reasonWords(care.limit)];
   const quiet = (label, mode, minutes) =>
     button(label, () => post("/quiet", { mode, minutes }).then(refresh).then(announceChange));
   return [
@@ -72,8 +72,8 @@ function nextView(care, agenda) {
         : t("暂时没有打算好的话", "Nothing is planned for now"),
     ),
     facts(
-      [t("为什么不更早", "Why not sooner"), next?.why],
-      [t("现在不会主动找你", "She holds back now"), reasonWords(care.limit)],
+      [t("为什么不更早", "Why not sooner"), next?.why !== limit && next?.why],
+      [t("现在不会主动找你", "She holds back now"), limit],
       [
         t("今天主动找你", "Spoke first today"),
         t(
@@ -111,7 +111,7 @@ function dayPlan(care, agenda) {
     .map((one) => ({
       at: one.at,
       what: occasionName(one.kind),
-      why: reasonWords(one.impossible ?? one.reason ?? one.movedBy),
+      why: reasonWords(one.impossible ?? one.reason) ?? (one.movedBy && putOff(one.movedBy)),
       over: Boolean(one.reason),
     }));
   const promised = agenda.map(({ at, text }) => ({

@@ -28,6 +28,8 @@ export const occasionName = wording({
   onRequest: t("你让她说的", "At your request"),
 });
 
+export const putOff = ({ zh, en }) => t(`推迟了：${zh}`, `Put off: ${en}`);
+
 export const eventName = wording({
   wake: t("起床", "Wake up"),
   work: t("上班", "Work"),
