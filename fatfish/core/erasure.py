@@ -32,7 +32,6 @@ class Erasure:
     scope: Scope
     line_ids: frozenset[str]
     """The journal lines that go. Whatever was built on one of them goes too."""
-    texts: tuple[str, ...]
     since: datetime
     """Nothing made before this can have been built on what goes."""
     item_ids: frozenset[str] = frozenset()

@@ -44,7 +44,7 @@ def _forget_elsewhere(app: App, erasure: Erasure) -> None:
             with app.change() as change:
                 change.delete(window.key(scope), drafting.key(scope))
                 jobs.restart(change, inbox.TURN, scope)
-            traces.forget(app, Erasure(scope, frozenset(), (), erasure.since))
+            traces.forget(app, Erasure(scope, frozenset(), erasure.since))
     with app.change() as change:
         change.srem(ONCE_SHARED, *shared)
 

@@ -56,7 +56,6 @@ class Order(Data):
         return Erasure(
             scope,
             line_ids=frozenset(self.line_ids | self.turns),
-            texts=(),
             item_ids=frozenset(self.item_ids),
             since=self.since,
             edited=frozenset(self.edited),

@@ -196,7 +196,7 @@ def test_deleting_the_words_ends_the_concern(day, scope, who):
     ids = frozenset(line.id for line in journal.between(day.app, scope))
 
     for capability in day.app.capabilities:
-        capability.forget(day.app, Erasure(scope, ids, (), beijing("2026-03-10 00:00")))
+        capability.forget(day.app, Erasure(scope, ids, beijing("2026-03-10 00:00")))
 
     day.qq("在吗", **who)
     assert WORRY not in context(day)

@@ -150,7 +150,7 @@ def test_a_true_delete_reaches_the_log_and_calls_off_the_comfort(day):
     ids = frozenset(line.id for line in journal.between(day.app, OWNER))
 
     for capability in day.app.capabilities:
-        capability.forget(day.app, Erasure(OWNER, ids, (), beijing("2026-03-10 00:00")))
+        capability.forget(day.app, Erasure(OWNER, ids, beijing("2026-03-10 00:00")))
 
     care = day.get("/care")
     assert day.get("/care/log")["items"] == []

@@ -175,7 +175,7 @@ def test_a_wish_in_words_is_listed_for_a_delete_and_goes_by_its_id(day):
     since = beijing("2026-03-10")
     chosen = frozenset(i.id for i in Care().kept(day.app, OWNER, since) if "小美" in i.text)
 
-    Care().forget(day.app, Erasure(OWNER, frozenset(), (), since, item_ids=chosen))
+    Care().forget(day.app, Erasure(OWNER, frozenset(), since, item_ids=chosen))
 
     assert kept(day) == [("call", "阿青")]
 

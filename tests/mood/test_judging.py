@@ -95,7 +95,7 @@ def test_a_true_delete_takes_the_reason_and_leaves_the_number(world):
     judged(world)
     first = next(journal.between(world.app, OWNER))
 
-    store.forget(world.app, Erasure(OWNER, frozenset([first.id]), (), beijing("2026-03-10")))
+    store.forget(world.app, Erasure(OWNER, frozenset([first.id]), beijing("2026-03-10")))
 
     mood = world.get("/mood")
     assert (mood["value"], mood["reason"], mood["reasons"]) == (64, "", [])

@@ -188,9 +188,7 @@ def test_a_repeat_that_runs_out_is_closed_and_later_leaves_nothing_behind(world)
 def test_a_true_delete_takes_only_the_tasks_that_were_chosen(world):
     chosen, kept = remind(world, text="给周宁打电话"), remind(world)
 
-    erasure = Erasure(
-        OWNER, line_ids=frozenset(), texts=(), since=clock.now(), item_ids=frozenset([chosen])
-    )
+    erasure = Erasure(OWNER, line_ids=frozenset(), since=clock.now(), item_ids=frozenset([chosen]))
     actions.forget(world.app, erasure)
 
     assert [task["id"] for task in world.get("/tasks")["items"]] == [kept]
