@@ -6,3 +6,4 @@ from worker.jobs import job
 job(heartbeat.HEARTBEAT, capability.beat)
 job(reading.READ, reading.read)
 job(reading.READ_AGAIN, reading.read_again)
+job("background.reaction", lambda app, job: None)  # a store of format 1 may still owe one
