@@ -35,6 +35,8 @@ log = logging.getLogger(__name__)
 
 TRIES = {"reminder": 8}
 USUAL_TRIES = 6
+TRIES_IN_ORDER = 3
+"""A send that is lost keeps its place for this many tries. Then later replies go ahead."""
 FIRST_LOOK_SECONDS = 2
 # A message missing from the history any sooner may still be on its way.
 SURELY_ABSENT_SECONDS = 8
@@ -219,7 +221,7 @@ def _settle(app: App, job: Job, row: Row, now: float) -> None:
             _record_sent(app, change, row, found)
         elif now < row.tried_at + SURELY_ABSENT_SECONDS:
             row.patch(change, state="unknown", not_before=row.tried_at + SURELY_ABSENT_SECONDS)
-        elif not row.repeated:
+        elif not row.repeated or row.attempts < TRIES_IN_ORDER:
             row.patch(change, state="queued", repeated=True)
         else:
             _back_off(app, change, row, Refused("it never showed in the chat's history"))

@@ -99,12 +99,13 @@ def test_the_history_settles_a_send_with_no_answer(world, bridge, say, fault):
     assert states(world) == ["sent"] * 3
 
 
-def test_a_later_reply_does_not_overtake_one_that_is_being_settled(world, bridge, say):
+@pytest.mark.parametrize("losses", [1, 2])
+def test_a_later_reply_does_not_overtake_one_that_is_being_settled(world, bridge, say, losses):
     say("嗯")
-    bridge.faults.append("lose_message")
+    bridge.faults.extend(["lose_message"] * losses)
     say("一")
     say("二")
-    world.wait(seconds=10)
+    world.wait(seconds=10 * losses)
 
     assert bridge.texts() == ["嗯", "一", "二"]
 
