@@ -70,6 +70,9 @@ class Problem(Schema):
     code: str
     message: str
     field: str | None = None
+    zh: str
+    en: str
+    """The same, for a person who reads that language."""
 
 
 class Error(Schema):
