@@ -18,7 +18,7 @@ PLACES = {
     "promises": "#open",
     "settings": ".choices",
     "status#outbox": "#rows",
-    "welcome#step-her": ".choices",
+    "welcome#step-her": "#her .choices",
 }
 OTHER_VIEWS = [
     "today",
