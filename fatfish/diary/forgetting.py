@@ -57,6 +57,7 @@ def forget(app: App, erasure: Erasure) -> None:
             following.drop(change, scope, some)
     with app.change() as change:
         edited = (one for one in lines if one.id in erasure.edited and one.kind in CONVERSATION)
+        corpus(scope).remove(change, *erasure.edited)  # an old line's signature has its old words
         corpus(scope).put(change, *map(following.document, edited))
         if dates:
             change.owe(REDO, scope)
