@@ -58,7 +58,8 @@ class Matrix:
             self._lengths = np.resize(self._lengths, len(grown))
         slot = self._slots.setdefault(row, used)
         self._values[slot], self._rows[slot] = coarse(vector), row
-        self._lengths[slot] = np.linalg.norm(self._values[slot]) or 1
+        values = self._values[slot].astype(np.float32)
+        self._lengths[slot] = float(values @ values) ** 0.5 or 1
 
     def remove(self, row: int) -> None:
         slot = self._slots.pop(row, None)
