@@ -1,6 +1,8 @@
 """What starting a part takes, whether it runs alone or under the launcher."""
 
+import ctypes
 import os
+import platform
 import sys
 import time
 from collections.abc import Callable
@@ -17,12 +19,15 @@ from fatfish.upkeep.backup import upgrade
 from worker.app import get_app
 
 PATIENCE_SECONDS = 30
+M_ARENA_MAX = -8
 
 
 def wait_for_store() -> App:
     os.umask(0o077)
     # Idle BLAS threads spin, and the worker's own threads keep the cores busy enough.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if platform.libc_ver()[0] == "glibc":  # or each thread keeps what it has freed to itself
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
     # With no proxy variable at all, macOS is asked for its own, which crashes a forked process.
     if sys.platform == "darwin" and "NO_PROXY" not in os.environ:
         os.environ.setdefault("no_proxy", "localhost")

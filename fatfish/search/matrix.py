@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from fatfish.search.postings import Ints
 
 Vector = NDArray[np.float32]
-_ROWS_AT_ONCE = 512
+_ROWS_AT_ONCE = 128
 
 
 def coarse(vector: NDArray[np.number]) -> NDArray[np.int8]:

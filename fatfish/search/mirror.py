@@ -140,7 +140,7 @@ class Mirror:
         if sketch is None or ids is None:
             sketch = Sketch(corpus)
             if self.space:
-                sketch.put_vectors(self.space, app.db.hscan_iter(key, count=500))
+                sketch.put_vectors(self.space, app.db.hscan_iter(key, count=150))
         elif ids and self.space:
             sketch.put_vectors(self.space, zip(ids, app.db.hmget(key, ids), strict=True))
         sketch.follow(signed)

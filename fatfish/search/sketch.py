@@ -68,10 +68,13 @@ class Sketch:
         """The ids whose vectors agree in sign with most of `vector`'s dimensions."""
         if not self.signs:
             return []
-        signs = np.frombuffer(b"".join(self.signs.values()), np.uint8).reshape(len(self.signs), -1)
-        apart = np.bitwise_count(signs ^ np.packbits(vector > 0)).sum(1, np.int32)
+        sought = np.packbits(vector > 0)
+        # A few at a time: each thread keeps as much memory as its largest array once took.
+        pages = (b"".join(some) for some in chunked(self.signs.values(), 500))
+        tables = (np.frombuffer(page, np.uint8).reshape(-1, len(sought)) for page in pages)
+        apart = np.concatenate([np.bitwise_count(t ^ sought).sum(1, np.uint16) for t in tables])
         ids = list(self.signs)
-        return [ids[place] for place in apart.argsort()[:most]]
+        return [ids[place] for place in apart.argsort(kind="stable")[:most]]
 
     def by_words(self, db: Db, text: str, query: Query, thorough: bool) -> list[Document]:
         """The best block whole, and the best documents of the next best.
