@@ -50,7 +50,10 @@ def raw_body(largest: int) -> bytes:
         if body.tell() <= largest:
             body.seek(0)
             return body.read()
-    raise TooLarge(f"the body is over the limit of {largest / (1 << 20):g} MB")
+    raise TooLarge(
+        f"the body is over the limit of {largest / (1 << 20):g} MB",
+        zh=f"太大了，最多 {largest / (1 << 20):g} MB",
+    )
 
 
 def parse_json(body: bytes) -> Any:

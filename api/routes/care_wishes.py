@@ -58,7 +58,9 @@ def list_wishes() -> Wishes:
 def grant_wish(body: WishRequest) -> Done:
     """Make or undo a wish, as `fish_wish` does."""
     if body.scope.is_group and not body.speaker:
-        raise BadInput("speaker: in a group, say whose wish it is", "speaker")
+        raise BadInput(
+            "speaker: in a group, say whose wish it is", "speaker", zh="在群里要写明这是谁的要求"
+        )
     wish = Wish(kind=body.kind, value=body.value, undo=body.undo)
     line = Line.new(WEB, speaker=body.speaker)
     store.update(

@@ -100,7 +100,11 @@ def apply_plan(body: Choices) -> Deleted:
     """Delete what a plan of the last 30 minutes takes, and the offers whose ids are `ticked`."""
     scope, _, name = body.plan.rpartition(":")
     if not (is_id(body.plan) and (shown := plan.load(get_app(), Scope(scope), name))):
-        raise NotFound("plan: this list is out of date, and nothing was deleted", "plan")
+        raise NotFound(
+            "plan: this list is out of date, and nothing was deleted",
+            "plan",
+            zh="这份清单过期了，什么都没删。关掉再点一次删除",
+        )
     with get_app().change() as change:
         applying.accept(get_app(), change, Scope(scope), shown, body.ticked)
         plan.close(change, Scope(scope), name)
@@ -114,7 +118,7 @@ def _planned(target: Target) -> Plan:
     if target.line:
         for line in lines.get(app, scope, [target.line]):
             return planning.for_line(app, scope, line)
-        raise NotFound("there is no line with this id", "line")
+        raise NotFound("there is no line with this id", "line", zh="这条消息已经不在了")
     if target.day:
         return planning.for_day(app, scope, target.day)
     if target.query:

@@ -135,7 +135,7 @@ def read_page(date: str, query: Scoped) -> PageView:
     day = _past_day(date)
     if not (page := pages.read(get_app(), query.scope, day)):
         if day != today(get_app()):
-            raise NotFound(f"nothing was said on {day}", "date")
+            raise NotFound(f"nothing was said on {day}", "date", zh=f"{day} 这天没有聊过")
         return PageView(date=day)
     return PageView(
         **page.day.model_dump(include=set(DayView.model_fields)),
@@ -149,7 +149,11 @@ def read_page(date: str, query: Scoped) -> PageView:
 def clear_day(date: str, query: Scoped) -> Done:
     """Truly delete a day's words, with the digests and memories made from them. Reminders stay."""
     if not re.fullmatch(r"[0-9]{4}-[0-9]{2}-[0-9]{2}", date):
-        raise BadInput("date: to delete a day, name it exactly, as in 2026-03-10", "date")
+        raise BadInput(
+            "date: to delete a day, name it exactly, as in 2026-03-10",
+            "date",
+            zh="要删掉一天，日期得写完整，比如 2026-03-10",
+        )
     applying.take_only(get_app(), planning.for_day(get_app(), query.scope, _past_day(date)))
     return Done()
 
@@ -196,7 +200,9 @@ def _past_day(text: str) -> dt.date:
         return when.past_day(text, clock.now(), get_app().settings.zone)
     except when.Unclear:
         raise BadInput(
-            "date: expected today or a past day, as in 2026-03-10 or 昨天", "date"
+            "date: expected today or a past day, as in 2026-03-10 or 昨天",
+            "date",
+            zh="日期要写今天或过去的某一天，比如 2026-03-10 或 昨天",
         ) from None
 
 

@@ -12,7 +12,7 @@ from fatfish.core.errors import TooLarge
 from fatfish.core.scope import Scope
 from fatfish.memory import export
 from fatfish.upkeep.importing import files, uploads
-from fatfish.upkeep.importing.labels import Thing
+from fatfish.upkeep.importing.labels import Failure, Thing
 from fatfish.upkeep.importing.report import ImportState, Report
 
 routes = Resource(__name__)
@@ -98,7 +98,7 @@ class Run(Schema):
 def upload_import(query: Upload) -> ImportView:
     """Upload one file or zip as the raw body, and start a preview. Nothing is imported yet."""
     if (request.content_length or 0) > files.LARGEST:
-        raise TooLarge(uploads.TOO_LARGE)
+        raise TooLarge(uploads.TOO_LARGE, zh=Failure.TOO_LARGE.zh)
     request.max_content_length = 2 * files.LARGEST  # `receive` stops a chunked body in time
     return ImportView.of(uploads.receive(get_app(), query.name, request.stream))
 

@@ -10,6 +10,7 @@ from api.resource import Resource
 from api.routes.deletions import Deleted
 from api.schema import Moment, Page, Paged, Schema, Scoped
 from fatfish.core import clock
+from fatfish.core.errors import BadValue
 from fatfish.core.line import LONGEST_MESSAGE
 from fatfish.forgetting import applying, planning
 from fatfish.memory import decay, editing, learning, listing, recall, store
@@ -21,13 +22,13 @@ routes = Resource(__name__)
 
 def _not_blank(text: str) -> str:
     if not (text := text.replace("\r\n", "\n").strip().strip("\ufeff\u200b").strip()):
-        raise ValueError("must not be blank")
+        raise BadValue("must not be blank", zh="这一项不能空着")
     return text
 
 
 def _plausible(at: datetime) -> datetime:
     if not 1900 <= at.year <= 2200:
-        raise ValueError("expected a year from 1900 to 2200")
+        raise BadValue("expected a year from 1900 to 2200", zh="年份要在 1900 到 2200 之间")
     return at if at.tzinfo else at.replace(tzinfo=get_app().settings.zone)
 
 

@@ -82,15 +82,30 @@ def beat(app: App, change: Change, *, owes_a_reply: bool) -> Line | None:
 def say_now(app: App, change: Change, state: CareState) -> Line | None:
     """The owner asks her to say something, which skips the gate. None in a dry run."""
     if not app.settings.enabled:
-        raise BadInput("she is switched off: turn on the setting `enabled`", "enabled")
+        raise BadInput(
+            "she is switched off: turn on the setting `enabled`",
+            "enabled",
+            zh="总开关关着，先到「设置」里打开",
+        )
     way, now = _way_to_the_owner(app), clock.now()
     if way is Silence.NO_WORDS:
-        raise BadInput("she has no model to speak with: set `llm.apiKey`", "llm.apiKey")
+        raise BadInput(
+            "she has no model to speak with: set `llm.apiKey`",
+            "llm.apiKey",
+            zh="还没有填模型密钥，她说不了话",
+        )
     if isinstance(way, Silence):
         field = "schedule.proactiveChannel"
-        raise BadInput(f"the one channel that `{field}` allows is not connected", field)
+        raise BadInput(
+            f"the one channel that `{field}` allows is not connected",
+            field,
+            zh="设置里只让她在一个地方找你，而那里现在没连上",
+        )
     if not budget.has_room(app, OWNER, "proactive"):
-        raise BadInput("today's tokens are nearly spent: see `limits.dailyTokens`")
+        raise BadInput(
+            "today's tokens are nearly spent: see `limits.dailyTokens`",
+            zh="今天的 token 快用完了，她先不主动说话。上限在「设置」的「模型」里",
+        )
     openers.settle(app, change, state, Silence.OWNER_SPOKE)  # two clicks are one message
     opener = Opener(
         id=new_id(), kind=OccasionKind.ON_REQUEST, at=now, expires=now + occasions.WINDOW

@@ -58,7 +58,9 @@ def parse(written: str) -> Hours:
         return Hours(named, _span(found))
     except ValueError:
         raise BadInput(
-            "value: 时段要写成 周末、22:00-07:00、工作日 09:00-18:00 这样", "value"
+            "value: 时段要写成 周末、22:00-07:00、工作日 09:00-18:00 这样",
+            "value",
+            en="write the hours like 22:00-07:00 or 1-5 09:00-18:00",
         ) from None
 
 

@@ -75,7 +75,10 @@ def grant(
         if state and kind == "topic" and wish.undo and not value:
             state.muted = set()
     elif state is None:
-        raise BadInput("你本来就不会主动找对方，这个不用记")
+        raise BadInput(
+            "你本来就不会主动找对方，这个不用记",
+            en="she never speaks first here, so there is nothing to keep",
+        )
     elif occasions:
         state.muted = state.muted - occasions if wish.undo else state.muted | occasions
     elif kind == "stop":
@@ -128,11 +131,17 @@ def pause_end(words: str, now: datetime) -> datetime:
         phrases = [words[1:], f"{words[1:]}9点"] if words[0] == "到" else [f"{words}后", words]
         if not (named := next(filter(None, (sayings.named(p, now) for p in phrases)), None)):
             raise BadInput(
-                "没看懂要安静多久。可以写 30分钟、到下午4点、今天，比如 /quiet 30分钟", "value"
+                "没看懂要安静多久。可以写 30分钟、到下午4点、今天，比如 /quiet 30分钟",
+                "value",
+                en="how long? Write it like 30m or 2h",
             )
         end = named
     if not now < end <= now + LONGEST_PAUSE:
-        raise BadInput("安静的时间要在 1 分钟到 30 天之间。", "value")
+        raise BadInput(
+            "安静的时间要在 1 分钟到 30 天之间。",
+            "value",
+            en="a pause lasts from 1 minute to 30 days",
+        )
     return end
 
 
@@ -146,9 +155,12 @@ def _occasions(topic: str) -> set[OccasionKind]:
 
 def _request(asked: Request, undo: bool, person: Person, settings: Settings) -> None:
     if not (undo or asked.text):
-        raise BadInput("value: 要写明内容", "value")
+        raise BadInput("value: 要写明内容", "value", en="this must not be blank")
     if not (undo or asked.kind == "topic" or settings.care.learn_style):
-        raise BadInput("设置里关掉了“记住你要的说话方式”，只能这次照办")
+        raise BadInput(
+            "设置里关掉了“记住你要的说话方式”，只能这次照办",
+            en="keeping wishes about her way of talking is switched off in Settings",
+        )
     texts = person.texts(asked.kind)
     if asked.kind == "call":
         texts = [] if undo else [asked.text]
@@ -162,11 +174,19 @@ def _edited(values: list[str], value: str, undo: bool) -> list[str]:
     """Undoing with no value undoes them all."""
     others = [one for one in values if one != value]
     if undo and value and others == values:
-        raise BadInput(f"value: 没有这一条。现有的是：{'；'.join(values) or '（无）'}", "value")
+        raise BadInput(
+            f"value: 没有这一条。现有的是：{'；'.join(values) or '（无）'}",
+            "value",
+            en="there is no such wish",
+        )
     if undo:
         return others if value else []
     if len(others) >= MOST_OF_A_KIND:
-        raise BadInput(f"已经记了 {MOST_OF_A_KIND} 条，先撤销一条：{'；'.join(values)}", "value")
+        raise BadInput(
+            f"已经记了 {MOST_OF_A_KIND} 条，先撤销一条：{'；'.join(values)}",
+            "value",
+            en=f"there are {MOST_OF_A_KIND} already; take one back first",
+        )
     return [*others, value]
 
 

@@ -48,7 +48,11 @@ def hear(app: App, change: Change, scope: Scope, line: Line) -> None:
 
 def check_length(text: str) -> None:
     if len(text) > LONGEST_MESSAGE:
-        raise TooLarge(f"text: a message has at most {LONGEST_MESSAGE:,} characters", "text")
+        raise TooLarge(
+            f"text: a message has at most {LONGEST_MESSAGE:,} characters",
+            "text",
+            zh=f"一条消息最多 {LONGEST_MESSAGE:,} 个字",
+        )
 
 
 def once(

@@ -83,7 +83,11 @@ def _kept(step: Json, turn: Turn) -> Json:
 def load(app: App, scope: Scope, turn: str) -> tuple[Trace, list[Json]]:
     """The trace, and the messages of its last request."""
     if not (stored := app.db.get(_key(scope, f"turn:{turn}"))):
-        raise NotFound("there is no trace of this turn; traces are kept for 7 days", "id")
+        raise NotFound(
+            "there is no trace of this turn; traces are kept for 7 days",
+            "id",
+            zh="这一轮的记录已经不在了：只保留 7 天，删除记忆时也会一并清掉",
+        )
     trace = Trace.model_validate_json(stored)
     start, end = trace.history
     lines = journal.read(app, scope, start, end - start)[0].values()

@@ -109,7 +109,11 @@ def _patched(old: Tree, patch: Tree) -> Tree:
     known = set(_destinations(_checked(old)))
     for name, secret, address in _destinations(_checked(tree)):
         if address and (name, secret, address) not in known and not _is_typed(patch, name, secret):
-            raise BadInput(f'{name}: a new address needs its own key, or "" for none', name)
+            raise BadInput(
+                f'{name}: a new address needs its own key, or "" for none',
+                name,
+                zh="换了地址就要重新填密钥：旧密钥不会发给新地址。新地址不用密钥的话，点「清除」",
+            )
     return tree
 
 
@@ -161,7 +165,11 @@ def _merged(section: type[Section], old: Tree, patch: Tree) -> Tree:
         if field and is_secret(field) and value in (KEEP, [KEEP]):
             continue
         if field and is_secret(field) and KEEP in str(value):
-            raise BadInput(f"{key}: give {KEEP} alone, or the whole new value without it", key)
+            raise BadInput(
+                f"{key}: give {KEEP} alone, or the whole new value without it",
+                key,
+                zh="要么留空不改，要么重新填完整",
+            )
         if field and (inner := _section(field)) and isinstance(value, dict):
             value = _merged(inner, old.get(key, {}), value)
         elif key == "fallbacks" and isinstance(value, list):
@@ -176,7 +184,11 @@ def _with_its_key(fallback: Any, old: list[Tree]) -> Any:
         return fallback
     same = [known for known in old if known.get("baseUrl", "") == fallback.get("baseUrl", "")]
     if not same:
-        raise BadInput("llm.fallbacks: a new address needs its own key", "llm.fallbacks")
+        raise BadInput(
+            "llm.fallbacks: a new address needs its own key",
+            "llm.fallbacks",
+            zh="备用模型换了地址就要重新填密钥：旧密钥不会发给新地址",
+        )
     best = max(same, key=lambda known: known["model"] == fallback.get("model"))
     return fallback | {"apiKey": best.get("apiKey", "")}
 

@@ -291,7 +291,9 @@ def aside(app: App) -> dict[str, datetime]:
 
 def retry(app: App, name: str) -> None:
     if not app.db.hexists(ASIDE, name):
-        raise NotFound("no job of this name is set aside", "name")
+        raise NotFound(
+            "no job of this name is set aside", "name", zh="这件事已经不在搁置的清单里了"
+        )
     kind, _, key = name.partition(" ")
     with app.change() as change:
         change.hdel(ASIDE, name)

@@ -98,9 +98,15 @@ def opened(data: bytes) -> Iterator["Image"]:
     """The image, judged by its content and checked against the limits before it is decoded."""
     from PIL import Image
 
-    too_many = TooLarge(f"an image has at most {MOST_PIXELS // 1_000_000} megapixels", "image")
+    too_many = TooLarge(
+        f"an image has at most {MOST_PIXELS // 1_000_000} megapixels",
+        "image",
+        zh=f"图片的像素太多了，最多 {MOST_PIXELS // 10_000} 万",
+    )
     if len(data) > LARGEST:
-        raise TooLarge(f"an image has at most {LARGEST >> 20} MB", "image")
+        raise TooLarge(
+            f"an image has at most {LARGEST >> 20} MB", "image", zh=f"图片最大 {LARGEST >> 20} MB"
+        )
     try:
         with _decoding, Image.open(io.BytesIO(data), formats=FORMATS) as image:
             if image.width * image.height > MOST_PIXELS:
@@ -109,7 +115,11 @@ def opened(data: bytes) -> Iterator["Image"]:
     except Image.DecompressionBombError:
         raise too_many from None
     except (OSError, ValueError, SyntaxError, EOFError):
-        raise BadInput("this is not a whole JPEG, PNG, GIF, WebP or BMP image", "image") from None
+        raise BadInput(
+            "this is not a whole JPEG, PNG, GIF, WebP or BMP image",
+            "image",
+            zh="这不是一张完整的图片，支持 JPEG、PNG、GIF、WebP 和 BMP",
+        ) from None
 
 
 def write(path: Path, data: bytes) -> None:

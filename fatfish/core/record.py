@@ -57,7 +57,9 @@ class Record(HashModel, ABC):
     @classmethod
     def fetch(cls, db: Db, pk: str) -> Self:
         if (record := cls.load(db, pk)) is None:
-            raise NotFound(f"there is no {cls.prefix} with this id", "id")
+            raise NotFound(
+                f"there is no {cls.prefix} with this id", "id", zh="它已经不在了，刷新再看看"
+            )
         return record
 
     @classmethod

@@ -6,6 +6,8 @@ from typing import Any, Self
 
 from pydantic_core import CoreSchema, core_schema
 
+from fatfish.core.errors import BadValue
+
 
 class _Name(str):
     """A string of a fixed form, so that it is safe inside a key or a URL."""
@@ -15,7 +17,10 @@ class _Name(str):
 
     def __new__(cls, value: str) -> Self:
         if not cls.pattern.fullmatch(value):
-            raise ValueError(f"not a {cls.__name__.lower()}; write it like {cls.example}")
+            raise BadValue(
+                f"not a {cls.__name__.lower()}; write it like {cls.example}",
+                zh=f"写法不对，要像 {cls.example} 这样",
+            )
         return super().__new__(cls, value)
 
     @classmethod

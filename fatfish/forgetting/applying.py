@@ -34,7 +34,7 @@ def accept(
 ) -> Order:
     """Delete what the plan takes, and those of its offers that were ticked."""
     if not shown.offered.keys() >= set(ticked):
-        raise BadInput("ticked: 清单里没有这一项", "ticked")
+        raise BadInput("ticked: 清单里没有这一项", "ticked", en="the list has no such item")
     order = Order(
         **shown.model_dump(include={"at", "words", "unsays", "everything"}),
         plan=shown.id,
@@ -48,7 +48,11 @@ def accept(
         wordings |= parcel.wordings
     going = memories.load(app, wordings)
     if any(checksum(memory.text) != wordings[memory.id] for memory in going):
-        raise BadInput("清单里有一段记忆刚刚改过，什么都没删。请重新看一遍清单。", "plan")
+        raise BadInput(
+            "清单里有一段记忆刚刚改过，什么都没删。请重新看一遍清单。",
+            "plan",
+            en="a memory on the list has just changed, so nothing was deleted; look at the list again",
+        )
     first = going[:DROPPED_AT_ONCE]
     order.texts = {version.text for memory in first for version in memories.versions(memory)}
     widening.widen(app, scope, order)

@@ -13,7 +13,11 @@ from fatfish.memory.record import Memory
 def edit(app: App, memory: Memory, text: str | None = None, **fields: Any) -> Memory:
     """`fields` are any of kind, importance, pinned, confirmed and shared."""
     if fields.get("shared") and not (memory.scope.is_owner and memory.verified):
-        raise BadInput("only the owner's own memories can be known everywhere", "shared")
+        raise BadInput(
+            "only the owner's own memories can be known everywhere",
+            "shared",
+            zh="只有你自己的记忆才能设成在哪都知道",
+        )
     now = clock.now()
     # The curve may change from here on, but the energy that it has reached stays.
     energy = decay.energy(memory, app.settings.memory, now)
@@ -32,7 +36,7 @@ def edit(app: App, memory: Memory, text: str | None = None, **fields: Any) -> Me
 
 def undo(app: App, memory: Memory) -> Memory:
     if (earlier := revising.undone(memory, clock.now())) is None:
-        raise BadInput("this memory has no earlier version", "id")
+        raise BadInput("this memory has no earlier version", "id", zh="这段记忆没有更早的说法了")
     with app.change() as change:
         store.save(change, earlier, memory)
     return earlier
@@ -40,7 +44,7 @@ def undo(app: App, memory: Memory) -> Memory:
 
 def restore(app: App, memory: Memory) -> Memory:
     if memory.state == "active":
-        raise BadInput("this memory is not in the archive", "id")
+        raise BadInput("this memory is not in the archive", "id", zh="这段记忆不在归档里")
     with app.change() as change:
         return revive(change, memory)
 

@@ -80,13 +80,13 @@ def versions(app: App) -> list[Version]:
 
 def accept(app: App) -> None:
     if not (standing := proposals(app)):
-        raise BadInput("there is no proposal to accept")
+        raise BadInput("there is no proposal to accept", zh="现在没有可以采纳的建议")
     _adopt(app, {one.setting: one.proposed for one in standing})
 
 
 def revert(app: App, number: int) -> None:
     if not (version := next((one for one in versions(app) if one.version == number), None)):
-        raise NotFound("version: there is no such version", "version")
+        raise NotFound("version: there is no such version", "version", zh="没有这一版参数")
     _adopt(app, version.values)
 
 

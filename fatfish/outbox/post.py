@@ -77,7 +77,11 @@ def retry(app: App, row_id: str) -> None:
     """Send again a row that was refused or may not have arrived, and what failed with it."""
     row = Row.fetch(app.db, row_id)
     if not (row.state in ("failed", "unknown") or (row.state == "queued" and row.error)):
-        raise BadInput(f"this row is {row.state}; only one in trouble can be retried", "id")
+        raise BadInput(
+            f"this row is {row.state}; only one in trouble can be retried",
+            "id",
+            zh="这条消息已经发出去了，或者正在发，不用重试",
+        )
     with app.change() as change:
         for one in rows.of_reply(app, row.reply):
             if one.id == row.id or one.state == "failed":

@@ -11,7 +11,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
-from fatfish.core.errors import BadInput, TooLarge
+from fatfish.core.errors import BadInput, TooLarge, in_chinese
 from fatfish.core.text import printable
 from fatfish.persona import macros
 from fatfish.persona.preset import SHOWN_CHARS, Preset
@@ -92,10 +92,17 @@ def read_card(data: bytes) -> Card:
         first = error.errors()[0]
         field = ".".join(map(str, first["loc"]))
         source = _MADE_FROM.get(field.partition(".")[0], field)
-        raise BadInput(f"this card cannot be used: {source}: {first['msg']}", field) from None
+        raise BadInput(
+            f"this card cannot be used: {source}: {first['msg']}",
+            field,
+            zh=f"这张角色卡的 {source} 用不了：{in_chinese(first)}",
+        ) from None
     texts = preset.background, preset.character, preset.speaking_style, preset.examples
     if not (any(texts) or preset.lore):
-        raise BadInput("this card is empty: it has no description, personality or example")
+        raise BadInput(
+            "this card is empty: it has no description, personality or example",
+            zh="这张角色卡是空的：没有描述、性格，也没有对话示例",
+        )
     unused = [name for name in ("alternate_greetings", "assets") if getattr(card, name)]
     return Card(preset, unused, _beyond_a_prompt(preset))
 
@@ -106,7 +113,10 @@ def _unwrap(data: bytes) -> bytes:
     if zipfile.is_zipfile(io.BytesIO(data)):
         return _from_charx(data)
     if data.startswith((b"\xff\xd8", b"RIFF", b"GIF8")):
-        raise BadInput("this picture is not a PNG, so it holds no card; use the original file")
+        raise BadInput(
+            "this picture is not a PNG, so it holds no card; use the original file",
+            zh="这张图不是 PNG，里面没有角色卡，请用原文件",
+        )
     return data
 
 
@@ -118,7 +128,9 @@ def _from_png(data: bytes) -> bytes:
         if kind == b"IEND" or not kind.isalpha():
             break
         if at + 12 + size > len(data):
-            raise BadInput("this PNG is cut short; download it again")
+            raise BadInput(
+                "this PNG is cut short; download it again", zh="文件不完整或者损坏了，请重新下载"
+            )
         if kind == b"tEXt":
             keyword, _, text = data[at + 8 : at + 8 + size].partition(b"\0")
             texts[keyword.lower()] = text
@@ -127,12 +139,16 @@ def _from_png(data: bytes) -> bytes:
     if not encoded:
         raise BadInput(
             "this PNG holds no character card; chat apps strip it from pictures, "
-            "so use the original file"
+            "so use the original file",
+            zh="这张 PNG 里没有角色卡。聊天软件转发图片时会把它去掉，请用原文件",
         )
     try:
         return base64.b64decode(encoded + b"==")
     except ValueError:
-        raise BadInput("the card inside this PNG is damaged: it is not base64") from None
+        raise BadInput(
+            "the card inside this PNG is damaged: it is not base64",
+            zh="这张 PNG 里的角色卡损坏了，请重新下载",
+        ) from None
 
 
 def _from_charx(data: bytes) -> bytes:
@@ -140,31 +156,59 @@ def _from_charx(data: bytes) -> bytes:
         with zipfile.ZipFile(io.BytesIO(data)) as archive, archive.open("card.json") as card:
             return card.read(CARD_BYTES + 1)
     except KeyError:
-        raise BadInput("this archive is not a CHARX card: it has no card.json") from None
+        raise BadInput(
+            "this archive is not a CHARX card: it has no card.json",
+            zh="这个压缩包不是 CHARX 角色卡：里面没有 card.json",
+        ) from None
     except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, ValueError, OSError):
-        raise BadInput("this archive is damaged or has a password") from None
+        raise BadInput(
+            "this archive is damaged or has a password", zh="这个压缩包损坏了，或者有密码"
+        ) from None
 
 
 def _fields(source: bytes) -> Any:
     if len(source) > CARD_BYTES:
-        raise TooLarge(f"a card's text is at most {CARD_BYTES // 1_000_000} MB")
+        raise TooLarge(
+            f"a card's text is at most {CARD_BYTES // 1_000_000} MB",
+            zh=f"角色卡的文字最多 {CARD_BYTES // 1_000_000} MB",
+        )
     try:
         card = json.loads(source)
     except UnicodeDecodeError:
-        raise BadInput("this file is not a card: it is not PNG, CHARX or UTF-8 JSON") from None
+        raise BadInput(
+            "this file is not a card: it is not PNG, CHARX or UTF-8 JSON",
+            zh="这不是角色卡，支持 SillyTavern 的 PNG、JSON 和 CHARX",
+        ) from None
     except (ValueError, RecursionError) as error:
-        raise BadInput(f"this file is not a card: its JSON cannot be read ({error})") from None
+        raise BadInput(
+            f"this file is not a card: its JSON cannot be read ({error})",
+            zh="这不是角色卡，支持 SillyTavern 的 PNG、JSON 和 CHARX",
+        ) from None
     if not isinstance(card, dict):
-        raise BadInput("this JSON is not a card: a card is one object with a name")
+        raise BadInput(
+            "this JSON is not a card: a card is one object with a name", zh="这份 JSON 不是角色卡"
+        )
     if "spec" in card and card["spec"] not in SPECS:
-        raise BadInput(f"this JSON is not a card: its spec is not {' or '.join(SPECS)}", "spec")
+        raise BadInput(
+            f"this JSON is not a card: its spec is not {' or '.join(SPECS)}",
+            "spec",
+            zh="不认识这张角色卡的版本（spec）",
+        )
     fields = card.get("data") if "spec" in card else card
     if not isinstance(fields, dict) or not str(fields.get("name") or "").strip():
-        raise BadInput("this JSON is not a card: it has no character name", "name")
+        raise BadInput(
+            "this JSON is not a card: it has no character name",
+            "name",
+            zh="这份 JSON 不是角色卡：里面没有角色的名字",
+        )
     is_foreign = _V1_FIELDS.isdisjoint(fields) and fields.keys() - _Card.model_fields.keys()
     if "spec" not in card and is_foreign:
         known = ", ".join(sorted(_V1_FIELDS))
-        raise BadInput(f"this JSON is not a card: it has no spec, and none of {known}", "spec")
+        raise BadInput(
+            f"this JSON is not a card: it has no spec, and none of {known}",
+            "spec",
+            zh="这份 JSON 不是角色卡：里面没有角色卡的字段",
+        )
     return fields
 
 

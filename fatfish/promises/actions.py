@@ -32,7 +32,9 @@ def on_behalf_of(app: App, scope: Scope) -> Line:
     if not (
         chat := next(filter(None, (one.chat_of(scope) for one in app.channels.values())), None)
     ):
-        raise BadInput("scope: she cannot write to this person unasked", "scope")
+        raise BadInput(
+            "scope: she cannot write to this person unasked", "scope", zh="她没法主动给这个人发消息"
+        )
     speaker = OWNER_SPEAKER if scope.is_group else scope.removeprefix("person:")
     return Line.new(chat, speaker=speaker)
 
@@ -134,7 +136,11 @@ def cancel(app: App, change: Change, promise: Promise) -> None:
 def retry(app: App, change: Change, promise: Promise) -> None:
     """Fire the failed reminder afresh. It says that it is late."""
     if not promise.error:
-        raise BadInput("这条提醒没有发送失败，不用重试。", "id")
+        raise BadInput(
+            "这条提醒没有发送失败，不用重试。",
+            "id",
+            en="this reminder did not fail, so there is nothing to retry",
+        )
     _reschedule(app, change, promise, promise.fired_at if promise.rule else promise.due_at)
 
 
@@ -160,7 +166,11 @@ def withdraw(app: App, change: Change, promise: Promise, reason: str) -> None:
 def _check_pace(scope: Scope, moment: Moment) -> None:
     repeat, shortest = moment.repeat, SHORTEST_GUEST_REPEAT_MINUTES
     if repeat and repeat.shortest_gap < shortest * 60 and not scope.is_owner:
-        raise BadInput(f"重复的提醒至少要隔 {shortest} 分钟。", "when")
+        raise BadInput(
+            f"重复的提醒至少要隔 {shortest} 分钟。",
+            "when",
+            en=f"a reminder repeats at most every {shortest} minutes",
+        )
 
 
 def _close_done(app: App, change: Change, promise: Promise) -> None:

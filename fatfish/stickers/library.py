@@ -50,9 +50,17 @@ def put(app: App, typed: str, data: bytes) -> str:
     """Add or replace a sticker. Returns its name as it is kept."""
     name, before = plain(typed).lower(), own(app)
     if not re.fullmatch(r"\w{1,12}", name):
-        raise BadInput("name: 1 to 12 characters, letters or digits, such as 生气", "name")
+        raise BadInput(
+            "name: 1 to 12 characters, letters or digits, such as 生气",
+            "name",
+            zh="名字要是 1 到 12 个汉字、字母或数字，比如：生气",
+        )
     if name not in before and len(before) >= MOST_OWN:
-        raise BadInput(f"there are {MOST_OWN} stickers of your own already", "name")
+        raise BadInput(
+            f"there are {MOST_OWN} stickers of your own already",
+            "name",
+            zh=f"自己加的表情已经有 {MOST_OWN} 个了，先删掉一个",
+        )
     packed, suffix = media.compress(data, KEPT_PIXELS)
     if data.startswith(b"GIF8"):  # it may move
         packed, suffix = data, "gif"
@@ -67,7 +75,9 @@ def put(app: App, typed: str, data: bytes) -> str:
 
 def remove(app: App, name: str) -> None:
     if not (path := own(app).get(name)):
-        raise NotFound("name: you have added no sticker of this name", "name")
+        raise NotFound(
+            "name: you have added no sticker of this name", "name", zh="你没有加过这个名字的表情"
+        )
     path.unlink(missing_ok=True)
 
 

@@ -27,7 +27,10 @@ def propose(app: App, change: Change, text: str) -> str:
     """Returns what to tell the model."""
     text = limits.checked(app.settings.bili, text)
     if app.db.zcard(INDEX) >= MOST_DRAFTS:
-        raise TooLarge(f"已经有 {MOST_DRAFTS} 条动态在等批准，先到控制台处理一些")
+        raise TooLarge(
+            f"已经有 {MOST_DRAFTS} 条动态在等批准，先到控制台处理一些",
+            en=f"{MOST_DRAFTS} posts wait for approval already; deal with some first",
+        )
     draft = Draft.new(OWNER, text=text, created_at=clock.now().timestamp())
     draft.put(change)
     change.zadd(INDEX, {draft.id: draft.created_at})

@@ -9,11 +9,15 @@ LONGEST_TEXT = 1000
 def checked(settings: Bili, text: str) -> str:
     """The text of a post or a typed reply, if there is any point in queueing it."""
     if switch := switched_off(settings):
-        raise BadInput(switch)
+        raise BadInput(switch, en="Bilibili, or this part of it, is switched off in Settings")
     if not (text := text.strip()):
-        raise BadInput("text: 没有要发的内容", "text")
+        raise BadInput("text: 没有要发的内容", "text", en="there is nothing to send")
     if len(text) > LONGEST_TEXT:
-        raise TooLarge(f"text: 最多 {LONGEST_TEXT} 个字", "text")
+        raise TooLarge(
+            f"text: 最多 {LONGEST_TEXT} 个字",
+            "text",
+            en=f"it has at most {LONGEST_TEXT} characters",
+        )
     return text
 
 

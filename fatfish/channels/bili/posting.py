@@ -26,7 +26,11 @@ def approve(app: App, draft_id: str, text: str | None = None) -> str:
 def reply(app: App, chat: Chat, text: str) -> str:
     scope = next((scope for scope, line in polling.mentions(app) if line.chat == chat), None)
     if scope is None:
-        raise NotFound("chat: this is not one of the comments in /bili/mentions", "chat")
+        raise NotFound(
+            "chat: this is not one of the comments in /bili/mentions",
+            "chat",
+            zh="这条评论已经不在列表里了，刷新再看看",
+        )
     with app.change() as change:
         return _queue(app, change, scope, chat, text)
 

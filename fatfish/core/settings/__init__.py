@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import model_validator
 
+from fatfish.core.errors import BadValue
 from fatfish.core.line import OWNER_SPEAKER
 from fatfish.core.settings.bili import Bili
 from fatfish.core.settings.care import Care, Mood, Schedule
@@ -70,5 +71,8 @@ class Settings(Section):
     @model_validator(mode="after")
     def _speaks_first_only_to_the_owner(self) -> Self:
         if plain(self.qq.proactive_recipient) not in ("", *self.identity.owner_qq):
-            raise ValueError("qq.proactiveRecipient must be one of identity.ownerQQ")
+            raise BadValue(
+                "qq.proactiveRecipient must be one of identity.ownerQQ",
+                zh="主动找你的号码，必须是你的 QQ 号之一",
+            )
         return self

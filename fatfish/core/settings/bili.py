@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator
 
+from fatfish.core.errors import BadValue
 from fatfish.core.settings.fields import Section, Url, setting
 from fatfish.core.text import plain
 
@@ -15,7 +16,10 @@ LONGEST_COOKIE = 20_000
 def _cookie(pasted: str) -> str:
     """Keep the two values that a login needs, from a whole header or a browser's cookie table."""
     if len(pasted) > LONGEST_COOKIE:
-        raise ValueError(f"a cookie has at most {LONGEST_COOKIE:,} characters")
+        raise BadValue(
+            f"a cookie has at most {LONGEST_COOKIE:,} characters",
+            zh=f"Cookie 最多 {LONGEST_COOKIE:,} 个字符",
+        )
     if not (pasted := plain(pasted)):
         return ""
     pairs = []
@@ -26,14 +30,20 @@ def _cookie(pasted: str) -> str:
         found = set(re.findall(pattern, items, re.IGNORECASE | re.ASCII))
         if len(found) != 1:
             fault = "appears with two values" if found else "is missing"
-            raise ValueError(f"{name} {fault}: paste it like SESSDATA=…; bili_jct=…")
+            raise BadValue(
+                f"{name} {fault}: paste it like SESSDATA=…; bili_jct=…",
+                zh=f"Cookie 里要有一个 {name}，像这样：SESSDATA=…; bili_jct=…",
+            )
         pairs.append(f"{name}={found.pop()}")
     return "; ".join(pairs)
 
 
 def _site(url: str) -> str:
     if url != SITE and not re.fullmatch(r"http://127\.0\.0\.1:\d+", url):
-        raise ValueError(f"the cookie goes only to {SITE}, or to http://127.0.0.1:<port>")
+        raise BadValue(
+            f"the cookie goes only to {SITE}, or to http://127.0.0.1:<port>",
+            zh=f"Cookie 只会发给 {SITE}，或者本机的 http://127.0.0.1:端口",
+        )
     return url
 
 

@@ -13,6 +13,7 @@ from pydantic import (
 )
 
 from fatfish.core.clock import WEEKDAYS
+from fatfish.core.errors import BadValue
 from fatfish.core.settings.fields import Section, TimeOfDay, setting, split_words, time_of_day
 from fatfish.core.text import plain
 
@@ -30,7 +31,9 @@ def _two_ends(value: Any) -> Any:
     if ends in (None, [], [""]):
         return None
     if not isinstance(ends, list | tuple) or len(ends) != 2:
-        raise ValueError("expected two times, such as 23:30-07:30")
+        raise BadValue(
+            "expected two times, such as 23:30-07:30", zh="要填两个时刻，比如 23:30-07:30"
+        )
     return time_of_day(ends[0], near=23), time_of_day(ends[1], near=7)
 
 
@@ -39,7 +42,10 @@ def _weekday(word: str) -> int:
     for number, names in enumerate(zip(WEEKDAYS, _DAY_NAMES, strict=True), 1):
         if word in (str(number), *names):
             return number
-    raise ValueError("expected days of the week from 1 (Monday) to 7, such as 1-5 or 1,3,6")
+    raise BadValue(
+        "expected days of the week from 1 (Monday) to 7, such as 1-5 or 1,3,6",
+        zh="填 1（周一）到 7，比如 1-5 或 1,3,6",
+    )
 
 
 def weekdays(value: Any) -> list[int]:

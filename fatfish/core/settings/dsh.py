@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator
 
+from fatfish.core.errors import BadValue
 from fatfish.core.settings.fields import Names, Section, Words, setting
 
 
@@ -11,7 +12,10 @@ def _pairs(items: list[str]) -> list[str]:
     pairs = [[side.strip() for side in item.replace(":", "=", 1).split("=", 1)] for item in items]
     for item, pair in zip(items, pairs, strict=True):
         if len(pair) != 2 or not all(pair):
-            raise ValueError(f"{item!r} is not a prefix and a name, such as weibo=微博")
+            raise BadValue(
+                f"{item!r} is not a prefix and a name, such as weibo=微博",
+                zh=f"{item} 不对，要写成“前缀=名字”，比如 weibo=微博",
+            )
     return ["=".join(pair) for pair in pairs]
 
 

@@ -19,6 +19,7 @@ from pydantic import (
 )
 from pydantic.alias_generators import to_camel
 
+from fatfish.core.errors import BadValue
 from fatfish.core.text import plain, printable
 
 # "Fat Fish" is one name, and "肥鱼 小鱼" is two.
@@ -54,7 +55,7 @@ class Section(BaseModel):
     def _as_typed(cls, value: Any, info: ValidationInfo) -> Any:
         kind = cls.model_fields[info.field_name or ""].annotation
         if kind in (int, float) and isinstance(value, bool):
-            raise ValueError("expected a number")
+            raise BadValue("expected a number", zh="要填一个数字")
         if not isinstance(value, str):
             return value
         if kind in (int, float, bool):
@@ -74,7 +75,10 @@ class Section(BaseModel):
 def split_words(value: Any, separators: str = r"[\s,;，；、]+") -> Any:
     typed = value if isinstance(value, list) else [value]
     if not all(type(item) in (str, int) for item in typed):
-        raise ValueError("expected a list, or text with commas, spaces or new lines between items")
+        raise BadValue(
+            "expected a list, or text with commas, spaces or new lines between items",
+            zh="几项之间用逗号、空格或换行隔开",
+        )
     items = (plain(part) for item in typed for part in re.split(separators, str(item)))
     return list(dict.fromkeys(filter(None, items)))
 
@@ -82,7 +86,7 @@ def split_words(value: Any, separators: str = r"[\s,;，；、]+") -> Any:
 def _qq_numbers(items: list[str]) -> list[str]:
     for item in items:
         if not re.fullmatch("[1-9][0-9]{0,19}", item):
-            raise ValueError(f"{item!r} is not a QQ number")
+            raise BadValue(f"{item!r} is not a QQ number", zh=f"{item} 不是 QQ 号")
     return items
 
 
@@ -97,9 +101,15 @@ def _url(value: str) -> str:
         return value
     parts = urlsplit(value)
     if parts.scheme not in ("http", "https") or not parts.hostname or re.search(r"\s", value):
-        raise ValueError("expected an address that starts with http:// or https://")
+        raise BadValue(
+            "expected an address that starts with http:// or https://",
+            zh="地址要以 http:// 或 https:// 开头",
+        )
     if parts.port == 0 or parts.username or parts.query or parts.fragment:
-        raise ValueError("expected only a host, a port and a path; a key has its own setting")
+        raise BadValue(
+            "expected only a host, a port and a path; a key has its own setting",
+            zh="只填主机、端口和路径，密钥填在它自己那一栏",
+        )
     return parts.geturl()
 
 
@@ -107,7 +117,10 @@ def _token(value: str) -> str:
     quoted = re.fullmatch(r"[\"'`“‘「](.*)[\"'`”’」]", plain(value))
     value = (quoted[1].strip() if quoted else plain(value)).removeprefix("Bearer ")
     if not re.fullmatch("[ -~]{0,4096}", value):
-        raise ValueError("a key is one line of English letters, digits and punctuation")
+        raise BadValue(
+            "a key is one line of English letters, digits and punctuation",
+            zh="密钥只有英文字母、数字和符号，看看是不是多复制了什么",
+        )
     return value
 
 
@@ -131,7 +144,7 @@ def time_of_day(value: Any, near: float | None = None) -> time:
             hour = min(readings, key=lambda one: abs((one - near + 12) % 24 - 12))
         if minute < 60 and (hour < 24 or (hour, minute) == (24, 0)):
             return time(hour % 24, minute)
-    raise ValueError("expected a time of day, such as 07:30")
+    raise BadValue("expected a time of day, such as 07:30", zh="要填一个时刻，比如 07:30")
 
 
 def _number(written: str) -> int:
@@ -145,7 +158,9 @@ def _zone(value: str) -> str:
         return value
     name = {zone.lower(): zone for zone in available_timezones()}.get(plain(value).lower())
     if name is None:
-        raise ValueError("expected a time zone, such as Asia/Shanghai")
+        raise BadValue(
+            "expected a time zone, such as Asia/Shanghai", zh="要填一个时区，比如 Asia/Shanghai"
+        )
     return name
 
 

@@ -4,6 +4,7 @@ from typing import Self
 
 from pydantic import model_validator
 
+from fatfish.core.errors import BadValue
 from fatfish.core.settings.fields import Names, Section, setting
 
 
@@ -77,5 +78,8 @@ class Memory(Section):
     def _a_source_is_one_or_the_other(self) -> Self:
         humans = {name.casefold() for name in self.human_sources}
         if both := [name for name in self.plugin_sources if name.casefold() in humans]:
-            raise ValueError(f"{both[0]!r} is in both humanSources and pluginSources")
+            raise BadValue(
+                f"{both[0]!r} is in both humanSources and pluginSources",
+                zh=f"{both[0]} 不能既算你本人，又算插件",
+            )
         return self

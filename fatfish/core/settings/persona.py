@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator
 
+from fatfish.core.errors import BadValue
 from fatfish.core.settings.fields import Section, setting
 from fatfish.core.text import plain
 
@@ -13,7 +14,10 @@ PRESET_ID = r"^[\w-]{1,40}$"
 
 def _adult_or_unset(age: int) -> int:
     if 0 < age < ADULT_AGE:
-        raise ValueError(f"she is an adult: {ADULT_AGE} or more, or 0 for the preset's age")
+        raise BadValue(
+            f"she is an adult: {ADULT_AGE} or more, or 0 for the preset's age",
+            zh=f"她是成年人：至少 {ADULT_AGE} 岁；填 0 就用性格里的年龄",
+        )
     return age
 
 

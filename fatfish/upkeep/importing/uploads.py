@@ -18,7 +18,7 @@ from fatfish.core.errors import BadInput, Conflict, NotFound, TooLarge
 from fatfish.core.ids import new_id
 from fatfish.core.store import Change
 from fatfish.upkeep.importing import files
-from fatfish.upkeep.importing.labels import Refused
+from fatfish.upkeep.importing.labels import Failure, Refused
 from fatfish.upkeep.importing.report import NAME_CHARS, Glimpse, Report
 
 JOB, KEY = "background.import", "ff:imports"
@@ -55,7 +55,11 @@ def start(app: App, import_id: str, with_settings: bool) -> Report:
     if report.state != "ready":
         raise Conflict
     if any(other.state == "running" for other in every(app)):  # each would miss the other's rows
-        raise BadInput("another import is running; wait for it to finish", "id")
+        raise BadInput(
+            "another import is running; wait for it to finish",
+            "id",
+            zh="还有一个导入没做完，等它结束再来",
+        )
     with app.change() as change:
         change.require("HGET", KEY, import_id, equals=report.dump())
         report.state, report.progress, report.with_settings = "running", 0, with_settings
@@ -89,7 +93,11 @@ def find(app: App, import_id: str) -> Report | None:
 
 def fetch(app: App, import_id: str) -> Report:
     if (report := find(app, import_id)) is None:
-        raise NotFound("there is no such import; one is kept for an hour", "id")
+        raise NotFound(
+            "there is no such import; one is kept for an hour",
+            "id",
+            zh="这次导入已经过期了，请重新选文件",
+        )
     return report
 
 
@@ -129,5 +137,5 @@ def _store(stream: IO[bytes], target: Path) -> None:
     with target.open("wb") as copy:
         while piece := stream.read(1 << 20):
             if copy.tell() + len(piece) > files.LARGEST:
-                raise TooLarge(TOO_LARGE)
+                raise TooLarge(TOO_LARGE, zh=Failure.TOO_LARGE.zh)
             copy.write(piece)
