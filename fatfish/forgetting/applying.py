@@ -51,7 +51,7 @@ def accept(
         raise BadInput(
             "清单里有一段记忆刚刚改过，什么都没删。请重新看一遍清单。",
             "plan",
-            en="a memory on the list has just changed, so nothing was deleted; look at the list again",
+            en="a memory on the list has just changed, so nothing was deleted; look again",
         )
     first = going[:DROPPED_AT_ONCE]
     order.texts = {version.text for memory in first for version in memories.versions(memory)}

@@ -101,7 +101,10 @@ class Promise(Record, index=True):
 
 class TooMany(BadInput):
     def __init__(self) -> None:
-        super().__init__(f"一个人最多同时记 {MOST_OPEN} 件事，先完成或取消几件吧。")
+        super().__init__(
+            f"一个人最多同时记 {MOST_OPEN} 件事，先完成或取消几件吧。",
+            en=f"one person can have {MOST_OPEN} open promises; finish or cancel some first",
+        )
 
 
 def save(app: App, change: Change, promise: Promise, **fields: str | float) -> None:

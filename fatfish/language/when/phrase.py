@@ -32,20 +32,35 @@ class Reason(StrEnum):
 
 
 _QUESTIONS = {
-    Reason.NO_TIME: "是什么时候呀？比如“半小时后”或者“明早8点”。",
-    Reason.VAGUE: "具体是什么时候呀？给我一个准点的时间吧。",
-    Reason.NO_DAY: "具体是哪一天呀？",
-    Reason.NO_HOUR: "具体是几点呀？",
-    Reason.NO_SPAN: "要从几点到几点呀？",
-    Reason.HALF_OF_DAY: "是早上还是晚上呀？",
-    Reason.SEVERAL: "这里有不止一个时间，是哪一个呀？",
-    Reason.NOT_NEXT: "重复的提醒只能挪最近的一次。是以后都改，还是那天不用、另定一条呀？",
-    Reason.PAST: "这个时间已经过去了，你是想说什么时候呀？",
-    Reason.FUTURE: "那一天还没到呢，你是想说哪一天呀？",
-    Reason.IMPOSSIBLE: "日历上对不上这个时间，能再说一遍吗？",
-    Reason.OTHER_ZONE: "换成我们这边的时间是几点呀？",
-    Reason.TOO_OFTEN: "最快只能每分钟一次，要隔多久呀？",
-    Reason.TOO_LONG: "这段话太长了，能单独说一下时间吗？",
+    Reason.NO_TIME: (
+        "是什么时候呀？比如“半小时后”或者“明早8点”。",
+        "When? Write it like 半小时后 or 明早8点.",
+    ),
+    Reason.VAGUE: ("具体是什么时候呀？给我一个准点的时间吧。", "When exactly?"),
+    Reason.NO_DAY: ("具体是哪一天呀？", "On which day?"),
+    Reason.NO_HOUR: ("具体是几点呀？", "At what hour?"),
+    Reason.NO_SPAN: ("要从几点到几点呀？", "From when to when?"),
+    Reason.HALF_OF_DAY: ("是早上还是晚上呀？", "In the morning or the evening?"),
+    Reason.SEVERAL: ("这里有不止一个时间，是哪一个呀？", "That names several times. Which one?"),
+    Reason.NOT_NEXT: (
+        "重复的提醒只能挪最近的一次。是以后都改，还是那天不用、另定一条呀？",
+        "Only the next turn of a repeat can be moved. Change them all, or add another?",
+    ),
+    Reason.PAST: (
+        "这个时间已经过去了，你是想说什么时候呀？",
+        "That time has passed. When do you mean?",
+    ),
+    Reason.FUTURE: (
+        "那一天还没到呢，你是想说哪一天呀？",
+        "That day has not come yet. Which do you mean?",
+    ),
+    Reason.IMPOSSIBLE: ("日历上对不上这个时间，能再说一遍吗？", "The calendar has no such time."),
+    Reason.OTHER_ZONE: ("换成我们这边的时间是几点呀？", "What time is that in our own time zone?"),
+    Reason.TOO_OFTEN: ("最快只能每分钟一次，要隔多久呀？", "Once a minute is the most. How often?"),
+    Reason.TOO_LONG: (
+        "这段话太长了，能单独说一下时间吗？",
+        "That is too long. Give the time by itself.",
+    ),
 }
 
 
@@ -54,8 +69,8 @@ class Unclear(BadInput):
 
     def __init__(self, reason: Reason) -> None:
         self.reason = reason
-        self.question = _QUESTIONS[reason]
-        super().__init__(self.question, "when")
+        self.question, in_english = _QUESTIONS[reason]
+        super().__init__(self.question, "when", en=in_english)
 
 
 class Length(NamedTuple):

@@ -1,6 +1,11 @@
 // The JSON API. A failure is an Error worded for a person, with the `field` that it is about.
 
-import { explain } from "./faults.js";
+import { t } from "./language.js";
+
+const OFFLINE = {
+  zh: "连不上她了。看看网络，或者 fatfish 是不是还开着。",
+  en: "She cannot be reached. Check the network, and that fatfish is running.",
+};
 
 export function address(path, query = {}) {
   const given = Object.entries(query).filter(([, value]) => value != null && value !== "");
@@ -10,7 +15,7 @@ export function address(path, query = {}) {
 }
 
 function failure(problem, status) {
-  return Object.assign(new Error(explain(problem)), {
+  return Object.assign(new Error(t(problem.zh, problem.en)), {
     field: problem.field,
     said: problem.message,
     status,
@@ -25,11 +30,11 @@ async function call(method, path, body) {
     body: isFile ? body : JSON.stringify(body),
   };
   const response = await fetch(path, { method, ...options }).catch(() => {
-    throw failure({ code: "offline" });
+    throw failure(OFFLINE);
   });
   if (response.status === 401) location.reload(); // the session has ended: this shows the login
   const answer = await response.json().catch(() => ({}));
-  if (!response.ok) throw failure(answer.error ?? { code: "offline" }, response.status);
+  if (!response.ok) throw failure(answer.error ?? OFFLINE, response.status);
   return answer;
 }
 

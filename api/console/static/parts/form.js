@@ -181,7 +181,9 @@ export function blame(views, error) {
       : error.said?.startsWith(`${view.name} `);
   const view = views.find(about);
   if (!view) throw error;
-  view.complain(error.message);
+  // The field is named by where the words stand. Of several faults, this is the first.
+  const [why] = error.message.split(/; [\w.]+: /);
+  view.complain(why.replace(`${error.field}: `, "").replace(`${error.field}：`, ""));
   view.element.closest("details")?.setAttribute("open", "");
   const panel = view.element.closest("[data-tab]");
   if (panel?.hidden) {
