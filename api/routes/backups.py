@@ -1,22 +1,25 @@
-"""The backups in the data folder, and clearing everything."""
+"""Her data as a whole: its backups, exporting and restoring it, and clearing it."""
 
+from pathlib import Path
+from shutil import copyfileobj
 from typing import Literal
 
-from flask import Response, send_file
+from flask import Response, request, send_file
 
 from api.context import get_app
 from api.resource import Resource
 from api.routes.deletions import ItemView
 from api.routes.doctor import Reason
 from api.schema import Done, Moment, Page, Paged, Schema
-from fatfish.core import journal
+from fatfish.core import clock, journal
 from fatfish.core.scope import OWNER
 from fatfish.diary import days
 from fatfish.forgetting import disk, planning
 from fatfish.memory import store as memories
 from fatfish.promises import store
-from fatfish.upkeep.backup import restore, stored
+from fatfish.upkeep.backup import archive, restore, snapshot, stored
 
+LARGEST_UPLOAD = 16 << 30
 routes = Resource(__name__)
 
 
@@ -38,6 +41,19 @@ class Backups(Page[BackupView]):
 class NewBackup(Schema):
     replace: bool = False
     """Remove all the others once it is made, so that what was deleted is in none."""
+
+
+class Restoring(Schema):
+    force: bool = False
+    """Replace the data that she has, after backing it up."""
+
+
+class Restored(Done):
+    made_at: Moment
+    earlier: str | None
+    """The backup of what she had before."""
+    missed: list[str]
+    """Reminders that came due since the backup. They are marked as failed, and were not sent."""
 
 
 class Holdings(Schema):
@@ -99,6 +115,43 @@ def delete_backup(name: str) -> Done:
     """Remove one backup."""
     stored.find(get_app(), name).unlink(missing_ok=True)
     return Done()
+
+
+@routes.post("/backups/<name>/restore")
+def restore_backup(name: str, query: Restoring) -> Restored:
+    """Put this backup in the place of all her data. Secrets that are set now stay."""
+    return _restore(stored.find(get_app(), name), name, query.force)
+
+
+@routes.get("/everything/export")
+def export_everything() -> Response:
+    """A backup of this moment, which is not kept here: every scope, file and setting. No secret."""
+    app = get_app()
+    name = f"fatfish-{clock.now().astimezone(app.settings.zone):%Y%m%d-%H%M}.zip"
+    with stored.scratch(app) as path:
+        archive.write(app, path)
+        return send_file(path, as_attachment=True, download_name=name, conditional=False)
+
+
+@routes.post("/restore")
+def restore_upload(query: Restoring) -> Restored:
+    """Restore the backup or whole export that is the raw body. The file is not kept."""
+    request.max_content_length = LARGEST_UPLOAD
+    with stored.scratch(get_app()) as path:
+        snapshot.require_room(path.parent, request.content_length or 0)
+        with path.open("wb") as file:
+            copyfileobj(request.stream, file)
+        return _restore(path, "this file", query.force)
+
+
+def _restore(path: Path, name: str, force: bool) -> Restored:
+    with archive.opened(path, name) as source:
+        done = restore.restore(get_app(), source, force=force)
+    return Restored(
+        made_at=done.made_at,
+        earlier=done.earlier.name if done.earlier else None,
+        missed=[promise.text for promise in done.missed],
+    )
 
 
 @routes.get("/clear")

@@ -17,7 +17,12 @@ from cli.client import Client
 from fatfish.core.env import Env
 from fatfish.core.errors import BadInput, CannotStart
 
-EXPORTS = {"memories": "memories.jsonl", "journal": "journal.jsonl", "diary": "diary.zip"}
+EXPORTS = {
+    "everything": "fatfish.zip",
+    "memories": "memories.jsonl",
+    "journal": "journal.jsonl",
+    "diary": "diary.zip",
+}
 POLL_SECONDS = 0.1
 
 
@@ -30,7 +35,7 @@ def import_(path: Path, yes: bool, preview: bool, settings: bool) -> None:
     """Import a file, a folder or a zip. Its format is recognised, and it is safe to repeat.
 
     Reads dsh-diary, the whale notebook, memory-sea, wife-memory, dsh-fat-fish, her own exports
-    and character cards.
+    and character cards. An export of everything goes whole into an instance with no data.
 
     \b
     fatfish import ~/.dsh
@@ -41,6 +46,8 @@ def import_(path: Path, yes: bool, preview: bool, settings: bool) -> None:
     started = json.load(client.open("POST", f"/imports?{urlencode({'name': name})}", content))
     route = f"/imports/{started['id']}"
     try:
+        if started["error"] and started["error"]["code"] == "backup":
+            return _take_whole(client, path, content, preview, yes)
         found = _follow(client, route, "Reading")
         _show(found, settings)
         if not any(n["new"] for n in found["counts"] if settings or n["code"] != "settings"):
@@ -75,9 +82,11 @@ def import_(path: Path, yes: bool, preview: bool, settings: bool) -> None:
 )
 @click.option("--force", is_flag=True, help="Replace a file that exists.")
 def export(what: str, scope: str, output: Path, force: bool) -> None:
-    """Export memories or the journal as JSON Lines, or the diary as a zip of Markdown pages.
+    """Export everything as one zip, or a part of one scope's: its memories or its journal as JSON
+    Lines, or its diary as a zip of Markdown pages.
 
     \b
+    fatfish export everything
     fatfish export memories
     fatfish export journal --scope group:12345 -o group.jsonl
     docker compose exec -T api fatfish export diary -o - > diary.zip
@@ -103,6 +112,16 @@ def export(what: str, scope: str, output: Path, force: bool) -> None:
         with suppress(OSError):
             draft.unlink()
     return click.echo(f"Wrote {target} ({target.stat().st_size:,} bytes).")
+
+
+def _take_whole(client: Client, path: Path, content: bytes, preview: bool, yes: bool) -> None:
+    click.echo("Found a whole export or backup of hers, with her settings.")
+    if preview or not (yes or _agrees(path)):
+        return click.echo("Nothing was imported.")
+    done = json.load(client.open("POST", "/restore", content, seconds=600))
+    for text in done["missed"]:
+        _echo(f"Came due meanwhile, and was not sent: {text}")
+    return click.echo(f"Imported everything, as it was at {done['madeAt']}.")
 
 
 def _upload_of(path: Path) -> tuple[str, bytes]:

@@ -42,3 +42,10 @@ def test_the_commands_preview_ask_import_and_export(running, tmp_path):
     assert json.loads(lines.splitlines()[0])["text"] == "明天去爬香山"
     assert "--force" in running.run("export", "journal", cwd=tmp_path).stderr
     assert "Nothing new" in running.run("import", "-", "--yes", input=lines).stdout
+
+    assert running.run("export", "everything", cwd=tmp_path).returncode == 0
+    whole = str(tmp_path / "fatfish.zip")
+    assert "has data already" in running.run("import", whole, "--yes").stderr
+    running.post("/clear", confirm="clear", backup=False)
+    assert "Imported everything" in running.run("import", whole, "--yes").stdout
+    assert running.get("/diary")["items"]

@@ -26,6 +26,14 @@ def test_one_backup_a_night_and_seven_are_kept(world):
     assert [one["at"][5:10] for one in page["items"][:7]] == [f"03-{d}" for d in range(19, 12, -1)]
 
 
+def test_no_backup_made_by_hand_is_removed_to_make_room(world):
+    for _ in range(stored.KEPT + 2):
+        world.post("/backups")
+        world.wait(minutes=1)
+
+    assert world.get("/backups")["total"] == stored.KEPT + 2
+
+
 def test_a_backup_can_be_downloaded_and_deleted_and_nothing_else_can(world, app):
     path = stored.make(app, "manual")
     (path.parent / "notes.zip").write_text("mine")

@@ -25,6 +25,7 @@ from fatfish.upkeep.backup.snapshot import Entry, require_room
 
 MANIFEST, STORE, MEDIA = "manifest.json", "store.jsonl", "media/"
 DRAFT = ".fatfish-draft-"
+DAMAGED = "这个文件不完整、损坏了，或者不是她的备份"
 LONGEST_LINE = 32 << 20
 
 # The media folder may hold other things of the owner's. These are hers.
@@ -93,7 +94,7 @@ class Archive:
         self.manifest = self._manifest()
         self.media = self._media()
         if sum(entry.key == SETTINGS_KEY for entry in self.entries()) != 1:
-            raise BadInput("it is damaged: the settings are missing")
+            raise BadInput("it is damaged: the settings are missing", zh=DAMAGED)
 
     def entries(self) -> Iterator[Entry]:
         with self._zip.open(STORE) as store:
@@ -101,7 +102,9 @@ class Archive:
                 try:
                     yield Entry.model_validate_json(line)
                 except ValidationError:
-                    raise BadInput(f"it is damaged at line {number} of {STORE}") from None
+                    raise BadInput(
+                        f"it is damaged at line {number} of {STORE}", zh=DAMAGED
+                    ) from None
 
     def read_media(self, name: str) -> bytes:
         return self._zip.read(self.media[name])
@@ -111,14 +114,18 @@ class Archive:
             with self._zip.open(MANIFEST) as file:
                 manifest = Manifest.model_validate_json(file.read(1 << 16))
         except (KeyError, ValidationError):
-            raise BadInput("it is a zip file, but not one that `fatfish backup` made") from None
+            raise BadInput(
+                "it is a zip file, but not one that `fatfish backup` made",
+                zh="这个压缩包不是她的备份",
+            ) from None
         if manifest.format > format.VERSION:
             raise BadInput(
                 f"it is in format {manifest.format}, from a newer release, and this one reads "
-                f"format {format.VERSION}. Upgrade Fat Fish first"
+                f"format {format.VERSION}. Upgrade Fat Fish first",
+                zh="这份备份是更新的版本做的，请先升级大肥鱼",
             )
         if STORE not in self._zip.namelist():
-            raise BadInput(f"it is damaged: {STORE} is missing")
+            raise BadInput(f"it is damaged: {STORE} is missing", zh=DAMAGED)
         return manifest
 
     def _media(self) -> dict[str, ZipInfo]:
@@ -129,7 +136,10 @@ class Archive:
                 continue
             is_ours = name != member.filename and _MEDIA_FILE.fullmatch(name)
             if not is_ours or member.file_size > LONGEST_LINE:
-                raise BadInput(f"it holds a path that no backup has: {member.filename[:100]!r}")
+                raise BadInput(
+                    f"it holds a path that no backup has: {member.filename[:100]!r}",
+                    zh="压缩包里有备份里不该有的文件",
+                )
             found[name] = member
             self._zip.read(member)  # which checks its checksum
         return found
@@ -141,15 +151,20 @@ def _is_plain_folder(member: ZipInfo) -> bool:
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[Archive]:
+def opened(path: Path, name: str = "") -> Iterator[Archive]:
+    """`name` is what a refusal calls the file, if not its path."""
     with path.open("rb") as file:
         try:
             archive = Archive(ZipFile(file))
         except BadInput as fault:
-            raise BadInput(f"Cannot restore {path}: {fault}. Nothing was changed.") from None
+            raise BadInput(
+                f"Cannot restore {name or path}: {fault}. Nothing was changed.",
+                zh=f"{fault.zh}。什么都没有改。",
+            ) from None
         except (BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError):
             raise BadInput(
-                f"Cannot restore {path}: it is cut off, damaged or not a backup. "
-                "Nothing was changed."
+                f"Cannot restore {name or path}: it is cut off, damaged or not a backup. "
+                "Nothing was changed.",
+                zh=f"{DAMAGED}。什么都没有改。",
             ) from None
         yield archive

@@ -41,7 +41,9 @@ def restore(app: App, source: Archive, *, force: bool = False) -> Restored:
     if has_data and not force:
         raise BadInput(
             "She has data already, and nothing was changed. "
-            "With --force it is backed up and then replaced."
+            "With `fatfish restore --force` it is backed up and then replaced.",
+            "force",
+            zh="她已经有数据了，什么都没有改。",
         )
     settings = _settings(app, source)
     earlier = stored.make(app, "before-restore") if has_data else None
@@ -99,7 +101,8 @@ def _settings(app: App, source: Archive) -> Entry:
     except ValidationError as error:
         raise BadInput(
             f"This release cannot read the backup's settings ({explain(error)}). "
-            "Nothing was changed."
+            "Nothing was changed.",
+            zh=f"这个版本读不懂备份里的设置（{explain(error).zh}）。什么都没有改。",
         ) from None
     return Entry.string(SETTINGS_KEY, json.dumps(tree, ensure_ascii=False))
 

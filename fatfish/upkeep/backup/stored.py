@@ -3,7 +3,8 @@
 import errno
 import logging
 import re
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -13,6 +14,7 @@ from fatfish.core import clock, events, journal
 from fatfish.core.app import App
 from fatfish.core.env import private_folder
 from fatfish.core.errors import CannotStart, NotFound
+from fatfish.core.ids import new_id
 from fatfish.core.jobs import Job
 from fatfish.core.store import Change
 from fatfish.forgetting import orders
@@ -27,7 +29,7 @@ BackupKind = Literal["nightly", "manual", "before-restore", "before-clear", "bef
 MAKE = "background.backup"
 KEY = "ff:backups"
 KEPT = 7
-"""Of each kind."""
+"""Of each kind that she makes by herself. One made by hand stays until it is deleted."""
 NIGHT_STARTS_AT = timedelta(hours=4)
 _STAMP = "%Y%m%d-%H%M%S.%fZ"
 _NAME = re.compile(rf"(\d{{8}}-\d{{6}}\.\d{{6}}Z)-({'|'.join(get_args(BackupKind))})\.zip")
@@ -49,7 +51,8 @@ def has_data(app: App) -> bool:
     """Whether there is more in the store than settings."""
     if app.db.exists(journal.SCOPES, memories.SCOPES, library.KEY):
         return True
-    return any(app.db.scan_iter("ff:notebook:*", count=1000))
+    kinds = "ff:notebook:*", "ff:tasks:*:index"
+    return any(any(app.db.scan_iter(pattern, count=1000)) for pattern in kinds)
 
 
 def every(app: App) -> list[Backup]:
@@ -67,16 +70,26 @@ def find(app: App, name: str) -> Path:
     for backup in every(app):
         if backup.path.name == name:
             return backup.path
-    raise NotFound("there is no backup of this name", "name")
+    raise NotFound("there is no backup of this name", "name", zh="这份备份已经不在了")
 
 
 def make(app: App, kind: BackupKind) -> Path:
     path = private_folder(folder(app)) / f"{clock.now():{_STAMP}}-{kind}.zip"
     archive.write(app, path)
     same_kind = [one.path for one in every(app) if one.kind == kind and one.path != path]
-    for old in same_kind[KEPT - 1 :]:
+    for old in same_kind[KEPT - 1 :] if kind != "manual" else ():
         old.unlink(missing_ok=True)
     return path
+
+
+@contextmanager
+def scratch(app: App) -> Iterator[Path]:
+    """A place for a backup on its way in or out. Housekeeping removes one that a crash leaves."""
+    path = private_folder(folder(app)) / f"{archive.DRAFT}{new_id()}"
+    try:
+        yield path
+    finally:
+        path.unlink(missing_ok=True)
 
 
 def request(change: Change, *, replace: bool) -> None:

@@ -12,6 +12,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Self
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
+from fatfish.upkeep.backup.archive import MANIFEST, STORE
 from fatfish.upkeep.importing.labels import Failure, Refused
 
 LARGEST, MOST_FILES = 200 << 20, 20_000
@@ -49,6 +50,8 @@ def within(path: Path, name: str) -> Iterator[list[File]]:
             archive = ZipFile(stream)
         except (BadZipFile, NotImplementedError, ValueError, OSError):
             raise Refused(Failure.BAD_ZIP) from None
+        if {MANIFEST, STORE} <= set(archive.namelist()):
+            raise Refused(Failure.BACKUP)
         members = [_member(archive, info) for info in archive.infolist()]
         if sum(member.size for member in members) > LARGEST:
             raise Refused(Failure.TOO_LARGE)

@@ -39,6 +39,11 @@ class Failure(Worded):
         "Nothing here is in a known format: dsh-diary, the whale notebook, memory-sea, "
         "wife-memory, dsh-fat-fish, a Fat Fish export or a character card. Text must be UTF-8",
     )
+    BACKUP = (
+        "backup",
+        "这是她的完整备份，要整个恢复：用「从文件恢复」",
+        "This is a whole backup of hers, which is restored as one: use “Restore from a file”",
+    )
     TOO_LARGE = (
         "too_large",
         "一次最多导入 200 MB（按解压后算）、20,000 个文件，请分几次导入",

@@ -1,8 +1,8 @@
-// Her data as a whole: backups, exports, and clearing it.
+// Her data as a whole: backups, restoring one, exports, and clearing it.
 
-import { announceChange, button, pause, toast } from "../lib/actions.js";
+import { announceChange, button, fileButton, pause, toast } from "../lib/actions.js";
 import { address, get, post, remove } from "../lib/api.js";
-import { ask } from "../lib/dialogs.js";
+import { ask, openDialog } from "../lib/dialogs.js";
 import { $, fill, h } from "../lib/dom.js";
 import { dotted, number, reasonWords, t, wording } from "../lib/language.js";
 import { moment } from "../lib/time.js";
@@ -27,6 +27,44 @@ async function backUp(options) {
   await showBackups();
 }
 
+/** Ask, then put the backup that `send` posts in the place of everything. */
+async function restore(which, send) {
+  const words = t(
+    `所有人和群的聊天、记忆、日记、笔记、提醒，还有设置，都会换成「${which}」里的。现在的数据会先备份一份，已经填好的密钥不变。`,
+    `Everyone's messages, memories, diaries, notes and reminders, and the settings, are replaced by those in “${which}”. What she has now is backed up first, and keys that are set stay.`,
+  );
+  let done;
+  const work = async () => (done = await send({ force: true }));
+  if (
+    !(await destroy(
+      t("恢复这份备份？", "Restore this backup?"),
+      h("p", words),
+      t("恢复", "Restore"),
+      work,
+    ))
+  )
+    return;
+  announceChange();
+  await showData();
+  const { madeAt, missed } = done;
+  fill(
+    openDialog(t("恢复好了", "Restored")).body,
+    h("p", t(`她回到了${moment(madeAt)} 的样子。`, `She is as she was at ${moment(madeAt)}.`)),
+    missed.length > 0 && [
+      note(
+        t(
+          "这些提醒在备份之后到了时间，可能已经发过，所以没有再发。可以在「约定」里重发：",
+          "These reminders came due since, and may have been sent, so they were not sent now. Promises can send them again:",
+        ),
+      ),
+      items(missed.map((text) => item(text))),
+    ],
+  );
+}
+
+export const restoreFile = (file) =>
+  restore(file.name, (query) => post(address("/restore", query), file));
+
 function backupView({ name, kind, at, bytes, mayHoldDeleted }) {
   const path = `/backups/${encodeURIComponent(name)}`;
   const drop = () =>
@@ -38,6 +76,11 @@ function backupView({ name, kind, at, bytes, mayHoldDeleted }) {
     dotted(kindName(kind), size(bytes)),
     h(
       "div",
+      button(
+        t("恢复", "Restore"),
+        () => restore(moment(at), (query) => post(address(`${path}/restore`, query))),
+        "quiet",
+      ),
       h("a.button.quiet", { href: path }, t("下载", "Download")),
       button(t("删除", "Delete"), drop, "quiet danger"),
     ),
@@ -67,17 +110,13 @@ const showBackups = () =>
         : h(
             "div.row",
             button(t("现在备份", "Back up now"), () => backUp({}), "primary"),
+            fileButton(t("从文件恢复", "Restore from a file"), ".zip", restoreFile),
             backups.some((one) => one.mayHoldDeleted) &&
               button(t("替换旧备份", "Replace the old ones"), replace),
           ),
       h("p.problem", reasonWords(error)),
       items(backups.map(backupView)),
-      note(
-        t("存放在 ", "They are in "),
-        h("code", folder),
-        t("。要恢复，运行 ", ". To restore one, run "),
-        h("code", "fatfish restore FILE"),
-      ),
+      note(t("存放在 ", "They are in "), h("code", folder)),
     ];
   });
 
@@ -99,7 +138,20 @@ function exportView(scopes) {
     );
   }
   offer();
-  return h("div.row", whose, links);
+  return [
+    h(
+      "div",
+      h("a.button.primary", { href: "/everything/export" }, t("导出全部", "Export everything")),
+    ),
+    note(
+      t(
+        "一个文件，装着所有人和群的聊天、记忆、日记、笔记、提醒、图片和设置，不含密钥。在新装的大肥鱼里导入它，就全都回来了。",
+        "One file with everyone's messages, memories, diaries, notes, reminders, pictures and the settings, but no keys. Import it into a new Fat Fish and all of it is back.",
+      ),
+    ),
+    h("h3", t("只导出一部分，拿去读", "One part only, to read")),
+    h("div.row", whose, links),
+  ];
 }
 
 function cleared() {

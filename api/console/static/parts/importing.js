@@ -5,6 +5,7 @@ import { address, get, post, remove } from "../lib/api.js";
 import { $, h } from "../lib/dom.js";
 import { dotted, listed, number, percent, reasonWords, t } from "../lib/language.js";
 import { facts, folded, item, items, light, meter, note, show, table } from "../lib/views.js";
+import { restoreFile } from "./data.js";
 import { placeName } from "./scopes.js";
 
 const LARGEST_MB = 200;
@@ -14,9 +15,15 @@ let following = null;
 async function upload(file) {
   if (file.size > LARGEST_MB * 2 ** 20)
     throw new Error(
-      t(`文件太大了，最多 ${LARGEST_MB} MB。`, `The file is over the limit of ${LARGEST_MB} MB.`),
+      t(
+        `文件太大了，最多 ${LARGEST_MB} MB。如果是她的备份，请用「从文件恢复」。`,
+        `The file is over the limit of ${LARGEST_MB} MB. For a backup, use “Restore from a file”.`,
+      ),
     );
-  await follow(await post(address("/imports", { name: file.name }), file));
+  const job = await post(address("/imports", { name: file.name }), file);
+  if (job.error?.code !== "backup") return follow(job);
+  await remove(pathOf(job));
+  await restoreFile(file);
 }
 
 const chooser = (label) => h("div", fileButton(label, null, upload));
@@ -64,6 +71,40 @@ const countsView = ({ counts }, added) =>
     ["", t("找到", "Found"), added],
     counts.map((count) => [reasonWords(count), number(count.found), number(count.new)]),
   );
+
+const hasNews = (job) => job.counts.some((count) => count.new > 0);
+
+/** Neither an offer nor a success: nothing in the file is new, or nothing in it can be used. */
+function nothingView(job) {
+  const problems = problemsView(job);
+  if (problems) problems.open = true;
+  return [
+    job.counts.length
+      ? light(t(`${job.name} 里没有新东西可以导入`, `${job.name} holds nothing new`), "warn")
+      : light(t(`${job.name} 里没有能导入的内容`, `Nothing in ${job.name} can be imported`), "bad"),
+    job.counts.length > 0 && countsView(job, t("会新增", "New")),
+    problems,
+    chooser(t("换一个文件", "Choose another file")),
+  ];
+}
+
+function doneView(job) {
+  const left = number(job.problemCount);
+  return [
+    job.problemCount
+      ? light(
+          t(
+            `${job.name} 导入了，但跳过了 ${left} 处`,
+            `${job.name} is imported, less ${left} left out`,
+          ),
+          "warn",
+        )
+      : light(t(`${job.name} 导入好了`, `${job.name} is imported`), "good"),
+    countsView(job, t("新增", "Added")),
+    problemsView(job),
+    chooser(t("再导入一个", "Import another")),
+  ];
+}
 
 function previewView(job) {
   const withSettings = h("input", { type: "checkbox", role: "switch", checked: true });
@@ -122,14 +163,9 @@ function progressView(job, doing) {
 
 const VIEWS = {
   reading: (job) => progressView(job, t("正在读", "Reading")),
-  ready: previewView,
+  ready: (job) => (hasNews(job) ? previewView(job) : nothingView(job)),
   running: (job) => progressView(job, t("正在导入", "Importing")),
-  done: (job) => [
-    light(t(`${job.name} 导入好了`, `${job.name} is imported`), "good"),
-    countsView(job, t("新增", "Added")),
-    problemsView(job),
-    chooser(t("再导入一个", "Import another")),
-  ],
+  done: (job) => (hasNews(job) ? doneView(job) : nothingView(job)),
   failed: (job) => [
     h("p.problem", dotted(job.name, reasonWords(job.error))),
     problemsView(job),
