@@ -54,6 +54,8 @@ class Part:
     """Seconds to wait after the part before it, while she is shown typing."""
     gap: float = 0
     """Seconds that must separate it from a send to any other chat of the channel."""
+    row: str = ""
+    """Its row in the outbox, once it has one. It is the same on every try."""
 
 
 class Channel:
@@ -118,6 +120,13 @@ class Channel:
     def is_owners(self, settings: Settings, chat: Chat) -> bool:
         """Whether a reminder that the owner asked for in this chat may still go there."""
         return False
+
+    def reaches(self, app: App, chat: Chat, at: datetime) -> bool:
+        """Whether she could write there unasked at that time, if nobody writes before.
+
+        It is about the platform's windows and quotas. An outage is not its concern.
+        """
+        return True
 
     def chat_of(self, scope: Scope) -> Chat | None:
         """Where another person, or a group, is reached unasked."""

@@ -12,12 +12,18 @@ from fatfish.core.app import SETTINGS_KEY, App
 from fatfish.core.errors import BadInput, Conflict, explain
 from fatfish.core.settings import Settings
 from fatfish.core.settings.fields import Section
+from fatfish.core.settings.link import LISTEN, SCANNED
 from fatfish.core.text import plain
 
 KEEP = "__KEEP__"
 Tree = dict[str, Any]
 KEPT_ON_RESET = ("identity.ownerQQ", "qq.allowedUsers", "qq.allowedGroups")
-ADDRESS_OF_KEY = {"apiKey": "baseUrl", "accessToken": "apiBase", "cookie": "apiBase"}
+ADDRESS_OF_KEY = {
+    "apiKey": "baseUrl",
+    "accessToken": "apiBase",
+    "cookie": "apiBase",
+    "secret": "apiBase",
+}
 """A secret belongs to the address that it was entered for, which stands beside it."""
 
 
@@ -94,6 +100,9 @@ def rewrite(app: App, edit: Callable[[Tree], Tree]) -> None:
                     change.owe("delivery.rezone", app.settings.timezone)
                 if settings.llm != app.settings.llm:
                     change.owe(parking.REDO, "all")
+                for name, link in settings.links.items():
+                    if link != app.settings.links[name]:
+                        change.owe(LISTEN, name)
         except Conflict:
             continue
         return app.refresh()
@@ -203,5 +212,6 @@ def _kept(section: type[Section], old: Tree, path: str = "") -> Tree:
         elif key == "fallbacks":
             tree[key] = [fallback for fallback in old[key] if fallback.get("apiKey")]
         elif f"{path}{key}" in KEPT_ON_RESET or (is_secret(field) and old[key]):
-            tree |= {name: old[name] for name in (key, ADDRESS_OF_KEY.get(key)) if name in old}
+            names = key, ADDRESS_OF_KEY.get(key), *(SCANNED if key == "secret" else ())
+            tree |= {name: old[name] for name in names if name in old}
     return tree

@@ -8,6 +8,9 @@ from pydantic_core import CoreSchema, core_schema
 
 from fatfish.core.errors import BadValue
 
+PLATFORM_ID = "[A-Za-z0-9][A-Za-z0-9_.@-]{0,79}"
+"""A person or a group, on a platform whose ids are not numbers."""
+
 
 class _Name(str):
     """A string of a fixed form, so that it is safe inside a key or a URL."""
@@ -30,9 +33,16 @@ class _Name(str):
 
 
 class Scope(_Name):
-    """Whose confidence something is. It is part of every key that holds content."""
+    """Whose confidence something is. It is part of every key that holds content.
 
-    pattern = re.compile(r"person:owner|(person:(qq|bili)|group):[0-9]{1,20}")
+    The owner has one on every channel. Others are `person:<channel>:<id>` and
+    `group:<channel>:<id>`, but a group on QQ through a bridge is only `group:<number>`.
+    """
+
+    pattern = re.compile(
+        "person:owner|(person:(qq|bili)|group):[0-9]{1,20}"
+        f"|(person|group):(?!(qq|bili|owner):)[a-z]{{2,16}}:{PLATFORM_ID}"
+    )
     example = "person:owner, person:qq:12345, group:12345 or person:bili:12345"
 
     @property
@@ -49,9 +59,9 @@ class Scope(_Name):
 
 
 class Chat(_Name):
-    """One place to talk: `web`, `qq:private:<id>`, `qq:group:<id>`, `dsh:…` or `bili:…`."""
+    """One place to talk: its channel, then often `private:<id>` or `group:<id>`."""
 
-    pattern = re.compile(r"(web|qq|dsh|bili)(:[\w.:-]{1,200})?", re.ASCII)
+    pattern = re.compile(r"[a-z]{2,16}(:[\w.:@-]{1,200})?", re.ASCII)
     example = "web, qq:private:12345 or qq:group:12345"
 
     @property

@@ -1,6 +1,5 @@
 """Putting things into the outbox, and what a person can do about them afterwards."""
 
-from dataclasses import replace
 from datetime import datetime
 
 from more_itertools import chunked, map_reduce
@@ -53,7 +52,11 @@ def say(
             expires_at=expires.timestamp() if expires and not number else 0,
             line=line.dump() if held_back and number == first_words else "",
             notify=" ".join(notify or ()),
-            **vars(replace(part, mention=mention) if mention and not number else part),
+            text=part.text,
+            image=part.image,
+            mention=mention if mention and not number else part.mention,
+            pause=part.pause,
+            gap=part.gap,
         )
         if in_console:  # which reads the journal
             row.state, row.platform_id = "sent", line.id

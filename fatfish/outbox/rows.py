@@ -75,7 +75,7 @@ class Row(Record, index=True):
 
     @property
     def part(self) -> Part:
-        return Part(self.text, self.image, self.mention, self.pause, self.gap)
+        return Part(self.text, self.image, self.mention, self.pause, self.gap, self.id)
 
 
 def queue_key(chat: Chat) -> str:

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fatfish.channels.onebot import bubbles
+from fatfish.channels import bubbles
 from fatfish.language import markdown, replies
 
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fatfish.channels.onebot import bubbles
+from fatfish.channels import bubbles
 from fatfish.language import markdown
 
 CODE = "```python\n# 注释\ndef f(*a, **k):\n\n    return `a` * 2\n```"

@@ -4,41 +4,21 @@ import base64
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
-from random import Random
 from typing import Any
 
-from fatfish.channels.onebot import bridge, bubbles, lookups, mutes, segments
+from fatfish.channels import bubbles
+from fatfish.channels.onebot import bridge, lookups, mutes, segments
 from fatfish.channels.onebot.events import MessageEvent
-from fatfish.core import download, media
 from fatfish.core.app import App
 from fatfish.core.channel import Muted, Part, Refused, Unknown, Unreachable
-from fatfish.core.errors import BadInput
 from fatfish.core.scope import Chat, Scope
-from fatfish.language import markdown
-from fatfish.language.markdown import Piece
-from fatfish.pictures import links
 from fatfish.stickers import library as stickers
 
-MOST_IMAGES = 4
 CLOCK_SLACK_SECONDS = 5
-NO_IMAGE = "（这张图我发不了）"
-
-_rng = Random()
 
 
 def shape(app: App, scope: Scope, chat: Chat, text: str) -> list[Part]:
-    pieces, room = [], MOST_IMAGES
-    for piece in markdown.pieces(text):
-        if piece.kind != "image":
-            pieces.append(piece)
-        elif room and (image := _allowed_image(app, scope, piece.target)):
-            pieces.append(piece._replace(target=image))
-            room -= 1
-        else:
-            pieces.append(Piece("prose", piece.text))
-    is_paced = app.settings.qq.pacing.enabled
-    parts = bubbles.paced(pieces, _rng) if is_paced else bubbles.whole(pieces)
-    return parts or [Part(NO_IMAGE if "![" in text else text[: bubbles.LONGEST_TEXT])]
+    return bubbles.shape(app, scope, text, is_paced=app.settings.qq.pacing.enabled)
 
 
 def send(app: App, scope: Scope, chat: Chat, part: Part) -> str:
@@ -96,19 +76,7 @@ def show_typing(app: App, chat: Chat) -> None:
             bridge.call(app, "set_input_status", 2, event_type=1, **bridge.address(chat))
 
 
-def _allowed_image(app: App, scope: Scope, target: str) -> str:
-    if links.was_supplied(app, scope, target):
-        return target
-    ids = (target.removeprefix("/media/"), stickers.PREFIX + target)
-    return next((one for one in ids if stickers.file_of(app, one, scope)), "")
-
-
 def _image(app: App, scope: Scope, image: str) -> dict[str, Any]:
     """As bytes: given a path or a link, the bridge would open it on its own machine."""
-    try:
-        path = stickers.file_of(app, image, scope)
-        data = path.read_bytes() if path else media.compress(download.image(image))[0]
-    except (download.Unavailable, BadInput) as error:
-        raise Refused(str(error), for_good=True) from None
-    encoded = base64.b64encode(data).decode()
+    encoded = base64.b64encode(bubbles.image_data(app, scope, image)).decode()
     return segments.image(f"base64://{encoded}", is_sticker=image.startswith(stickers.PREFIX))

@@ -15,6 +15,7 @@ from fatfish.core.settings.dsh import Desktop, Outbound
 from fatfish.core.settings.embeddings import Embeddings
 from fatfish.core.settings.fields import Name, Names, Section, ZoneName, setting
 from fatfish.core.settings.limits import Alerts, Limits
+from fatfish.core.settings.link import Link
 from fatfish.core.settings.llm import Llm
 from fatfish.core.settings.memory import Memory
 from fatfish.core.settings.persona import Persona
@@ -64,9 +65,16 @@ class Settings(Section):
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.timezone)
 
+    @cached_property
+    def links(self) -> dict[str, Link]:
+        """The sections of the channels that a scan links, by the channel's name."""
+        return {name: section for name, section in self if isinstance(section, Link)}
+
     def is_owner(self, speaker: str) -> bool:
         """Whether a line's speaker is the owner, in any scope."""
-        return speaker in (OWNER_SPEAKER, *(f"qq:{number}" for number in self.identity.owner_qq))
+        numbers = (f"qq:{number}" for number in self.identity.owner_qq)
+        scanners = (f"{name}:{link.owner}" for name, link in self.links.items() if link.owner)
+        return speaker in (OWNER_SPEAKER, *numbers, *scanners)
 
     @model_validator(mode="after")
     def _speaks_first_only_to_the_owner(self) -> Self:

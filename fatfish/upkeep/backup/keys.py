@@ -15,6 +15,7 @@ LOCAL = (
     "ff:outages",
     "ff:outbox:gap:",
     "ff:pulse",
+    "ff:scan:",
     *(prefix for channel in CHANNELS for prefix in channel.local_keys),
 )
 """About this installation and its connections: not in a backup, and not touched by a restore."""

@@ -4,6 +4,7 @@ from typing import Any
 
 from fatfish.core import config
 from fatfish.core.config import Tree
+from fatfish.core.settings.link import SCANNED
 
 NAMES = {str(field.alias) for _, field in config.fields() if config.is_secret(field)}
 # A key must not be sent to another service, and a service knows only its own models.
@@ -33,6 +34,8 @@ def _held(name: str, current: Tree, restored: Tree) -> set[str]:
     held = {secret for secret in NAMES if current.get(secret)}
     if any(fallback.get("apiKey") for fallback in current.get("fallbacks", ())):
         held.add("fallbacks")
+    if "secret" in held:
+        held.update(SCANNED, ["apiBase"])
     # A new installation makes up an ingress token that no bridge knows yet.
     if name == "qq" and restored.get("routeToken") and not current.get("enabled"):
         held.discard("routeToken")

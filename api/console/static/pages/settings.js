@@ -11,11 +11,13 @@ import { showBili } from "../parts/bili.js";
 import { dshSetup } from "../parts/dsh-setup.js";
 import { showEmbedder } from "../parts/embedder.js";
 import { blame, fieldView, flatten, nested, suggest, valueAt, valuesOf } from "../parts/form.js";
+import { allLinks, linkSetup, linkTitle } from "../parts/links.js";
 import { testModel } from "../parts/model-test.js";
 import { presetPicker } from "../parts/presets.js";
 import { qqSetup, testQQ } from "../parts/qq-setup.js";
 import { showStickers } from "../parts/stickers.js";
 
+const links = await allLinks();
 // Which sections share a tab. "" is the settings outside any section; the last tab takes the rest.
 const TABS = {
   identity: [t("她和你", "Her and you"), "", "persona"],
@@ -24,6 +26,7 @@ const TABS = {
   memory: [t("记忆", "Memory"), "memory", "embeddings"],
   diary: [t("日记", "Diary"), "diary", "journal", "notebook"],
   model: [t("模型", "Models"), "llm", "limits"],
+  ...Object.fromEntries(links.map(({ name, title }) => [name, [t(...title), name]])),
   qq: ["QQ", "qq", "identity"],
   dsh: ["DSH", "desktop", "outbound"],
   bili: [t("B 站", "Bilibili"), "bili"],
@@ -226,7 +229,10 @@ const SECTION_TOOLS = {
   qq: () => testQQ(save),
   alerts: () => button(t("发一条测试通知", "Send a test alert"), testAlerts),
 };
+const linkCard = (link) => (panel) =>
+  panel.prepend(card(linkTitle(link), "", linkSetup(link, () => get("/config").then(showForm))));
 const TAB_CARDS = {
+  ...Object.fromEntries(links.map((link) => [link.name, linkCard(link)])),
   memory: (panel) =>
     panel.append(
       lateCard(t("索引", "The index"), (box) =>

@@ -11,6 +11,7 @@ import { showData } from "../parts/data.js";
 import { dshLight } from "../parts/dsh-setup.js";
 import { embedderLight } from "../parts/embedder.js";
 import { showImport } from "../parts/importing.js";
+import { linkLight } from "../parts/links.js";
 import { showOutbox } from "../parts/outbox.js";
 import { qqLight } from "../parts/qq-setup.js";
 import { spendView } from "../parts/spend.js";
@@ -39,8 +40,8 @@ function qqActivity({ enabled, lastEvent, lastSend, lastFailure, lastFailureReas
 }
 
 async function connections(state) {
-  const [settings, qq, dsh, bili, embedder] = await Promise.all(
-    ["/config", "/qq/status", "/dsh/status", "/bili/status", "/embeddings"].map((path) =>
+  const [settings, qq, dsh, bili, embedder, links] = await Promise.all(
+    ["/config", "/qq/status", "/dsh/status", "/bili/status", "/embeddings", "/links"].map((path) =>
       get(path),
     ),
   );
@@ -66,6 +67,7 @@ async function connections(state) {
       "model",
       away ? light(troubleWords(away), "bad") : light(settings.llm.model, "good"),
     ),
+    links.items.map((link) => row(t(...link.title), link.name, linkLight(link))),
     row("QQ", "qq", qqLight(qq), qqActivity(qq)),
     row("DSH", "dsh", dshLight(dsh)),
     row(t("B 站", "Bilibili"), "bili", biliLight(bili)),

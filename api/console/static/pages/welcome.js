@@ -4,8 +4,9 @@ import { button, onSubmit, toast } from "../lib/actions.js";
 import { get, post } from "../lib/api.js";
 import { $, fill, h } from "../lib/dom.js";
 import { t } from "../lib/language.js";
-import { folded, note, show } from "../lib/views.js";
+import { folded, note, section, show } from "../lib/views.js";
 import { blame, fieldView, flatten, nested, suggest, valueAt, valuesOf } from "../parts/form.js";
+import { allLinks, linkSetup, linkTitle } from "../parts/links.js";
 import { testModel } from "../parts/model-test.js";
 import { presetPicker } from "../parts/presets.js";
 import { qqSetup } from "../parts/qq-setup.js";
@@ -15,6 +16,7 @@ const [described, settings, care, state, { items: services }] = await Promise.al
     get(path),
   ),
 );
+const links = await allLinks();
 const fields = Object.fromEntries(flatten(described.items).map((field) => [field.name, field]));
 const forms = [...document.forms];
 
@@ -167,9 +169,10 @@ function youStep() {
       h("span.note", t("等 15 到 25 秒，听你说完", "She waits 15 to 25 s for you to finish")),
     ),
   );
+  const paced = (name) => [name, { debounce: { fixed: patient.checked } }];
   const withPace = async (changes) => ({
     ...changes,
-    qq: { debounce: { fixed: patient.checked } },
+    ...Object.fromEntries(["qq", ...links.map(({ name }) => name)].map(paced)),
   });
   const content = [
     h("div.routine", elements(routine)),
@@ -184,7 +187,7 @@ function youStep() {
   step("you", [...routine, zone], content, withPace);
 }
 
-function qqStep() {
+function qqStep(links) {
   const box = h("div.stack");
   const connect = async () => {
     await post("/config", { qq: { enabled: true } });
@@ -192,12 +195,21 @@ function qqStep() {
   };
   if (settings.qq.enabled) show(box, qqSetup);
   else fill(box, h("div", button(t("连接 QQ", "Connect QQ"), connect)));
-  step("qq", [], box);
+  const bridge = note(
+    t(
+      "想让她用一个真正的 QQ 号，就需要一个已经登录那个号的 NapCat。",
+      "For a real QQ account of her own, you need NapCat, logged in as her.",
+    ),
+  );
+  step("qq", [], [
+    links.map((link) => section(linkTitle(link), linkSetup(link))),
+    section("NapCat", h("div.stack", bridge, box)),
+  ]);
 }
 
 modelStep();
 herStep();
 youStep();
-qqStep();
+qqStep(links);
 addEventListener("hashchange", showStep);
 showStep();
