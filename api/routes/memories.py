@@ -71,6 +71,8 @@ class MemoryView(Schema):
     """The owner lets her know it in groups and with other people."""
     state: MemoryState
     replaced_by: str
+    successor_text: str
+    """What she believes in its place. Restoring this one sends that one to the archive."""
     valid_from: Moment
     first_seen: Moment
     last_seen: Moment
@@ -82,7 +84,9 @@ class MemoryView(Schema):
     def of(cls, memory: Memory) -> Self:
         rules = get_app().settings.memory
         origin = memory.model_dump(include={"channel", "snippet", "verified"})
+        successor = editing.successor(get_app(), memory)
         derived = {
+            "successor_text": successor.text if successor else "",
             "energy": round(decay.energy(memory, rules, clock.now()), 4),
             "half_life_days": decay.half_life_days(memory, rules),
             "source": origin | {"name": memory.source, "message_ids": memory.line_ids},

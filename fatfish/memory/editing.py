@@ -31,6 +31,8 @@ def edit(app: App, memory: Memory, text: str | None = None, **fields: Any) -> Me
     if edited.is_recallable and decay.never_fades(edited):
         edited = revising.restored(edited, now)
     with app.change() as change:
+        if edited.state == "active":
+            _displace_successor(app, change, memory)
         return _saved(change, memory, edited)
 
 
@@ -46,7 +48,24 @@ def restore(app: App, memory: Memory) -> Memory:
     if memory.state == "active":
         raise BadInput("this memory is not in the archive", "id", zh="这段记忆不在归档里")
     with app.change() as change:
+        _displace_successor(app, change, memory)
         return revive(change, memory)
+
+
+def successor(app: App, memory: Memory) -> Memory | None:
+    """The memory that now says otherwise in the place of a superseded one."""
+    later: Memory | None = memory
+    passed = set()
+    while later and later.state == "superseded" and later.id not in passed:
+        passed.add(later.id)
+        later = Memory.load(app.db, later.replaced_by)
+    return later if later and passed and later.is_recallable and not memory.merged else None
+
+
+def _displace_successor(app: App, change: Change, memory: Memory) -> None:
+    """She must not be told both."""
+    if later := successor(app, memory):
+        store.save(change, revising.superseded(later, by=memory), later)
 
 
 def revive(change: Change, memory: Memory) -> Memory:

@@ -39,6 +39,9 @@ class Version(Data):
     verified: bool = True
     confirmed: bool = True
     confidence: float = 1
+    kind: MemoryKind | None = None
+    importance: float | None = None
+    """These two come back with an undo. A version that was imported has neither."""
     reworded: bool = False
     """Replaced by a merge or a better wording, not by a correction."""
     undone: bool = False
@@ -46,7 +49,7 @@ class Version(Data):
 
     @property
     def wording(self) -> dict[str, Any]:
-        return self.model_dump(exclude={"until", "reworded", "undone"})
+        return self.model_dump(exclude={"until", "kind", "importance", "reworded", "undone"})
 
 
 class Memory(Record, index=True):

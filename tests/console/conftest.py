@@ -38,9 +38,17 @@ def home(chromium, tmp_path_factory):
 
 
 @pytest.fixture
-def visit(chromium):
+def touch():
+    """Parametrize this for a device with a touch screen."""
+    return False
+
+
+@pytest.fixture
+def visit(chromium, touch):
     """Follow an instance's login link. No page may crash, break its policy or call elsewhere."""
-    context = chromium.new_context(reduced_motion="reduce", timezone_id="America/Lima")
+    context = chromium.new_context(
+        reduced_motion="reduce", timezone_id="America/Lima", has_touch=touch
+    )
     faults = []
 
     def follow_link(instance, address=""):

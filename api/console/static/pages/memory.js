@@ -1,6 +1,7 @@
 // What she remembers: as cards, as stars, in the archive, and its upkeep.
 
 import { onClick, toast, whileTyping } from "../lib/actions.js";
+import { address } from "../lib/api.js";
 import { ask } from "../lib/dialogs.js";
 import { $, fill, h } from "../lib/dom.js";
 import { t } from "../lib/language.js";
@@ -10,7 +11,7 @@ import { KINDS, fadingCurve, fadingWords } from "../parts/fading.js";
 import { followErasure, forget } from "../parts/forgetting.js";
 import { addMemory, memoryTags, openMemory } from "../parts/memory-detail.js";
 import { showUpkeep } from "../parts/memory-upkeep.js";
-import { offerScopes, scope } from "../parts/scopes.js";
+import { naming, offerScopes, scope } from "../parts/scopes.js";
 import { starMap } from "../parts/star-map.js";
 
 const NOTHING = {
@@ -83,18 +84,22 @@ function changed(plan) {
 async function forgetWords() {
   const words = h("input", { required: true, pattern: ".*\\S.*", autocomplete: "off" });
   const isAsked = await ask({
-    title: t("要她忘掉什么？", "What should she forget?"),
+    title: await naming(t("要她忘掉什么？", "What should she forget?")),
     content: labelled(t("一个名字或几个字", "A name or a few words"), words),
     verb: t("先找出来看看", "Find it first"),
     work: () => {},
   });
-  if (isAsked) changed(await forget(t("忘掉这些？", "Forget these?"), { scope, query: words.value }));
+  if (isAsked)
+    changed(await forget(t("忘掉这些？", "Forget these?"), { scope, query: words.value }));
 }
 
 onClick($("#forget"), forgetWords);
 onClick($("#add"), async () => (await addMemory()) && changed());
 followTabs(openers);
 offerScopes();
+naming($("#merges-title").textContent).then((title) => fill($("#merges-title"), title));
 followErasure($("#erasure"));
 const linked = new URLSearchParams(location.search).get("open");
-if (linked) open(linked);
+const itsScope = linked?.replace(/:[^:]*$/, "");
+if (itsScope === scope) open(linked);
+else if (linked) location.replace(address(location.pathname, { scope: itsScope, open: linked }));

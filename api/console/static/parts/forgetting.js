@@ -7,7 +7,7 @@ import { fill, h } from "../lib/dom.js";
 import { dotted, listed, number, t, wording } from "../lib/language.js";
 import { moment } from "../lib/time.js";
 import { note } from "../lib/views.js";
-import { OWNER, placeName } from "./scopes.js";
+import { naming } from "./scopes.js";
 
 const AT_ONCE = 30;
 const kindName = wording({
@@ -29,7 +29,11 @@ const kindName = wording({
 
 export function itemView({ kind, text, at, detail, pictures }) {
   const picture = (id) =>
-    h("img", { src: `/media/${encodeURIComponent(id)}`, alt: kindName("picture"), loading: "lazy" });
+    h("img", {
+      src: `/media/${encodeURIComponent(id)}`,
+      alt: kindName("picture"),
+      loading: "lazy",
+    });
   const when = kind !== "reminder" && at && moment(at);
   return h(
     "div.doomed",
@@ -115,7 +119,7 @@ export async function forget(title, target) {
   const suggested = plan.offered.slice(0, AT_ONCE).filter((offer) => offer.ticked);
   const ticked = new Set(suggested.map(({ item }) => item.id));
   const done = await ask({
-    title: plan.scope === OWNER ? title : dotted(title, placeName(plan.scope)),
+    title: await naming(title, plan.scope),
     content: [
       h(
         "div.plan",
@@ -163,7 +167,11 @@ export async function followErasure(box, plan, onChange) {
         `已经删掉了，但 Redis 不肯重写它的文件，磁盘上可能还有（${reason}）。`,
         `It is deleted, but Redis refused to rewrite its files (${reason}).`,
       ),
-      button(t("再试一次", "Try again"), () => post("/memories/erasure").then(() => again()), "quiet"),
+      button(
+        t("再试一次", "Try again"),
+        () => post("/memories/erasure").then(() => again()),
+        "quiet",
+      ),
     );
   if (!plan?.words.length) return fill(box);
   const rest = { scope: plan.scope, mentions: plan.words };
@@ -174,7 +182,10 @@ export async function followErasure(box, plan, onChange) {
   }
   if (left)
     return say(
-      t(`删掉了，不过还有 ${left} 处可能提到它。`, `It is deleted, but ${left} more may mention it.`),
+      t(
+        `删掉了，不过还有 ${left} 处可能提到它。`,
+        `It is deleted, but ${left} more may mention it.`,
+      ),
       button(t("看一看", "Review them"), review, "quiet"),
     );
   say(

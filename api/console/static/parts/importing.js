@@ -94,7 +94,7 @@ function doneView(job) {
     job.problemCount
       ? light(
           t(
-            `${job.name} 导入了，但跳过了 ${left} 处`,
+            `${job.name} 导入好了，但跳过了 ${left} 处`,
             `${job.name} is imported, less ${left} left out`,
           ),
           "warn",

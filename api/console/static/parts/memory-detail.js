@@ -3,14 +3,14 @@
 import { busy, button } from "../lib/actions.js";
 import { get, patch, post } from "../lib/api.js";
 import { ask, openDialog } from "../lib/dialogs.js";
-import { fill, h } from "../lib/dom.js";
+import { $, fill, h } from "../lib/dom.js";
 import { dotted, percent, t } from "../lib/language.js";
 import { dayName, dayOf, moment, relative } from "../lib/time.js";
 import { facts, item, items, labelled, note, section, select, show, tag } from "../lib/views.js";
 import { KINDS, fadingCurve, fadingWords } from "./fading.js";
 import { forget } from "./forgetting.js";
 import { channelName } from "./message.js";
-import { OWNER, scope } from "./scopes.js";
+import { OWNER, naming, placeName, scope } from "./scopes.js";
 
 const ARCHIVED = {
   faded: t("淡忘了", "Faded"),
@@ -18,7 +18,14 @@ const ARCHIVED = {
   retracted: t("已撤回", "Retracted"),
 };
 
+/** Who 我 is in it. */
+function speakerName({ speaker, name }) {
+  if (!speaker) return t("你写的", "Written by you");
+  return dotted(name, placeName(speaker === "owner" ? OWNER : speaker));
+}
+
 export const memoryTags = (memory) => [
+  memory.scope.startsWith("group") && tag(speakerName(memory), "sea"),
   h("span.tag.kind", KINDS[memory.kind]),
   memory.pinned && tag(t("钉住", "Pinned"), "sea"),
   memory.shared && tag(t("在哪都知道", "Known anywhere"), "warn"),
@@ -29,7 +36,7 @@ export const memoryTags = (memory) => [
 ];
 
 /** Ask for a memory's text, kind and importance. `save` gets only what was changed. */
-function compose(title, memory, save) {
+async function compose(title, memory, save) {
   const text = h(
     "textarea",
     { required: true, placeholder: t("我对花生过敏", "I am allergic to peanuts") },
@@ -43,14 +50,21 @@ function compose(title, memory, save) {
     step: "any",
     value: memory.importance,
   });
-  const read = () => ({
-    text: text.value,
-    kind: kind.value,
-    importance: Number(Number(importance.value).toFixed(2)),
-  });
-  const before = memory.id ? read() : {};
+  function read() {
+    const weight = Number(Number(importance.value).toFixed(2));
+    // Importance alone keeps neither what merely happened nor what nobody has vouched for.
+    const wouldFade =
+      ["event", "emotion"].includes(kind.value) || memory.source?.verified === false;
+    return {
+      text: text.value,
+      kind: kind.value,
+      importance: weight,
+      pinned: weight === 1 && wouldFade,
+    };
+  }
+  const before = memory.id ? { ...read(), pinned: read().pinned && memory.pinned } : {};
   return ask({
-    title,
+    title: await naming(title, memory.scope),
     content: [
       labelled(t("一句话", "In one sentence"), text),
       labelled(t("种类", "Kind"), kind),
@@ -74,6 +88,17 @@ export function addMemory() {
     post("/memories", { scope, ...values }),
   );
 }
+
+const swap = (memory, work) =>
+  ask({
+    title: t("换回这个说法？", "Go back to this?"),
+    content: facts(
+      [t("恢复", "Restored"), memory.text],
+      [t("收进归档", "To the archive"), memory.successorText],
+    ),
+    verb: t("恢复", "Restore"),
+    work,
+  });
 
 const mayShare = (memory) =>
   memory.scope === OWNER && memory.state === "active" && memory.source.verified;
@@ -141,7 +166,8 @@ function details(memory) {
 
 /** `onChange` is called after each change, with its plan after a delete. */
 export function openMemory(id, onChange) {
-  const dialog = openDialog(t("一段记忆", "A memory"), "drawer");
+  const title = t("一段记忆", "A memory");
+  const dialog = openDialog(title, "drawer");
   const path = `/memories/${encodeURIComponent(id)}`;
 
   function changed(memory) {
@@ -160,8 +186,9 @@ export function openMemory(id, onChange) {
   function view(memory) {
     const edit = async (changes) => changed(await patch(path, changes));
     const act = (verb) => async () => changed(await post(`${path}/${verb}`));
+    const restore = () => (memory.successorText ? swap(memory, act("restore")) : act("restore")());
     const actions = [
-      memory.state !== "active" && button(t("恢复", "Restore"), act("restore"), "primary"),
+      memory.state !== "active" && button(t("恢复", "Restore"), restore, "primary"),
       button(t("纠正", "Correct"), () =>
         compose(t("纠正这段记忆", "Correct this memory"), memory, edit),
       ),
@@ -181,5 +208,9 @@ export function openMemory(id, onChange) {
     ];
   }
 
-  return show(dialog.body, async () => view(await get(path)));
+  return show(dialog.body, async () => {
+    const memory = await get(path);
+    fill($("h2", dialog), await naming(title, memory.scope));
+    return view(memory);
+  });
 }

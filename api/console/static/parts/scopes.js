@@ -34,7 +34,17 @@ export async function knownScopes() {
   ]);
 }
 
+/** `words`, followed by whose they are, unless she knows nobody but the owner. */
+export async function naming(words, whose = scope) {
+  const names = new Map(await knownScopes());
+  const isAlone = names.size < 2 && whose === OWNER;
+  return dotted(words, !isAlone && (names.get(whose) ?? placeName(whose)));
+}
+
 export async function offerScopes() {
+  if (scope !== OWNER)
+    for (const link of document.querySelectorAll(".menu [data-scoped]"))
+      link.search = new URLSearchParams({ scope });
   const [picker, scopes] = [$("#scope"), await knownScopes()];
   fill(
     picker,

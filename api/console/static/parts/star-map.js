@@ -12,6 +12,7 @@ import { paintStars } from "./star-paint.js";
 
 const MARGIN = { x: 44, top: 72, bottom: 76 };
 const REACH = 22;
+const STILL = 8; // a finger moves about this far in a tap
 
 export function starMap(sky, onOpen) {
   const [canvas, name] = [$("canvas", sky), $("#star-name")];
@@ -98,14 +99,15 @@ export function starMap(sky, onOpen) {
     fingers.set(event.pointerId, to);
     travelled += Math.hypot(to[0] - from[0], to[1] - from[1]);
     if (other) move(0, 0, gap(to) / gap(from), other);
-    else if (travelled > 4) move(to[0] - from[0], to[1] - from[1]);
+    else if (travelled > STILL) move(to[0] - from[0], to[1] - from[1]);
   });
-  sky.addEventListener(
-    "pointerup",
-    (event) =>
-      fingers.delete(event.pointerId) && travelled <= 4 && open(starNear(pointOf(event), REACH)),
-  );
-  sky.addEventListener("pointercancel", (event) => fingers.delete(event.pointerId));
+  for (const lifted of ["pointerup", "pointercancel"])
+    sky.addEventListener(lifted, (event) => fingers.delete(event.pointerId));
+  // Not on pointerup: the click that follows it would land outside the drawer, and close it.
+  sky.addEventListener("click", (event) => {
+    if (!event.target.closest("button") && travelled <= STILL)
+      open(starNear(pointOf(event), REACH));
+  });
   sky.addEventListener(
     "wheel",
     (event) => (event.preventDefault(), move(0, 0, 2 ** (-event.deltaY / 300), pointOf(event))),
