@@ -16,6 +16,7 @@ from api.context import get_app
 from api.resource import Resource
 from api.schema import Moment, Page, Paged, Schema, Scoped
 from fatfish.channels.console import receiving
+from fatfish.conversation import aside
 from fatfish.core import events, inbox, journal
 from fatfish.core.line import Line
 from fatfish.core.scope import OWNER
@@ -42,10 +43,12 @@ class Message(Schema):
     extras: list[ExtraView]
     turn: str
     waiting: bool = False
+    aside: str = ""
+    """If she could not answer it, its id in `/aside`."""
 
     @classmethod
-    def of(cls, line: Line, *, waiting: bool = False) -> Self:
-        return cls.model_validate(line).model_copy(update={"waiting": waiting})
+    def of(cls, line: Line, *, waiting: bool = False, aside: str = "") -> Self:
+        return cls.model_validate(line).model_copy(update={"waiting": waiting, "aside": aside})
 
 
 class NewMessage(Schema):
@@ -73,6 +76,8 @@ def list_messages(query: ChatQuery) -> Page[Message]:
     items = {
         one.line.id: Message.of(one.line, waiting=True) for one in waiting if not one.is_thought
     }
+    for turn in [] if query.offset else aside.of(get_app(), query.scope):
+        items |= {one.line.id: Message.of(one.line, aside=turn.id) for one in turn.items}
     items |= {line.id: Message.of(line) for line in lines}
     in_order = sorted(items.values(), key=lambda message: message.at)
     return Page.of(in_order, query, journal.count(get_app(), query.scope))

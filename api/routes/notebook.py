@@ -7,10 +7,14 @@ from pydantic import Field
 from api.context import get_app
 from api.resource import Resource
 from api.schema import Schema, Scoped
-from fatfish.diary import pages
+from fatfish.conversation import window
+from fatfish.diary import briefing, pages
 from fatfish.diary.notebook import fixed, zones
+from fatfish.memory import profile
 from fatfish.persona import library
 
+OTHER_BLOCKS = 1500
+"""Characters allowed for line breaks, titles and the small blocks."""
 routes = Resource(__name__)
 
 
@@ -22,7 +26,9 @@ class Which(Scoped):
 class Edit(Which):
     markdown: str = Field(max_length=1_000_000)
     version: str | None = None
-    """As read. If the notes have changed since, nothing is saved."""
+    """As read. If the notes have changed since, nothing is saved without `base`."""
+    base: str | None = Field(None, max_length=1_000_000)
+    """`fixedMarkdown` as read. What was added or removed since then stays so."""
 
 
 class FixedSection(Schema):
@@ -43,6 +49,10 @@ class NotebookView(Schema):
     markdown: str
     fixed_markdown: str
     fixed: list[FixedSection]
+    left_out: list[str]
+    """Notes that her prompt may have no room for."""
+    added_meanwhile: list[str] = []
+    """After a save with `base`: notes that were written during the edit, and kept."""
     rolling: list[str]
     detail: list[str]
     archive: list[ArchivedDay]
@@ -60,8 +70,10 @@ def save_notebook(query: Which, body: Edit) -> NotebookView:
     which = query.model_copy(
         update=body.model_dump(include={"scope", "preset"}, exclude_unset=True)
     )
-    fixed.save(get_app(), which.scope, _preset(which), body.markdown, body.version)
-    return _view(which)
+    added = fixed.save(
+        get_app(), which.scope, _preset(which), body.markdown, body.version, body.base
+    )
+    return _view(which).model_copy(update={"added_meanwhile": [note.text for note in added]})
 
 
 @routes.put("/notebook")
@@ -76,6 +88,14 @@ def _preset(which: Which) -> str:
     return which.preset or get_app().settings.persona.preset
 
 
+def _room(which: Which) -> int:
+    """The notes share the standing part of a prompt with her memories, which come first."""
+    settings = get_app().settings
+    taken = sum(len(line) + 1 for line in profile.whole(get_app(), which.scope)) + OTHER_BLOCKS
+    shared = int(settings.llm.context_chars * window.STANDING_SHARE)
+    return min(settings.notebook.max_chars, shared - taken)
+
+
 def _view(which: Which) -> NotebookView:
     preset = _preset(which)
     notebook = zones.read(get_app(), which.scope, preset)
@@ -88,6 +108,7 @@ def _view(which: Which) -> NotebookView:
             FixedSection(section=section, title=title, notes=fixed.texts(notebook.notes, section))
             for section, title in fixed.SECTIONS.items()
         ],
+        left_out=[note.text for note in briefing.left_out(notebook.notes, _room(which))],
         rolling=notebook.rolling,
         detail=notebook.detail,
         archive=[

@@ -45,15 +45,25 @@ def withhold(change: Change, scope: Scope, before: datetime) -> None:
     journal.revise(change, scope)
 
 
+def left_out(notes: list[fixed.Note], room: int) -> list[fixed.Note]:
+    """Those that a prompt has no room for. Goals and constraints are the last to go."""
+    ordered = _in_order(notes)
+    kept = zones.within(room, list(map(_item, ordered)))[0]
+    return ordered[: len(ordered) - len(kept)]
+
+
 def _notes(app: App, scope: Scope) -> list[str]:
-    """Goals and constraints come last, since a block loses its first items first."""
-    notes = fixed.read(app, scope, app.settings.persona.preset)
-    items = [
-        f"- {title}：" + "\n  ".join(text.splitlines())
-        for section, title in reversed(fixed.SECTIONS.items())
-        for text in fixed.texts(notes, section)
-    ]
-    return zones.within(app.settings.notebook.max_chars, items)[0]
+    notes = _in_order(fixed.read(app, scope, app.settings.persona.preset))
+    return zones.within(app.settings.notebook.max_chars, list(map(_item, notes)))[0]
+
+
+def _in_order(notes: list[fixed.Note]) -> list[fixed.Note]:
+    """The first section last, since a block loses its first items first."""
+    return sorted(notes, key=lambda note: -list(fixed.SECTIONS).index(note.section))
+
+
+def _item(note: fixed.Note) -> str:
+    return f"- {fixed.SECTIONS[note.section]}：" + "\n  ".join(note.text.splitlines())
 
 
 def _lately(app: App, turn: Turn) -> tuple[list[str], list[str]]:

@@ -141,3 +141,14 @@ def test_what_is_shown_for_editing_reads_back_the_same(pieces):
     read = sorted(fixed.parse("".join(pieces)), key=lambda n: list(fixed.SECTIONS).index(n.section))
 
     assert fixed.parse(fixed.markdown(read)) == read
+
+
+def test_a_heading_of_ones_own_stays_with_its_notes():
+    typed = "## 待办\n- 买菜\n### 周末\n- 洗车\n## 想看的书：\n- 三体\n## 以后再写"
+
+    assert [(note.section, note.text) for note in fixed.parse(typed)] == [
+        ("todo", "买菜"),
+        ("todo", "周末：洗车"),
+        ("facts", "想看的书：三体"),
+        ("facts", "以后再写"),
+    ]

@@ -46,7 +46,8 @@ $("#leave")?.addEventListener("submit", (event) => {
 
 function warnings(state, bili) {
   const placeOf = (service) =>
-    ({ budget: "status", backup: "status#data" })[service] ?? `settings#${service.split(":")[0]}`;
+    ({ budget: "settings?field=limits.dailyTokens", backup: "status#data" })[service] ??
+    `settings#${service.split(":")[0]}`;
   return [
     !state.enabled && [
       t("总开关关着：她不记也不回，提醒照常。", "She is switched off. Reminders still fire."),

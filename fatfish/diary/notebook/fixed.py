@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from typing import Literal
 
-from more_itertools import unique_everseen
+from more_itertools import split_before, unique_everseen
 
 from fatfish.core import journal
 from fatfish.core.app import App
@@ -76,7 +76,11 @@ def rewrite(
     if notes == _loaded(stored):
         return
     if sum(len(note.text) + 3 for note in notes) > MOST_CHARS:
-        raise TooLarge(f"the fixed notes hold at most {MOST_CHARS:,} characters", "markdown")
+        raise TooLarge(
+            f"the fixed notes hold at most {MOST_CHARS:,} characters",
+            "markdown",
+            zh=f"笔记最多 {MOST_CHARS:,} 个字",
+        )
     change.require("HGET", key(scope), preset, equals=stored)
     change.hset(key(scope), preset, _Zone(notes=notes).dump())
     journal.revise(change, scope)
@@ -93,24 +97,40 @@ def add(app: App, change: Change, scope: Scope, preset: str, new: Iterable[Note]
     rewrite(app, change, scope, preset, lambda notes: distinct([*notes, *new]))
 
 
-def save(app: App, scope: Scope, preset: str, text: str, read_version: str | None) -> None:
-    """Replace the zone with the owner's Markdown, unless it has changed since they read it."""
+def save(
+    app: App, scope: Scope, preset: str, text: str, read_version: str | None, base: str | None
+) -> list[Note]:
+    """Replace the zone with the owner's Markdown.
+
+    If the zone has changed since they read it, nothing is saved, unless `base` is the Markdown that
+    they read. Then those changes are made to theirs too. Returns the notes that this adds.
+    """
     for section, block in _sorted_blocks(text):
         if section is None and not re.match(_RENDERED, block):
             raise BadInput(
                 f"markdown: “{block[:20]}” is outside the fixed zone, the only one that is saved; "
                 f"move it under a heading such as ## {SECTIONS['todo']}",
                 "markdown",
+                zh=f"“{block[:20]}”所在的分区不会保存，请挪到“## 待办”这样的标题下",
             )
+    added: list[Note] = []
 
-    def replaced(old: list[Note]) -> list[Note]:
-        if read_version not in (None, version(old)):
-            raise Conflict
-        origins = {note.text: note.line_id for note in old}
-        return [n.model_copy(update={"line_id": origins.get(n.text, "")}) for n in parse(text)]
+    def replaced(now: list[Note]) -> list[Note]:
+        theirs = parse(text)
+        if read_version not in (None, version(now)):
+            if base is None:
+                raise Conflict
+            read = {note.text for note in parse(base)}
+            gone = read - {note.text for note in now}
+            known = read | {note.text for note in theirs}
+            added.extend(note for note in now if note.text not in known)
+            theirs = [note for note in theirs if note.text not in gone] + added
+        origins = {note.text: note.line_id for note in now}
+        return [n.model_copy(update={"line_id": origins.get(n.text, "")}) for n in theirs]
 
     with app.change() as change:
         rewrite(app, change, scope, preset, replaced)
+    return added
 
 
 def distinct(notes: list[Note]) -> list[Note]:
@@ -133,7 +153,10 @@ def markdown(notes: list[Note]) -> str:
 
 
 def parse(text: str) -> list[Note]:
-    """Read the fixed zone as people type it. Text under no known heading counts as a fact."""
+    """Read the fixed zone as people type it. Text under no known heading counts as a fact.
+
+    A heading of their own is kept, before each note under it.
+    """
     return [
         Note(section=section, text=words)
         for section, block in _sorted_blocks(text)
@@ -149,14 +172,21 @@ def _sorted_blocks(text: str) -> Iterator[tuple[Section | None, str]]:
         for name in (section, title, *_OTHER_NAMES[section].split())
     }
     section: Section | None = "facts"
-    for block in _blocks(text):
-        heading = _name(block) if plain(block[0]) == "#" else None
+    for blocks in split_before(_blocks(text), _is_heading):
+        heading = _name(blocks[0]) if _is_heading(blocks[0]) else ""
         if heading in by_name:
-            section = by_name[heading]
-        elif heading and heading.startswith((TITLE, *ROLLING_TITLES)):
-            section = "facts" if heading.startswith(TITLE) else None
-        else:
-            yield section, block
+            section, blocks = by_name[heading], blocks[1:]
+        elif heading.startswith((TITLE, *ROLLING_TITLES)):
+            section, blocks = "facts" if heading.startswith(TITLE) else None, blocks[1:]
+        elif heading and section and re.match(r"#[#\s]", plain(blocks[0])):
+            section = section if plain(blocks[0]).startswith("###") else "facts"
+            own, under = blocks[0].lstrip("#＃").strip(" \u3000:："), map(_unbulleted, blocks[1:])
+            blocks = [f"- {own}：{words}" for words in under if words] or [f"- {own}"]
+        yield from ((section, block) for block in blocks)
+
+
+def _is_heading(block: str) -> bool:
+    return plain(block[0]) == "#"
 
 
 def items(text: str) -> list[str]:

@@ -1,6 +1,6 @@
 // Dialogs and drawers.
 
-import { button, iconButton, onSubmit } from "./actions.js";
+import { button, iconButton, onSubmit, toast } from "./actions.js";
 import { h } from "./dom.js";
 import { t } from "./language.js";
 
@@ -20,6 +20,16 @@ export function openDialog(title, look = "") {
   return Object.assign(dialog, { body });
 }
 
+/** Esc, which also dismisses an input method's candidates, must not take away what was written. */
+function guard(dialog) {
+  dialog.setAttribute("closedby", "none");
+  dialog.addEventListener("cancel", (event) => event.preventDefault()); // where that is unknown
+  dialog.addEventListener("keydown", (event) => {
+    if (event.key === "Escape" && !event.isComposing)
+      toast(t("还没保存。不要了就点「先不了」", "Not saved yet. “Not now” throws it away"));
+  });
+}
+
 /** Ask before `work`. The dialog stays, with the reason, if it fails. Resolves to whether it was done. */
 export function ask({ title, content, verb = t("保存", "Save"), danger = false, work }) {
   const dialog = openDialog(title);
@@ -36,6 +46,8 @@ export function ask({ title, content, verb = t("保存", "Save"), danger = false
       dialog.close("done");
     }),
   );
+  if (form.querySelector("textarea"))
+    form.addEventListener("input", () => guard(dialog), { once: true });
   (form.querySelector("input, textarea") ?? cancel).focus();
   return new Promise((resolve) =>
     dialog.addEventListener("close", () => resolve(dialog.returnValue === "done")),

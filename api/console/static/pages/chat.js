@@ -1,10 +1,11 @@
 // The conversation, kept up to date by a stream of events.
 
 import { announceChange, button, gathered, onClick } from "../lib/actions.js";
-import { get } from "../lib/api.js";
+import { get, post } from "../lib/api.js";
 import { $, fill, h, whale } from "../lib/dom.js";
 import { t } from "../lib/language.js";
 import { dayName, dayOf } from "../lib/time.js";
+import { tag } from "../lib/views.js";
 import { startComposer } from "../parts/composer.js";
 import { forgetLine } from "../parts/forgetting.js";
 import { herWords, messageView } from "../parts/message.js";
@@ -21,7 +22,17 @@ let isModelAway = false;
 let stream;
 let arrivedMeanwhile = [];
 
+function unansweredView(line) {
+  const again = () => post(`/aside/${encodeURIComponent(line.aside)}/retry`).then(() => load());
+  return messageView(
+    line,
+    tag(t("没能回答", "Unanswered"), "bad"),
+    button(t("再试一次", "Try again"), again, "quiet"),
+  );
+}
+
 function lineView(line) {
+  if (line.aside) return unansweredView(line);
   const hasTrace =
     line.role === "assistant" &&
     line.turn &&
@@ -84,7 +95,7 @@ function render() {
   for (const line of [...lines.values()].sort((a, b) => Date.parse(a.at) - Date.parse(b.at))) {
     const day = dayOf(line.at);
     if (!wanted.has(day)) want(day, () => h("li.day", dayName(day)));
-    want(JSON.stringify([line.id, line.text, line.extras]), () => lineView(line));
+    want(JSON.stringify([line.id, line.text, line.extras, line.aside]), () => lineView(line));
   }
   if (!lines.size) want("greeting", greeting);
   for (const [key, view] of views) if (!wanted.has(key)) view.remove();
@@ -146,7 +157,9 @@ function listen() {
   );
 }
 
-onClick($("#earlier"), () => load([...lines.values()].filter((line) => !line.waiting).length));
+onClick($("#earlier"), () =>
+  load([...lines.values()].filter((line) => !line.waiting && !line.aside).length),
+);
 document.addEventListener("visibilitychange", listen);
 startComposer((line) => {
   take(line);

@@ -6,7 +6,7 @@ import { $, fill, h } from "../lib/dom.js";
 import { draft } from "../lib/drafts.js";
 import { t, wording } from "../lib/language.js";
 import { dayName } from "../lib/time.js";
-import { empty, folded, note, select, show } from "../lib/views.js";
+import { empty, folded, note, select, show, tag } from "../lib/views.js";
 import { inline } from "../parts/message.js";
 import { presetWords } from "../parts/presets.js";
 import { offerScopes, scope } from "../parts/scopes.js";
@@ -35,21 +35,49 @@ function fixedView() {
         "Still blank. Ask her to note something, or write it yourself.",
       ),
     );
-  return written.map((part) =>
+  const unseen = new Set(book.leftOut);
+  const noteView = (text) =>
+    h(
+      "li.written",
+      inline(text),
+      unseen.has(text) && [" ", tag(t("她可能看不到", "May be unseen"), "warn")],
+    );
+  const warning =
+    unseen.size > 0 &&
+    h(
+      "p.callout",
+      t(
+        `笔记太长了，有 ${unseen.size} 条她聊天时可能看不到，已经标出来了。删掉一些，或者在设置里调高笔记本和上下文的字数上限。`,
+        `The notes are too long: she may not see the ${unseen.size} that are marked. Remove some, or raise the notebook's and the context's limits in Settings.`,
+      ),
+    );
+  const sections = written.map((part) =>
     h(
       "section.notes",
       h("h3", t(part.title, titleInEnglish(part.section, part.title))),
-      h(
-        "ul",
-        part.notes.map((text) => h("li.written", inline(text))),
-      ),
+      h("ul", part.notes.map(noteView)),
     ),
   );
+  return [warning, sections];
+}
+
+function savedWords({ leftOut, addedMeanwhile: { length: added } }) {
+  if (leftOut.length)
+    return [t("存下了，但她看不全", "Saved, but she cannot see all of it"), "bad"];
+  if (!added) return [t("保存好了", "Saved")];
+  return [
+    t(`保存好了，她刚写的 ${added} 条也留着`, `Saved, with the ${added} that she wrote meanwhile`),
+  ];
 }
 
 function editor() {
   const kept = draftOf();
-  let { markdown, version } = kept.read() ?? {
+  const {
+    markdown,
+    version,
+    base = "",
+  } = kept.read() ?? {
+    base: book.fixedMarkdown,
     markdown: book.fixedMarkdown,
     version: book.version,
   };
@@ -58,7 +86,7 @@ function editor() {
     {
       "aria-label": "Markdown",
       spellcheck: "false",
-      oninput: () => kept.write({ markdown: text.value, version }),
+      oninput: () => kept.write({ markdown: text.value, version, base }),
     },
     markdown,
   );
@@ -67,8 +95,8 @@ function editor() {
     "form.stack",
     note(
       t(
-        "用 Markdown 写：标题是分区，下面一行一条。",
-        "Markdown: a heading for each section, and a line for each note.",
+        "用 Markdown 写：标题是分区，下面一行一条。自己加的标题会写在它下面每一条的前面，归到关键事实。",
+        "Markdown: a heading for each section, and a line for each note. A heading of your own is put before each of its notes, under Verified facts.",
       ),
     ),
     text,
@@ -77,19 +105,8 @@ function editor() {
   );
   $("#edit").hidden = true;
   return onSubmit(form, async () => {
-    await put("/notebook", { scope, preset: book.preset, markdown: text.value, version }).catch(
-      async (error) => {
-        if (error.status !== 409) throw error;
-        ({ version } = await get("/notebook", { scope, preset: book.preset }));
-        throw new Error(
-          t(
-            "你编辑的时候她也写了几笔。再点一次保存，就以你的为准。",
-            "She wrote in it while you were editing. Save again to replace her changes.",
-          ),
-        );
-      },
-    );
-    toast(t("保存好了", "Saved"));
+    const edit = { scope, preset: book.preset, markdown: text.value, version, base };
+    toast(...savedWords(await put("/notebook", edit)));
     await close();
   });
 }

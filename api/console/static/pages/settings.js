@@ -10,7 +10,16 @@ import { folded, followTabs, note, show } from "../lib/views.js";
 import { showBili } from "../parts/bili.js";
 import { dshSetup } from "../parts/dsh-setup.js";
 import { showEmbedder } from "../parts/embedder.js";
-import { blame, fieldView, flatten, nested, suggest, valueAt, valuesOf } from "../parts/form.js";
+import {
+  blame,
+  fieldView,
+  flatten,
+  nested,
+  reveal,
+  suggest,
+  valueAt,
+  valuesOf,
+} from "../parts/form.js";
 import { allLinks, linkSetup, linkTitle } from "../parts/links.js";
 import { testModel } from "../parts/model-test.js";
 import { presetPicker } from "../parts/presets.js";
@@ -76,7 +85,8 @@ function withoutSecrets(view) {
 
 /** Some of these are folded away, and would otherwise undo the choice of a preset unseen. */
 function noteOverrides() {
-  const isOwn = (view) => String(view.read()).trim() && String(view.read()) !== String(view.default);
+  const isOwn = (view) =>
+    String(view.read()).trim() && String(view.read()) !== String(view.default);
   const own = views.filter((view) => OVER_A_PRESET.includes(view.name) && isOwn(view));
   const names = listed(own.map((view) => view.label));
   function clear() {
@@ -119,16 +129,17 @@ function withHeadings(some) {
   ]);
 }
 
-function showForm(settings) {
+/** The `unsaved` fields stay as they are. A draft would not bring back a key. */
+function showForm(settings, unsaved = []) {
   const drafted = kept.read() ?? {};
   function viewOf(plain) {
     const isTime = /^care\.\w*routine\./i.test(plain.name);
     const field = { ...plain, ...(isTime ? TIME_FIELD : OWN_CONTROLS[plain.name]) };
     const stored = fieldView(field, valueAt(settings, field.name));
-    return {
-      ...(field.name in drafted ? fieldView(field, drafted[field.name]) : stored),
-      saved: JSON.stringify(stored.read()),
-    };
+    const shown =
+      unsaved.find((view) => view.name === field.name) ??
+      (field.name in drafted ? fieldView(field, drafted[field.name]) : stored);
+    return { ...shown, saved: JSON.stringify(stored.read()) };
   }
   views = sections.flatMap(({ key, fields, box }) => {
     const own = flatten(fields, key && `${key}.`)
@@ -152,6 +163,8 @@ function showForm(settings) {
   );
   noteChanges();
 }
+
+const reload = async () => showForm(await get("/config"), changed());
 
 function adopt(settings) {
   kept.clear();
@@ -216,6 +229,7 @@ function modelTester() {
   const test = async () => {
     fill(report);
     const { words, lacks } = await testModel(changesIn("llm"));
+    for (const view of views) if (view.name.startsWith("llm.")) view.complain("");
     toast(words);
     fill(report, lacks);
   };
@@ -230,7 +244,7 @@ const SECTION_TOOLS = {
   alerts: () => button(t("发一条测试通知", "Send a test alert"), testAlerts),
 };
 const linkCard = (link) => (panel) =>
-  panel.prepend(card(linkTitle(link), "", linkSetup(link, () => get("/config").then(showForm))));
+  panel.prepend(card(linkTitle(link), "", linkSetup(link, reload)));
 const TAB_CARDS = {
   ...Object.fromEntries(links.map((link) => [link.name, linkCard(link)])),
   memory: (panel) =>
@@ -241,9 +255,7 @@ const TAB_CARDS = {
     ),
   qq(panel) {
     panel.firstChild.after(
-      lateCard(t("接上 NapCat", "Connect NapCat"), (box) =>
-        show(box, () => qqSetup(() => get("/config").then(showForm))),
-      ),
+      lateCard(t("接上 NapCat", "Connect NapCat"), (box) => show(box, () => qqSetup(reload))),
     );
     panel.append(lateCard(t("表情包", "Stickers"), showStickers));
   },
@@ -288,6 +300,10 @@ for (const [name, [label, ...keys]] of Object.entries(TABS)) {
 
 showForm(await get("/config"));
 followTabs(openers);
-$("#panels").addEventListener("input", noteChanges);
+const linked = views.find(
+  (view) => view.name === new URLSearchParams(location.search).get("field"),
+);
+if (linked) reveal(linked);
+$("#panels").addEventListener("input", () => (fill($("#save [role=alert]")), noteChanges()));
 onSubmit($("#save"), save);
 onClick($("#discard"), async () => adopt(await get("/config")));

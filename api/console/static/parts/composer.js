@@ -1,9 +1,10 @@
 // Writing to her: the text, its images, and a draft that outlives a reload.
 
-import { busy, fileButton, iconButton, onSubmit } from "../lib/actions.js";
+import { busy, fileButton, iconButton, onSubmit, toast } from "../lib/actions.js";
 import { post } from "../lib/api.js";
 import { $, fill, h, icon } from "../lib/dom.js";
 import { draft } from "../lib/drafts.js";
+import { shrunk } from "../lib/images.js";
 import { t } from "../lib/language.js";
 
 const hasKeyboard = matchMedia("(pointer: fine)").matches;
@@ -31,9 +32,15 @@ export function startComposer(onSent) {
     fill($("#attached"), message.images.map(thumbnail));
   }
 
-  async function attach(file) {
-    const { id } = await post("/media", file);
-    change({ images: [...message.images, id] });
+  const uploads = new Set();
+
+  function attach(file) {
+    const upload = shrunk(file)
+      .then((small) => post("/media", small))
+      .then(({ id }) => change({ images: [...message.images, id] }))
+      .finally(() => uploads.delete(upload));
+    uploads.add(upload);
+    return upload;
   }
 
   const [picker, input] = fileButton(icon("image"), "image/*", attach, "quiet round");
@@ -46,7 +53,9 @@ export function startComposer(onSent) {
     );
     if (!images.length) return;
     event.preventDefault();
-    busy(picker, () => Promise.all(images.map(attach)));
+    const all = Promise.all(images.map(attach)); // also while an earlier one is on its way
+    all.catch((error) => toast(error.message, "bad"));
+    busy(picker, () => all);
   }
 
   form.addEventListener("paste", attachFrom);
@@ -61,6 +70,7 @@ export function startComposer(onSent) {
   });
 
   onSubmit(form, async () => {
+    await Promise.all(uploads); // if one fails, the words wait here for the person to decide
     const sending = message;
     if (!sending.text.trim() && !sending.images.length) return;
     const line = await post("/chat", sending);

@@ -179,11 +179,17 @@ export function blame(views, error) {
     error.field
       ? `${error.field}.`.startsWith(`${view.name}.`)
       : error.said?.startsWith(`${view.name} `);
+  for (const view of views) view.complain(""); // an earlier refusal may have been put right
   const view = views.find(about);
   if (!view) throw error;
   // The field is named by where the words stand. Of several faults, this is the first.
   const [why] = error.message.split(/; [\w.]+: /);
   view.complain(why.replace(`${error.field}: `, "").replace(`${error.field}：`, ""));
+  reveal(view);
+}
+
+/** Open the tab and the fold that hide a field, and go there. */
+export function reveal(view) {
   view.element.closest("details")?.setAttribute("open", "");
   const panel = view.element.closest("[data-tab]");
   if (panel?.hidden) {

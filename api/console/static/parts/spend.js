@@ -75,8 +75,13 @@ function spendTable(heading, groups) {
 export async function spendView() {
   const { budget, total, items: days } = await get("/usage", { days: DAYS });
   const used = t(
-    `今天用了 ${compact(budget.spent)}，上限 ${compact(budget.cap)} token`,
-    `${compact(budget.spent)} of today's ${compact(budget.cap)} tokens`,
+    `今天计入 ${compact(budget.spent)}，上限 ${compact(budget.cap)} token`,
+    `${compact(budget.spent)} of today's ${compact(budget.cap)} tokens counted`,
+  );
+  const cap = h(
+    "a",
+    { href: "/home/settings?field=limits.dailyTokens" },
+    t("调整上限", "Change the cap"),
   );
   const purposes = [
     ...Map.groupBy(
@@ -85,7 +90,18 @@ export async function spendView() {
     ),
   ];
   return [
-    h("div.budget", { class: budget.state }, note(used), meter(budget.spent, budget.cap, used)),
+    h(
+      "div.budget",
+      { class: budget.state },
+      note(used, " · ", cap),
+      meter(budget.spent, budget.cap, used),
+    ),
+    note(
+      t(
+        "命中缓存的 token 便宜，对上限只按一成算；下面是实际用的，所以会多一些。",
+        "Cached tokens are cheap, and count a tenth against the cap. The figures below are what was really used, so they are higher.",
+      ),
+    ),
     days.length === 0
       ? note(t("还没有用过模型。", "No model has been used yet."))
       : [

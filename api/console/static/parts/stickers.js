@@ -4,12 +4,15 @@ import { button, fileButton, toast } from "../lib/actions.js";
 import { get, put, remove } from "../lib/api.js";
 import { ask } from "../lib/dialogs.js";
 import { h } from "../lib/dom.js";
+import { shrunk } from "../lib/images.js";
 import { t } from "../lib/language.js";
 import { show } from "../lib/views.js";
 
 export function showStickers(box) {
   const path = (name) => `/stickers/${encodeURIComponent(name)}`;
-  const save = (name, file) => put(path(name), file).then(() => showStickers(box));
+  const all = async () => (await get("/stickers", { limit: 1000 })).items;
+  const save = async (name, file) =>
+    put(path(name), await shrunk(file)).then(() => showStickers(box));
 
   function stickerView({ name, url, builtIn, custom }) {
     const drop = () =>
@@ -43,12 +46,21 @@ export function showStickers(box) {
     placeholder: t("新表情的名字，比如：震惊", "A name for a new one"),
     "aria-label": t("表情的名字", "Sticker's name"),
   });
-  const add = (file) =>
-    name.value.trim()
-      ? save(name.value.trim(), file)
-      : toast(t("先给它起个名字", "Name it first"), "bad");
+  async function add(file) {
+    const wanted = name.value.normalize("NFKC").trim().toLowerCase();
+    if (!wanted) return toast(t("先给它起个名字", "Name it first"), "bad");
+    const used = (await all()).find((sticker) => sticker.name === wanted);
+    if (!used) return save(wanted, file);
+    return ask({
+      title: t(`已经有「${wanted}」了，换掉它？`, `There is a “${wanted}” already. Replace it?`),
+      content: h("img", { src: `${used.url}?${Date.now()}`, alt: wanted, width: 120 }),
+      verb: t("换掉", "Replace"),
+      danger: true,
+      work: () => save(wanted, file),
+    });
+  }
   return show(box, async () => [
-    h("ul.stickers", (await get("/stickers")).items.map(stickerView)),
+    h("ul.stickers", (await all()).map(stickerView)),
     h("div.row", name, fileButton(t("选图片", "Choose an image"), "image/*", add)),
   ]);
 }
