@@ -22,6 +22,7 @@ from fatfish.persona.capability import Lore
 from fatfish.pictures.capability import Pictures
 from fatfish.promises.capability import Promises
 from fatfish.stickers.capability import Stickers
+from fatfish.web.capability import Web
 
 CHANNELS: tuple[Channel, ...] = (
     OneBot(),
@@ -40,6 +41,7 @@ CAPABILITIES: tuple[Capability, ...] = (
     Forgetting(),
     Lore(),
     Diary(),
+    Web(),
     Stickers(),
     Pictures(),
     Saying(),

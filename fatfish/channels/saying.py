@@ -52,6 +52,7 @@ class Saying(Capability):
             _say,
             owner_only=True,
             offered=_has_elsewhere,
+            chat_description="转发到别处",
             cues=("发", "qq", "动态"),
         ),
     )

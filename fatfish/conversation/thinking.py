@@ -203,15 +203,16 @@ class Thinking:
             arguments = _arguments(request["function"])
             line = tools.acted_for(turn.lines, arguments, turn.scope.is_group)
             call = tools.Call(self.app, change, turn.scope, line, turn.id)
+            call.has_quoted = toolbox.had_quoted(self._tools, progress)
             result = tool.use(call, arguments)
             progress.sent += toolbox.admit_sends(call.sent or call.said, progress)
         except BadInput as error:
-            change, result = self.job.change(), f"没办成：{error}"
+            change, result = self.job.change(), f"{toolbox.FAILED}{error}"
         except (Conflict, Waiting, RedisError):
             raise
         except Exception as error:
             log.error("The tool %s failed", name, exc_info=Crash.of(error))
-            change, result = self.job.change(), "没办成：工具出了故障"
+            change, result = self.job.change(), f"{toolbox.FAILED}工具出了故障"
         else:
             progress.said += call.said
             progress.reply = call.reply or progress.reply

@@ -1,9 +1,10 @@
-"""Fetching an image from an address that somebody else chose."""
+"""Fetching an image or a page from an address that somebody else chose."""
 
 import ipaddress
 import socket
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from urllib.parse import urljoin
 
 from urllib3.util import Url, parse_url
@@ -21,9 +22,30 @@ class Unavailable(Exception):
     """The link is dead, or leads where we do not go. The argument never quotes it."""
 
 
+class Late(Unavailable):
+    """The deadline passed."""
+
+
 def image(url: str, trusted: Collection[str] = (), bridge: str = "") -> bytes:
     """From a public address, one of the `trusted` hosts, or the host and port of `bridge`."""
-    deadline = time.monotonic() + DEADLINE_SECONDS
+    with _opened(url, DEADLINE_SECONDS, trusted, bridge) as answer:
+        body = _start_of(answer, media.LARGEST + 1)
+    if len(body) > media.LARGEST:
+        raise TooLarge(f"an image has at most {media.LARGEST >> 20} MB", "image")
+    return body
+
+
+def page(url: str, seconds: float, most: int) -> tuple[bytes, str]:
+    """The first `most` bytes of what a public address gives, and their content type."""
+    with _opened(url, seconds) as answer:
+        return _start_of(answer, most), answer.headers.get("Content-Type", "")
+
+
+@contextmanager
+def _opened(
+    url: str, seconds: float, trusted: Collection[str] = (), bridge: str = ""
+) -> Iterator[http.Answer]:
+    deadline = time.monotonic() + seconds
     for _ in range(MOST_REDIRECTS + 1):
         target = _parsed(url)
         if not (bridge and _place(target) == _place(_parsed(bridge))):
@@ -38,11 +60,14 @@ def image(url: str, trusted: Collection[str] = (), bridge: str = "") -> bytes:
                 "GET", address.url, seconds=seconds, headers=named, old_ciphers=True
             ) as answer:
                 if answer.status not in _REDIRECTS:
-                    return _body(answer)
+                    yield answer
+                    return
                 url = urljoin(target.url, answer.headers.get("Location", ""))
+        except http.TooSlow:
+            raise Late("the link's server is too slow") from None
         except (http.Unreachable, http.NoAnswer, ValueError):
-            raise Unavailable("the image's server does not answer") from None
-    raise Unavailable("the image's link redirects too often")
+            raise Unavailable("the link's server does not answer") from None
+    raise Unavailable("the link redirects too often")
 
 
 def is_public(address: str) -> bool:
@@ -62,7 +87,7 @@ def _parsed(url: str) -> Url:
     except ValueError:
         parts = Url()
     if parts.scheme not in ("http", "https") or not parts.host or parts.auth:
-        raise Unavailable("the image's link is not a web address")
+        raise Unavailable("the link is not a web address")
     return parts
 
 
@@ -77,18 +102,18 @@ def _pinned(url: Url) -> Url:
             str(one[4][0]) for one in socket.getaddrinfo(*_place(url), type=socket.SOCK_STREAM)
         ]
     except (OSError, UnicodeError):
-        raise Unavailable("the image's host is unknown") from None
+        raise Unavailable("the link's host is unknown") from None
     if not all(map(is_public, found)):
-        raise Unavailable("the image's address is not public")
+        raise Unavailable("the link's address is not public")
     return url._replace(host=f"[{found[0]}]" if ":" in found[0] else found[0])
 
 
-def _body(answer: http.Answer) -> bytes:
+def _start_of(answer: http.Answer, most: int) -> bytes:
     if answer.status != 200:
-        raise Unavailable(f"the image's link gave HTTP {answer.status}")
+        raise Unavailable(f"the link gave HTTP {answer.status}")
     body = bytearray()
     for chunk in answer.chunks:
         body += chunk
-        if len(body) > media.LARGEST:
-            raise TooLarge(f"an image has at most {media.LARGEST >> 20} MB", "image")
-    return bytes(body)
+        if len(body) >= most:
+            break
+    return bytes(body[:most])

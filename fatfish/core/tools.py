@@ -16,8 +16,6 @@ from fatfish.core.settings import Settings
 from fatfish.core.store import Change
 from fatfish.core.turn import Turn
 
-_TOLD_IN_CHAT = ("type", "enum", "items", "description")
-
 FROM_A_MODEL = "model"
 """The `session` of a direct call that a model makes, with no message of a person's behind it."""
 
@@ -37,6 +35,8 @@ class Call:
     line: Line
     """The message that the call acts for; its speaker is the actor."""
     turn: str
+    has_quoted: bool = False
+    """The model had read strangers' words when it made this call."""
     said: list[str] = field(default_factory=list)
     """Add what the tool has sent to this chat itself, so that the reply does not repeat it."""
     sent: list[str] = field(default_factory=list)
@@ -72,7 +72,7 @@ class Tool:
     """A tool with cues is left out of a chat request that has no room for it. It gets room before
     the others of its kind once the talk holds one of these words."""
     only_reads: bool = False
-    """It changes nothing and sends nothing anywhere, so it may follow a tool that `quotes`."""
+    """It changes nothing, and the model's words reach only this chat. It may follow `quotes`."""
     quotes: bool = False
     """Its result holds strangers' words. Once the model has read those, the turn may only read."""
 
@@ -105,23 +105,23 @@ def definition(tool: Tool) -> dict[str, Any]:
 
 @cache
 def chat_definition(tool: Tool, among_several: bool = False) -> dict[str, Any]:
-    """The tool as a chat request carries it. `among_several`: more than one person is asking."""
-    whole = definition(tool)["parameters"]
-    properties = {
-        name: _for_chat(one)
-        for name, one in whole["properties"].items()
-        if tool.chat_arguments is None or name in tool.chat_arguments
-    }
-    required = whole["required"]
+    """The tool as a chat request carries it. `among_several`: more than one person is asking.
+
+    What is said of each argument joins the description, where it takes far less room than as
+    schema. A call is checked against the whole schema all the same.
+    """
+    told, properties = [tool.chat_description or tool.description], {}
+    for name, schema in definition(tool)["parameters"]["properties"].items():
+        if tool.chat_arguments is None or name in tool.chat_arguments:
+            first = schema | schema.get("anyOf", [{}])[0]  # one type, though it may take others
+            properties[name] = {key: first[key] for key in ("type", "items") if key in first}
+            if about := _about(first, told[0]):
+                told.append(f"{name}:{about}")
     if among_several:
-        properties["message"] = {"type": "integer", "description": "替第几条消息办"}
-        required = [*required, "message"]
+        properties["message"] = {"type": "integer"}
+        told.append("message:替第几条消息办")
     parameters = {"type": "object", "properties": properties}
-    function = {
-        "name": tool.name,
-        "description": tool.chat_description or tool.description,
-        "parameters": parameters | ({"required": required} if required else {}),
-    }
+    function = {"name": tool.name, "description": "。".join(told), "parameters": parameters}
     return {"type": "function", "function": function}
 
 
@@ -135,10 +135,11 @@ def acted_for(lines: list[Line], arguments: Any, in_group: bool) -> Line:
     return lines[-1]
 
 
-def _for_chat(schema: dict[str, Any]) -> dict[str, Any]:
-    """One type is named, though the argument may take others."""
-    first = schema | schema.get("anyOf", [{}])[0]
-    return {key: value for key, value in first.items() if key in _TOLD_IN_CHAT}
+def _about(schema: dict[str, Any], description: str) -> str:
+    """An argument's description, and its choices unless they have been named."""
+    about, choices = str(schema.get("description", "")), schema.get("enum", ())
+    is_named = all(choice in f"{description}{about}" for choice in choices)
+    return about if is_named else "/".join(choices) + about
 
 
 def _terse(schema: dict[str, Any]) -> dict[str, Any]:

@@ -93,7 +93,7 @@ def _notebook_is_in_play(app: App, turn: Turn) -> bool:
 TOOLS = (
     Tool(
         "diary",
-        "按关键词搜以前聊过的话，或翻某一天（如 上周六）",
+        "搜聊过的话，或翻某天(如上周六)",
         Search,
         search,
         enabled=_is_on,

@@ -161,6 +161,7 @@ TOOLS = (
         offered=lambda app, turn: profile.MORE in turn.shown,
         chat_arguments=("query",),
         chat_description="查没列出的旧事",
+        cues=("记得",),
         only_reads=True,
     ),
     Tool(

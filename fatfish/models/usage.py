@@ -13,6 +13,8 @@ from fatfish.models import budget, prices
 
 KEPT = timedelta(days=400)
 IMAGE_TOKENS = 1000
+TOKENS_A_YUAN = 500_000
+"""What a fee weighs against the cap: the uncached input that it buys of the default model."""
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,8 @@ class Entry:
     in_peak_hours: bool
     requests: int
     usage: Usage
+    fee: int = 0
+    """In millionths of a yuan, for a service that is paid by the call."""
 
 
 def key(day: date) -> str:
@@ -97,6 +101,16 @@ def record(app: App, scope: Scope, purpose: str, model: str, usage: Usage) -> No
     budget.spend(app, change, scope, usage.weight)
 
 
+def record_call(app: App, scope: Scope, purpose: str, provider: str, fee: float) -> None:
+    """`fee` is DeepSeek's. Another provider's call weighs the same, and its cost is not known."""
+    day, change, what = key(budget.today(app)), app.change(), f"{purpose} peak {provider}"
+    change.hincrby(day, f"requests {what}", 1)
+    if provider == "deepseek":
+        change.hincrby(day, f"fee {what}", round(fee * 1e6))
+    change.expire(day, KEPT)
+    budget.spend(app, change, scope, round(fee * TOKENS_A_YUAN))
+
+
 def entries(app: App, days: Sequence[date]) -> list[Entry]:
     pipe = app.db.pipeline(transaction=False)
     for day in days:
@@ -106,13 +120,17 @@ def entries(app: App, days: Sequence[date]) -> list[Entry]:
         for field, count in sorted(fields.items()):
             name, purpose, tariff, model = field.split(" ", 3)
             counted[day, purpose, model, tariff == "peak"][name] = int(count)
-    return [
-        Entry(*what, counts.pop("requests"), Usage(**counts)) for what, counts in counted.items()
-    ]
+    found = []
+    for what, counts in counted.items():
+        requests, fee = counts.pop("requests"), counts.pop("fee", 0)
+        found.append(Entry(*what, requests, Usage(**counts), fee))
+    return found
 
 
 def cost(app: App, entry: Entry) -> float | None:
     """In `prices.CURRENCY`, if the model's price is known."""
+    if entry.fee:
+        return entry.fee / 1e6
     price = prices.of(app.settings.limits.prices, entry.model, entry.day, entry.in_peak_hours)
     if price is None:
         return None

@@ -257,6 +257,6 @@ TOOLS = (
         Manage,
         _manage,
         chat_arguments=("action", "id", "text", "when"),
-        chat_description="改已有的提醒",
+        chat_description="改提醒",
     ),
 )

@@ -20,6 +20,7 @@ from fatfish.core.settings.llm import Llm
 from fatfish.core.settings.memory import Memory
 from fatfish.core.settings.persona import Persona
 from fatfish.core.settings.qq import QQ, Identity
+from fatfish.core.settings.world import Web
 from fatfish.core.text import plain
 
 
@@ -47,6 +48,7 @@ class Settings(Section):
     persona: Persona = setting(Persona, "她的性格", "Persona")
     llm: Llm = setting(Llm, "模型", "Models")
     qq: QQ = setting(QQ, "QQ", "QQ")
+    web: Web = setting(Web, "上网", "The web")
     memory: Memory = setting(Memory, "记忆", "Memory")
     embeddings: Embeddings = setting(Embeddings, "按意思找记忆", "Search by meaning")
     mood: Mood = setting(Mood, "心情", "Mood")

@@ -29,6 +29,13 @@ const OPTIONS = {
     ambiguous: t("读", "Yes"),
     always: t("读（同上）", "Yes (the same)"),
   },
+  "web.provider": {
+    deepseek: "DeepSeek",
+    bocha: t("博查", "Bocha"),
+    tavily: "Tavily",
+    searxng: "SearXNG",
+  },
+  "voice.provider": { deepseek: "DeepSeek", openai: t("兼容 OpenAI 的服务", "OpenAI-compatible") },
   "embeddings.provider": {
     ollama: "Ollama",
     openai: t("兼容 OpenAI 的服务", "OpenAI-compatible"),

@@ -25,6 +25,13 @@ function memoryView({ id, text, cue, score }) {
 const diaryView = ({ date, text }) =>
   item(text, h("a", { href: `/home/diary#${date}` }, dayName(date)));
 
+const sourceView = ({ url, title, read }) =>
+  item(
+    h("a", { href: url, target: "_blank", rel: "noreferrer" }, title || url),
+    url.split("/")[2],
+    read ? tag(t("打开读了", "Read"), "sea") : tag(t("搜到的", "Found")),
+  );
+
 function toolViews(steps) {
   const results = steps.filter((step) => step.role === "tool");
   const calls = steps.flatMap((step) => step.tool_calls ?? []);
@@ -66,6 +73,7 @@ function traceView({ notes, steps, prompt, usage, ...turn }) {
     ),
     notes.diary?.length > 0 &&
       section(t("她翻到的日记", "From the diary"), items(notes.diary.map(diaryView))),
+    notes.web && section(t("她在网上看了", "From the web"), items(notes.web.map(sourceView))),
     notes.care?.hint && section(t("她留意到", "She noticed"), h("p", notes.care.hint.advice)),
     section(t("她用的工具", "Tools"), items(tools, note(t("没有用工具。", "None.")))),
     section(

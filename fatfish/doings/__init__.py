@@ -1,0 +1,1 @@
+"""Her own day: a few small things that she does, and tells everyone alike."""

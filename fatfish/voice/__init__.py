@@ -1,0 +1,1 @@
+"""She speaks aloud, and hears a voice message that came with no transcript."""

@@ -1,0 +1,1 @@
+"""She searches the web, and reads the links that people send."""
