@@ -38,7 +38,8 @@ def _way_to_the_owner(app: App) -> Chat | Silence:
         return Silence.NO_WORDS
     for name, channel in app.channels.items():
         is_open = settings.schedule.proactive_channel in ("auto", name) and name not in app.away
-        if is_open and (way := channel.owner_chat(app)):
+        way = channel.owner_chat(app) if is_open else None
+        if way and channel.reaches(app, way, clock.now()):
             return way
     return Silence.NO_WAY
 

@@ -117,6 +117,10 @@ class Channel:
         """Where she can speak first to the owner."""
         return None
 
+    def last_resort(self, app: App) -> Chat | None:
+        """Where a reminder of the owner's goes when it can reach none of the owner's chats."""
+        return None
+
     def is_owners(self, settings: Settings, chat: Chat) -> bool:
         """Whether a reminder that the owner asked for in this chat may still go there."""
         return False

@@ -23,7 +23,7 @@ def route(
     address, proxy = parse_url(url), proxy_for(url)
     options: dict[str, object] = {}
     if address.scheme == "https":
-        options["ssl_context"] = _tls(old_ciphers)
+        options["ssl_context"] = tls(old_ciphers)
         options["server_hostname"] = server and urlsplit(f"//{server}").hostname
     pool = _manager(proxy).connection_from_url(url, options)
     is_forwarded = address.scheme == "http" and proxy.startswith("http")
@@ -75,7 +75,7 @@ def _manager(proxy: str) -> urllib3.PoolManager:
 
 
 @cache
-def _tls(old_ciphers: bool) -> ssl.SSLContext:
+def tls(old_ciphers: bool) -> ssl.SSLContext:
     context = create_urllib3_context(ciphers="DEFAULT" if old_ciphers else None)
     named = map(os.environ.get, ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE"))
     trusted = next(filter(None, named), certifi.where())

@@ -9,7 +9,7 @@ _TAG = re.compile(
     re.IGNORECASE,
 )
 _CONTROL = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-_LABEL = re.compile(r"(?<![A-Za-z0-9_])\[([^\[\]\n]{0,60}\(\d{4,20}\))\]")
+_LABEL = re.compile(r"(?<![A-Za-z0-9_])\[([^\[\]\n]{0,60}\((?:\d{4,20}|[0-9A-Za-z]{21,80})\))\]")
 _BRACKET = re.compile(r"\[[^\[\]]*\]|[\[\]]")
 _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 

@@ -3,18 +3,16 @@
 from contextlib import suppress
 from datetime import datetime, timedelta
 
+from fatfish.channels import composing
 from fatfish.channels.onebot import sending
 from fatfish.channels.onebot.events import Notice
 from fatfish.conversation import merging, typing_notices
-from fatfish.conversation.drafting import Pending
-from fatfish.core import clock
 from fatfish.core.app import App
 from fatfish.core.errors import Conflict
 from fatfish.core.jobs import Job
 from fatfish.core.line import Line
 from fatfish.core.scope import Chat, Scope
 from fatfish.core.store import Change
-from fatfish.models.chat import MODEL
 
 BEFORE_REPLY, BETWEEN_BUBBLES = "delivery.qq-thinking", "delivery.qq-typing"
 GOES_ON = 2
@@ -43,16 +41,7 @@ def owe(app: App, change: Change, scope: Scope, line: Line) -> None:
 
 
 def before_reply(app: App, job: Job) -> datetime | None:
-    """Not during the merging wait: that would stop the other person from finishing."""
-    scope, _, chat = job.key.partition(" ")
-    pending = Pending.read(app, Scope(scope))
-    if not (items := pending.messages(Chat(chat))) or MODEL in app.away:
-        return None
-    if (ready := merging.batch_of(app, pending.scope, items, pending.notices).ready) > clock.now():
-        return ready
-    if not pending.draft:  # or her reply is about to leave, and this would trail it
-        sending.show_typing(app, Chat(chat))
-    return None
+    return composing.before_reply(app, job, sending.show_typing)
 
 
 def between_bubbles(app: App, job: Job) -> None:
