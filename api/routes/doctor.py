@@ -9,10 +9,11 @@ from pydantic import Field
 from api.context import get_app
 from api.resource import Resource
 from api.schema import Schema
+from fatfish.channels.alerts import push
 from fatfish.core import faults
 from fatfish.core.config import KEEP
 from fatfish.core.settings.fields import Addresses
-from fatfish.upkeep import doctor, push
+from fatfish.upkeep import doctor
 
 routes = Resource(__name__)
 

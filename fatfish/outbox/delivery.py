@@ -10,6 +10,7 @@ import random
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import datetime, timedelta
+from itertools import takewhile
 
 from more_itertools import spy
 
@@ -28,7 +29,7 @@ from fatfish.core.jobs import Job
 from fatfish.core.line import Line
 from fatfish.core.scope import Chat
 from fatfish.core.store import Change, take_turn
-from fatfish.outbox import interruption, rows
+from fatfish.outbox import detours, interruption, rows
 from fatfish.outbox.rows import Row
 
 log = logging.getLogger(__name__)
@@ -49,6 +50,10 @@ def deliver(app: App, job: Job) -> datetime | None:
     while True:
         now = clock.now().timestamp()
         first_two, queue = spy(rows.queued(app, chat), 2)
+        if first_two and detours.may_take_one(first_two[0]):  # reminders stand first
+            reminders = takewhile(detours.may_take_one, rows.queued(app, chat))
+            if detours.divert(app, job, chat, reminders):
+                continue
         row = next_row(queue, now)
         if row is None:
             return None
@@ -192,6 +197,8 @@ def _note_failure(change: Change, row: Row, failure: Exception) -> None:
 def _back_off(app: App, change: Change, row: Row, refusal: Refused) -> None:
     log.warning("A send to %s was refused: %s", row.chat, refusal)
     _note_failure(change, row, refusal)
+    if detours.move(app, change, row, was_refused=True):
+        return
     if row.image and (refusal.for_good or row.attempts > 1):
         rows.close(change, row, "dropped", error=str(refusal))  # the text still goes
     elif refusal.for_good or row.attempts >= TRIES.get(row.kind, USUAL_TRIES):

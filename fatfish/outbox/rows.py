@@ -55,6 +55,8 @@ class Row(Record, index=True):
     expires_at: float = 0
     repeated: bool = False
     """A reminder whose fate was unknown has had its one extra send."""
+    refused_by: str = ""
+    """The channels that refused a reminder before it went another way."""
     line: str = ""
     """The journal line to append once it is sent, as JSON."""
     notify: str = ""

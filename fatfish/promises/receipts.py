@@ -5,6 +5,7 @@ A notice is a line of its own and no part of the history, so a model never learn
 
 import re
 from collections.abc import Iterable
+from itertools import islice
 from operator import itemgetter
 
 from more_itertools import map_reduce
@@ -16,7 +17,7 @@ from fatfish.core.scope import Scope
 from fatfish.core.store import Change
 from fatfish.core.turn import Turn
 from fatfish.language import when
-from fatfish.outbox import post
+from fatfish.outbox import detours, post
 from fatfish.promises import actions, outcomes, plain_requests, sentences, store
 from fatfish.promises.outcomes import Outcome
 from fatfish.promises.store import Promise
@@ -42,6 +43,9 @@ def for_reply(app: App, turn: Turn, reply: str) -> dict[str, str]:
     if came := outcomes.of(app, turn.scope, lines):
         unsaid = (one for one in came if not _is_said(app, turn, one, reply))
         receipts = [(one.line.id, text) for one in unsaid if (text := _receipt(app, one))]
+        stranded = ((one.line, text) for one in came if (text := _no_way(app, one)))
+        for line, text in islice(stranded, 1):
+            receipts += [] if app.db.exists(_told_key(turn.scope, line)) else [(line.id, text)]
         return dict(map_reduce(receipts, itemgetter(0), itemgetter(1), "\n".join))
     asking = next((line for line in turn.lines if _SPEAKS_OF_ONE.search(line.text)), None)
     if asking and not turn.has_quoted and (correction := _untrue(app, turn, reply)):
@@ -55,7 +59,8 @@ def without_model(app: App, change: Change, scope: Scope, lines: Iterable[Line])
         told = _told_key(scope, line)
         if not plain_requests.may_ask(app, scope, line) or app.db.exists(told):
             continue
-        words = [_receipt(app, one) for one in outcomes.of(app, scope, [line])]
+        came = outcomes.of(app, scope, [line])
+        words = [*(_receipt(app, one) for one in came), *{_no_way(app, one) for one in came}]
         if text := "\n".join(filter(None, words)):
             change.claim(told, int(outcomes.KEPT.total_seconds()))
             send(app, change, scope, text, line)
@@ -77,6 +82,17 @@ def _receipt(app: App, outcome: Outcome) -> str:
         return sentences.not_yet(outcome.problem)
     is_set = outcome.promise.state == "pending" and outcome.promise.kind == "reminder"
     return sentences.confirmation(outcome.promise, app.settings.zone) if is_set else ""
+
+
+def _no_way(app: App, outcome: Outcome) -> str:
+    """The warning for a reminder that nothing could carry, at its time or at its next."""
+    promise = outcome.promise
+    if not (promise and promise.state == "pending" and promise.kind == "reminder" and promise.due):
+        return ""
+    following = promise.repeat and promise.repeat.next_after(promise.due, app.settings.zone)
+    shut = detours.shut_at(app, promise.scope, promise.chat, following or promise.due)
+    is_owner = promise.scope.is_owner
+    return sentences.no_way(app.channel(shut).title, is_owner=is_owner) if shut else ""
 
 
 def _is_said(app: App, turn: Turn, outcome: Outcome, reply: str) -> bool:

@@ -52,6 +52,12 @@ def confirmation(promise: Promise, zone: tzinfo) -> str:
     return f"记下啦：{schedule(promise, zone)}，{_gist(promise)}。"
 
 
+def no_way(place: str, *, is_owner: bool) -> str:
+    warning = f"先说一声：到时候{place}可能不让我先开口，那这条提醒就没法准时送到。"
+    advice = "想稳妥的话，在控制台的「设置」里加一个通知地址，或者再连一个渠道。"
+    return warning + (advice if is_owner else "")
+
+
 def not_yet(problem: str) -> str:
     return f"这条提醒还没记上：{problem}"
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from hashlib import sha256
 
+from fatfish.channels.alerts import push
 from fatfish.core import clock, inbox, outage
 from fatfish.core.app import App
 from fatfish.core.faults import Finding, finding
@@ -14,7 +15,6 @@ from fatfish.core.scope import OWNER
 from fatfish.models import budget, chat
 from fatfish.models.chat import MODEL
 from fatfish.outbox import post
-from fatfish.upkeep import push
 from fatfish.upkeep.backup import stored
 from fatfish.wiring import CHANNELS
 

@@ -36,7 +36,7 @@ def site(certificate, monkeypatch):
         return resolve("127.0.0.1", *rest, **options)
 
     monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(certificate[0]))
-    routing._tls.cache_clear()
+    routing.tls.cache_clear()
     monkeypatch.setattr(socket, "getaddrinfo", to_us)
     with FakeBridge() as server:
         server._server.socket = context.wrap_socket(server._server.socket, server_side=True)

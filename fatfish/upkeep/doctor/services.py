@@ -4,11 +4,11 @@ import time
 from collections.abc import Iterator
 from dataclasses import replace
 
+from fatfish.channels.alerts import push
 from fatfish.core.app import App
 from fatfish.core.faults import Finding, Level, finding
 from fatfish.models import budget, embeddings, trial
 from fatfish.search import sync
-from fatfish.upkeep import push
 
 SECONDS = 30
 

@@ -8,6 +8,8 @@ import { table } from "../lib/views.js";
 export const channelName = wording({
   web: t("网页", "Web"),
   qq: "QQ",
+  qqbot: t("QQ 机器人", "QQ bot"),
+  alert: t("通知", "Alert"),
   dsh: "DSH",
   bili: t("B 站", "Bilibili"),
 });
@@ -83,7 +85,7 @@ export function messageView(line, ...meta) {
   const words = line.text && (isHers ? herWords(line.text) : h("p.written", line.text));
   const kind = line.text ? line.kind : "picture";
   const marks = [
-    line.chat.startsWith("qq:group") && line.name,
+    line.chat.includes(":group:") && line.name,
     channel !== "web" && channelName(channel),
     KINDS[kind],
   ];

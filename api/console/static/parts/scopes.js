@@ -3,18 +3,20 @@
 import { get } from "../lib/api.js";
 import { $, fill, h } from "../lib/dom.js";
 import { dotted, t } from "../lib/language.js";
+import { channelName } from "./message.js";
 
 export const OWNER = "person:owner";
 export const scope = new URLSearchParams(location.search).get("scope") ?? OWNER;
 
 /** A scope or a chat, in words. */
 export function placeName(place) {
-  const id = place.split(":").at(-1);
+  const whole = place.split(":").at(-1);
+  const id = whole.length > 20 ? `${whole.slice(0, 6)}…` : whole;
   if (place === OWNER) return t("你", "You");
   if (place.includes("group:")) return t(`群 ${id}`, `Group ${id}`);
   if (place.includes("bili")) return t(`B 站 ${id}`, `Bilibili ${id}`);
-  if (place.includes("qq:")) return `QQ ${id}`;
-  return place.startsWith("dsh") ? "DSH" : t("网页", "Web");
+  const channel = channelName(place.replace(/^person:/, "").split(":")[0]);
+  return /^person:|:private:/.test(place) ? `${channel} ${id}` : channel;
 }
 
 /** Everyone she has talked with or knows of, as pairs of a scope and its name. */

@@ -1,0 +1,20 @@
+"""The alert addresses as a channel. Only a reminder that has no other way is sent here."""
+
+from fatfish.channels.alerts import push
+from fatfish.core.app import App
+from fatfish.core.channel import Channel, Part, Refused
+from fatfish.core.scope import Chat, Scope
+
+
+class Alerts(Channel):
+    name, title = "alert", "通知"
+
+    def last_resort(self, app: App) -> Chat | None:
+        return Chat(self.name) if app.settings.alerts.urls else None
+
+    def send(self, app: App, scope: Scope, chat: Chat, part: Part) -> str:
+        """The first address that takes it is the only one."""
+        title = f"{app.settings.self_name}的提醒"
+        if all(push.send(url, title, part.text).fault for url in app.settings.alerts.urls):
+            raise Refused("alert_failed")
+        return part.row

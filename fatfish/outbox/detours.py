@@ -1,0 +1,72 @@
+"""A promise finds a way: a reminder of the owner's that cannot leave goes by another.
+
+Its row is moved and not copied, so it is sent once. Nobody else is known on two channels.
+"""
+
+import logging
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+
+from fatfish.core import clock, outage
+from fatfish.core.app import App
+from fatfish.core.jobs import Job
+from fatfish.core.scope import WEB, Chat, Scope
+from fatfish.core.store import Change
+from fatfish.outbox import rows
+from fatfish.outbox.rows import Row
+
+log = logging.getLogger(__name__)
+
+PATIENCE = timedelta(seconds=30)
+"""An outage that is younger may be only a restart."""
+
+
+def may_take_one(row: Row) -> bool:
+    return row.kind == "reminder" and row.scope.is_owner
+
+
+def divert(app: App, job: Job, chat: Chat, reminders: Iterable[Row]) -> bool:
+    """Move the reminders that wait for a chat which is shut. Returns whether any went."""
+    if _is_open(app, chat):
+        return False
+    with job.change() as change:
+        moved = [move(app, change, row) for row in reminders if row.state == "queued"]
+    return any(moved)
+
+
+def move(app: App, change: Change, row: Row, *, was_refused: bool = False) -> bool:
+    """Returns whether it has another way. A channel that has refused it is not asked again."""
+    if not may_take_one(row):
+        return False
+    refused_by = {*row.refused_by.split(), *([row.chat.channel] if was_refused else [])}
+    others = (way for way in _ways(app) if way.channel not in {row.chat.channel, *refused_by})
+    if not (way := next((way for way in others if _is_open(app, way)), None)):
+        return False
+    log.info("A reminder cannot leave by %s, and goes by %s", row.chat.channel, way.channel)
+    change.require("HGET", row.key(), "state", equals=row.state)
+    change.zrem(rows.queue_key(row.chat), row.id)
+    row.patch(change, chat=way, refused_by=" ".join(sorted(refused_by)))
+    row.patch(change, state="queued", attempts=0, error="", not_before=0)
+    rows.enqueue(change, row)
+    return True
+
+
+def shut_at(app: App, scope: Scope, chat: Chat, at: datetime) -> Chat | None:
+    """If a reminder asked for in this chat would have no way at that time: where it would wait."""
+    ways = _ways(app) if scope.is_owner else [chat]
+    is_shut = ways and not any(app.channel(way).reaches(app, way, at) for way in ways)
+    return ways[0] if is_shut else None
+
+
+def _ways(app: App) -> list[Chat]:
+    """The console is none: it shows every reminder anyway, and rings for none."""
+    channels = app.channels.values()
+    chats = [one.owner_chat(app) for one in channels if one.takes_notices]
+    chats += [one.last_resort(app) for one in channels]
+    return [chat for chat in chats if chat and chat != WEB]
+
+
+def _is_open(app: App, chat: Chat) -> bool:
+    away = outage.current(app, chat.channel) if chat.channel in app.away else None
+    is_away = away and clock.now() - away.since >= PATIENCE
+    return not is_away and app.channel(chat).reaches(app, chat, clock.now())
