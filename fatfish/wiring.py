@@ -14,6 +14,7 @@ from fatfish.core.channel import Channel
 from fatfish.core.env import Env
 from fatfish.core.store import Db, Nudge
 from fatfish.diary.capability import Diary
+from fatfish.doings.capability import Doings
 from fatfish.forgetting.capability import Forgetting
 from fatfish.memory.capability import Memory
 from fatfish.mood.capability import Mood
@@ -22,6 +23,7 @@ from fatfish.persona.capability import Lore
 from fatfish.pictures.capability import Pictures
 from fatfish.promises.capability import Promises
 from fatfish.stickers.capability import Stickers
+from fatfish.voice.capability import Voice
 from fatfish.web.capability import Web
 
 CHANNELS: tuple[Channel, ...] = (
@@ -41,7 +43,9 @@ CAPABILITIES: tuple[Capability, ...] = (
     Forgetting(),
     Lore(),
     Diary(),
+    Doings(),
     Web(),
+    Voice(),
     Stickers(),
     Pictures(),
     Saying(),

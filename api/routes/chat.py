@@ -30,6 +30,7 @@ class ExtraView(Schema):
     kind: str
     text: str
     media: str
+    audio: str
 
 
 class Message(Schema):

@@ -1,4 +1,4 @@
-"""Images and stickers."""
+"""Images, stickers and her voice messages."""
 
 from typing import Self
 from urllib.parse import quote
@@ -43,7 +43,9 @@ def store_image() -> Stored:
 
 @routes.get("/media/<id>")
 def read_image(id: str) -> Response:
-    """An image or a sticker, by the `media` of a message."""
+    """An image or a sticker, by the `media` of a message, or her voice, by its `audio`."""
+    if path := media.find(get_app(), id, sound=True):
+        return send_file(path, "audio/wav", download_name="voice.wav")
     if not (path := stickers.file_of(get_app(), id)):
         raise NotFound("there is no such image; old ones go after diary.mediaKeepDays", "id")
     return send_file(path, download_name=f"image{path.suffix}")

@@ -56,6 +56,8 @@ class Part:
     """Seconds that must separate it from a send to any other chat of the channel."""
     row: str = ""
     """Its row in the outbox, once it has one. It is the same on every try."""
+    audio: str = ""
+    """The stored sound of `text`, to send in its place: mono 16-bit WAV."""
 
 
 class Channel:
@@ -70,6 +72,8 @@ class Channel:
     keeps_history: bool = False
     """It shows the model each chat's history itself, so ours leaves those lines out."""
     sends_images: bool = False
+    sends_voice: bool = False
+    """Whether `send` can carry a part's `audio`. Elsewhere she says the same words as text."""
     takes_notices: bool = True
     """Whether the owner's reminders and notices may be sent here unasked."""
     jobs: Mapping[str, tuple[Work, ...]] = {}

@@ -37,6 +37,8 @@ class Extra(Data):
     """A caption, the quoted words, a file's name."""
     media: str = ""
     """The id of a stored image."""
+    audio: str = ""
+    """The id of the stored sound of her voice message."""
     ref: str = ""
     """What the channel needs to fetch it, while that is still to be done."""
     quoted: str = ""

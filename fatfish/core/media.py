@@ -1,4 +1,4 @@
-"""Images, filed as `<date>/<scope>/<name>` in the media folder. An id spells out its own path."""
+"""Images and sounds, filed as `<date>/<scope>/<name>` in the media folder. An id is that path."""
 
 import io
 import math
@@ -27,7 +27,7 @@ KEPT_PIXELS, KEPT_SIDE = 2_500_000, 8192
 FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "BMP")
 
 _ID = re.compile(
-    rf"(?P<scope>{Scope.pattern.pattern}):(?P<day>\d{{4}}-\d\d-\d\d)-(?P<name>[0-9a-f]{{19}}\.(jpg|png))",
+    rf"(?P<scope>{Scope.pattern.pattern}):(?P<day>\d{{4}}-\d\d-\d\d)-(?P<name>[0-9a-f]{{19}}\.(jpg|png|wav))",
     re.ASCII,
 )
 _decoding = threading.Lock()  # the largest image takes 160 MB
@@ -36,16 +36,31 @@ _decoding = threading.Lock()  # the largest image takes 160 MB
 def store(app: App, scope: Scope, data: bytes) -> str:
     """Returns the id."""
     packed, suffix = compress(data)
+    return _filed(app, scope, f"{new_id()}.{suffix}", packed)
+
+
+def store_sound(app: App, scope: Scope, line_id: str, wav: bytes) -> str:
+    return _filed(app, scope, f"{line_id}.wav", wav)
+
+
+def sounds(app: App, scope: Scope) -> dict[str, Path]:
+    """By the id of the line that each is the sound of."""
+    pattern = _folder(app, "[0-9]*", scope).relative_to(app.env.media_dir) / "*.wav"
+    return {path.stem: path for path in app.env.media_dir.glob(str(pattern))}
+
+
+def _filed(app: App, scope: Scope, name: str, data: bytes) -> str:
     day = clock.now().astimezone(app.settings.zone).date()
-    name = f"{new_id()}.{suffix}"
-    write(_folder(app, str(day), scope) / name, packed)
+    write(_folder(app, str(day), scope) / name, data)
     return f"{scope}:{day}-{name}"
 
 
-def find(app: App, media_id: str, scope: Scope | None = None) -> Path | None:
+def find(
+    app: App, media_id: str, scope: Scope | None = None, *, sound: bool = False
+) -> Path | None:
     """The file, unless it is gone or belongs to another scope than the one given."""
     parts = _ID.fullmatch(media_id)
-    if not parts or scope not in (None, parts["scope"]):
+    if not parts or media_id.endswith(".wav") != sound or scope not in (None, parts["scope"]):
         return None
     path = _folder(app, parts["day"], parts["scope"]) / parts["name"]
     return path if path.is_file() else None

@@ -199,7 +199,9 @@ def _back_off(app: App, change: Change, row: Row, refusal: Refused) -> None:
     _note_failure(change, row, refusal)
     if detours.move(app, change, row, was_refused=True):
         return
-    if row.image and (refusal.for_good or row.attempts > 1):
+    if row.audio:
+        row.patch(change, state="queued", audio="")  # its words go as text
+    elif row.image and (refusal.for_good or row.attempts > 1):
         rows.close(change, row, "dropped", error=str(refusal))  # the text still goes
     elif refusal.for_good or row.attempts >= TRIES.get(row.kind, USUAL_TRIES):
         _close_rest(app, change, row, "failed", str(refusal))

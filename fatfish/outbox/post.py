@@ -54,6 +54,7 @@ def say(
             notify=" ".join(notify or ()),
             text=part.text,
             image=part.image,
+            audio=part.audio,
             mention=mention if mention and not number else part.mention,
             pause=part.pause,
             gap=part.gap,

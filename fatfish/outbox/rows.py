@@ -41,6 +41,7 @@ class Row(Record, index=True):
     kind: RowKind = "reply"
     text: str = ""
     image: str = ""
+    audio: str = ""
     mention: str = ""
     pause: float = 0
     gap: float = 0
@@ -77,7 +78,7 @@ class Row(Record, index=True):
 
     @property
     def part(self) -> Part:
-        return Part(self.text, self.image, self.mention, self.pause, self.gap, self.id)
+        return Part(self.text, self.image, self.mention, self.pause, self.gap, self.id, self.audio)
 
 
 def queue_key(chat: Chat) -> str:

@@ -1,5 +1,6 @@
 """A fake OneBot 11 bridge that answers as NapCat does, or as LLOneBot or SnowLuma."""
 
+import base64
 import hmac
 import itertools
 import json
@@ -52,7 +53,7 @@ class FakeBridge(Service):
         self.flavour, self.account, self.online = NAPCAT, SELF_QQ, True
         self.files, self.fetched = {}, []
         """By path: bytes, or the address to redirect to."""
-        self.forwards, self.speech = {}, {}
+        self.forwards, self.speech, self.recordings = {}, {}, {}
         self.has_history = True
         self.members = {}
         """By number: what the bridge knows of a member, such as `card` or `shut_up_timestamp`."""
@@ -171,6 +172,9 @@ class FakeBridge(Service):
             case self.flavour.speech_action:
                 text = self.speech.get(params["message_id"])
                 return _found(text and {"text": text})
+            case "get_record" if params["out_format"] == "wav":
+                sound = self.recordings.get(params["file"])
+                return _found(sound and {"base64": base64.b64encode(sound).decode()})
             case "get_image":
                 return _ok(
                     {"file": "/app/.config/QQ/x.jpg", "url": f"{self.url}/fresh/{params['file']}"}

@@ -16,6 +16,7 @@ def aimed_at(model, bridge):
         "embeddings": {"enabled": False, "baseUrl": model.url},
         "identity": {"ownerQQ": [OWNER_QQ]},
         "schedule": {"enabled": False},
+        "day": {"enabled": False},
         "limits": {"turnsPerMinute": 0},
         "qq": {
             "enabled": True,

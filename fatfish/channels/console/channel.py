@@ -7,7 +7,7 @@ from fatfish.core.scope import WEB, Chat
 
 class Console(Channel):
     name, title = "web", "网页"
-    sends_images = True
+    sends_images = sends_voice = True
 
     def owner_chat(self, app: App) -> Chat:
         return WEB

@@ -4,6 +4,7 @@ Its turn is held meanwhile. Whatever cannot be had becomes a note, so that she c
 """
 
 import logging
+from contextlib import suppress
 from datetime import datetime, timedelta
 
 from fatfish.channels.onebot import lookups, names, reading, typing_status
@@ -21,6 +22,7 @@ from fatfish.core.store import Change
 from fatfish.core.text import clipped, label
 from fatfish.outbox import rows
 from fatfish.pictures import captions
+from fatfish.voice import speech
 
 log = logging.getLogger(__name__)
 
@@ -108,7 +110,7 @@ def _looked_up(app: App, job: Job, scope: Scope, line: Line, extra: Extra) -> Li
             found = _quoted(app, scope, line, extra.ref)
         elif extra.kind == "forward" and (text := lookups.forwarded(app, extra.ref)):
             found = [Extra(kind="forward", text=text)]
-        elif extra.kind == "voice" and (words := lookups.speech(app, line.ref)):
+        elif extra.kind == "voice" and (words := _heard(app, scope, line, extra.ref)):
             line = line.but(text=f"{line.text} {words}".strip()[:LONGEST_MESSAGE])
             found = [Extra(kind="voice", text="这句是语音转的文字，可能有错字")]
     except (Unreachable, Refused, Unknown) as error:
@@ -117,6 +119,14 @@ def _looked_up(app: App, job: Job, scope: Scope, line: Line, extra: Extra) -> Li
         log.info("A %s in %s cannot be read: %s", extra.kind, scope, error)
     extras = (new for old in line.extras for new in (found if found and old is extra else [old]))
     return line.but(extras=tuple(extras))
+
+
+def _heard(app: App, scope: Scope, line: Line, file: str) -> str:
+    """QQ's own transcript comes first, since it is free."""
+    with suppress(Refused, Unknown):
+        if words := lookups.speech(app, line.ref):
+            return words
+    return speech.transcript(app, scope, line, lambda: lookups.recording(app, file))
 
 
 def _quoted(app: App, scope: Scope, line: Line, message_id: str) -> list[Extra]:

@@ -25,7 +25,7 @@ GAP_SECONDS = 0.5
 
 class OneBot(Channel):
     name, title, faults = "qq", "QQ", "bridge"
-    sends_images = True
+    sends_images = sends_voice = True
     jobs = {
         catch_up.WATCH: (catch_up.watch,),
         attachments.FETCH: (attachments.fetch, attachments.give_up),

@@ -86,6 +86,14 @@ def speech(app: App, message_id: str) -> str:
     return fields(result).get("text").strip()
 
 
+def recording(app: App, file: str) -> bytes:
+    """A voice message as WAV, which the bridge makes of QQ's own format. Empty if it gives none."""
+    with suppress(Refused, Unknown, ValueError):
+        found = fields(bridge.call(app, "get_record", SECONDS, file=file, out_format="wav"))
+        return base64.b64decode(found.get("base64"))
+    return b""
+
+
 def image(app: App, ref: str) -> bytes:
     """Raises `download.Unavailable` or `TooLarge`. A path is never opened: it is the bridge's."""
     url, file = json.loads(ref)

@@ -124,7 +124,7 @@ def _extra(segment: Segment) -> Extra:
         case "forward":
             return Extra(kind="forward", ref=get("id")[:400])
         case "record":
-            return Extra(kind="voice", ref="speech")
+            return Extra(kind="voice", ref=get("file")[:400] or "speech")
         case "poke" | "shake":
             return Extra(kind="poke")
         case "file" | "onlinefile":

@@ -52,6 +52,10 @@ def image(file: str, *, is_sticker: bool = False) -> dict[str, Any]:
     return {"type": "image", "data": {"file": file, **kind}}
 
 
+def record(file: str) -> dict[str, Any]:
+    return {"type": "record", "data": {"file": file}}
+
+
 def _from_string(message: str) -> list[Segment]:
     segments, pieces = [], _CODE.split(message)
     for i in range(0, len(pieces), 3):

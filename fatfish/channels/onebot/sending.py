@@ -9,6 +9,7 @@ from typing import Any
 from fatfish.channels import bubbles
 from fatfish.channels.onebot import bridge, lookups, mutes, segments
 from fatfish.channels.onebot.events import MessageEvent
+from fatfish.core import media
 from fatfish.core.app import App
 from fatfish.core.channel import Muted, Part, Refused, Unknown, Unreachable
 from fatfish.core.scope import Chat, Scope
@@ -29,6 +30,8 @@ def send(app: App, scope: Scope, chat: Chat, part: Part) -> str:
         message.append(_image(app, scope, part.image))
     if part.mention and chat.is_group:
         message[:0] = [segments.at(part.mention), segments.text(" ")]
+    if sound := media.find(app, part.audio, scope, sound=True):  # it must travel alone
+        message = [segments.record(f"base64://{base64.b64encode(sound.read_bytes()).decode()}")]
     action = "send_group_msg" if chat.is_group else "send_private_msg"
     try:
         result = bridge.call(app, action, message=message, **bridge.address(chat))
@@ -66,6 +69,8 @@ def find(
 def carries(message: MessageEvent, part: Part) -> bool:
     """Whether a message of hers is this part. QQ may change white space on the way."""
     parsed = segments.parse(message.message)
+    if any(segment.type == "record" for segment in parsed):
+        return bool(part.audio)
     has_image = any(segment.type == "image" for segment in parsed)
     return has_image == bool(part.image) and segments.text_of(parsed).split() == part.text.split()
 

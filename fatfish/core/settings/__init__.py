@@ -20,7 +20,7 @@ from fatfish.core.settings.llm import Llm
 from fatfish.core.settings.memory import Memory
 from fatfish.core.settings.persona import Persona
 from fatfish.core.settings.qq import QQ, Identity
-from fatfish.core.settings.world import Web
+from fatfish.core.settings.world import Day, Voice, Web
 from fatfish.core.text import plain
 
 
@@ -49,6 +49,8 @@ class Settings(Section):
     llm: Llm = setting(Llm, "模型", "Models")
     qq: QQ = setting(QQ, "QQ", "QQ")
     web: Web = setting(Web, "上网", "The web")
+    voice: Voice = setting(Voice, "她的声音", "Her voice")
+    day: Day = setting(Day, "她的小日子", "Her own doings")
     memory: Memory = setting(Memory, "记忆", "Memory")
     embeddings: Embeddings = setting(Embeddings, "按意思找记忆", "Search by meaning")
     mood: Mood = setting(Mood, "心情", "Mood")

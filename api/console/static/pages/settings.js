@@ -25,6 +25,7 @@ import { testModel } from "../parts/model-test.js";
 import { presetPicker } from "../parts/presets.js";
 import { qqSetup, testQQ } from "../parts/qq-setup.js";
 import { showStickers } from "../parts/stickers.js";
+import { voiceSample } from "../parts/voice.js";
 
 const links = await allLinks();
 // Which sections share a tab. "" is the settings outside any section; the last tab takes the rest.
@@ -36,6 +37,7 @@ const TABS = {
   diary: [t("日记", "Diary"), "diary", "journal", "notebook"],
   model: [t("模型", "Models"), "llm", "limits"],
   ...Object.fromEntries(links.map(({ name, title }) => [name, [t(...title), name]])),
+  world: [t("她的世界", "Her world"), "web", "voice", "day"],
   qq: ["QQ", "qq", "identity"],
   dsh: ["DSH", "desktop", "outbound"],
   bili: [t("B 站", "Bilibili"), "bili"],
@@ -240,6 +242,7 @@ function modelTester() {
 // What a section or a tab offers besides its fields. A tab's is loaded when it is first opened.
 const SECTION_TOOLS = {
   llm: modelTester,
+  voice: () => voiceSample(() => changesIn("voice")),
   qq: () => testQQ(save),
   alerts: () => button(t("发一条测试通知", "Send a test alert"), testAlerts),
 };

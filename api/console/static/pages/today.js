@@ -153,6 +153,24 @@ const refresh = () =>
     return nextView(care, agenda);
   });
 
+const showDoings = () =>
+  show($("#doings"), async () => {
+    const { enabled, items } = await get("/day");
+    const row = ({ at, text, done }) =>
+      h(
+        "li",
+        h("time", at),
+        h("span.grow.written", text),
+        !done && h("span.note", t("打算", "Planned")),
+      );
+    if (items.length) return h("ol.plan", items.map(row));
+    return note(
+      enabled
+        ? t("她还没想好今天做什么。", "She has not made up today yet.")
+        : t("这一项在设置里关着。", "This is off in the settings."),
+    );
+  });
+
 const showMood = () => show($("#mood"), async () => moodView(await get("/mood", { days }), days));
 
 const spans = [7, 30].map((span) => {
@@ -193,4 +211,4 @@ onClick($("#say"), async () => {
   else toast(t(`她这就去 ${placeName(chat)} 找你`, `She is writing to you on ${placeName(chat)}`));
 });
 
-poll(60, () => Promise.all([refresh(), showMood()]));
+poll(60, () => Promise.all([refresh(), showMood(), showDoings()]));

@@ -31,7 +31,13 @@ const extraName = wording({
   unreadable: t("读不了的内容", "Unreadable"),
 });
 
-function extraView({ kind, text, media }) {
+function extraView({ kind, text, media, audio }) {
+  if (audio) {
+    // The sound is removed in time; her words stay.
+    const src = `/media/${encodeURIComponent(audio)}`;
+    const gone = ({ target }) => target.replaceWith(extraView({ kind, text }));
+    return h("audio", { src, controls: true, preload: "metadata", onerror: gone });
+  }
   const words = h("p.extra.written", `[${extraName(kind)}] ${text}`);
   if (!media) return words;
   const source = `/media/${encodeURIComponent(media)}`;

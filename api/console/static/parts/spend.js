@@ -20,6 +20,11 @@ const purposeName = wording({
   remind: t("想好怎么提醒", "Wording reminders"),
   digest: t("写摘要", "Digests"),
   seal: t("封存日记", "Sealing"),
+  search: t("搜索", "Searching"),
+  read: t("读链接", "Reading links"),
+  speak: t("发语音", "Speaking aloud"),
+  listen: t("听语音", "Transcribing"),
+  doings: t("她的一天", "Her day"),
   probe: t("测试模型", "Testing the model"),
   react: t("读反应", "Reading reactions"),
 });
