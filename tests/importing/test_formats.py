@@ -245,3 +245,23 @@ def test_a_row_is_the_owners_only_when_that_is_certain(world, bring, place, owne
 
     assert ("我住在拉萨" in memories(world)) == (scope == "person:owner")
     assert set(memories(world, scope=scope)) == {"我住在拉萨"} if scope else "whose" in str(done)
+
+
+@pytest.mark.parametrize(
+    ("fields", "scope"),
+    [
+        ({"user_id": 77777}, "person:qq:77777"),
+        ({"userId": "10001", "groupId": 0}, "person:owner"),
+        ({"userId": 10001, "group_id": 123456}, "group:123456"),
+        ({"scope": "default", "chat": "private:77777"}, "person:qq:77777"),
+        ({"scope": {"type": "private", "id": 77777}}, None),
+        ({"speaker": "张三"}, None),
+    ],
+)
+def test_any_field_that_names_somebody_else_counts(world, bring, fields, scope):
+    rows = [{"text": "我住在拉萨", "validFrom": "2026-03-09", **fields}]
+
+    done = bring({"fat-fish/memory/s1.json": json.dumps(rows)})
+
+    assert ("我住在拉萨" in memories(world)) == (scope == "person:owner")
+    assert set(memories(world, scope=scope)) == {"我住在拉萨"} if scope else "whose" in str(done)

@@ -64,7 +64,7 @@ def chats(reading: Reading) -> Iterator[Said]:
 
     def exchange(row: Row) -> Iterator[Said]:
         at, session = row.said_at(reading.settings.zone, "at"), row.text("session")[:100]
-        scope = foreign.scope_of(row.word("chat", "scope"), reading.settings)
+        scope = foreign.scope_of(row, reading.settings)
         if not (chat := chat_of(session) if scope.is_owner else OneBot().chat_of(scope)):
             raise Unreadable(Fault.WHOSE, "chat")
         words: dict[Role, str] = {"user": row.text("user"), "assistant": row.text("assistant")}
@@ -89,7 +89,7 @@ def _task(row: Row, settings: Settings) -> Promise:
         raise Unreadable(Fault.TOO_LONG if text else Fault.NO_TEXT)
     if row.word("state", "status") in CLOSED or row.flag("done") or row.flag("cancelled"):
         raise Unreadable(Fault.CLOSED)
-    if not foreign.scope_of(row.word("scope", "chat"), settings).is_owner:
+    if not foreign.scope_of(row, settings).is_owner:
         raise Unreadable(Fault.WHOSE, "scope")
     is_followup = folded(row.word("kind", "type")) == "followup"
     made = row.moment(settings.zone, "createdAt") or now

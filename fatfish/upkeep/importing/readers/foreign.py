@@ -27,7 +27,11 @@ KIND_OF: dict[str, MemoryKind] = {kind: kind for kind in KINDS} | {
     "like": "preference",
     "dislike": "preference",
 }
-_OWNERS = {"", "owner", "person:owner", "user", "self", "global", "default", "dm", "主人"}
+_WHOSE = {"scope": "", "chat": "", "groupId": "group:"} | dict.fromkeys(
+    ("userId", "senderId", "qq", "speaker"), ""
+)
+"""The fields that may name a place or a person, and what their values lack of a place's name."""
+_OWNERS = {"owner", "person:owner", "user", "self", "global", "default", "dm", "主人"}
 _WORK_SESSIONS = {"desktop", "dsh", "web", "local"}
 _PRIVATE_PLACES = {"qq", "private", "person", "user", "friend", "dm", "c2c"}
 _FIRST_SEEN = "validFrom", "firstSeen", "ts", "at", "createdAt", "date", "updatedAt", "lastSeen"
@@ -54,8 +58,18 @@ class Talk:
         return Said(Line(id=line_id, at=at, chat=chat, role=role, turn=turn, **fields), scope)
 
 
-def scope_of(place: str, settings: Settings) -> Scope:
+def scope_of(row: Row, settings: Settings) -> Scope:
     """Whose row this is. One that may be somebody else's never becomes the owner's."""
+    for field, prefix in _WHOSE.items():
+        if isinstance(row.first(field), dict | list):
+            raise Unreadable(Fault.WHOSE, field)
+        is_named = (place := row.word(field)) not in ("", "0")
+        if is_named and not (scope := _scope_at(prefix + place, field, settings)).is_owner:
+            return scope
+    return OWNER
+
+
+def _scope_at(place: str, field: str, settings: Settings) -> Scope:
     *kinds, last = words = re.split(r"[\s:_/-]+", place)
     if place in _OWNERS or (words[0] in _WORK_SESSIONS and not re.search("qq|group|bili", place)):
         return OWNER
@@ -66,7 +80,7 @@ def scope_of(place: str, settings: Settings) -> Scope:
             return Scope(f"person:bili:{last}")
         if _PRIVATE_PLACES.issuperset(kinds):
             return OWNER if last in settings.identity.owner_qq else Scope(f"person:qq:{last}")
-    raise Unreadable(Fault.WHOSE, "scope")
+    raise Unreadable(Fault.WHOSE, field)
 
 
 def token_for(*parts: object) -> str:
@@ -119,7 +133,7 @@ def _memory(row: Row, settings: Settings, scale: float, defaults: dict[str, Any]
         fields.setdefault("state", "faded")
     elif fields["kind"] == "event":
         fields["kind"] = "fact"
-    scope = scope_of(row.word("scope", "chat"), settings)
+    scope = scope_of(row, settings)
     memory = Memory.stated(scope, text, token=token_for(comparing.canonical(text)), **fields)
     memory = memory.with_history(_earlier(row, memory))
     return Remembered(memory, may_correct=bool(first) and memory.state == "active")
