@@ -10,6 +10,7 @@ from fatfish.core.store import Change
 from fatfish.forgetting import applying, consent, lines, listing, plan, planning
 from fatfish.forgetting.consent import Consent
 from fatfish.forgetting.plan import Choice, Plan, Shown
+from fatfish.forgetting.words import gist
 from fatfish.outbox import post
 
 COPIES = "以前的备份、导出的文件和 DSH 自己的会话记录里可能还有；备份可以在控制台里换掉。"
@@ -77,7 +78,8 @@ def confirm(app: App, change: Change, scope: Scope, line: Line, yes: Consent) ->
     going = {line.id, *order.line_ids, *order.item_ids}
     left = planning.for_mentions(app, scope, shown.words, going)
     mentions = len(left.offered)
-    rows, how = _offer(app, change, left, line, {line.turn}, shown.query)
+    query = shown.query if gist(shown.query) in left.words else ""
+    rows, how = _offer(app, change, left, line, {line.turn}, query)
     copies = COPIES if scope.is_owner else COPIES_FOR_OTHERS
     if rows:
         return f"好，这些忘掉了。还有 {mentions} 处可能提到它：\n{rows}\n{how}\n{copies}"

@@ -25,9 +25,12 @@ class Forget(Arguments):
 
 def _forget(call: Call, given: Forget) -> str:
     request = call.app, call.change, call.scope, call.line.but(turn=call.turn)
-    if given.confirm and call.line.session == FROM_A_MODEL:
+    # Asked outright to delete, a model often sends both at once. The list still comes first.
+    is_new = given.query and not plan.load(call.app, call.scope, call.line.speaker)
+    is_confirming = given.confirm and not is_new
+    if is_confirming and call.line.session == FROM_A_MODEL:
         return asking.refer_to_owner(*request)
-    if given.confirm:
+    if is_confirming:
         call.reply, call.off_record = asking.confirm(*request, _yes(call, given)), True
     elif query := comparing.clean(given.query):
         call.reply = asking.propose(*request, query)

@@ -93,6 +93,14 @@ def replies(app: App, scope: Scope, lines: Iterable[Line]) -> dict[str, list[Lin
     return found
 
 
+def bursts(app: App, scope: Scope, lines: Iterable[Line]) -> list[list[Line]]:
+    """For each message, all that its speaker said in the same turn."""
+    asked = {(one.turn, one.speaker): one.at for one in lines if one.role == "user" and one.turn}
+    near = _after_each(app, scope, asked.values(), ANSWERED_WITHIN[0])
+    theirs = (one for one in near if one.role == "user" and (one.turn, one.speaker) in asked)
+    return list(map_reduce(theirs, lambda line: (line.turn, line.speaker)).values())
+
+
 def copies(texts: Iterable[str], among: Iterable[Line], rivals: Iterable[str] = ()) -> list[Line]:
     """Her lines that repeat one of the texts, and can have had it from nowhere else.
 

@@ -6,7 +6,7 @@ from itertools import compress
 
 from more_itertools import chunked
 
-from fatfish.core import clock
+from fatfish.core import clock, journal
 from fatfish.core.app import App
 from fatfish.core.erasure import Erasure, Item
 from fatfish.core.ids import new_id
@@ -15,6 +15,7 @@ from fatfish.core.scope import Scope
 from fatfish.forgetting.plan import checksum
 from fatfish.forgetting.words import Words
 from fatfish.memory import revising, store
+from fatfish.memory.claims import is_borne_out
 from fatfish.memory.record import Memory, Version
 
 PAGE = 500
@@ -57,7 +58,8 @@ def mentioning(app: App, scope: Scope, words: Words) -> Iterator[Item]:
 def learned_from(app: App, scope: Scope, lines: frozenset[str], since: datetime) -> Iterator[Item]:
     """The memories, and the versions, that nothing but these lines supports."""
     for memory in _citing(app, scope, lines, since):
-        if (left := revising.without_lines(memory, lines, clock.now())) is None:
+        gone = lines.union(memory.line_ids) if _was_told_by(app, memory, lines) else lines
+        if (left := revising.without_lines(memory, gone, clock.now())) is None:
             yield item(memory)
             continue
         staying = {_part_id(left, version, "version") for version in versions(left)}
@@ -95,6 +97,15 @@ def forget(app: App, erasure: Erasure, words: Words, *, unsays: bool) -> None:
     with app.change() as change:
         for memory in replaced_by(app, scope, erasure.item_ids if unsays else ()):
             store.save(change, revising.restored(memory, now), memory)
+
+
+def _was_told_by(app: App, memory: Memory, lines: frozenset[str]) -> bool:
+    """What was told once may also cite a line that tells nothing, such as 把这个记下来."""
+    if len(memory.line_ids) < 2 or memory.last_seen != memory.first_seen:
+        return False
+    cited = journal.get(app, memory.scope, memory.line_ids)
+    telling = {line.id for line in cited if is_borne_out(memory.text, line.text)}
+    return bool(telling) and telling <= lines
 
 
 def _without(memory: Memory, erasure: Erasure, words: Words, now: datetime) -> Memory:

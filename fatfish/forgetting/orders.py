@@ -41,7 +41,7 @@ class Order(Data):
     after: str = ""
     """The turn that said yes. It is answered first, and that answer stays."""
     learned: bool = False
-    """The messages were taken back, so whatever came of them goes."""
+    """The messages were taken back, and what came of them has yet to be added."""
     unsays: bool = False
     everything: bool = False
     rewrite: Rewrite = "now"

@@ -85,11 +85,16 @@ def for_words(
 
 
 def for_mentions(app: App, scope: Scope, words: Iterable[str], going: Collection[str] = ()) -> Plan:
-    """What still mentions the words, once the items that are `going` have gone."""
+    """What still mentions the words, once the items that are `going` have gone.
+
+    The plan is stored, so it keeps only the words that are found: the others are the secret.
+    """
     sought = Words(words)
     said, stored = _search(app, scope, sought)
     found = _ranked([*stored, *lines.items(app, scope, said)], sought)
-    return _offering(app, Plan(scope, words=sought.all), map(Choice, found), going)
+    plan = _offering(app, Plan(scope), map(Choice, found), going)
+    plan.words = sought.found_in("\n".join(choice.item.text for choice in plan.offered))
+    return plan
 
 
 def for_line(app: App, scope: Scope, line: Line) -> Plan:
@@ -127,9 +132,10 @@ def came_of(app: App, scope: Scope, ids: Collection[str], since: datetime) -> li
     gone, said = frozenset(ids), lines.get(app, scope, ids)
     answers = [line for some in lines.replies(app, scope, said).values() for line in some]
     kept = [one for one in _kept(app, scope, since) if not one.is_derived]
-    made = [one for one in kept if not gone.isdisjoint(one.lines)]
+    bursts = lines.bursts(app, scope, said) if kept else []
+    made = [one for one in kept if _came_of(one, gone, bursts)]
     made += memories.learned_from(app, scope, gone, since)
-    texts, rivals = [one.text for one in made], (i.text for i in kept if gone.isdisjoint(i.lines))
+    texts, rivals = [one.text for one in made], (one.text for one in kept if one not in made)
     later = lines.since_with(app, scope, since, texts) if made else []
     copied = lines.items(app, scope, lines.copies(texts, later, rivals))
     speakers = {one.speaker for one in made}
@@ -139,6 +145,19 @@ def came_of(app: App, scope: Scope, ids: Collection[str], since: datetime) -> li
 
 def keepers(app: App) -> list[Capability | Channel]:
     return [*app.capabilities, *app.channels.values()]
+
+
+def _came_of(item: Item, gone: frozenset[str], bursts: Iterable[list[Line]]) -> bool:
+    """A tool files its work under the last of the messages that were answered together.
+
+    The one that asked for it is the one with its words. If none has them, it stays while any does.
+    """
+    for burst in bursts:
+        if filed := [line for line in burst if line.id in item.lines]:
+            shares = {line.id: coverage(item.text, line.content) for line in (*filed, *burst)}
+            best = max(shares, key=shares.__getitem__)
+            return gone.issuperset([best] if shares[best] else shares)
+    return not gone.isdisjoint(item.lines)
 
 
 def _named_and_alike(

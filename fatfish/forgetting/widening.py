@@ -19,6 +19,8 @@ def widen(app: App, scope: Scope, order: Order) -> bool:
     said += _late(app, scope, order)
     _add(order, lines.items(app, scope, (one for one in said if not _is_answer(one, order))))
     if order.learned:
+        # Nothing more comes of an answered message, and once it is gone it cannot be judged again.
+        order.learned = not journal.get(app, scope, order.line_ids)
         _add(order, planning.came_of(app, scope, order.line_ids, order.since))
         answers = lines.replies(app, scope, quoting(app, scope, order)).values()
         _add(order, lines.items(app, scope, (line for some in answers for line in some)))

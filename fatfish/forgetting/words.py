@@ -21,8 +21,11 @@ class Words:
 
     def count(self, text: str) -> int:
         """How many of them the text mentions."""
+        return len(self.found_in(text))
+
+    def found_in(self, text: str) -> list[str]:
         text = folded(text)
-        return sum(word in text and bool(whole.search(text)) for word, whole in self._patterns)
+        return [word for word, whole in self._patterns if word in text and whole.search(text)]
 
     @cached_property
     def _patterns(self) -> list[tuple[str, re.Pattern[str]]]:

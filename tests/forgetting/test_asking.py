@@ -256,3 +256,66 @@ def test_other_words_for_a_memory_find_it(world, mind):
     world.qq("确认")
 
     assert mind.texts() == ["我爱吃火锅"]
+
+
+def answered_together(world, texts, call):
+    events = [world.bridge.event(text) for text in texts]
+    world.model.answers += [call, "好"]
+    for event in events:
+        world.emit(event)
+    world.work()
+    return events
+
+
+def withdraw(world, event):
+    world.emit(world.bridge.recall(event))
+    world.wait(seconds=1)
+
+
+@pytest.mark.parametrize(
+    ("deed", "withdrawn", "stays"),
+    [("拿体检报告", 1, True), ("拿体检报告", 0, False), ("出门", 1, True)],
+)
+def test_a_reminder_goes_only_with_the_message_that_asked(world, desk, deed, withdrawn, stays):
+    texts = "怕忘了，后天早上八点你得喊我拿体检报告", "哈哈哈打错字了"
+    events = answered_together(world, texts, calls("fish_remind", text=deed, when="后天早上八点"))
+    withdraw(world, events[withdrawn])
+
+    assert desk.reminders() == [deed] * stays
+
+
+def test_a_memory_goes_only_with_the_message_that_told_it(world, mind):
+    texts = "我对花生过敏", "哈哈哈打错字了"
+    told, other = answered_together(world, texts, calls("fish_remember", text=texts[0]))
+    withdraw(world, other)
+    assert mind.texts() == ["我对花生过敏"]
+
+    withdraw(world, told)
+    assert mind.holders("花生") == []
+
+
+def test_a_memory_does_not_live_on_in_the_request_to_remember_it(world, mind):
+    world.qq("我银行卡尾号是8842")
+    world.model.answers += [calls("fish_remember", text="银行卡尾号8842"), "好"]
+    world.qq("把这个记下来")
+    assert mind.texts()
+    withdraw(world, world.bridge.history[0])
+
+    assert mind.holders("8842") == []
+
+
+def test_the_list_of_what_is_left_does_not_keep_what_was_deleted(world, mind):
+    world.qq("记住我的银行卡密码是紫薯布丁908172")
+    world.qq("这家布丁不错")
+    world.qq("/forget 908172")
+
+    assert "这家布丁不错" in world.qq("确认")[0]
+    assert mind.holders("908172") == []
+    assert "干净" in world.qq("全部")[0]
+
+
+def test_a_query_with_confirm_brings_the_list(mind, desk):
+    mind.add("我前任叫周宁")
+
+    assert "1. 我前任叫周宁" in desk.tool("把周宁删了", query="周宁", confirm=True)
+    assert mind.texts() == ["我前任叫周宁"]
