@@ -73,7 +73,12 @@ def load(db: Db, scope: Scope, ids: Iterable[str]) -> Iterator[Digest]:
 
 
 def of_day(app: App, scope: Scope, day: date) -> list[Digest]:
-    start, end = clock.day_bounds(day, app.settings.zone)
+    return of_days(app, scope, day, day)
+
+
+def of_days(app: App, scope: Scope, first: date, last: date) -> list[Digest]:
+    zone = app.settings.zone
+    start, end = clock.day_bounds(first, zone)[0], clock.day_bounds(last, zone)[1]
     stored = _timeline(scope).scan(app.db, start.timestamp(), end.timestamp())
     return list(map(Digest.model_validate_json, stored))
 
