@@ -1,11 +1,13 @@
 """What she is made of: the one list of her channels, and the one of her capabilities."""
 
 from fatfish.care.capability import Care
+from fatfish.channels.alerts.channel import Alerts
 from fatfish.channels.bili.channel import Bilibili
 from fatfish.channels.console.channel import Console
 from fatfish.channels.dsh.channel import Dsh
 from fatfish.channels.onebot.channel import OneBot
 from fatfish.channels.open_groups import OpenGroups
+from fatfish.channels.qqbot.channel import QQBot
 from fatfish.channels.saying import Saying
 from fatfish.conversation.bot_loops import Loops
 from fatfish.core.app import App
@@ -28,9 +30,11 @@ from fatfish.web.capability import Web
 
 CHANNELS: tuple[Channel, ...] = (
     OneBot(),
+    QQBot(),
     Bilibili(),
     Dsh(),
     Console(),
+    Alerts(),
 )
 """In the order in which she tries them to reach the owner."""
 

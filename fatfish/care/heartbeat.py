@@ -37,8 +37,8 @@ def _way_to_the_owner(app: App) -> Chat | Silence:
     if chat.lacks_key(app) and not settings.care.dry_run:
         return Silence.NO_WORDS
     for name, channel in app.channels.items():
-        is_open = settings.schedule.proactive_channel in ("auto", name) and name not in app.away
-        way = channel.owner_chat(app) if is_open else None
+        is_wanted = settings.schedule.proactive_channel in ("auto", channel.title.lower())
+        way = channel.owner_chat(app) if is_wanted and name not in app.away else None
         if way and channel.reaches(app, way, clock.now()):
             return way
     return Silence.NO_WAY

@@ -5,12 +5,11 @@ from typing import Literal
 from pydantic import Field
 
 from fatfish.channels.bili import drafts
-from fatfish.channels.onebot import chats
 from fatfish.core.app import App
 from fatfish.core.capability import Capability
 from fatfish.core.errors import BadInput
 from fatfish.core.line import Line
-from fatfish.core.scope import OWNER
+from fatfish.core.scope import OWNER, Chat
 from fatfish.core.tools import Arguments, Call, Tool
 from fatfish.core.turn import Turn
 from fatfish.outbox import post
@@ -28,7 +27,7 @@ def _say(call: Call, asked: Say) -> str:
     call.sent.append(f"{asked.channel} {text}")
     if asked.channel == "bili":
         return drafts.propose(call.app, call.change, text)
-    if (chat := chats.owner_chat(settings)) is None:
+    if (chat := _on_qq(call.app)) is None:
         raise BadInput("channel: QQ 没有开启，或者没填 identity.ownerQQ", "channel")
     line = Line.new(
         chat, role="assistant", text=text, turn=call.turn, preset=settings.persona.preset
@@ -39,8 +38,14 @@ def _say(call: Call, asked: Say) -> str:
     return "那边现在没连上，连上就会发出去。" if chat.channel in call.app.away else "已经排队发送。"
 
 
+def _on_qq(app: App) -> Chat | None:
+    """Through a bridge or the official bot."""
+    chats = (one.owner_chat(app) for one in app.channels.values() if one.title == "QQ")
+    return next(filter(None, chats), None)
+
+
 def _has_elsewhere(app: App, turn: Turn) -> bool:
-    return app.settings.bili.enabled or chats.owner_chat(app.settings) not in (None, turn.chat)
+    return app.settings.bili.enabled or _on_qq(app) not in (None, turn.chat)
 
 
 class Saying(Capability):

@@ -2,23 +2,7 @@ import sys
 
 import pytest
 
-from tests.support.net import Service
-
-
-class Receiver(Service):
-    """Takes Apprise's `json://` posts."""
-
-    def __init__(self):
-        self.messages, self.status = [], 200
-
-    def serve(self, exchange):
-        if self.status == 200:
-            self.messages.append(exchange.json()["message"])
-        exchange.answer({}, self.status)
-
-    @property
-    def address(self):
-        return f"json://127.0.0.1:{self.port}/secret-path"
+from tests.support.net import Receiver
 
 
 @pytest.fixture

@@ -97,3 +97,19 @@ class Service:
                     connection.shutdown(socket.SHUT_RDWR)
 
     __enter__, __exit__ = up, down
+
+
+class Receiver(Service):
+    """Takes Apprise's `json://` posts."""
+
+    def __init__(self):
+        self.messages, self.status = [], 200
+
+    def serve(self, exchange):
+        if self.status == 200:
+            self.messages.append(exchange.json()["message"])
+        exchange.answer({}, self.status)
+
+    @property
+    def address(self):
+        return f"json://127.0.0.1:{self.port}/secret-path"

@@ -20,6 +20,7 @@ from fatfish.core.settings.llm import Llm
 from fatfish.core.settings.memory import Memory
 from fatfish.core.settings.persona import Persona
 from fatfish.core.settings.qq import QQ, Identity
+from fatfish.core.settings.qqbot import QQBot
 from fatfish.core.settings.world import Day, Voice, Web
 from fatfish.core.text import plain
 
@@ -47,6 +48,7 @@ class Settings(Section):
     identity: Identity = setting(Identity, "你", "You")
     persona: Persona = setting(Persona, "她的性格", "Persona")
     llm: Llm = setting(Llm, "模型", "Models")
+    qqbot: QQBot = setting(QQBot, "QQ 机器人", "QQ bot")
     qq: QQ = setting(QQ, "QQ", "QQ")
     web: Web = setting(Web, "上网", "The web")
     voice: Voice = setting(Voice, "她的声音", "Her voice")

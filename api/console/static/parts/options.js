@@ -15,6 +15,11 @@ const OPTIONS = {
     all: t("想说就说", "Whenever she likes"),
     off: t("不说话", "Never"),
   },
+  "qqbot.groups": {
+    mine: t("你 @ 过她的群", "Those in which you have called her"),
+    all: t("她在的所有群", "All that she is in"),
+    off: t("都不应", "None"),
+  },
   "schedule.proactiveFrequency": {
     quiet: t("偶尔", "Seldom"),
     normal: t("适中", "Sometimes"),

@@ -1,0 +1,1 @@
+"""QQ through an official bot, which a scan creates. It needs no bridge and no public address."""

@@ -1,0 +1,162 @@
+"""Sending as the bot: as a reply while she has a seat for one, and otherwise unasked."""
+
+import re
+from base64 import b64encode
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
+
+from fatfish.channels import bubbles, composing
+from fatfish.channels.qqbot import client, quota
+from fatfish.channels.qqbot.client import Declined, Json
+from fatfish.channels.qqbot.events import NAME
+from fatfish.channels.qqbot.quota import Seat
+from fatfish.core import journal, outage
+from fatfish.core.app import App
+from fatfish.core.channel import Part, Refused, Unknown, Unreachable
+from fatfish.core.jobs import Job
+from fatfish.core.scope import Chat, Scope
+from fatfish.core.store import Change
+from fatfish.core.text import label
+
+TYPING = "delivery.qqbot-typing"
+TYPING_SECONDS = 30
+MOST_BUBBLES = quota.SEATS - 1
+"""Typing takes a seat too."""
+NAMED_WITHIN_LINES = 200
+
+TEXT, IS_TYPING, MEDIA = 0, 6, 7
+IMAGE = 1
+
+REPEATED = 40054005
+SEAT_GONE = (304103, 40034005, 40034128)
+REFUSALS = {
+    40034006: "moderated",
+    40054010: "no_links",
+    40034100: "quota",
+    40034105: "opted_out",
+    40054013: "opted_out",
+    40054004: "opted_out",
+}
+
+# What Tencent would read as an @, a face or a button.
+_MARKUP = re.compile(r"<(?=qqbot-|@|#|emoji:|faceType=)", re.IGNORECASE)
+
+
+def shape(app: App, scope: Scope, chat: Chat, text: str) -> list[Part]:
+    is_paced = app.settings.qqbot.pacing.enabled
+    return bubbles.shape(app, scope, text, is_paced=is_paced, most=MOST_BUBBLES)
+
+
+def send(app: App, scope: Scope, chat: Chat, part: Part) -> str:
+    if not app.settings.qqbot.is_on:
+        raise Refused("unlinked", for_good=True)
+    away = outage.current(app, NAME) if NAME in app.away else None
+    if away and away.cause in client.FINAL:
+        raise Unreachable(away.cause)
+    try:
+        return _send(app, chat, part.row, _body(app, scope, chat, part))
+    except Declined as declined:
+        reason = REFUSALS.get(declined.code, "quota" if declined.status == 429 else "")
+        if not reason and declined.status >= 500:
+            raise Unknown("unconfirmed") from None
+        if reason == "opted_out":
+            quota.note_shut(app, chat, is_shut=True)
+        for_good = reason in ("moderated", "no_links")
+        raise Refused(reason or str(declined), for_good=for_good) from None
+
+
+def find(
+    app: App, chat: Chat, part: Part, since: datetime, taken: Callable[[str], bool]
+) -> str | None:
+    """There is no history to look in, but a send that has a seat may simply be made again."""
+    if not quota.seat_of(app, part.row):
+        raise Unknown("unconfirmed")
+    return None
+
+
+def _send(app: App, chat: Chat, row: str, body: Json) -> str:
+    while seat := quota.seat_of(app, row) or quota.take_seat(app, chat):
+        if sent := _reply(app, chat, row, body, seat):
+            return sent
+    quota.check_unasked(app, chat)
+    try:
+        sent = _post(app, chat, body)
+    except (Declined, Unknown):
+        quota.count_unasked(app, chat)
+        raise
+    quota.count_unasked(app, chat)
+    quota.note_shut(app, chat, is_shut=False)
+    return sent
+
+
+def _reply(app: App, chat: Chat, row: str, body: Json, seat: Seat) -> str | None:
+    """None if Tencent says that the seat is gone, and nothing was ever sent from it."""
+    quota.hold(app, row, seat._replace(is_in_doubt=True))
+    try:
+        return _post(app, chat, body, seat)
+    except Unreachable:
+        quota.hold(app, row, seat)
+        raise
+    except Declined as declined:
+        if declined.code == REPEATED:
+            return row
+        if declined.code not in SEAT_GONE:
+            if declined.status < 500:
+                quota.hold(app, row, seat)
+            raise
+    quota.give_up(app, chat, row, seat)
+    if seat.is_in_doubt:
+        raise Unknown("unconfirmed")
+    return None
+
+
+def _post(app: App, chat: Chat, body: Json, seat: Seat | None = None) -> str:
+    reply = {"msg_id": seat.message, "msg_seq": seat.number} if seat else {}
+    answer = client.call(app.settings.qqbot, _path(chat, "messages"), body | reply)
+    if not answer.get("id"):
+        raise Unknown("unconfirmed")
+    return str(answer["id"])
+
+
+def _path(chat: Chat, what: str) -> str:
+    return f"/v2/{'groups' if chat.is_group else 'users'}/{chat.peer}/{what}"
+
+
+def _body(app: App, scope: Scope, chat: Chat, part: Part) -> Json:
+    if part.image:
+        return _upload(app, chat, IMAGE, bubbles.image_data(app, scope, part.image))
+    text = _addressed(app, scope, part.mention) + part.text if chat.is_group else part.text
+    return {"msg_type": TEXT, "content": _MARKUP.sub("＜", text)}
+
+
+def _addressed(app: App, scope: Scope, member: str) -> str:
+    """A plain text cannot hold a real @, so she writes the member's name, if she has seen it."""
+    lines = journal.latest(app, scope, NAMED_WITHIN_LINES) if member else []
+    names = [line.name for line in lines if line.name and line.speaker == f"{NAME}:{member}"]
+    return f"@{label(names[-1])} " if names else ""
+
+
+def _upload(app: App, chat: Chat, kind: int, data: bytes) -> Json:
+    file = {"file_type": kind, "file_data": b64encode(data).decode(), "srv_send_msg": False}
+    try:
+        stored = client.call(app.settings.qqbot, _path(chat, "files"), file)
+    except (Declined, Unknown) as error:  # an upload shows nobody anything
+        raise Refused(REFUSALS.get(getattr(error, "code", 0), str(error))) from None
+    return {"msg_type": MEDIA, "media": {"file_info": stored.get("file_info", "")}}
+
+
+def owe_typing(app: App, change: Change, scope: Scope, chat: Chat) -> None:
+    if app.settings.qqbot.pacing.enabled and not chat.is_group:
+        change.owe(TYPING, f"{scope} {chat}")
+
+
+def before_reply(app: App, job: Job) -> datetime | None:
+    return composing.before_reply(app, job, _show_typing)
+
+
+def _show_typing(app: App, chat: Chat) -> None:
+    if NAME not in app.away and (seat := quota.take_seat(app, chat, only_first=True)):
+        notice = {"input_type": 1, "input_second": TYPING_SECONDS}
+        with suppress(Unreachable, Declined, Unknown):
+            _post(app, chat, {"msg_type": IS_TYPING, "input_notify": notice}, seat)

@@ -1,0 +1,133 @@
+"""A reminder that cannot leave where it was asked goes another way, once."""
+
+import pytest
+
+from fatfish.channels.qqbot import receiving
+from tests.support.bridge import OWNER_QQ
+from tests.support.net import Receiver
+from tests.support.qqbot import FRIEND, OWNER
+
+ASK = "两小时后提醒我关火"
+WARNING = "没法准时送到"
+
+
+@pytest.fixture
+def phone(world):
+    with Receiver() as receiver:
+        world.configure(alerts={"urls": [receiver.address, f"{receiver.address}/second"]})
+        yield receiver
+
+
+def rung(texts):
+    return sum("关火" in text and "收到" not in text and "记下" not in text for text in texts)
+
+
+def switch_off(world, person=OWNER):
+    receiving.take_event(world.app, "C2C_MSG_REJECT", {"openid": person})
+
+
+def states(world):
+    return [task["state"] for task in world.get("/tasks", state="all")["items"]]
+
+
+def test_it_leaves_where_it_was_asked_when_it_can(world, tencent, bridge, write, phone):
+    world.configure(qq={"enabled": True})
+    assert WARNING not in "".join(write(ASK))
+
+    world.wait(hours=3)
+
+    assert (rung(tencent.texts()), bridge.texts(OWNER_QQ), phone.messages) == (1, [], [])
+
+
+@pytest.mark.parametrize("trouble", ["refuses", "is shut", "is away"])
+def test_another_channel_comes_before_the_alerts(world, tencent, bridge, write, phone, trouble):
+    world.configure(qq={"enabled": True})
+    write(ASK)
+    if trouble == "refuses":
+        tencent.mishaps += [40054013]
+    elif trouble == "is shut":
+        switch_off(world)
+    else:
+        tencent.down()
+
+    world.wait(hours=2, minutes=1)
+    assert rung(bridge.texts(OWNER_QQ)) == 1
+    if trouble == "is away":
+        tencent.up()
+    world.wait(hours=1)
+
+    assert (rung(tencent.texts()), rung(bridge.texts(OWNER_QQ)), rung(phone.messages)) == (0, 1, 0)
+    assert states(world) == ["sent"]
+
+
+def test_with_every_channel_in_trouble_one_alert_address_gets_it(world, tencent, bridge, phone):
+    world.configure(qq={"enabled": True})
+    world.qq(ASK)
+    bridge.down()
+    tencent.mishaps += [40034105]
+
+    world.wait(hours=2, minutes=1)
+    bridge.up()
+    world.wait(hours=1)
+
+    assert (rung(tencent.texts()), rung(bridge.texts(OWNER_QQ)), rung(phone.messages)) == (0, 0, 1)
+    assert states(world) == ["sent"]
+
+
+def test_a_short_outage_is_waited_out(world, tencent, write, phone):
+    write(ASK)
+    tencent.down()
+    world.wait(hours=2, seconds=15)
+    tencent.up()
+    world.wait(minutes=2)
+
+    assert (rung(tencent.texts()), phone.messages) == (1, [])
+
+
+def test_it_returns_to_its_channel_if_the_alert_fails(world, tencent, write, phone):
+    write(ASK)
+    tencent.down()
+    phone.status = 500
+    world.wait(hours=2, minutes=1)
+    tencent.up()
+    write("我回来了")
+    world.wait(minutes=5)
+
+    assert rung(tencent.texts()) == 1 and states(world) == ["sent"]
+
+
+def test_another_persons_reminder_never_takes_the_owners_ways(world, tencent, bridge, write, phone):
+    world.configure(qq={"enabled": True}, qqbot={"others": True})
+    switch_off(world, FRIEND)
+    said = "".join(write(ASK, FRIEND))
+    tencent.mishaps += [40054013] * 8
+
+    world.wait(hours=3)
+
+    assert WARNING in said and "控制台" not in said
+    assert (bridge.texts(OWNER_QQ), phone.messages) == ([], [])
+
+
+def test_she_says_so_as_she_takes_one_that_has_no_way(world, write):
+    switch_off(world)
+
+    assert WARNING not in "".join(write("十分钟后提醒我收衣服"))
+    assert "".join(write(ASK)).count(WARNING) == 1
+    assert WARNING not in "".join(write("好的"))
+
+
+def test_she_says_so_with_no_model_too(world, write, model):
+    switch_off(world)
+    model.failure = 503
+    write(ASK)
+    world.wait(minutes=1)
+    model.failure = None
+    world.wait(minutes=1)
+
+    assert str(world.get("/chat")).count(WARNING) == 1
+
+
+def test_an_alert_address_is_a_way(world, write, phone):
+    switch_off(world)
+
+    assert WARNING not in "".join(write(ASK))
