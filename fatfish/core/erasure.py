@@ -25,6 +25,8 @@ class Item:
     is_derived: bool = False
     """It goes with any of its `lines`, unlisted. Anything else goes only by its own id."""
     pictures: tuple[str, ...] = ()
+    changed_in: str = ""
+    """The turn that last changed it. Taking that turn back does not change it back."""
 
 
 @dataclass(frozen=True)

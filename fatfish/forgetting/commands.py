@@ -59,7 +59,11 @@ def _undo(app: App, change: Change, line: Line, _: str) -> str:
 def _take_back(app: App, change: Change, said: list[Line]) -> str:
     orders.take_back(change, OWNER, said)
     came = planning.came_of(app, OWNER, {one.id for one in said}, min(one.at for one in said))
-    return f"删掉了：{listing.counted([*lines.items(app, OWNER, said), *came])}。"
+    told = f"删掉了：{listing.counted([*lines.items(app, OWNER, said), *came])}。"
+    turns = set(map(lines.turn_of, said))
+    if any(one.changed_in in turns and one not in came for one in planning.lasting(app, OWNER)):
+        told += "不过那一轮改过或取消的提醒没有变回去，用 /tasks 看一眼吧。"
+    return told
 
 
 COMMANDS = (

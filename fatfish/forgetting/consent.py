@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from fatfish.core.text import plain
 
-_FIRM = r"确[认定]|删(?:[除掉]了?|了)?|忘[掉了]|confirm|delete"
-_YES = rf"{_FIRM}|同意|可以|没错|[是对好]的?|嗯|行|y|yes|ok|okay|sure"
-_ALL = r"全部|全都|所有|全|都|all"
+_FIRM = r"确[认定]|删(?:[除掉]了?|了)?|忘掉|confirm|delete"
+_YES = rf"{_FIRM}|忘了|同意|可以|没错|[是对好]的?|嗯|行|y|yes|ok|okay|sure"
+_ALL = r"全部|全都|所有|[全都](?=[删忘])|all"
 _DIGITS = "一二三四五六七八九十"
 _NUMBER = (
     rf"第?([0-9]{{1,3}})(?:\s*[-~到至]\s*([0-9]{{1,3}}))?(?![0-9])[条个]?|第([{_DIGITS}])[条个]"

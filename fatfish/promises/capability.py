@@ -88,7 +88,16 @@ class Promises(Capability):
     def kept(self, app: App, scope: Scope, since: datetime) -> Iterator[Item]:
         for one in store.listed(app, scope, "all"):
             made, due = clock.from_stamp(one.created_at), sentences.schedule(one, app.settings.zone)
-            yield Item("reminder", one.id, one.text, made, (one.line_id,), one.asker, due)
+            yield Item(
+                "reminder",
+                one.id,
+                one.text,
+                made,
+                (one.line_id,),
+                one.asker,
+                due,
+                changed_in=one.turn,
+            )
 
     def forget(self, app: App, erasure: Erasure) -> None:
         actions.forget(app, erasure)

@@ -72,7 +72,9 @@ def test_what_does_not_fit_one_message_waits_for_the_next_list(world, mind):
     assert "干净" in world.qq("全部")[0] and mind.holders("小美") == []
 
 
-@pytest.mark.parametrize("answer", ["先别急着删", "好烦啊今天", "删了还能找回来吗", "确认？", "不"])
+@pytest.mark.parametrize(
+    "answer", ["先别急着删", "好烦啊今天", "删了还能找回来吗", "确认？", "不", "都行"]
+)
 def test_a_model_cannot_make_a_yes_of_something_else(mind, desk, answer):
     mind.add("我前任叫周宁")
     desk.tool("忘掉周宁", query="周宁")
@@ -176,8 +178,8 @@ def test_undoing_a_change_to_a_reminder_does_not_delete_the_reminder(world, desk
     token = desk.remind("吃药")["id"].rpartition(":")[2]
     world.model.answers += [calls("fish_tasks", action="snooze", id=token), "好"]
     world.qq("那个往后推推")
-    world.qq("/undo")
 
+    assert "没有变回去" in world.qq("/undo")[0]
     assert desk.reminders() == ["吃药"]
 
 
@@ -318,4 +320,14 @@ def test_a_query_with_confirm_brings_the_list(mind, desk):
     mind.add("我前任叫周宁")
 
     assert "1. 我前任叫周宁" in desk.tool("把周宁删了", query="周宁", confirm=True)
+    assert mind.texts() == ["我前任叫周宁"]
+
+
+def test_saying_that_one_forgot_does_not_answer_a_list_once_a_reminder_has_rung(world, mind):
+    mind.add("我前任叫周宁")
+    world.qq("五分钟后提醒我吃药")
+    world.qq("/forget 周宁")
+    world.wait(minutes=6)
+    world.qq("忘了")
+
     assert mind.texts() == ["我前任叫周宁"]
