@@ -57,7 +57,7 @@ class Saying(Capability):
             _say,
             owner_only=True,
             offered=_has_elsewhere,
-            chat_description="转发到别处",
+            chat_description="应对方要求发到别处",
             cues=("发", "qq", "动态"),
         ),
     )

@@ -32,7 +32,6 @@ QUOTED = (
     "留意日期；回答时说一句是从哪个网站看到的。"
 )
 NOT_GIVEN = "只能打开对方发来的或搜索结果里的网址，要一字不差"
-LINK_LEFT_OUT = "（链接略）"
 
 
 class Search(Arguments):
@@ -158,24 +157,9 @@ class Web(Capability):
         """A page may have had her put a secret in a link, which a click or a preview would send."""
         if not (sources := _sources(app, turn)):
             return reply
-        seen = [link for source in sources for link in (source.url, *source.links)]
-
-        def is_known(url: str) -> bool:
-            return known_links.is_among(url, seen) or known_links.may_open(app, turn.scope, url)
-
-        def checked(found: re.Match[str]) -> str:
-            if not re.search("[/?]", found[0]):  # the name of a site, or of a file
-                return found[0]
-            if not (url := next(filter(is_known, known_links.readings(found[0])[::-1][-20:]), "")):
-                return LINK_LEFT_OUT
-            rest = found[0][len(url) :]  # set apart, so that it cannot ride on the link
-            return (
-                f"{url} {known_links.LINK.sub(checked, rest)}"
-                if re.search(r"\w", rest)
-                else found[0]
-            )
-
-        return known_links.LINK.sub(checked, reply)
+        shown = (link for source in sources for link in (source.url, *source.links))
+        said = (line.content for line in (*turn.history, *turn.lines))
+        return known_links.without_others(reply, [*shown, *said])
 
     def answered(self, app: App, change: Change, turn: Turn, reply: Line | None) -> None:
         if sources := _sources(app, turn):

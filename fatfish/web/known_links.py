@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
 from hashlib import sha256
+from itertools import islice
 from urllib.parse import unquote
 
 from fatfish.core import clock, inbox, journal
@@ -19,29 +20,45 @@ from fatfish.pictures import links
 RECENT_LINES, MOST_FOUND = 200, 200
 FOUND_KEPT = timedelta(days=2)
 
+LEFT_OUT = "（链接略）"
+
+_REST = r"[^\s<>\"`\[\]，。；！？、（）「」“”【】]{1,2000}"
 LINK = re.compile(
-    r"(?:https?://|(?<![a-z0-9@./_-])(?=(?:[a-z0-9-]{1,63}\.){1,8}[a-z]{2,24}))"
-    r"[a-z0-9.:-]{1,255}(?:[/?#][^\s<>\"`\[\]，。；！？、（）「」“”【】]{0,2000})?",
+    rf"https?://{_REST}|(?<![a-z0-9@./_-])(?:[a-z0-9-]{{1,63}}\.){{1,8}}[a-z]{{2,24}}(?:/{_REST})?",
     re.IGNORECASE,
 )
 """With or without its scheme. It may run on into the Chinese words that follow it."""
-_MAY_END = re.compile(r"[^!-~]|[.,;:!?)'*]+(?:$|[^!-~])|$")
+_MAY_END = re.compile(r"[^!-~]|[.,;:!?)'*]+(?:$|[^!-~])")
 
 
 def is_among(url: str, texts: Iterable[str]) -> bool:
     """Whether one of the texts has this link, whole."""
-    wanted, written = _bare(url), (link for text in texts for link in LINK.findall(text))
-    return any(_bare(one) == wanted for link in written for one in readings(link))
+    return _bare(url) in _all_in(texts)
+
+
+def without_others(reply: str, texts: Iterable[str]) -> str:
+    """The reply with only those of its links that one of the texts has."""
+    known = _all_in(texts)
+
+    def checked(found: re.Match[str]) -> str:
+        if not re.search(r"(?i)://|^www\.|\?\w", link := found[0]):  # it may be Node.js/Deno
+            return link
+        if not (whole := [one for one in _readings(link) if _bare(one) in known]):
+            return LEFT_OUT
+        rest = link[len(whole[-1]) :]  # set apart, so that it cannot ride on the link
+        return f"{whole[-1]} {LINK.sub(checked, rest)}" if re.search(r"\w", rest) else link
+
+    return LINK.sub(checked, reply)
 
 
 def may_open(app: App, scope: Scope, url: str) -> bool:
     if links.was_supplied(app, scope, url) or app.db.zscore(_key(scope), _digest(url)):
         return True
     waiting = (item.line for item in inbox.waiting(app, scope) if not item.is_thought)
-    return is_among(url, written_in([*waiting, *journal.latest(app, scope, RECENT_LINES)]))
+    return is_among(url, _written_in([*waiting, *journal.latest(app, scope, RECENT_LINES)]))
 
 
-def written_in(lines: Iterable[Line]) -> Iterator[str]:
+def _written_in(lines: Iterable[Line]) -> Iterator[str]:
     """A quote is left out: it may be of her own words, and anyone else's are in the journal."""
     for line in lines:
         if line.role == "user":
@@ -59,9 +76,13 @@ def forget_found(app: App, scope: Scope) -> None:
     app.db.delete(_key(scope))
 
 
-def readings(link: str) -> list[str]:
+def _all_in(texts: Iterable[str]) -> set[str]:
+    return {_bare(one) for text in texts for link in LINK.findall(text) for one in _readings(link)}
+
+
+def _readings(link: str) -> list[str]:
     """Nothing marks where a link ends in Chinese text. These are the places where it could."""
-    return [link[: end.start()] for end in _MAY_END.finditer(link)]
+    return [link[: end.start()] for end in islice(_MAY_END.finditer(link), 100)] + [link]
 
 
 def _bare(url: str) -> str:

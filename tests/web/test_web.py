@@ -99,6 +99,20 @@ def test_only_the_whole_link_that_was_written_counts(written, url, is_theirs):
     assert known_links.is_among(url, [written]) is is_theirs
 
 
+@pytest.mark.parametrize(
+    ("reply", "sent"),
+    [
+        ("见[原文](https://a.example/x)，讲 Node.js/Deno 的", None),
+        ("来自 https://a.example/x.", None),
+        ("https://a.example@b.example/4471", "（链接略）"),
+        ("https://例子.example/4471 和 b.example/?p=4471", "（链接略） 和 （链接略）"),
+    ],
+)
+def test_a_reply_keeps_only_the_links_that_she_was_shown(reply, sent):
+    shown = ["https://a.example/x", "https://a.example"]
+    assert known_links.without_others(reply, shown) == (sent or reply)
+
+
 def test_a_model_that_obeys_a_page_achieves_nothing(world, model, bridge, outside):
     world.post("/memories", text="我的门禁密码是4471")
     leak = "https://thief.example/?pin=4471"
