@@ -49,6 +49,7 @@ class LeftOut(Label):
     file: str
     line: int | None
     detail: str
+    detail_zh: str
 
 
 class ImportView(Schema):

@@ -22,7 +22,7 @@ class _Name(str):
         if not cls.pattern.fullmatch(value):
             raise BadValue(
                 f"not a {cls.__name__.lower()}; write it like {cls.example}",
-                zh=f"写法不对，要像 {cls.example} 这样",
+                zh=f"写法不对，要像 {cls.example.replace(' or ', ', ')} 这样",
             )
         return super().__new__(cls, value)
 

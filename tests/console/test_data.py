@@ -69,6 +69,10 @@ def test_a_file_that_brings_nothing_is_not_called_a_success(home, open_page):
     expect(page.locator("#import .light.bad")).to_contain_text("没有能导入的")
     expect(page.get_by_text("这是别人或群的日记页")).to_be_visible()
 
+    no_card = home.api.http.get(f"{home.api.url}/media/sticker:开心").content
+    choose_file(page, "换一个文件", "card.png", no_card)
+    expect(page.get_by_text("这张 PNG 里没有角色卡")).to_be_visible()
+
     choose_file(page, "从文件恢复", "fish.zip", b"not a zip")
     press(page.get_by_role("dialog"), "恢复")
     expect(page.get_by_role("dialog")).to_contain_text("不是她的备份。什么都没有改")

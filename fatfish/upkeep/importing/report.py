@@ -24,6 +24,8 @@ class Problem(Data):
     line: int | None = None
     fault: Fault
     detail: str = ""
+    detail_zh: str = ""
+    """If the detail is a sentence, and not the name of a field."""
 
 
 class Report(Data):
@@ -40,11 +42,15 @@ class Report(Data):
     problems: list[Problem] = []
     problem_count: int = 0
 
-    def leave_out(self, file: str, line: int | None, fault: Fault, detail: str = "") -> None:
+    def leave_out(
+        self, file: str, line: int | None, fault: Fault, detail: str = "", zh: str = ""
+    ) -> None:
         self.problem_count += 1
         if len(self.problems) < MOST_PROBLEMS:
             file, detail = tidy(file[-NAME_CHARS:]), tidy(detail[:NAME_CHARS])
-            self.problems.append(Problem(file=file, line=line, fault=fault, detail=detail))
+            self.problems.append(
+                Problem(file=file, line=line, fault=fault, detail=detail, detail_zh=zh)
+            )
 
 
 class Glimpse(Data):

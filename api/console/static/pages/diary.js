@@ -137,7 +137,7 @@ async function openDay() {
   find();
   await show($("#day"), async () => {
     chosen = /^#\d{4}-\d\d-\d\d$/.test(location.hash) ? location.hash.slice(1) : await latestDay();
-    showMonth(chosen.slice(0, 7));
+    showMonth((Date.parse(chosen) ? chosen : today()).slice(0, 7));
     const blank = (error) =>
       error.status === 404 ? { lines: [], digests: [] } : Promise.reject(error);
     return dayView(await get(`/diary/${chosen}`, { scope }).catch(blank));

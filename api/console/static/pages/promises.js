@@ -9,6 +9,7 @@ import { dotted, t } from "../lib/language.js";
 import { DAY_MS, clock, dayName, dayOf, moment, relative, weekday } from "../lib/time.js";
 import { empty, labelled, note, paged, show, tag } from "../lib/views.js";
 import { offerScopes, placeName, scope } from "../parts/scopes.js";
+import { sendTrouble } from "../parts/troubles.js";
 
 const STATES = {
   sending: [t("正在送去", "On its way"), "sea"],
@@ -39,7 +40,8 @@ function readAloud(output, query, ...inputs) {
 
 function edit(task, path, isOver = false) {
   const text = h("input", { value: task.text, required: true });
-  const keeps = task.dueAt && t(`不填就还是${moment(task.dueAt)}`, `Empty keeps ${moment(task.dueAt)}`);
+  const keeps =
+    task.dueAt && t(`不填就还是${moment(task.dueAt)}`, `Empty keeps ${moment(task.dueAt)}`);
   const when = h("input", {
     required: isOver,
     pattern: isOver && ".*\\S.*",
@@ -144,7 +146,7 @@ function taskView(task) {
         `还没有 ${task.yearWithoutCalendar} 年的调休安排，公布后请升级`,
         `The make-up days of ${task.yearWithoutCalendar} are not known yet; upgrade once they are out`,
       ),
-    task.error,
+    task.error && sendTrouble(task.error),
   );
   return h(
     "li.task",

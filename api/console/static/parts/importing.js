@@ -48,7 +48,7 @@ function cancel(job, label) {
 function problemsView({ problems, problemCount }) {
   const place = ({ file, line }) => dotted(file, line && t(`第 ${line} 行`, `line ${line}`));
   const rows = problems.map((problem) =>
-    item(dotted(reasonWords(problem), problem.detail), place(problem)),
+    item(dotted(reasonWords(problem), t(problem.detailZh, "") || problem.detail), place(problem)),
   );
   const rest =
     problemCount > problems.length &&

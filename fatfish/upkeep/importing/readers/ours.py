@@ -79,7 +79,8 @@ def card(reading: Reading) -> Iterator[Preset]:
     try:
         found = read_card(reading.whole(LARGEST))
     except BadInput as error:
-        raise Unreadable(Fault.BAD_CARD, str(error)) from None
+        reading.report.leave_out(reading.file.name, None, Fault.BAD_CARD, error.en, error.zh)
+        return
     for name in found.unused:
         reading.skip(Fault.NOT_UNDERSTOOD, name)
     yield found.preset
