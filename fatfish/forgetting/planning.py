@@ -153,7 +153,9 @@ def _came_of(item: Item, gone: frozenset[str], bursts: Iterable[list[Line]]) -> 
     The one that asked for it is the one with its words. If none has them, it stays while any does.
     """
     for burst in bursts:
-        if filed := [line for line in burst if line.id in item.lines]:
+        turn, filed = burst[0].turn, [line for line in burst if line.id in item.lines]
+        # That last one may be gone already. Ids sort by time, and a turn has its first line's.
+        if filed or (item.changed_in == turn and max(item.lines, default="") >= turn):
             shares = {line.id: coverage(item.text, line.content) for line in (*filed, *burst)}
             best = max(shares, key=shares.__getitem__)
             return gone.issuperset([best] if shares[best] else shares)

@@ -284,6 +284,8 @@ def test_a_reminder_goes_only_with_the_message_that_asked(world, desk, deed, wit
     withdraw(world, events[withdrawn])
 
     assert desk.reminders() == [deed] * stays
+    withdraw(world, events[1 - withdrawn])
+    assert desk.reminders() == []
 
 
 def test_a_memory_goes_only_with_the_message_that_told_it(world, mind):
@@ -303,7 +305,7 @@ def test_a_memory_does_not_live_on_in_the_request_to_remember_it(world, mind):
     assert mind.texts()
     withdraw(world, world.bridge.history[0])
 
-    assert mind.holders("8842") == []
+    assert mind.holders("尾号") == []
 
 
 def test_the_list_of_what_is_left_does_not_keep_what_was_deleted(world, mind):

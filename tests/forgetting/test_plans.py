@@ -190,7 +190,7 @@ def test_what_she_kept_from_an_earlier_message_goes_with_that_message(world, min
     world.qq("把这个记下来")
     mind.delete(mind.all()[0])
 
-    assert mind.holders("8842") == []
+    assert mind.holders("尾号") == []
 
 
 def test_a_memory_that_she_knew_everywhere_leaves_the_other_prompts_too(world, mind, desk):
