@@ -6,6 +6,8 @@ from datetime import timedelta
 import pytest
 from PIL import Image
 
+from fatfish.care import heartbeat
+from fatfish.care.reasons import Silence
 from fatfish.channels.qqbot import receiving, sending
 from fatfish.core import clock, journal
 from fatfish.core.scope import OWNER as OWNERS_SCOPE
@@ -13,6 +15,7 @@ from fatfish.core.scope import Chat, Scope
 from fatfish.core.store import due_key
 from fatfish.outbox import post, rows
 from tests.support.model import calls, new_words
+from tests.support.outside import FakeOutside
 from tests.support.qqbot import FRIEND, GROUP, OWNER
 
 CHAT = Chat(f"qqbot:private:{OWNER}")
@@ -108,6 +111,20 @@ def test_she_sends_a_sticker_as_an_upload_and_markup_as_text(world, tencent, wri
     kind, data = tencent.files[tencent.sent[0]["media"]["file_info"]]
     assert kind == 1 and data.startswith(b"\x89PNG")
     assert "<" not in write("叫大家")[0]
+
+
+@pytest.mark.parametrize(("mishaps", "arrives"), [([], "[media]"), ([40034004], "晚安")])
+def test_her_voice_goes_as_an_upload_or_else_as_text(
+    world, tencent, write, model, mishaps, arrives
+):
+    with FakeOutside() as speech:
+        world.configure(voice={"baseUrl": speech.url, "apiKey": "sk-voice"})
+        model.answers += [calls("fish_speak", text="晚安"), ""]
+        tencent.mishaps += mishaps
+
+        assert write("想听你说晚安") == [arrives]
+    [(kind, data)] = tencent.files.values()
+    assert kind == 3 and data.startswith(b"RIFF")
 
 
 def test_typing_and_her_bubbles_fit_the_four_replies(world, tencent, model):
@@ -231,3 +248,11 @@ def test_one_who_has_switched_her_messages_off_is_reached_only_by_a_reply(world,
 
     receiving.take_event(world.app, "C2C_MSG_RECEIVE", {"openid": OWNER})
     assert reaches(hours=2)
+
+
+def test_she_speaks_first_there_unless_that_is_switched_off(world, tencent):
+    world.configure(schedule={"proactiveChannel": "qq"})
+    assert heartbeat.outlook(world.app).way == CHAT
+
+    receiving.take_event(world.app, "C2C_MSG_REJECT", {"openid": OWNER})
+    assert heartbeat.outlook(world.app).way is Silence.NO_WAY

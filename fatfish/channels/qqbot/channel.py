@@ -18,7 +18,7 @@ class QQBot(LinkedChannel):
             "Scan it with QQ on your own phone, and create the bot. She takes the scanner for you.",
         ),
     )
-    sends_images = True
+    sends_images = sends_voice = True
     jobs = {
         receiving.FETCH: (receiving.fetch, receiving.give_up),
         sending.TYPING: (sending.before_reply,),

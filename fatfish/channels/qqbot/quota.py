@@ -18,6 +18,7 @@ from fatfish.core.errors import Conflict
 from fatfish.core.line import Line
 from fatfish.core.scope import Chat
 from fatfish.core.store import Change
+from fatfish.outbox import rows
 
 KEYS = "ff:qqbot:quota:"
 SEATS, GROUP_SEATS = 4, 5
@@ -61,7 +62,7 @@ def seat_of(app: App, row: str) -> Seat | None:
 
 
 def hold(app: App, row: str, seat: Seat) -> None:
-    app.db.set(_held_key(row), json.dumps(seat), ex=DAY)
+    app.db.set(_held_key(row), json.dumps(seat), ex=rows.KEPT)
 
 
 def give_up(app: App, chat: Chat, row: str, seat: Seat) -> None:

@@ -11,7 +11,7 @@ from fatfish.channels.qqbot import client, quota
 from fatfish.channels.qqbot.client import Declined, Json
 from fatfish.channels.qqbot.events import NAME
 from fatfish.channels.qqbot.quota import Seat
-from fatfish.core import journal, outage
+from fatfish.core import journal, media, outage
 from fatfish.core.app import App
 from fatfish.core.channel import Part, Refused, Unknown, Unreachable
 from fatfish.core.jobs import Job
@@ -26,7 +26,7 @@ MOST_BUBBLES = quota.SEATS - 1
 NAMED_WITHIN_LINES = 200
 
 TEXT, IS_TYPING, MEDIA = 0, 6, 7
-IMAGE = 1
+IMAGE, VOICE = 1, 3
 
 REPEATED = 40054005
 SEAT_GONE = (304103, 40034005, 40034128)
@@ -126,6 +126,8 @@ def _path(chat: Chat, what: str) -> str:
 def _body(app: App, scope: Scope, chat: Chat, part: Part) -> Json:
     if part.image:
         return _upload(app, chat, IMAGE, bubbles.image_data(app, scope, part.image))
+    if sound := media.find(app, part.audio, scope, sound=True):
+        return _upload(app, chat, VOICE, sound.read_bytes())
     text = _addressed(app, scope, part.mention) + part.text if chat.is_group else part.text
     return {"msg_type": TEXT, "content": _MARKUP.sub("＜", text)}
 
