@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 from PIL import Image
 
-from fatfish.care import heartbeat
+from fatfish.care import heartbeat, store
 from fatfish.care.reasons import Silence
 from fatfish.channels.qqbot import receiving, sending
 from fatfish.core import clock, journal
@@ -251,8 +251,11 @@ def test_one_who_has_switched_her_messages_off_is_reached_only_by_a_reply(world,
 
 
 def test_she_speaks_first_there_unless_that_is_switched_off(world, tencent):
+    def way():
+        return heartbeat.outlook(world.app, store.load(world.app), owes_a_reply=False).way
+
     world.configure(schedule={"proactiveChannel": "qq"})
-    assert heartbeat.outlook(world.app).way == CHAT
+    assert way() == CHAT
 
     receiving.take_event(world.app, "C2C_MSG_REJECT", {"openid": OWNER})
-    assert heartbeat.outlook(world.app).way is Silence.NO_WAY
+    assert way() is Silence.NO_WAY

@@ -20,7 +20,7 @@ import {
   valueAt,
   valuesOf,
 } from "../parts/form.js";
-import { allLinks, linkSetup, linkTitle } from "../parts/links.js";
+import { allLinks, experimental, linkSetup } from "../parts/links.js";
 import { testModel } from "../parts/model-test.js";
 import { presetPicker } from "../parts/presets.js";
 import { qqSetup, testQQ } from "../parts/qq-setup.js";
@@ -36,8 +36,8 @@ const TABS = {
   memory: [t("记忆", "Memory"), "memory", "embeddings"],
   diary: [t("日记", "Diary"), "diary", "journal", "notebook"],
   model: [t("模型", "Models"), "llm", "limits"],
-  ...Object.fromEntries(links.map(({ name, title }) => [name, [t(...title), name]])),
   world: [t("她的世界", "Her world"), "web", "voice", "day"],
+  ...Object.fromEntries(links.map(({ name, title }) => [name, [t(...title), name]])),
   qq: ["QQ", "qq", "identity"],
   dsh: ["DSH", "desktop", "outbound"],
   bili: [t("B 站", "Bilibili"), "bili"],
@@ -247,7 +247,7 @@ const SECTION_TOOLS = {
   alerts: () => button(t("发一条测试通知", "Send a test alert"), testAlerts),
 };
 const linkCard = (link) => (panel) =>
-  panel.prepend(card(linkTitle(link), "", linkSetup(link, reload)));
+  panel.prepend(card([t("绑定", "Link"), experimental(link)], "", linkSetup(link, reload)));
 const TAB_CARDS = {
   ...Object.fromEntries(links.map((link) => [link.name, linkCard(link)])),
   memory: (panel) =>

@@ -14,10 +14,9 @@ const ENDED = {
 
 export const allLinks = async () => (await get("/links")).items;
 
-export const linkTitle = (link) => [
-  t(...link.title),
-  link.isExperimental && [" ", tag(t("实验性", "Experimental"))],
-];
+export const experimental = (link) =>
+  link.isExperimental && [" ", tag(t("实验性", "Experimental"))];
+export const linkTitle = (link) => [t(...link.title), experimental(link)];
 
 export function linkLight({ state, trouble }) {
   if (trouble) return light(t(...trouble), "bad");
