@@ -95,4 +95,5 @@ def in_chinese(fault: "ErrorDetails") -> str:
     if facts.get("min_length") == 1:
         kind = "missing"
     words = _CHECKS_IN_CHINESE.get(kind) or _CHECKS_IN_CHINESE.get(kind.partition("_")[0])
-    return (words or "这样填不行").format(**facts).replace(" or ", ", ")
+    plain = {name: str(fact).removesuffix(".0") for name, fact in facts.items()}
+    return (words or "这样填不行").format(**plain).replace(" or ", ", ")

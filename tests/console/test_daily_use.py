@@ -184,6 +184,7 @@ def test_drafts_survive_a_reload_but_keys_are_never_stored(home, open_page):
     assert "sk-half" not in page.evaluate("JSON.stringify(localStorage)")
 
     press(page, "退出登录")
+    press(page.get_by_role("dialog"), "退出")
     expect(page.get_by_label("管理令牌")).to_be_visible()
     assert page.evaluate("localStorage.length") == 0
 
