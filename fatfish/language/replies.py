@@ -64,6 +64,7 @@ _IMITATION = re.compile(
 _MARK = re.compile(r"\A\s*[\[【［]沉默[\]】］]\W*|[\[【［]沉默[\]】］][\s。.]*\Z")
 _STAGE_DIRECTION = re.compile(r"[（(\[【<*_].*[）)\]】>*_]\W*", re.DOTALL)
 _ABOUT_THEM = re.compile("对方|用户")
+_SPOKEN_TO_THEM = re.compile(r"[你您]|[？?吗]\W*\Z")
 _ABOUT_SPEAKING = re.compile(
     r"打扰|吵[他她]|沉默|安静|跳过|开口|时机|不适合|不合适|不[回发说]|消息|(?i:skip|silen|no.reply)"
 )
@@ -106,7 +107,7 @@ def may_be_aside(text: str) -> bool:
         return True
     if _STAGE_DIRECTION.fullmatch(said) and not re.search(r"[）)\]】*]\s*\w", said):
         return True
-    return not re.search("[你您]", said) and bool(_ABOUT_SPEAKING.search(said))
+    return not _SPOKEN_TO_THEM.search(said) and bool(_ABOUT_SPEAKING.search(said))
 
 
 def joined(texts: Sequence[str], sent: Iterable[str] = ()) -> str:

@@ -116,6 +116,7 @@ def test_only_whole_clauses_count_as_sent_already(sent, written, left):
     "note",
     [
         "他在忙，先不打扰他",
+        "现在发合适吗？算了，跳过",
         "对方在开会，你等等再发。",
         "（主人在开会，等散会再说）",
         "*沉默*",
@@ -133,6 +134,8 @@ def test_an_opener_that_may_be_a_note_to_herself_is_dropped(note):
     [
         "早呀",
         "你先忙，我不打扰你啦",
+        "面试有消息了吗",
+        "新鞋合不合适？",
         "（探头）吃饭了没（敲碗）",
         "<think>要不要 [沉默]</think>我也去",
     ],
