@@ -22,6 +22,8 @@ from fatfish.outbox.rows import RowKind
 from fatfish.search import spare_time
 
 SWITCH_RECHECK = timedelta(minutes=1)
+MOST_SIFTED = 16
+"""More messages than this are not searched for the one that the model service refuses."""
 
 
 def take(app: App, job: Job) -> datetime | None:
@@ -55,6 +57,9 @@ def take(app: App, job: Job) -> datetime | None:
     except (NoReply, Waiting) as failure:
         if batch.ready > now:  # only a draft has failed
             return batch.ready
+        if str(failure) == "rejected" and 1 < len(lines) <= MOST_SIFTED and not started.steps:
+            _halve(job, scope, lines)
+            return now
         _fail(app, job, turn, batch, failure)
     return now if len(pending.items) > len(batch.items) else None
 
@@ -82,6 +87,12 @@ def _let_pass(job: Job, scope: Scope, lines: list[Line]) -> None:
         inbox.take_out(change, scope, (line.id for line in lines))
         for line in lines:
             journal.append(change, scope, line.but(kind="chatter"))
+
+
+def _halve(job: Job, scope: Scope, lines: list[Line]) -> None:
+    """Go on with the first half alone, so that a refused message takes no others with it."""
+    with job.change() as change:
+        Progress(line_ids=[line.id for line in lines[: len(lines) // 2]]).save(change, scope)
 
 
 def _fail(app: App, job: Job, turn: Turn, batch: Batch, failure: NoReply | Waiting) -> None:
