@@ -16,9 +16,11 @@ from fatfish.core.settings.waiting import Debounce
 
 LONGEST_GROUP_WAIT = timedelta(seconds=30)
 MOST_MERGED = 100
-SHORTEST_SECONDS, LONGEST_PAUSE_SECONDS = 2, 4
-PAUSE_SHARE = 1 / 3
+SHORTEST_SECONDS = 2
+SHORTEST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 2.5, 6
+PAUSE_SHARE = 3 / 8
 """Of the gap between two messages, the part before the typing starts."""
+FIRST_KEY_SECONDS, BRISK_SECONDS_A_CHAR = 0.7, 0.5
 HEAD_START = timedelta(seconds=3.5)
 """How long before the end of the wait she starts to think. Any sooner would waste more drafts."""
 MOST_DRAFTS, MOST_GROUP_DRAFTS = 12, 3
@@ -68,7 +70,8 @@ def batch_of(app: App, scope: Scope, items: list[InboxItem], notices: Mapping[st
             batch = Batch(items, end)
         elif end < batch.ready:
             batch = Batch(items, end, batch.draft_at and min(batch.draft_at, end))
-    if hold := max((item.hold for item in items if item.hold), default=None):
+    holds = (typing_notices.search_ends(notices, chat), *(item.hold for item in items))
+    if hold := max(filter(None, holds), default=None):
         draft_at = batch.draft_at and max(batch.draft_at, hold)
         return replace(batch, ready=max(batch.ready, hold), draft_at=draft_at)
     return batch
@@ -101,8 +104,8 @@ def _judged(
     def finished_at(number: int) -> datetime:
         seconds = rhythm.quiet_seconds(lines[number], [*earlier, *lines[:number]])
         if typing_notices.are_given(notices, chat):
-            trails = rhythm.shape_of(lines[number]) is rhythm.Shape.TRAILING
-            seconds = min(seconds if trails else seconds * PAUSE_SHARE, LONGEST_PAUSE_SECONDS)
+            typed = typing_notices.seconds_typed(notices, chat, items[number].arrived)
+            seconds = _pause_seconds(lines[number], seconds, typed)
         wait = timedelta(seconds=max(seconds, SHORTEST_SECONDS))
         return items[number].arrived + min(wait, _ceiling(debounce, lines[number]))
 
@@ -112,6 +115,14 @@ def _judged(
     if len(items) > (MOST_GROUP_DRAFTS if chat.is_group else MOST_DRAFTS):
         return Batch(items, max(quiet, typing))
     return Batch(items, max(quiet, typing), max(quiet - HEAD_START, typing))
+
+
+def _pause_seconds(line: Line, gap: float, typed: float) -> float:
+    """How soon they would be typing again. Who types slowly also stops for longer in between."""
+    brisk = FIRST_KEY_SECONDS + BRISK_SECONDS_A_CHAR * len(line.text)
+    slowness = max(1, typed / brisk) ** 2 if line.text else 1
+    share = 1 if rhythm.shape_of(line) is rhythm.Shape.TRAILING else PAUSE_SHARE
+    return min(max(gap * share, SHORTEST_PAUSE_SECONDS) * slowness, LONGEST_PAUSE_SECONDS)
 
 
 def _debounce(app: App, chat: Chat) -> Debounce | None:

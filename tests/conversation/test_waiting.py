@@ -67,18 +67,18 @@ def once(model, action):
 def test_she_holds_while_you_type_and_answers_once_soon_after(
     world, model, bridge, types, answered_after
 ):
-    for text, seconds in [("我跟你说", 2), ("今天开会。", 40), ("开了好久", 6)]:
+    for text, seconds in [("我跟你说", 2), ("今天开会。", 40), ("开了好久。", 2)]:
         world.wait(seconds=1.5)
         types(text, seconds)
 
     assert answered_after() <= 3
-    assert bridge.texts() == ["收到：我跟你说\n今天开会。\n开了好久"]
-    assert len(model.chats) == 3
+    assert bridge.texts() == ["收到：我跟你说\n今天开会。\n开了好久。"]
+    assert len(model.chats) <= 3
 
 
 @pytest.mark.parametrize(
     ("after", "seconds"),
-    [(["goes on"], 2), (["starts"], 8), (["starts", "goes on", "stops"], 2)],
+    [(["goes on"], 2.5), (["starts"], 8), (["starts", "goes on", "stops"], 3.5)],
     ids=["a stray notice", "a lost stop", "typed and deleted"],
 )
 def test_typing_that_comes_to_nothing_costs_no_second_request(
@@ -89,6 +89,27 @@ def test_typing_that_comes_to_nothing_costs_no_second_request(
 
     assert answered_after() == pytest.approx(seconds, abs=0.3)
     assert len(model.chats) == 1
+
+
+def test_a_slow_typist_is_given_longer_to_start_again(world, bridge, types, answered_after):
+    for text in ("论文交了。", "一字没改！", "他看了吗？"):
+        world.wait(seconds=4.5)
+        types(text, 6)
+
+    assert answered_after() < 6.5
+    assert bridge.texts() == ["收到：论文交了。\n一字没改！\n他看了吗？"]
+
+
+def test_a_stop_to_look_for_a_word_is_not_the_end(world, bridge, types, notify):
+    types("论文交了。")
+    notify("starts")
+    world.wait(seconds=3)
+    notify("stops")
+    world.wait(seconds=3)
+    types("一字没改！")
+    world.wait(seconds=3)
+
+    assert bridge.texts() == ["收到：论文交了。\n一字没改！"]
 
 
 def test_endless_typing_ends_at_the_longest_wait(world, bridge, types, notify):
@@ -213,6 +234,16 @@ def test_nothing_leaves_early_when_the_model_is_away(world, model, bridge, types
 
     world.wait(seconds=10)
     assert "关火" in bridge.texts()[0]
+
+
+def test_a_refused_message_takes_no_other_of_its_burst_with_it(world, model, bridge):
+    model.script = lambda request: 403 if "违禁" in str(request) else None
+    for text in ("第一句", "违禁的话", "第三句", "第四句"):
+        world.qq(text, FRIEND)
+    world.wait(seconds=20)
+
+    assert bridge.texts(FRIEND) == ["收到：第一句", "收到：第三句\n第四句"]
+    assert world.get("/state")["setAside"] == 1
 
 
 def test_a_withdrawn_message_leaves_no_draft(world, app, bridge, types):

@@ -4,6 +4,7 @@ import pytest
 
 from fatfish.channels.onebot import accounts, receiving, relay
 from fatfish.channels.onebot.catch_up import WATCH
+from fatfish.core import clock
 from tests.support.bridge import OWNER_QQ, ROUTE_TOKEN, SELF_QQ, FakeBridge
 
 
@@ -41,6 +42,32 @@ def test_a_message_after_a_gap_does_not_overtake_one_that_was_missed(world, app,
     world.wait(seconds=4)
 
     assert bridge.texts() == ["收到：在吗", "收到：一\n二"]
+
+
+def test_it_waits_for_the_history_through_a_second_gap(world, app, bridge):
+    world.qq("在吗")
+    bridge.event("一")
+    world.jump(seconds=20)
+    receiving.take_event(app, bridge.event("二"), "ws", after_gap=True)
+    bridge.down()
+    world.wait(seconds=20)
+    bridge.up()
+    world.wait(seconds=10)
+
+    assert bridge.texts() == ["收到：在吗", "收到：一\n二"]
+
+
+def test_a_missed_message_keeps_its_place_within_one_second(world, app, bridge):
+    world.qq("在吗")
+    world.jump(seconds=20.5)
+    second = int(clock.now().timestamp())
+    events = [bridge.event(text) for text in "一二三"]
+    for event in events:
+        event["time"] = second
+    receiving.take_event(app, events[1], "ws", after_gap=True)
+    world.wait(seconds=4)
+
+    assert bridge.texts() == ["收到：在吗", "收到：一\n二\n三"]
 
 
 def test_nothing_from_before_the_first_connection_is_answered(world, bridge):

@@ -6,16 +6,16 @@ that was lost leaves no sign, so without a socket she also looks over active cha
 
 import logging
 from contextlib import suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from fatfish.channels.onebot import accounts, bridge, lookups, receiving, relay, status
 from fatfish.channels.onebot.chats import qq_chat
 from fatfish.channels.onebot.segments import fields
-from fatfish.conversation import receive
+from fatfish.conversation import receive, typing_notices
 from fatfish.core import clock, journal, outage
 from fatfish.core.app import App
 from fatfish.core.channel import Refused, Unknown, Unreachable
-from fatfish.core.errors import BadInput
+from fatfish.core.errors import BadInput, Conflict
 from fatfish.core.jobs import Job
 from fatfish.core.scope import Chat
 
@@ -26,10 +26,10 @@ PRIVATE_REACH, GROUP_REACH = 24 * 3600, 600
 GAP_SECONDS = 35
 """Beat ticks every 20 s, so a longer time between two good checks means that one was missed."""
 ROUTINE_SECONDS, OVERLAP_SECONDS = 55, 120
-GATHERING = timedelta(seconds=1.5)
+GATHERING, READ_AGAIN = timedelta(seconds=1.5), timedelta(seconds=2)
 
 
-def watch(app: App, job: Job) -> None:
+def watch(app: App, job: Job) -> datetime | None:
     """The job `chat.qq-watch`. Owe it with the key `AFTER_GAP` when events may have been lost.
 
     With a chat as its key, it reads only that chat, ahead of the others.
@@ -38,15 +38,15 @@ def watch(app: App, job: Job) -> None:
         app.db.hdel(status.KEY, "first_at")  # what is said while QQ is off is never answered
         if "qq" in app.away:
             outage.end(app, "qq")
-        return
+        return None
+    if job.key.startswith("qq:"):
+        return _read_held(app, job, Chat(job.key))
     try:
-        if job.key.startswith("qq:"):
-            _read(app, Chat(job.key), status.read(app).first_at or clock.now().timestamp())
-        else:
-            check(app)
-            _catch_up(app, after_gap=job.key == AFTER_GAP)
+        check(app)
+        _catch_up(app, after_gap=job.key == AFTER_GAP)
     except Unreachable as cause:
         outage.report(app, "qq", str(cause))
+    return None
 
 
 def check(app: App) -> None:
@@ -74,12 +74,24 @@ class Gap:
         self._since: float | None = clock.now().timestamp()
 
     def is_open(self, app: App) -> bool:
-        since = self._since
-        if since and (
-            clock.now().timestamp() - since > GAP_SECONDS or status.read(app).caught_up_at >= since
-        ):
+        if self._since and status.read(app).caught_up_at >= self._since:
             self._since = None
         return self._since is not None
+
+
+def _read_held(app: App, job: Job, chat: Chat) -> datetime | None:
+    """Read a chat whose turn waits for that, and let the turn go."""
+    if not (scope := receiving.scope_of(chat, app.settings)):
+        return None
+    notices = app.db.hgetall(typing_notices.key(scope))
+    try:
+        _read(app, chat, status.read(app).first_at or clock.now().timestamp())
+    except (Unreachable, Unknown):
+        again, end = clock.now() + READ_AGAIN, typing_notices.search_ends(notices, chat)
+        return again if end and again < end else None
+    with suppress(Conflict), job.change() as change:
+        typing_notices.searched(change, scope, chat, notices)
+    return None
 
 
 def _catch_up(app: App, after_gap: bool) -> None:
@@ -90,7 +102,14 @@ def _catch_up(app: App, after_gap: bool) -> None:
     if after_gap or (now >= known.look_again_at and not (is_routine and relay.socket(app))):
         since = now - PRIVATE_REACH if after_gap else known.caught_up_at - OVERLAP_SECONDS
         since = max(since, known.first_at)
-        missed = sum(_read(app, chat, since) for chat in _chats(app, since, every=after_gap))
+        missed = 0
+        for chat in _chats(app, since, every=after_gap):
+            try:
+                missed += _read(app, chat, since)
+            except Unknown:
+                if after_gap and (scope := receiving.scope_of(chat, app.settings)):
+                    with app.change() as change:
+                        receiving.owe_reading(change, scope, chat)
         if missed:
             log.info("Caught up on %d QQ messages", missed)
         # After a gap she looks again at the next tick: the web part may have come up later.
@@ -125,12 +144,17 @@ def _read(app: App, chat: Chat, since: float) -> int:
     since = max(since, clock.now().timestamp() - (GROUP_REACH if chat.is_group else PRIVATE_REACH))
     try:
         history = lookups.history(app, chat, since)
-    except (Refused, Unknown):  # NapCat calls an empty history a failure
+    except Refused:  # NapCat calls an empty history a failure
         return 0
+    due = [one for one in history if one.time >= since and not one.is_hers and one.chat == chat]
+    seen = [receive.has_seen(app, one.identity, one.second) for one in due]
+    last_seen = {one.time: at for at, one in enumerate(due) if seen[at]}
     hold, missed = clock.now() + GATHERING, 0
-    for message in history:
-        is_due = message.time >= since and not message.is_hers and message.chat == chat
-        if is_due and not receive.has_seen(app, message.identity, message.second):
+    for at, message in enumerate(due):
+        if not seen[at]:
+            # The bridge counts whole seconds, and a later message of this second may be in already.
+            is_overtaken = last_seen.get(message.time, -1) > at
+            latest = clock.from_stamp(message.time) if is_overtaken else None
             with suppress(BadInput):
-                missed += receiving.take_message(app, message, hold=hold)
+                missed += receiving.take_message(app, message, hold=hold, no_later_than=latest)
     return missed

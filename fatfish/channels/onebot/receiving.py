@@ -1,6 +1,6 @@
 """Deciding what to do with an event from the QQ bridge."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import partial
 from itertools import count
 from typing import Any
@@ -20,7 +20,7 @@ from fatfish.channels.onebot import (
 from fatfish.channels.onebot.events import MessageEvent, Notice, identity
 from fatfish.channels.onebot.segments import fields
 from fatfish.channels.onebot.status import Transport
-from fatfish.conversation import bot_loops, merging, receive
+from fatfish.conversation import bot_loops, merging, receive, typing_notices
 from fatfish.core import clock, journal, outage
 from fatfish.core.app import App
 from fatfish.core.errors import BadInput, explain
@@ -33,7 +33,6 @@ from fatfish.outbox import delivery, rows
 LARGEST_EVENT = 1 << 20
 # A group that she is not in for may be busy. This outlasts catch-up's reach into a group.
 IGNORED_GROUP_SECONDS = 1200
-READING_THE_GAP = timedelta(seconds=3)
 AUTO_REPLY = "[自动回复]"
 
 
@@ -53,10 +52,7 @@ def take_event(app: App, event: Any, transport: Transport, *, after_gap: bool = 
                 carries = partial(sending.carries, message)
                 delivery.confirm(app, message.chat, message.message_id, carries)
             elif event["post_type"] == "message":
-                hold = clock.now() + READING_THE_GAP if after_gap else None
-                if take_message(app, message, transport=transport, hold=hold) and hold:
-                    with app.change() as change:
-                        change.owe(status.WATCH, message.chat)
+                take_message(app, message, transport=transport, after_gap=after_gap)
         else:
             if (account := fields(event).get("self_id")).isdecimal():
                 accounts.admit(app, account)
@@ -79,12 +75,19 @@ def scope_of(chat: Chat, settings: Settings) -> Scope | None:
 
 
 def take_message(
-    app: App, message: MessageEvent, *, transport: Transport = "", hold: datetime | None = None
+    app: App,
+    message: MessageEvent,
+    *,
+    transport: Transport = "",
+    after_gap: bool = False,
+    hold: datetime | None = None,
+    no_later_than: datetime | None = None,
 ) -> bool:
     """Returns whether it was new. One that is ignored is noted too, or catch-up might answer it."""
     chat = message.chat
     scope = scope_of(chat, app.settings) if app.settings.enabled else None
-    line = message.to_line(_speaker(scope, message.user_id), clock.now(), app.settings.self_name)
+    now = min(clock.now(), no_later_than or clock.now())
+    line = message.to_line(_speaker(scope, message.user_id), now, app.settings.self_name)
     receive.check_length(line.text)
     binds = binding.redeem(app, chat, line.text)
     is_called = scope is not None and _is_called(app, message, line)
@@ -99,6 +102,8 @@ def take_message(
             status.note_event(change, transport)
         if scope and not binds and not line.text.startswith(AUTO_REPLY):
             _store(app, change, scope, line, is_called, hold)
+            if after_gap:
+                owe_reading(change, scope, chat)
 
     is_brief = chat.is_group and not scope
     return receive.once(
@@ -109,6 +114,12 @@ def take_message(
         line_id=line.id if scope else "",
         seconds=IGNORED_GROUP_SECONDS if is_brief else receive.REPEATS_WITHIN_SECONDS,
     )
+
+
+def owe_reading(change: Change, scope: Scope, chat: Chat) -> None:
+    """Have the chat's history read, and answer nothing in it until then."""
+    typing_notices.searching(change, scope, chat)
+    change.owe(status.WATCH, chat)
 
 
 def _store(

@@ -32,7 +32,7 @@ def hear(app: App, scope: Scope, notice: Notice) -> None:
         if notice.event_type == GOES_ON:
             change.require("EXISTS", just_stopped, equals=0)
         change.delete(just_stopped)
-        typing_notices.typing(change, scope, notice.chat)
+        typing_notices.typing(change, scope, notice.chat, begins=notice.event_type != GOES_ON)
 
 
 def owe(app: App, change: Change, scope: Scope, line: Line) -> None:
