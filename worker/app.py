@@ -3,6 +3,7 @@
 import logging
 import pkgutil
 from contextlib import suppress
+from contextvars import ContextVar
 from datetime import timedelta
 from functools import cache
 from pathlib import Path
@@ -53,6 +54,11 @@ celery.conf.update(
 )
 
 
+FOLLOW_ON: set[str] = set()
+"""The kinds of job that this worker runs straight after the job that owes them, with no message."""
+in_hand: ContextVar[dict[tuple[str, str], None] | None] = ContextVar("in hand", default=None)
+
+
 @cache
 def get_app() -> App:
     return assemble(env, store.connect(env.redis_url), nudge)
@@ -60,6 +66,9 @@ def get_app() -> App:
 
 def nudge(kind: str, key: str, delay: float) -> None:
     """Version 2 of Celery's message protocol, bare: `send_task` would cost an eighth of a turn."""
+    if delay <= 0 and kind in FOLLOW_ON and (following := in_hand.get()) is not None:
+        following[kind, key] = None
+        return
     headers = {"lang": "py", "task": kind, "id": uuid(), "argsrepr": key}
     if delay > 0:
         headers["eta"] = (clock.now() + timedelta(seconds=delay)).isoformat()

@@ -2,15 +2,16 @@
 
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 
 from celery import Task
 from redis import RedisError
 
-from fatfish.core import jobs
+from fatfish.core import inbox, jobs
 from fatfish.core.errors import TryAgain
 from fatfish.core.store import queue_of
-from worker.app import celery, get_app
+from worker.app import celery, get_app, in_hand
 
 log = logging.getLogger(__name__)
 
@@ -42,10 +43,28 @@ class _Lane:
 _lanes = {queue: _Lane(queue) for queue in jobs.QUEUES}
 
 
+def _run(kind: str, key: str, is_retry: bool = False) -> None:
+    _lanes[queue_of(kind)].run(
+        lambda: jobs.run(get_app(), kind, key, *WORK[kind], is_retry=is_retry)
+    )
+
+
+@contextmanager
+def _following_on() -> Iterator[None]:
+    """What is left undone here is still owed, so the sweep finds it within a second."""
+    following: dict[tuple[str, str], None] = {}
+    before = in_hand.set(following)
+    try:
+        yield
+    finally:
+        in_hand.reset(before)
+    for kind, key in following:
+        _run(kind, key)
+
+
 def job(kind: str, work: jobs.Work, give_up: jobs.Work | None = None) -> None:
     """Register the task that runs jobs of this kind. Only the job's key travels."""
     WORK[kind] = work, give_up
-    lane = _lanes[queue_of(kind)]
 
     @celery.task(
         name=kind,
@@ -60,7 +79,8 @@ def job(kind: str, work: jobs.Work, give_up: jobs.Work | None = None) -> None:
     def run(task: Task, key: str) -> None:
         is_retry = bool(task.request.retries)
         try:
-            lane.run(lambda: jobs.run(get_app(), kind, key, work, give_up, is_retry=is_retry))
+            with _following_on() if kind == inbox.TURN else nullcontext():
+                _run(kind, key, is_retry)
         except (TryAgain, jobs.StillFailing) as fault:
             raise fault from None
         except RedisError as error:  # a retry would need Redis too; the sweep brings the job back

@@ -1,5 +1,6 @@
 """Running a worker, beat or Flower in this process."""
 
+import gc
 import os
 import socket
 import warnings
@@ -11,7 +12,9 @@ from celery.beat import EmbeddedService
 from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
 
 from fatfish.core import logs
-from worker.app import CLOCK, celery, get_app
+from fatfish.core.store import queue_of
+from fatfish.outbox import rows
+from worker.app import CLOCK, FOLLOW_ON, celery, get_app
 from worker.beat import SteadyScheduler
 from worker.jobs import SLOTS
 
@@ -24,6 +27,9 @@ def load() -> None:
 
 
 def worker(queues: Sequence[str], threads: int | None = None, *, with_beat: bool = False) -> None:
+    if queue_of(rows.SEND) in queues:  # a message between a turn and its send costs a sixth of both
+        FOLLOW_ON.add(rows.SEND)
+    gc.set_threshold(20_000)  # a turn makes many objects and almost no cycles
     if with_beat:
         clock = EmbeddedService(celery, thread=True, scheduler_cls=SteadyScheduler)
         signals.worker_ready.connect(lambda **_: clock.start(), weak=False)
