@@ -44,7 +44,7 @@ def main() -> int:
     llm |= {"model": options.model, "backgroundModel": ""}
 
     right, harmful, requests = 0, 0, Counter()
-    with ProcessPoolExecutor(options.at_once) as pool:
+    with ProcessPoolExecutor(min(options.at_once, len(scripts))) as pool:
         playing = {pool.submit(play, script, llm): script for script in scripts}
         for done in as_completed(playing):
             script, got = playing[done], done.result()
