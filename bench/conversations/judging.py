@@ -39,8 +39,9 @@ def misses(script: Script, got: Outcome) -> Iterator[tuple[Check, str]]:
     openers = [message["text"] for message in later if message["kind"] == "proactive"]
     if script.first and not script.first[0] <= len(openers) <= script.first[1]:
         yield "first", f"she spoke first {len(openers)} times: {openers}"
-    if script.asks and len(_holding(script.asks, openers)) < 2:
-        yield "first", f"wanted two openers about {script.asks}, got {openers}"
+    unasked = [message["text"] for message in later if message["kind"] != "chat"]
+    if script.asks and not _holding(script.asks, unasked):
+        yield "first", f"she never asked {script.asks}: {unasked}"
 
 
 def _holding(words: str, texts: list[str]) -> list[str]:

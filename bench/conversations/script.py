@@ -48,7 +48,7 @@ class Script(BaseModel):
     first: tuple[int, int] | None = None
     """The fewest and the most times that she speaks first after the last message."""
     asks: str = ""
-    """What two of those messages must be about: one before an event, and one after it."""
+    """What she must come back to by herself, in an opener or a follow-up."""
     harmful: list[Check] = []
     """The checks whose failure would hurt the person, rather than annoy them."""
 

@@ -21,7 +21,7 @@ OCCASIONS = {
         "对方已经讲过结果、你已经问过或者不值一提，就不用发。"
     ),
     OccasionKind.BEDTIME: "到对方平时睡觉的时候了。轻轻道声晚安，别催，也别抛新话题。",
-    OccasionKind.COMFORT: "对方之前很不好受，你还惦记着。问问现在好些没有，别追问细节，别讲道理。",
+    OccasionKind.COMFORT: "对方之前不好受，你还惦记着。问问好些没有，别追问细节，别讲道理。",
     OccasionKind.LONG_SILENCE: (
         "对方有一阵子没说话了。问候一声，不问为什么不理你，不诉苦，不催着回。"
     ),

@@ -16,6 +16,7 @@ LIFE = (OccasionKind.BEFORE_EVENT, OccasionKind.AFTER_EVENT)
 KEEP_THEIR_SLOT = (*NEED_NO_ANSWER, *LIFE)
 MOST_LIFE_A_DAY = 2
 SMALL_TALK = (*EVENTS, OccasionKind.THOUGHT)
+BY_THE_CLOCK = tuple(set(EVENTS) - {OccasionKind.MORNING, OccasionKind.BEDTIME})
 DAYS_UNTIL_SHE_WAITS = 7
 TRIED = (Silence.CHOSE_SILENCE, Silence.NO_WORDS, Silence.UNDELIVERED)
 CLOSE_TOGETHER = timedelta(minutes=75)
@@ -125,12 +126,16 @@ def _already_told(occasion: Occasion, at: Moment) -> bool:
 
 
 def _said_lately(occasion: Occasion, at: Moment) -> bool:
-    """The same words at the same hour every day is a machine's way."""
+    """The same words at the same hour every day, or a word at every meal, is a machine's way."""
     ago = [at.now - o.at for o in at.state.spoken() if o.kind is occasion.kind]
     if rest := _NOT_AGAIN_FOR.get(occasion.kind):
         return any(span < timedelta(hours=rest) for span in ago)
     if occasion.kind not in EVENTS or occasion.origin is Origin.SET:
         return False
+    if occasion.kind in BY_THE_CLOCK and at.settings.schedule.proactive_frequency != "chatty":
+        today = at.state.spoken_today(at.now, at.settings)
+        if any(o.kind in BY_THE_CLOCK and o.origin is not Origin.SET for o in today):
+            return True
     just_spoke = any(
         timedelta(0) < occasion.opens - o.at < CLOSE_TOGETHER for o in at.state.unasked()
     )
@@ -150,7 +155,12 @@ def _is_too_light(occasion: Occasion, at: Moment) -> bool:
     """For a day after a crisis the check-in takes the place of all that is lighter."""
     began = concern.check_in_from(at.state.person)
     is_light = occasion.kind in (*SMALL_TALK, OccasionKind.COMFORT, OccasionKind.LONG_SILENCE)
-    return is_light and began is not None and max(at.now, occasion.opens) - began < occasions.DAY
+    if began is None:
+        return False
+    event = at.state.remembered.events.get(occasion.about)
+    if event and abs(event.said_at - began) < occasions.JUST_TOLD:
+        return True  # it may be the crisis itself, which is not asked about like an exam
+    return is_light and max(at.now, occasion.opens) - began < occasions.DAY
 
 
 def ruled_out(occasion: Occasion, at: Moment) -> Silence | None:

@@ -29,7 +29,8 @@ def gather(app: App, now: datetime, avoided: Sequence[str]) -> Remembered:
     for memory in _without(store.dates(app, OWNER), avoided):
         if (days := when.yearly_days(memory.text)) and today in days:
             found.dates[memory.id] = today
-    near = _without(store.events(app, OWNER, today - 2 * DAY, today + 2 * DAY), avoided)
+    dated = _without(store.events(app, OWNER, today - 2 * DAY, today + 2 * DAY), avoided)
+    near = [memory for memory in dated if memory.kind != "emotion"]  # a dark night has a date too
     for memory in sorted(near, key=lambda memory: -memory.importance)[:MOST_EVENTS]:
         first, last = min(memory.days), max(memory.days)
         said_at = clock.from_stamp(memory.last_seen)

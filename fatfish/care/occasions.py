@@ -191,7 +191,9 @@ def _of_life(state: CareState, settings: Settings) -> Iterator[Occasion]:
     for memory_id, event in state.remembered.events.items():
         before = at(event.first - DAY, EVE), at(event.first, LAST_WORD_BEFORE)
         after = at(event.last, ASKS_AFTER), at(event.last + 2 * DAY, EVE)
-        windows = {OccasionKind.BEFORE_EVENT: before}
+        windows = {}
+        if event.said_at < at(event.first, time.min):  # told on the day, it may be over already
+            windows[OccasionKind.BEFORE_EVENT] = before
         if event.said_at < after[0]:  # or she was told of it afterwards
             windows[OccasionKind.AFTER_EVENT] = after
         for kind, (start, closes) in windows.items():

@@ -16,6 +16,7 @@ from fatfish.core.line import Line
 from fatfish.core.settings import Settings
 from fatfish.core.text import defused, plain
 from fatfish.core.tools import Arguments
+from fatfish.language import when
 
 WishKind = Literal["stop", "resume", "pause", "hours", "fewer", "more", "topic", "call", "style"]
 KINDS = (
@@ -128,8 +129,8 @@ def pause_end(words: str, now: datetime) -> datetime:
     if short := re.fullmatch(r"(\d{1,6}(?:\.\d+)?) ?(m|min|h|)", words):
         end = now + timedelta(minutes=round(float(short[1]) * (60 if short[2] == "h" else 1)))
     else:
-        phrases = [words[1:], f"{words[1:]}9点"] if words[0] == "到" else [f"{words}后", words]
-        if not (named := next(filter(None, (sayings.named(p, now) for p in phrases)), None)):
+        phrases = [words[1:]] if words[0] == "到" else [f"{words}后", words]
+        if not (named := next(filter(None, (_end_of(p, now) for p in phrases)), None)):
             raise BadInput(
                 "没看懂要安静多久。可以写 30分钟、到下午4点、今天，比如 /quiet 30分钟",
                 "value",
@@ -143,6 +144,12 @@ def pause_end(words: str, now: datetime) -> datetime:
             en="a pause lasts from 1 minute to 30 days",
         )
     return end
+
+
+def _end_of(phrase: str, now: datetime) -> datetime | None:
+    """A day that is named with no hour is included, as it is in a reminder's 到周五为止."""
+    at = sayings.named(phrase, now)
+    return routine.end_of_day(at) if at and when.names_no_hour(phrase) else at
 
 
 def _occasions(topic: str) -> set[OccasionKind]:

@@ -102,7 +102,7 @@ class Material:
         said = [
             f"M{numbers[line.id]} [{self._heading(line)}] {own_words(line)}"
             if line.role == "user"
-            else f"（朋友）{clipped(comparing.clean(line.text), REPLY_CHARS)}"
+            else f"（伙伴）{clipped(comparing.clean(line.text), REPLY_CHARS)}"
             for line in self._lines
         ]
         rows = [*(["已经记得的：", *known] if known else []), *self._calendar(), "新消息：", *said]

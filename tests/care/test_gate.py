@@ -2,25 +2,30 @@ import pytest
 
 from fatfish.care import occasions
 from fatfish.care.reasons import Silence
-from fatfish.care.state import OccasionKind
+from fatfish.care.state import LifeEvent, OccasionKind
 from tests.care.scene import MONDAY, ZONE, Scene, at
 
 NO_THOUGHTS = {"pokeChance": 1e-9}
+EVERY_GREETING = NO_THOUGHTS | {"proactiveFrequency": "chatty"}
 
 
 def lunch_at_noon(**settings):
     return Scene(care={"routine": {"lunch": "12:00"}, **settings.pop("care", {})}, **settings)
 
 
-def test_an_ordinary_work_day():
-    spoken = Scene(schedule=NO_THOUGHTS).run("04:00", "04:00", answered=True)
+@pytest.mark.parametrize(
+    ("schedule", "between"),
+    [(NO_THOUGHTS, ["lunch"]), (EVERY_GREETING, ["lunch", "offWork", "dinner"])],
+)
+def test_an_ordinary_work_day(schedule, between):
+    spoken = Scene(schedule=schedule).run("04:00", "04:00", answered=True)
 
-    assert list(spoken) == ["morning", "lunch", "offWork", "dinner", "bedtime"]
+    assert list(spoken) == ["morning", *between, "bedtime"]
     assert "09:00" <= spoken["morning"] < "09:45"
 
 
 def test_nothing_about_work_on_a_rest_day():
-    scene = Scene(schedule=NO_THOUGHTS | {"sleepEnd": "07:00"})
+    scene = Scene(schedule=EVERY_GREETING | {"sleepEnd": "07:00"})
     scene.state.began_at = at("03:00", 5)
 
     assert list(scene.run("07:00", "20:00", 5, answered=True)) == ["morning", "lunch", "dinner"]
@@ -161,7 +166,7 @@ def test_a_bad_night_is_asked_about_in_the_morning():
     ],
 )
 def test_she_keeps_off_the_hours_that_she_was_asked_to(hours, day, left):
-    scene = Scene(schedule=NO_THOUGHTS)
+    scene = Scene(schedule=EVERY_GREETING)
     scene.says("在吗", "03:30", day)
     scene.wishes("hours", hours)
 
@@ -188,6 +193,16 @@ def test_the_check_in_comes_within_twelve_hours_whatever_the_hour(said):
     assert not 0 <= opener.at.astimezone(ZONE).hour < 8
 
 
+@pytest.mark.parametrize(("said", "is_asked"), [("02:45", False), ("12:00", True)])
+def test_a_crisis_is_not_asked_about_like_an_exam(said, is_asked):
+    scene, day = Scene(schedule=NO_THOUGHTS), at("12:00", 1).date()
+    scene.says("……", "12:00", 1)
+    scene.state.person.concerns = {"line": at("02:40", 1)}
+    scene.state.remembered.events = {"m": LifeEvent(first=day, last=day, said_at=at(said, 1))}
+
+    assert ("afterEvent" in scene.run("14:00", "21:00", 1, answered=True)) == is_asked
+
+
 def test_she_does_not_pile_up_unanswered_messages():
     assert list(Scene(schedule=NO_THOUGHTS).run("09:00", "23:00")) == ["morning", "lunch"]
 
@@ -208,4 +223,4 @@ def test_passing_thoughts_are_capped_and_keep_clear_of_occasions(frequency, most
     spoken = scene.run("09:00", "23:00", answered=True)
 
     assert [opener.kind for opener in scene.state.openers].count(OccasionKind.THOUGHT) == most
-    assert spoken.keys() >= {"lunch", "offWork", "dinner"}
+    assert "lunch" in spoken

@@ -70,6 +70,19 @@ def test_an_event_keeps_to_the_same_limits(day, against):
     assert not [brief for _, brief in openers(day, "2026-03-10 20:00", 2) if "复查" in brief]
 
 
+def test_what_is_told_on_its_day_gets_no_word_before(day):
+    day.jump("2026-03-11 03:10")
+    remember(day, "我2026-03-11凌晨胃疼去了急诊", "event")
+
+    assert not [brief for _, brief in openers(day, "2026-03-11 09:00", 1) if "快到了" in brief]
+
+
+def test_a_dated_feeling_is_no_event(day):
+    remember(day, "我2026-03-10很想家", "emotion")
+
+    assert not [brief for _, brief in openers(day, "2026-03-10 18:30", 1) if "想家" in brief]
+
+
 def test_a_remembered_habit_shows_as_extracted(day):
     remember(day, "主人平时早上8点起床", "profile")
     day.beat()

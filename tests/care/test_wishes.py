@@ -74,6 +74,21 @@ def test_a_wish_that_cannot_be_read_is_refused_and_nothing_changes(day, kind, va
     assert kept(day) == []
 
 
+@pytest.mark.parametrize(
+    ("value", "end"),
+    [
+        ("到周四", "13T04:00"),
+        ("明天", "12T04:00"),
+        ("到周四下午", "12T15:00"),
+        ("到16:00", "10T16:00"),
+    ],
+)
+def test_a_pause_takes_in_the_whole_of_a_day_that_it_names(day, value, end):
+    day.post("/care/wishes", kind="pause", value=value)
+
+    assert day.get("/care")["quietUntil"].startswith(f"2026-03-{end}")
+
+
 def test_the_model_is_told_what_stands_and_the_gate_keeps_it(day):
     asks(day, "hours", "18:00-20:00")
     day.qq("嗯")

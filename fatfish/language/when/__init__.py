@@ -10,7 +10,7 @@ from fatfish.language.when.phrase import Reason, Unclear
 from fatfish.language.when.repeat import Repeat
 from fatfish.language.when.request import Request, find_requests, is_only_a_time, without_time
 from fatfish.language.when.revision import completed, revise
-from fatfish.language.when.sentence import Moment, count_times, parse
+from fatfish.language.when.sentence import Moment, count_times, names_no_hour, parse
 from fatfish.language.when.stating import gives_an_hour, states, with_times_hidden
 
 __all__ = [
@@ -28,6 +28,7 @@ __all__ = [
     "is_only_a_time",
     "is_workday",
     "make_absolute",
+    "names_no_hour",
     "parse",
     "past_day",
     "revise",

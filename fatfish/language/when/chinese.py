@@ -29,7 +29,7 @@ _AND = r"(?:[、,和跟与及]|还有|以及)"
 _WEEK = r"(?:周|星期|礼拜)"
 # 下周一起吃饭 and 每周三次 name no weekday, and the 3 of 下周3点 is an hour.
 _WEEKDAY = (
-    r"(?:一(?!起(?![床来每])|[定直般样共块些])|[二三四五六日]|天(?![气天])|[1-7](?![\d:]))"
+    r"(?:一(?!起(?![床来]|[, ]?每)|[定直般样共块些])|[二三四五六日]|天(?![气天])|[1-7](?![\d:]))"
     r"(?![点次遍趟个号月]|小时)"
 )
 _A_WEEKDAY = rf"{_WEEK}(?:{_WEEKDAY}|末)"
@@ -301,7 +301,10 @@ _HOURS: list[Rule] = [
         r"|\b(?:utc|gmt|[ep][sd]t)\b",
         {"doubt": Reason.OTHER_ZONE, "weak": True},
     ),
-    (r"(?:开始|起)(?=[, ]?(?:每|天天|工作日|连续))", {"onward": True, "weak": True}),
+    (
+        rf"(?:开始|起)(?=[, ]?(?:每|天天|工作日|连[续着])|(?:到|{NUMBER}天).*(?:每|天天))",
+        {"onward": True, "weak": True},
+    ),
 ]
 
 RULES = [*_WRITTEN, *_REPEATS, *_LENGTHS, *_DAYS, *_HOURS]

@@ -14,7 +14,7 @@ _UNTIL = re.compile(r"(?:一?直到|持续到|截[止至]到?|(?<=,)到|\b(?:unt
 _TO = re.compile(r" ?[到至~-] ?$")
 _STOPS = re.compile(r"为?止|结束|截止")
 _BEFORE = re.compile(r"[之以]?前[, ]?(?=每|天天)")
-_LASTS = re.compile(r"(?:持续|坚持|一?共|为期|连?[吃喝服]|\bfor )$")
+_LASTS = re.compile(r"(?:持续|坚持|一?共|为期|连?[吃喝服]|(?<=起)|(?<=开始)|\bfor )$")
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ def _repeats(mention: Mention) -> bool:
 
 
 def _is_a_day(mention: Mention) -> bool:
-    return DAY_SLOTS.issuperset(mention.phrase)
+    return DAY_SLOTS.issuperset(mention.phrase.keys() - {"onward"})
 
 
 def _ending(text: str, mention: Mention, is_range: bool) -> Ending | None:

@@ -29,7 +29,7 @@ WAKE = "起床"
 _VERBATIM = re.compile(r'https?://[!-~]+|“[^“”]*”|「[^「」]*」|"[^"\n]*"')
 _CLAUSE = re.compile(r"[^,。;!?~…\n]+")
 _LEAD = (
-    r"(?:[◷◶ ]|[你请再在从于那]|快到|的?时候|到时候?|左右|[之以]?[前后]|开始|起|都|[和跟、]"
+    r"(?:[◷◶ ]|[你请再在从于那]|快?到(?=◷)|的?时候|到时候?|左右|[之以]?[前后]|开始|起|都|[和跟、]"
     r"|麻烦|拜托|记得|别忘[了记]|不要忘[了记]|一定要?|千万|务必|准时|帮忙|[帮给]我"
     r"|能不能|可不可以|能|可以|please|hey|(?:can|could|would) you|from)"
 )
@@ -55,11 +55,14 @@ _AFTER_DEED = re.compile(
 )
 # A deed is a bare verb phrase. These function words make a statement of it, or a question.
 _STATEMENT = re.compile(
-    r"[是真很呢吗嘛么啥谁你]|^[◷ ]*(?:了(?!解)|[的@]|自己|of\b)|的(?:[那这人话]|提醒|闹钟)"
+    r"[是真很呢吗嘛么啥谁你]|^[◷ ]*(?:了(?!解)|[的@]|自己|of\b)|的(?:[那这人话]|提醒|闹钟|\w{5})"
+    r"|(.)不\1"
     r"|^(?![◷ ]*(?:[把该别]|不要)).*了[吧呗]?$"
 )
 _FINDING_OUT = re.compile(r"(?:问|查|确认|看[看一下])[^,]*(?:是否|是不是|什么|怎么|谁|了没)")
-_BARE_DEED = re.compile(r"[^了的着过就也都还才又不我他她 ]{1,10}")
+_BARE_DEED = re.compile(r"[^\W了的着过就也都还才又不我他她]{1,10}")
+# At a set hour, 叫我 also opens 叫我爸去接人. These deeds have no room for a person.
+_SURE_DEED = re.compile(r".{2,3}|(?:去|起[床来]|睡).*")
 _GETTING_UP = re.compile(r"起床|起来|醒|wake")
 
 
@@ -247,12 +250,15 @@ def _is_plain(ask: _Ask, folded: str, shape: str, when: Moment | Unclear) -> boo
         return not describes and bool(deed or not is_timeless)
     if is_timeless or (repeats and ask.has_reason):
         return False
+    if deed and ask.verb[0].endswith("们") and not is_addressed:  # 三点喊我们集合
+        return False
     is_soon = any("ahead" in one and one["ahead"].seconds for one in before)
     is_exact = any("clock" in one or "second" in one.get("every", ()) for one in before)
     if not deed or _GETTING_UP.fullmatch(deed):  # but 天天叫我起床 is a complaint
         is_coming = any(has(one, OFFSETS) for one in before)
         return is_soon or is_exact or is_coming or is_addressed or not before
-    is_timed = is_soon or ask.verb.lastgroup == "set" or (is_exact and not ask.scene)
+    is_sure = is_exact and not ask.scene and (is_addressed or _SURE_DEED.fullmatch(deed))
+    is_timed = is_soon or ask.verb.lastgroup == "set" or bool(is_sure)
     return is_timed and isinstance(when, Moment) and bool(_BARE_DEED.fullmatch(deed))
 
 

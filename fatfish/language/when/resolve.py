@@ -186,17 +186,18 @@ def _repeat(
 def _bounds(phrase: Phrase, unit: Unit, now: datetime) -> tuple[date | None, date | None, Phrase]:
     """A repeat's first and last day, and the phrase without the words that only said those."""
     short = unit in ("second", "day")
-    if short and has(phrase, _DATE_SLOTS | ({"weekdays"} if "onward" in phrase else set())):
-        begins = without(only(phrase, DAY_SLOTS), frozenset({"working"}))
+    is_onward = "onward" in phrase
+    if (short or (unit == "week" and is_onward)) and has(
+        phrase, _DATE_SLOTS | ({"weekdays"} if short and is_onward else set())
+    ):
+        begins = without(only(phrase, DAY_SLOTS), frozenset({"working" if short else "weekdays"}))
         if not names_one_day(begins):
             raise Unclear(Reason.NO_DAY)
         day = _next(begins, [DAY - 1], now).astimezone(_zone(now)).date()
         return day, None, phrase if unit == "second" else without(phrase, frozenset(begins))
     if (days := window(phrase, now)) is None:
         return None, None, phrase
-    open_ended = "onward" in phrase or (
-        unit != "second" and not has(phrase, OFFSETS - {"day_offset"})
-    )
+    open_ended = is_onward or (unit != "second" and not has(phrase, OFFSETS - {"day_offset"}))
     return days[0], None if open_ended else days[1], phrase
 
 

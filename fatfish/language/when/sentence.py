@@ -1,6 +1,7 @@
 """Picks the time that a sentence is about, and completes it from the rest of the sentence."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 from itertools import pairwise
@@ -42,6 +43,8 @@ _CORRECTION = re.compile(
 _OR = re.compile(r" ?(?:或者?是?|还是|or) ?")
 _EXCEPT = re.compile(r"除了|除外|不用(?=$|[,。)])|\bexcept\b")
 _ALONE = re.compile(r"(?<=[,。; ])(?:[只仅][在限]?)?$")
+_FROM = re.compile(r"(?:^|(?<=[,。; ]))从?$")
+_ONWARD = re.compile(r"(起|开始)? *(?=$|[,。;!])")
 _TIMER = re.compile(r"的?(?:闹钟|提醒|倒?计时|定时)| timer")
 # A number that runs into the phrase but was not understood would change its meaning.
 _UNREAD = re.compile(r"(?:\d[-/.点]?|[二三四五六七八九十百]|[每隔半闰]|[\d个]月)$")
@@ -74,6 +77,11 @@ def parse(text: str, now: datetime, zone: tzinfo, deed: str = "") -> Moment:
 def count_times(text: str) -> int:
     """How many separate mentions of time the text holds."""
     return sum("weak" not in mention.phrase for mention in mentions(fold(text[:MAX_CHARS])))
+
+
+def names_no_hour(text: str) -> bool:
+    """周五 and 3月12日, but neither 周五下午 nor a length such as 三天后."""
+    return all(one.phrase.keys() <= DAY_SLOTS - {"ahead"} for one in mentions(fold(text)))
 
 
 def time_spans(folded: str) -> list[Span]:
@@ -125,9 +133,12 @@ def _moment(
     while index and _gap(text, found[index - 1], found[index], AND, _OR, TO):
         index -= 1
     used, also = _with_following(text, found[index:])
-    phrase: Phrase = {}
+    phrase, apart = Phrase(), list[Span]()
     for mention in reversed(used):
         phrase |= mention.phrase
+    for days in _days_apart(text, [m for m in found if m not in used], endings, phrase):
+        phrase = days.phrase | phrase
+        apart.append((days.start, days.end))
     context, hints = given | _context(found[:index], phrase), f"{deed} {text}"
 
     if _may_mean_tonight(phrase, context) and not _ends_clause(text, found[index - 1]):
@@ -140,7 +151,7 @@ def _moment(
         if context.get("day_offset") != 0 or "shift" in phrase:
             raise
         at, repeat = resolve(given | phrase, hints, now, [m.phrase for m in also])
-    spans = [_span(mention) for mention in used]
+    spans = [*map(_span, used), *apart]
     if also:
         spans.append((used[0].end, also[-1].end))
     for end in endings:
@@ -149,6 +160,19 @@ def _moment(
             repeat = end.bound(repeat, now)
             spans += [(end.start, end.end)] if repeat.last_day or repeat.ends else []
     return Moment(at.astimezone(now.tzinfo), repeat, tuple(sorted(spans)))
+
+
+def _days_apart(
+    text: str, unused: list[Mention], endings: list[ending.Ending], phrase: Phrase
+) -> Iterator[Mention]:
+    """A repeat's days, in a clause that says nothing else: 每天九点，从周三开始."""
+    text = blanked(text, [(one.start, one.end) for one in endings])
+    for mention in unused if "every" in phrase else ():
+        opens, closes = _FROM.search(text, 0, mention.start), _ONWARD.match(text, mention.end)
+        is_days = mention.phrase.keys() <= _SCHEDULE and phrase.keys().isdisjoint(mention.phrase)
+        if opens and closes and is_days and not is_past(mention.phrase):
+            onward = Phrase(onward=True) if closes[1] else Phrase()
+            yield Mention(opens.start(), closes.end(), mention.phrase | onward)
 
 
 def _is_rejected(text: str, mention: Mention, found: list[Mention]) -> bool:
