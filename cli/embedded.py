@@ -108,6 +108,14 @@ def wait_for(env: Env, has_ended: Callable[[], bool]) -> None:
             if probe.recv(5) == b"+PONG":
                 return StoreFiles(env).note_writer(str(servers.choose(env).release))
         time.sleep(0.02)
+    server = servers.choose(env).release
+    if (writer := servers.Release.named_in(StoreFiles(env).writer())) and not server.follows(
+        writer
+    ):
+        raise CannotStart(
+            f"{server} could not open the files that {writer} wrote. Put {writer} on PATH, and "
+            f"start her without {servers.CHOICE}. The server's last words:\n{_last_words(env)}"
+        )
     raise CannotStart(
         f"{StoreFiles(env).hopeless('the server stopped')}\nIts last words:\n{_last_words(env)}\n"
         "If those name a damaged `incr` file, `fatfish repair` keeps all before the damage."

@@ -96,8 +96,9 @@ def run(env: Env) -> None:
         try:
             if not env.external_redis:
                 embedded.stop_leftover(env)
-                StoreFiles(env).require_some()
                 mended = embedded.prepare(env)
+                if not (files := StoreFiles(env)).exist():
+                    files.refuse_to_start_empty()
                 add(STORE, lambda: _become_the_store(env), grace_seconds=30)
             _start_python_parts(env, parts, add, mended)
             _supervise(parts)

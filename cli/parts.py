@@ -10,7 +10,8 @@ from collections.abc import Callable
 import click
 import redis
 
-from fatfish.core import login, logs
+from cli.store_files import StoreFiles
+from fatfish.core import format, login, logs
 from fatfish.core.app import App
 from fatfish.core.errors import CannotStart
 from fatfish.core.store import OLDEST_SERVER
@@ -29,12 +30,14 @@ def wait_for_store() -> App:
     if platform.libc_ver()[0] == "glibc":  # or each thread keeps what it has freed to itself
         ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
     # With no proxy variable at all, macOS is asked for its own, which crashes a forked process.
-    if sys.platform == "darwin" and "NO_PROXY" not in os.environ:
-        os.environ.setdefault("no_proxy", "localhost")
+    if sys.platform == "darwin" and not os.environ.get("no_proxy"):
+        os.environ["no_proxy"] = os.environ.get("NO_PROXY") or "localhost"
     deadline = time.monotonic() + PATIENCE_SECONDS
     while True:
         try:
             _check_version(get_app())
+            if not get_app().db.exists(format.KEY):
+                StoreFiles(get_app().env).refuse_to_start_empty()
             upgrade.open_store(get_app())
         except redis.BusyLoadingError:
             time.sleep(0.05)

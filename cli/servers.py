@@ -29,6 +29,9 @@ class Release:
         found = re.search(r"(valkey|redis)(?: server v=|-ver.| )(\d+)\.(\d+)", text, re.I | re.S)
         return cls(found[1].title(), (int(found[2]), int(found[3]))) if found else None
 
+    def follows(self, other: "Release") -> bool:
+        return self.family == other.family and self.version >= other.version
+
     def __str__(self) -> str:
         return f"{self.family} {'.'.join(map(str, self.version))}"
 
@@ -46,10 +49,7 @@ def choose(env: Env) -> Server:
     if env.redis_server:
         return _asked_for(env.redis_server, files)
     for server in filter(None, map(_described, _programs())):
-        is_heir = not writer or (
-            server.release.family == writer.family and server.release.version >= writer.version
-        )
-        if is_heir and _can_open(server, files):
+        if (not writer or server.release.follows(writer)) and _can_open(server, files):
             return server
     if not writer:
         raise CannotStart(

@@ -51,18 +51,18 @@ class StoreFiles:
         if self.writer() != f"{name}\n":
             media.write(self._note, f"{name}\n".encode())
 
-    def require_some(self) -> None:
-        """A store that has gone from beside its backups is no new installation."""
-        if not self._exist() and self._newest_backup():
+    def refuse_to_start_empty(self) -> None:
+        """A store that is empty beside its backups is no new installation."""
+        if backup := self._newest_backup():
             raise CannotStart(
-                f"Her store is not in {self.folder}, though her backups are here. Put it back, or "
-                f"run `fatfish restore {self._newest_backup()}`. To start afresh, move "
+                "Her store is empty or gone, though her backups are here. Put it back, check "
+                f"FATFISH_REDIS_URL, or run `fatfish restore {backup}`. To start afresh, move "
                 f"{self._backups} away."
             )
 
     def mend(self, *, force: bool = False) -> list[Repair]:
         """Returns what was done. With `force`, cuts at the first damage."""
-        if not self._exist():
+        if not self.exist():
             if self._note.exists():
                 raise self.hopeless("its append-only files are gone")
             return []
@@ -72,14 +72,14 @@ class StoreFiles:
                     f"Two servers have each left a store: {self._single} (Redis 6) and "
                     f"{self.parts}. Nothing was changed. Move one of them away, and start her."
                 )
-            return self._cut_tail(self._single, force)
+            return self._cut_tail([self._single], force)
         listed = self._listed()
         files = listed or self._rebuilt()
         if missing := [file.name for file in files if not file.exists()]:
             raise self.hopeless(f"{missing[0]} is missing")
         if files[0].suffix == ".rdb" and not _head(files[0]).startswith(_SNAPSHOT):
             raise self.hopeless(f"{files[0].name} is damaged")
-        done = self._cut_tail(files[-1], force)
+        done = self._cut_tail([one for one in files if _kind(one) == "incr"], force)
         if not listed:
             rows = (f"file {one.name} seq {_seq(one)} type {_kind(one)[0]}\n" for one in files)
             media.write(self._manifest, "".join(rows).encode())
@@ -91,13 +91,17 @@ class StoreFiles:
         return done
 
     def hopeless(self, why: str) -> CannotStart:
-        folder = shlex.quote(str(self.folder))
-        return CannotStart(
-            f"Her store cannot be opened: {why}. Nothing was changed. To go back to a backup:\n"
-            f"  mv {folder} {folder}.damaged && fatfish restore {self._newest_backup() or 'FILE'}"
-        )
+        fault = f"Her store cannot be opened: {why}. Nothing was changed."
+        if not (backup := self._newest_backup()):
+            return CannotStart(
+                f"{fault} There is no backup in {self._backups}. If you have one elsewhere, "
+                f"move {self.folder} away and give that file to `fatfish restore`."
+            )
+        aside = f"{self.folder}.damaged-{clock.now():%Y%m%d-%H%M%S}"
+        move = shlex.join(["mv", str(self.folder), aside])
+        return CannotStart(f"{fault} To go back to a backup:\n  {move} && fatfish restore {backup}")
 
-    def _exist(self) -> bool:
+    def exist(self) -> bool:
         return self._single.exists() or any(self.parts.glob("appendonly.aof.*"))
 
     def _newest_backup(self) -> str:
@@ -127,30 +131,46 @@ class StoreFiles:
                 return [*bases, *logs]
         raise self.hopeless("its manifest is lost, and the order of its files cannot be told")
 
-    def _cut_tail(self, file: Path, force: bool) -> list[Repair]:
-        if not (size := file.stat().st_size):
+    def _cut_tail(self, logs: list[Path], force: bool) -> list[Repair]:
+        """A rewrite opens a second log, so the tail may start in the first and take the rest."""
+        for file in logs:
+            if (end := _damage(file, thorough=force)) is not None:
+                break
+        else:
             return []
-        with file.open("rb") as opened, mmap.mmap(opened.fileno(), 0, prot=mmap.PROT_READ) as log:
-            start = log.find(_SELECT) if log[:5] in _SNAPSHOT else 0
-            recent = log.find(_MULTI, size - LAST_BYTES) if size > LAST_BYTES and not force else -1
-            if start < 0 or (recent >= 0 and _sound_until(log, recent) == size):
-                return []
-            if (end := _sound_until(log, start)) == size:
-                return []
-            if not force and log.find(_EXEC, end) != log.rfind(_EXEC, end):
-                raise CannotStart(
-                    f"{self.hopeless(f'{file.name} is damaged at byte {end} of {size}')}\n"
-                    "Or, to keep all that she stored before that point: fatfish repair"
-                )
-            copy = self.folder / f"cut-{clock.now():%Y%m%d-%H%M%S-%f}.aof"
-            media.write(copy, log[end:])
+        later = logs[logs.index(file) + 1 :]
+        with file.open("rb") as opened:
+            opened.seek(end)
+            tail = b"".join([opened.read(), *map(Path.read_bytes, later)])
+        if not force and tail.count(_EXEC) > 1:
+            where = f"{file.name} is damaged at byte {end} of {file.stat().st_size}"
+            raise CannotStart(
+                f"{self.hopeless(where)}\n"
+                "Or, to keep all that she stored before that point: fatfish repair"
+            )
+        copy = self.folder / f"cut-{clock.now():%Y%m%d-%H%M%S-%f}.aof"
+        media.write(copy, tail)
+        for one in later:  # first, so that a kill here leaves no hole in the middle
+            os.truncate(one, 0)
         os.truncate(file, end)
         return [
             Repair(
                 "数据文件的结尾坏了（多半是断电），我切掉了。最后存的一点可能没了。",
-                f"A damaged tail of {size - end} bytes was cut off, and is kept in {copy}.",
+                f"A damaged tail of {len(tail)} bytes was cut off, and is kept in {copy}.",
             )
         ]
+
+
+def _damage(file: Path, *, thorough: bool) -> int | None:
+    """Where a log stops being sound. One that ends well is left for the server to read in full."""
+    if not (size := file.stat().st_size):
+        return None
+    with file.open("rb") as opened, mmap.mmap(opened.fileno(), 0, prot=mmap.PROT_READ) as log:
+        start = log.find(_SELECT) if log[:5] in _SNAPSHOT else 0
+        recent = log.find(_MULTI, size - LAST_BYTES) if size > LAST_BYTES and not thorough else -1
+        if start < 0 or (recent >= 0 and _sound_until(log, recent) == size):
+            return None
+        return end if (end := _sound_until(log, start)) < size else None
 
 
 def _sound_until(log: mmap.mmap, at: int) -> int:

@@ -2,6 +2,8 @@
 
 import random
 import shutil
+import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -10,6 +12,7 @@ from cli.store_files import StoreFiles
 from fatfish.core.env import Env
 from fatfish.core.errors import CannotStart
 from fatfish.core.store import Change, connect
+from tests.support.instance import FATFISH
 from tests.support.net import eventually
 
 WRITES = 60
@@ -77,6 +80,16 @@ def test_a_power_cut_costs_at_most_the_damaged_tail(env, seed):
     assert (whole[:-lost] + filling).endswith(kept.read_bytes())
 
 
+@pytest.mark.parametrize("opening", [b"", bytes(500)])
+def test_the_tail_may_lie_in_the_log_that_a_rewrite_had_just_left(env, opening):
+    log, manifest = part(env, "*.incr.aof"), part(env, "*.manifest")
+    log.write_bytes(log.read_bytes()[:-20] + bytes(20))
+    log.with_name("appendonly.aof.3.incr.aof").write_bytes(opening)
+    manifest.write_text(f"{manifest.read_text()}file appendonly.aof.3.incr.aof seq 3 type i\n")
+
+    assert stored(env)[1] == WRITES - 1
+
+
 def zero_the_middle(env):
     log = part(env, "*.incr.aof")
     log.write_bytes(log.read_bytes()[:900] + bytes(50) + log.read_bytes()[950:])
@@ -110,12 +123,40 @@ def test_repair_keeps_what_came_before_the_damage(env, instance):
     assert WRITES // 2 < stored(env)[1] < WRITES
 
 
-def test_a_store_that_has_gone_from_beside_its_backups_is_not_made_anew(env, instance):
+def empty_every_file(env):
     shutil.rmtree(env.home / "redis")
+    stored(env)
+
+
+@pytest.mark.parametrize("loss", [lambda env: shutil.rmtree(env.home / "redis"), empty_every_file])
+def test_she_does_not_start_empty_beside_her_backups(env, instance, loss):
+    loss(env)
     (env.home / "backups").mkdir()
     (env.home / "backups/nightly.zip").touch()
 
     assert "nightly.zip" in instance.run("up", timeout=60).stderr
+
+
+def test_the_command_that_she_gives_runs_as_it_is_written(env, instance):
+    part(env, "*.rdb").unlink()
+    (env.home / "backups").mkdir()
+    shutil.copy(Path(__file__).with_name("fixtures") / "format-2.zip", env.home / "backups")
+    with pytest.raises(CannotStart) as refusal:
+        stored(env)
+
+    command = str(refusal.value).splitlines()[1].replace("&& fatfish", f"&& {FATFISH}")
+    subprocess.run(["sh", "-c", command], env=instance.environ, check=True)
+
+    with embedded.borrowed(env):
+        assert connect(env.redis_url).exists("ff:format", "ff:scopes") == 2
+
+
+def test_sound_files_are_not_blamed_when_another_server_cannot_read_them(env):
+    (env.home / "redis/written-by").write_text("Redis 8.8\n")
+    part(env, "*.rdb").write_bytes(b"REDIS0099" + bytes(20))
+
+    with pytest.raises(CannotStart, match=r"Put Redis 8\.8 on PATH"):
+        stored(env_at(env.home, FATFISH_REDIS_SERVER="bundled"))
 
 
 @pytest.fixture
