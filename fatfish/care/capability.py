@@ -1,6 +1,6 @@
 """Her rhythm and her care in a turn, and the turns that she starts herself."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from fatfish.care import (
@@ -28,7 +28,7 @@ from fatfish.core.inbox import InboxItem
 from fatfish.core.jobs import Job
 from fatfish.core.line import Line
 from fatfish.core.scope import OWNER, Scope
-from fatfish.core.store import Change
+from fatfish.core.store import Change, Read
 from fatfish.core.turn import Block, Keep, Turn
 from fatfish.persona import voice
 
@@ -67,9 +67,12 @@ class Care(Capability):
             turn.expires, turn.notify = opener.expires, (heartbeat.HEARTBEAT, "sent")
         return opener is not None
 
+    def reads(self, app: App, turn: Turn) -> Sequence[Read]:
+        return () if turn.scope.is_owner else store.people_reads(turn.scope, turn.lines)
+
     def context(self, app: App, turn: Turn) -> Iterator[str]:
         settings, state = app.settings, store.load(app) if turn.scope.is_owner else None
-        people = [state.person] if state else store.people(app, turn.scope, turn.lines)
+        people = [state.person] if state else list(map(store.person, turn.read))
         worrying = [person for person in people if concern.stands(person, turn.now)]
         turn.concerned = bool(worrying)
         # A turn that answers several members is the prompt of them all.

@@ -17,7 +17,7 @@ from fatfish.core.errors import Conflict
 from fatfish.core.line import Line
 from fatfish.core.record import Data
 from fatfish.core.scope import OWNER, Scope
-from fatfish.core.store import Change
+from fatfish.core.store import Change, Read, read_all
 
 Result = TypeVar("Result")
 EntryType = Literal[
@@ -94,8 +94,15 @@ def _field(scope: Scope, line: Line) -> str:
 
 def people(app: App, scope: Scope, lines: Sequence[Line]) -> list[Person]:
     """The speaker of each line."""
-    stored = app.db.hmget(people_key(scope), [_field(scope, line) for line in lines])
-    return [Person.model_validate_json(one or "{}") for one in stored]
+    return list(map(person, read_all(app.db, people_reads(scope, lines))))
+
+
+def people_reads(scope: Scope, lines: Sequence[Line]) -> list[Read]:
+    return [("HGET", people_key(scope), _field(scope, line)) for line in lines]
+
+
+def person(stored: str | None) -> Person:
+    return Person.model_validate_json(stored or "{}")
 
 
 def everyone(app: App, scope: Scope) -> dict[str, Person]:

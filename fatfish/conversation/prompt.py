@@ -1,6 +1,6 @@
 """The one builder of a turn's prompt. It runs from what never changes to what always does."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import timedelta
 from enum import IntEnum
@@ -10,6 +10,7 @@ from fatfish.core import clock, journal
 from fatfish.core.app import App
 from fatfish.core.scope import Scope
 from fatfish.core.settings import Settings
+from fatfish.core.store import read_all
 from fatfish.core.text import clipped, defused, indented, label
 from fatfish.core.turn import Turn
 from fatfish.language.replies import SILENCE
@@ -96,9 +97,7 @@ def context_block(app: App, turn: Turn, notes: Iterable[str] = (), recalls: bool
     kept = [*_circumstances(app, turn), *notes]
     room = int(app.settings.llm.context_chars * window.CONTEXT_SHARE) - sum(map(len, kept))
     if recalls:
-        for note in (
-            note for capability in app.capabilities for note in capability.context(app, turn)
-        ):
+        for note in _notes(app, turn):
             if len(note) < room:
                 kept.append(note)
                 room -= len(note) + 1
@@ -106,6 +105,14 @@ def context_block(app: App, turn: Turn, notes: Iterable[str] = (), recalls: bool
         if turn.scope.is_group:
             kept += _chatter(app, turn, room)
     return "\n".join(["<context>", *map(defused, kept), "</context>"])
+
+
+def _notes(app: App, turn: Turn) -> Iterator[str]:
+    wanted = [capability.reads(app, turn) for capability in app.capabilities]
+    replies = iter(read_all(app.db, [read for reads in wanted for read in reads]))
+    for capability, reads in zip(app.capabilities, wanted, strict=True):
+        turn.read = [next(replies) for _ in reads]
+        yield from capability.context(app, turn)
 
 
 def _circumstances(app: App, turn: Turn) -> list[str]:

@@ -8,7 +8,7 @@ from fatfish.core.app import App
 from fatfish.core.erasure import Erasure, Item
 from fatfish.core.line import Line
 from fatfish.core.scope import OWNER, Scope
-from fatfish.core.store import Change
+from fatfish.core.store import Change, Read
 from fatfish.core.tools import Tool
 from fatfish.core.turn import Block, Turn
 
@@ -44,6 +44,10 @@ class Capability:
     def still_wanted(self, app: App, change: Change, turn: Turn) -> bool:
         """Whether `turn.thought` still stands. Asked before the model and at the commit."""
         return True
+
+    def reads(self, app: App, turn: Turn) -> Sequence[Read]:
+        """What `context` needs on every turn. All capabilities share one round trip for these."""
+        return ()
 
     def context(self, app: App, turn: Turn) -> Iterable[str]:
         """Notes for this turn's context block. Changes nothing: the turn may never commit."""

@@ -29,6 +29,8 @@ class Turn:
     """The slow context and this turn's notes so far: whatever is in here is not said again."""
     notes: dict[str, Any] = field(default_factory=dict)
     """What each capability wants again at the commit, by its name. JSON; "why this?" shows it."""
+    read: list[Any] = field(default_factory=list)
+    """The replies to a capability's `reads`, while its `context` runs."""
     recalled: dict[str, str] = field(default_factory=dict)
     """What has been called to mind so far, by id. All that is recalled shares one budget."""
     was_refused: bool = False

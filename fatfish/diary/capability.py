@@ -1,11 +1,11 @@
 """The diary and the notebook in a turn."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from fatfish.core.app import App
 from fatfish.core.capability import Capability
 from fatfish.core.line import Line
-from fatfish.core.store import Change
+from fatfish.core.store import Change, Read
 from fatfish.core.turn import RECALL_CHARS, Block, Turn
 from fatfish.diary import briefing, digesting, forgetting, lookup
 from fatfish.diary.keys import day_of
@@ -21,8 +21,12 @@ class Diary(Capability):
     def standing(self, app: App, turn: Turn) -> Iterable[Block]:
         return briefing.blocks(app, turn)
 
+    def reads(self, app: App, turn: Turn) -> Sequence[Read]:
+        return lookup.older_than(turn.scope, turn.history[0].at) if turn.history else ()
+
     def context(self, app: App, turn: Turn) -> Iterable[str]:
-        if turn.text and app.settings.diary.enabled and (recalled := _recalled(app, turn)):
+        may_have_older = turn.text and (any(turn.read) or not turn.history)
+        if may_have_older and app.settings.diary.enabled and (recalled := _recalled(app, turn)):
             yield "\n".join([RECALLED, *recalled])
 
     def answered(self, app: App, change: Change, turn: Turn, reply: Line | None) -> None:

@@ -12,7 +12,7 @@ from fatfish.core.errors import Conflict, TryAgain
 from fatfish.core.line import CONVERSATION, Line
 from fatfish.core.scope import Chat, Scope
 from fatfish.core.settings import Settings
-from fatfish.core.store import Script
+from fatfish.core.store import Read
 from fatfish.core.turn import Turn
 from fatfish.diary import briefing, corrections, days, digests, following, transcript
 from fatfish.diary.digests import Digest
@@ -22,11 +22,6 @@ from fatfish.search.find import Hit, find
 
 SNIPPET_CHARS = 160
 MOST_RECALLED = 2
-
-_HAS_OLDER = Script("""
-local function has(times) return redis.call('ZCOUNT', times, '-inf', ARGV[4]) > 0 end
-return has(ARGV[1]) or has(ARGV[2]) or redis.call('EXISTS', ARGV[3]) == 1
-""")
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,8 +85,6 @@ def recall(app: App, turn: Turn) -> list[Found]:
     scope, text, history, shown = turn.scope, turn.text, turn.history, turn.shown
     context = [line.text for line in turn.ongoing[-6:]]
     before = history[0].at if history else None
-    if before and not _has_older(app, scope, before):
-        return []  # without loading an index or asking the embedder
     hits = find(app, corpus(scope), text, context, limit=6, before=before, patient=False)
     found, lines = _loaded(app, scope, hits, text)
     if not found:
@@ -109,10 +102,11 @@ def recall(app: App, turn: Turn) -> list[Found]:
     return kept[:MOST_RECALLED]
 
 
-def _has_older(app: App, scope: Scope, moment: datetime) -> bool:
+def older_than(scope: Scope, moment: datetime) -> list[Read]:
+    """If all of these give 0, there is no need to load an index or ask the embedder."""
     times = journal.key(scope, "times"), key(scope, "digest-times")
-    blocks = f"{corpus(scope)}:blocks"
-    return bool(_HAS_OLDER(app.db, *times, blocks, f"({moment.timestamp()}"))
+    counts = [("ZCOUNT", one, "-inf", f"({moment.timestamp()}") for one in times]
+    return [*counts, ("EXISTS", f"{corpus(scope)}:blocks")]
 
 
 def _already_shown(app: App, scope: Scope, lines: list[Line], shown: str) -> set[str]:

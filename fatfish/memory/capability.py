@@ -1,13 +1,13 @@
 """Memory in a turn."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from fatfish.core import journal
 from fatfish.core.app import App
 from fatfish.core.capability import Capability, Command
 from fatfish.core.line import Line
 from fatfish.core.scope import OWNER, Scope
-from fatfish.core.store import Change
+from fatfish.core.store import Change, Read
 from fatfish.core.turn import RECALL_CHARS, Block, Keep, Turn
 from fatfish.memory import evidence, extraction, learning, listing, phrasing, profile, recall, store
 from fatfish.memory.record import Memory as Record
@@ -42,8 +42,13 @@ class Memory(Capability):
             title = profile.GROUP_TITLE if turn.scope.is_group else profile.TITLE
             yield Block(title, profile.whole(app, turn.scope), Keep.PROFILE)
 
+    def reads(self, app: App, turn: Turn) -> Sequence[Read]:
+        return store.fresh_reads(turn.scope)
+
     def context(self, app: App, turn: Turn) -> Iterable[str]:
-        if app.settings.memory.enabled and (fresh := store.fresh(app, turn.scope)) is not None:
+        has_any, tokens = turn.read
+        if app.settings.memory.enabled and has_any:
+            fresh = store.fresh(app, turn.scope, tokens)
             yield from _news(app, turn, fresh)
             if turn.text:
                 yield from _recalled(app, turn, {memory.id for memory in fresh})

@@ -11,7 +11,7 @@ from more_itertools import chunked, map_reduce
 from fatfish.core import clock, journal
 from fatfish.core.app import App
 from fatfish.core.scope import Scope
-from fatfish.core.store import Change, Script
+from fatfish.core.store import Change, Read
 from fatfish.core.text import label
 from fatfish.memory import comparing, decay
 from fatfish.memory.record import KINDS, Memory, MemoryKind
@@ -24,15 +24,6 @@ CONSOLIDATE = "background.consolidate"
 CONSOLIDATION_CHECK = timedelta(minutes=1)
 # Every prompt is built afresh each day, so nothing needs to ride beside it for longer.
 FRESH_FOR, FRESH_CHARS, LINE_OVERHEAD = timedelta(hours=25), 500, 16
-
-_FRESH = Script("""
-if redis.call('EXISTS', ARGV[1]) == 0 then return false end
-local found = {}
-for at, token in ipairs(redis.call('LRANGE', ARGV[2], 0, -1)) do
-  found[at] = redis.call('HGETALL', ARGV[3] .. token)
-end
-return found
-""")
 
 
 @dataclass(frozen=True)
@@ -63,7 +54,7 @@ def learn(app: App, change: Change, scope: Scope, memories: Sequence[Memory]) ->
     if not memories:
         return
     _add(change, scope, memories)
-    riding = [*(fresh(app, scope) or ()), *memories]
+    riding = [*(fresh(app, scope, app.db.lrange(key(scope, "fresh"), 0, -1))), *memories]
     if sum(len(one.text) + len(one.name) + LINE_OVERHEAD for one in riding) > FRESH_CHARS:
         change.delete(key(scope, "fresh"))
         journal.revise(change, scope)
@@ -131,12 +122,13 @@ def every(app: App, scope: Scope, *indexes: str) -> Iterator[Memory]:
             yield from load(app, scope, tokens)
 
 
-def fresh(app: App, scope: Scope) -> list[Memory] | None:
-    """What a cached prompt may lack, oldest first. None if the scope has no memory at all."""
-    stored = _FRESH(app.db, key(scope, "active"), key(scope, "fresh"), Memory.make_key(f"{scope}:"))
-    if stored is None:
-        return None
-    found = (Memory.parse(dict(zip(one[::2], one[1::2], strict=True))) for one in stored if one)
+def fresh_reads(scope: Scope) -> list[Read]:
+    """Whether it has any memory, and the tokens of those that a cached prompt may lack."""
+    return [("EXISTS", key(scope, "active")), ("LRANGE", key(scope, "fresh"), "0", "-1")]
+
+
+def fresh(app: App, scope: Scope, tokens: list[str]) -> list[Memory]:
+    found = load(app, scope, tokens) if tokens else []
     return [memory for memory in found if memory.state == "active" and memory.verified]
 
 

@@ -1,6 +1,6 @@
 """Her mood in a turn."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from fatfish.core.app import App
@@ -8,15 +8,18 @@ from fatfish.core.capability import Capability
 from fatfish.core.erasure import Erasure, Item
 from fatfish.core.line import Line
 from fatfish.core.scope import Scope
-from fatfish.core.store import Change
+from fatfish.core.store import Change, Read
 from fatfish.core.turn import Turn
 from fatfish.mood import store
 
 
 class Mood(Capability):
+    def reads(self, app: App, turn: Turn) -> Sequence[Read]:
+        return store.reads(app, turn.scope, turn.now) if app.settings.mood.enabled else ()
+
     def context(self, app: App, turn: Turn) -> Iterator[str]:
         is_wanted = app.settings.mood.enabled and not turn.may_mean_danger
-        if is_wanted and (line := store.to_show(app, turn.scope, turn.now)):
+        if is_wanted and (line := store.to_show(app, turn.scope, turn.now, *turn.read)):
             turn.notes["mood"] = True
             yield line
 

@@ -7,7 +7,7 @@ from fatfish.core.app import App
 from fatfish.core.erasure import Erasure
 from fatfish.core.record import Data
 from fatfish.core.scope import Scope
-from fatfish.core.store import Change
+from fatfish.core.store import Change, Read
 from fatfish.mood import feelings
 from fatfish.mood.feelings import Levels, Mood, Verdict
 
@@ -96,11 +96,17 @@ def _shown_key(app: App, scope: Scope, now: datetime) -> str:
     return key(scope, f"shown:{now.astimezone(app.settings.zone).date()}")
 
 
-def to_show(app: App, scope: Scope, now: datetime) -> str:
+def reads(app: App, scope: Scope, now: datetime) -> list[Read]:
+    """For the last three arguments of `to_show`."""
+    recent = "LRANGE", key(scope, "reasons"), "0", str(RECENT_REASONS - 1)
+    return [("GET", MOOD), ("GET", _shown_key(app, scope, now)), recent]
+
+
+def to_show(
+    app: App, scope: Scope, now: datetime, stored: str | None, times: str | None, recent: list[str]
+) -> str:
     """The note for this scope's prompt. Others get only the overall value; a group, no reason."""
     settings = app.settings.mood
-    pipe = app.db.pipeline(transaction=False).mget(MOOD, _shown_key(app, scope, now))
-    (stored, times), recent = pipe.lrange(key(scope, "reasons"), 0, RECENT_REASONS - 1).execute()
     if int(times or 0) >= settings.inject_per_day:
         return ""
     current = parsed(stored).levels(now, settings)

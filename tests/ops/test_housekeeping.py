@@ -92,7 +92,7 @@ def test_in_the_end_only_her_journal_diary_and_memories_are_left(world, app, mod
     image = live(world)
     for task in world.get("/tasks")["items"]:
         world.post(f"/tasks/{task['id']}/cancel")
-    model.failure = 400
+    model.script = lambda request: 400 if "这条会被搁置" in str(request) else None
     world.qq("这条会被搁置", user=FRIEND)
     model.failure = 503
     world.qq("这条要等模型", user=FRIEND)
