@@ -9,6 +9,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
+from functools import lru_cache
 
 from fatfish.language.when import exclusions
 from fatfish.language.when.phrase import HOUR_SLOTS, OFFSETS, Reason, Unclear, has
@@ -115,11 +116,15 @@ def find_requests(
     return requests
 
 
+@lru_cache(maxsize=256)
 def is_only_a_time(text: str) -> bool:
-    """As an answer to "when?" is: 五点吧."""
-    if len(text) > 40 or not mentions(fold(text)):
+    """As an answer to "when?" is: 五点吧. Every short message is asked this, several times."""
+    if len(text) > 40 or not (found := mentions(folded := fold(text))):
         return False
-    shape = _shape(fold(text), ())
+    rest = blanked(folded, ((one.start, one.end) for one in found))
+    if sum(map(str.isalnum, rest)) > sum(one.end - one.start for one in found) * 2 + 2:
+        return False  # mostly about something else
+    shape = _shape(folded, ())
     return "◷" in shape and bool(_COURTESY.fullmatch(shape.removeprefix("就")))
 
 
