@@ -110,7 +110,7 @@ def search_diary(query: SearchQuery) -> Page[FoundView]:
             date=day_of(one.at, get_app().settings.zone),
             at=one.at,
             kind="line" if one.who else "digest",
-            who=one.who,
+            who=get_app().settings.self_name if one.who == transcript.HERSELF else one.who,
             text=one.text,
         )
         for one in lookup.search(

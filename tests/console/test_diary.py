@@ -13,7 +13,7 @@ def test_a_search_opens_a_long_day_at_the_line(home, open_page):
     env, start = Env.read(home.api.environ), clock.now() - timedelta(days=400)
     said = [*["随便聊聊"] * 230, "晚安", *["随便聊聊"] * 30]
     lines = [
-        Line.new(WEB, at=start + timedelta(milliseconds=n), text=text)
+        Line.new(WEB, at=start + timedelta(milliseconds=n), text=text, role="assistant")
         for n, text in enumerate(said)
     ]
     with assemble(env, store.connect(env.redis_url), lambda *_: None).change() as change:
@@ -21,6 +21,7 @@ def test_a_search_opens_a_long_day_at_the_line(home, open_page):
     page = open_page("diary")
 
     page.fill("#search", "晚安")
+    expect(page.locator("#found")).to_contain_text("大肥鱼")
     page.locator("#found a").last.click()
 
     expect(page.locator("#day li[aria-current]")).to_contain_text("晚安")
