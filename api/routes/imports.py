@@ -52,6 +52,15 @@ class LeftOut(Label):
     detail_zh: str
 
 
+class QuestionView(Label):
+    source: str
+    found: int
+    samples: list[str]
+    otherwise: Scope | None
+    """Where it goes without an answer. If nowhere, it is left out."""
+    answer: Scope | None
+
+
 class ImportView(Schema):
     id: str
     name: str
@@ -64,6 +73,7 @@ class ImportView(Schema):
     samples: list[Sample]
     scopes: list[Scope]
     settings: list[SettingView]
+    questions: list[QuestionView]
     problems: list[LeftOut]
     problem_count: int
 
@@ -78,6 +88,13 @@ class ImportView(Schema):
                 for text in texts
             ],
             "settings": [{"key": key, "value": value} for key, value in seen.settings.items()],
+            "questions": [
+                _label(one.doubt)
+                | one.model_dump(exclude={"doubt"})
+                | {"source": source, "answer": report.answers.get(source)}
+                | {"samples": seen.asked.get(source, [])}
+                for source, one in report.questions.items()
+            ],
             "problems": [
                 _label(one.fault) | one.model_dump(exclude={"fault"}) for one in report.problems
             ],
@@ -93,6 +110,8 @@ class Upload(Schema):
 
 class Run(Schema):
     settings: bool = True
+    answers: dict[str, Scope] = Field(default_factory=dict)
+    """The scope for the `source` of each of the preview's `questions` that you answer."""
 
 
 @routes.post("/imports")
@@ -119,7 +138,7 @@ def read_import(id: str) -> ImportView:
 @routes.post("/imports/<id>/run")
 def run_import(id: str, body: Run) -> ImportView:
     """Import what the preview showed. Safe to repeat with the same file."""
-    return ImportView.of(uploads.start(get_app(), id, body.settings))
+    return ImportView.of(uploads.start(get_app(), id, body.settings, body.answers))
 
 
 @routes.delete("/imports/<id>")

@@ -31,14 +31,22 @@ POLL_SECONDS = 0.1
 @click.option("--yes", "-y", is_flag=True, help="Do not ask after the preview.")
 @click.option("--preview", "--dry-run", is_flag=True, help="Show the preview, and stop.")
 @click.option("--settings/--no-settings", default=True, help="Take over settings too.")
-def import_(path: Path, yes: bool, preview: bool, settings: bool) -> None:
+@click.option(
+    "--assign",
+    multiple=True,
+    metavar="SOURCE=SCOPE",
+    help="Answer a question of the preview. SCOPE is me, person:qq:ID or group:ID.",
+)
+def import_(path: Path, yes: bool, preview: bool, settings: bool, assign: tuple[str, ...]) -> None:
     """Import a file, a folder or a zip. Its format is recognised, and it is safe to repeat.
 
-    Reads dsh-diary, the whale notebook, memory-sea, wife-memory, dsh-fat-fish, her own exports
-    and character cards. An export of everything goes whole into an instance with no data.
+    Reads dsh-diary, the whale notebook, memory-sea, wife-memory, dsh-fat-fish, AstrBot and its
+    livingmemory plugin, her own exports and character cards.
+    An export of everything goes whole into an instance with no data.
 
     \b
     fatfish import ~/.dsh
+    fatfish import AstrBot/data --assign livingmemory:global=me
     fatfish import journal.jsonl --yes
     docker compose exec -T api fatfish import - --yes < dsh.zip
     """
@@ -50,12 +58,14 @@ def import_(path: Path, yes: bool, preview: bool, settings: bool) -> None:
             return _take_whole(client, path, content, preview, yes)
         found = _follow(client, route, "Reading")
         _show(found, settings)
-        if not any(n["new"] for n in found["counts"] if settings or n["code"] != "settings"):
+        answers = _answers(found, assign, may_ask=not (yes or preview or str(path) == "-"))
+        counts = (n["new"] for n in found["counts"] if settings or n["code"] != "settings")
+        if not (answers or any(counts)):
             if not found["counts"] and found["problemCount"]:
                 raise BadInput("Nothing in it could be imported.")
             click.echo("Nothing new to import.")
         elif not preview and (yes or _agrees(path)):
-            client.post(f"{route}/run", {"settings": settings})
+            client.post(f"{route}/run", {"settings": settings, "answers": answers})
             done = _follow(client, route, "Importing")
             added = [f"{count['en']}: {count['new']:,}" for count in done["counts"] if count["new"]]
             click.echo(f"Imported {'; '.join(added) or 'nothing new'}.")
@@ -127,11 +137,10 @@ def _take_whole(client: Client, path: Path, content: bytes, preview: bool, yes: 
 def _upload_of(path: Path) -> tuple[str, bytes]:
     from fatfish.upkeep.importing.files import DAMAGE, LARGEST
     from fatfish.upkeep.importing.labels import Failure, Refused
+    from fatfish.upkeep.importing.packing import is_astrbot_zip, pack
 
     try:
-        if path.is_dir():
-            from fatfish.upkeep.importing.packing import pack
-
+        if path.is_dir() or is_astrbot_zip(path):
             content, passed_over = pack(path)
             if passed_over:
                 some = ", ".join(passed_over[:5]) + (", …" if passed_over[5:] else "")
@@ -168,6 +177,38 @@ def _follow(client: Client, route: str, label: str) -> Any:
     if found["error"]:
         raise BadInput(f"{found['error']['en']}.")
     return found
+
+
+def _answers(found: Any, assigned: tuple[str, ...], may_ask: bool) -> dict[str, str]:
+    answers = {}
+    for pair in assigned:
+        source, _, scope = pair.rpartition("=")
+        if source not in (one["source"] for one in found["questions"]):
+            raise BadInput(
+                f"--assign {pair}: write SOURCE=SCOPE, with a source that it asks about."
+            )
+        answers[source] = _scope(scope)
+    for one in found["questions"]:
+        source, otherwise = one["source"], one["otherwise"] or "nowhere: it is left out"
+        _echo(f"Whose is {source}? It has {one['found']:,} to import, and {one['en']}.")
+        for sample in one["samples"]:
+            _echo(f"    {sample}")
+        if may_ask and source not in answers:
+            asked = f"  Type me, person:qq:ID or group:ID, or only Enter for {otherwise}"
+            answers[source] = click.prompt(asked, "", show_default=False, value_proc=_scope)
+        click.echo(f"  It goes to {answers.get(source) or otherwise}.")
+    return {source: scope for source, scope in answers.items() if scope}
+
+
+def _scope(typed: str) -> str:
+    from fatfish.core.scope import OWNER, Scope
+    from fatfish.core.text import plain
+
+    if (name := plain(typed)).lower() in ("me", "owner", "我"):
+        return OWNER
+    if name and not Scope.pattern.fullmatch(name):
+        raise click.BadParameter(f"{name} is not me, person:qq:ID or group:ID.")
+    return name
 
 
 def _agrees(path: Path) -> bool:

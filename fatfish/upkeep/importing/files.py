@@ -13,6 +13,7 @@ from typing import IO, Self
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from fatfish.upkeep.backup.archive import MANIFEST, STORE
+from fatfish.upkeep.importing import astrbot_files
 from fatfish.upkeep.importing.labels import Failure, Refused
 
 LARGEST, MOST_FILES = 200 << 20, 20_000
@@ -52,10 +53,15 @@ def within(path: Path, name: str) -> Iterator[list[File]]:
             raise Refused(Failure.BAD_ZIP) from None
         if {MANIFEST, STORE} <= set(archive.namelist()):
             raise Refused(Failure.BACKUP)
-        members = [_member(archive, info) for info in archive.infolist()]
+        members = without_astrbots_rest([_member(archive, info) for info in archive.infolist()])
         if sum(member.size for member in members) > LARGEST:
             raise Refused(Failure.TOO_LARGE)
         yield [member for member in members if _may_be_data(member)]
+
+
+def without_astrbots_rest(found: list[File]) -> list[File]:
+    is_wanted = astrbot_files.wanted([file.name for file in found])
+    return [file for file in found if is_wanted(file.name)]
 
 
 def _limit_entries(stream: IO[bytes]) -> None:

@@ -5,12 +5,15 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from fatfish.persona.cards import PNG_SIGNATURE
+from fatfish.upkeep.importing import astrbot_files
 from fatfish.upkeep.importing.files import File
 from fatfish.upkeep.importing.items import Item
 from fatfish.upkeep.importing.labels import Format
 from fatfish.upkeep.importing.readers import (
+    astrbot,
     dsh_diary,
     dsh_fat_fish,
+    livingmemory,
     memory_sea,
     ours,
     whale,
@@ -44,6 +47,11 @@ READERS = (
         "selfname|ownername|ownerqq|allowedusers|basehalflifedays|routetoken|sleepstart",
     ),
     Reader(Format.MEMORY_SEA, memory_sea.config, r"memory_config\.json", "halflife"),
+    Reader(Format.ASTRBOT, astrbot.data, r"data_v4\.db"),
+    Reader(Format.ASTRBOT, astrbot.backup, r"databases/main_db\.json", "platformstats"),
+    Reader(Format.ASTRBOT, astrbot.companion, astrbot_files.COMPANIONS),
+    Reader(Format.LIVINGMEMORY, livingmemory.data, astrbot_files.MEMORIES),
+    Reader(Format.LIVINGMEMORY, livingmemory.export, keys="format schemaversion memories"),
     Reader(Format.CARD, ours.card, keys="specversion name|firstmes|mesexample"),
     Reader(Format.OURS, ours.memories, keys="fatfish token"),
     Reader(Format.OURS, ours.journal, keys="scope chat role at"),

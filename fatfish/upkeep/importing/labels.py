@@ -9,6 +9,8 @@ class Format(Worded):
     MEMORY_SEA = "memory-sea", "记忆海", "memory-sea"
     WIFE_MEMORY = "wife-memory", "wife-memory", "wife-memory"
     DSH_FAT_FISH = "dsh-fat-fish", "旧版 dsh-fat-fish", "the older dsh-fat-fish"
+    ASTRBOT = "astrbot", "AstrBot", "AstrBot"
+    LIVINGMEMORY = "livingmemory", "livingmemory 插件", "the livingmemory plugin"
     OURS = "fatfish", "大肥鱼导出的文件", "a Fat Fish export"
     CARD = "card", "角色卡", "a character card"
 
@@ -29,15 +31,33 @@ class Thing(Worded):
     PRESETS = "presets", "性格", "presets"
 
 
+class Doubt(Worded):
+    """Why the owner is asked whose something is."""
+
+    MIXED = "mixed", "里面可能混着好几个人的事", "it may mix several people"
+    UNKNOWN = (
+        "unknown",
+        "看不出是哪个平台上的谁",
+        "it does not say who this is, or on which platform",
+    )
+    WEB_CHAT = "web_chat", "这是在 AstrBot 网页里聊的", "it was said on AstrBot's web page"
+    MAY_BE_YOU = (
+        "may_be_you",
+        "这是 AstrBot 的管理员或它绑定的微信，可能是你",
+        "this is an administrator of AstrBot or its WeChat user, who may be you",
+    )
+
+
 class Failure(Worded):
     """Why a whole import stops."""
 
     UNRECOGNISED = (
         "unrecognised",
         "认不出这里面的格式。能导入 dsh-diary、鲸鱼娘记忆本、记忆海、wife-memory、旧版 "
-        "dsh-fat-fish、大肥鱼导出的文件和角色卡；文本要存成 UTF-8",
+        "dsh-fat-fish、AstrBot 4、livingmemory、大肥鱼导出的文件和角色卡；文本要存成 UTF-8",
         "Nothing here is in a known format: dsh-diary, the whale notebook, memory-sea, "
-        "wife-memory, dsh-fat-fish, a Fat Fish export or a character card. Text must be UTF-8",
+        "wife-memory, dsh-fat-fish, AstrBot 4, livingmemory, a Fat Fish export or a "
+        "character card. Text must be UTF-8",
     )
     BACKUP = (
         "backup",
@@ -121,6 +141,16 @@ class Fault(Worded):
         "half_a_pair",
         "密钥和它的地址只能一起换，请在设置里手动填",
         "a key and its address change only together; enter them in Settings",
+    )
+    BAD_DATABASE = (
+        "bad_database",
+        "数据库坏了或者不完整，请先停掉 AstrBot，再导入整个 data 文件夹",
+        "the database is damaged or incomplete; stop AstrBot and import its whole data folder",
+    )
+    DATABASE_ALONE = (
+        "database_alone",
+        "最新的内容可能还在它旁边的 -wal 文件里，请把整个 data 文件夹压成 zip 再导入",
+        "its newest rows may be in the -wal file beside it; import the whole data folder",
     )
     BAD_CARD = "bad_card", "这张角色卡用不了", "this card cannot be used"
 

@@ -1,26 +1,36 @@
 """Making an upload of a folder. Only the known files are sent: DSH keeps its keys there too."""
 
 import io
+import json
 import os
 import re
 from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from zipfile import ZIP_DEFLATED, ZipFile
+from zipfile import ZIP_DEFLATED, ZipFile, is_zipfile
 
-from fatfish.upkeep.importing import files, formats
+from fatfish.upkeep.importing import astrbot_files, files, formats
 from fatfish.upkeep.importing.files import File
 from fatfish.upkeep.importing.labels import Failure, Refused
 
-MAY_BE_KNOWN = r"(?i)\.(jsonl?|md|png)$"
+MAY_BE_KNOWN = r"(?i)\.(jsonl?|md|png)$|(data_v4|livingmemory)\.db(-wal)?$"
 OUR_ZIPS = r"(?i)\.charx$|^diary.*\.zip$"
+
+
+def is_astrbot_zip(path: Path) -> bool:
+    """It is packed again like a folder, since it holds keys and may be far too large."""
+    if not (path.is_file() and is_zipfile(path)):
+        return False
+    with ZipFile(path) as archive:
+        return any(re.search(rf"(^|/){astrbot_files.MAIN}$", name) for name in archive.namelist())
 
 
 def pack(folder: Path) -> tuple[bytes, list[str]]:
     """A zip, and the files that might have been known but were not."""
     packed, size, passed_over = io.BytesIO(), 0, []
-    with ZipFile(packed, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-        for file in _walk(folder.resolve()):
+    with ZipFile(packed, "w", ZIP_DEFLATED, compresslevel=1) as archive, ExitStack() as zips:
+        for file in files.without_astrbots_rest(list(_walk(folder.resolve(), zips))):
             if not re.search(MAY_BE_KNOWN, file.name):
                 continue
             if not formats.recognise(file, is_alone=False):
@@ -28,20 +38,29 @@ def pack(folder: Path) -> tuple[bytes, list[str]]:
                 continue
             if (size := size + file.size) > files.LARGEST:
                 raise Refused(Failure.TOO_LARGE)
-            with file.open() as stream:
-                archive.writestr(os.fsencode(file.name).decode(errors="replace"), stream.read())
+            archive.writestr(os.fsencode(file.name).decode(errors="replace"), _content(file))
         if not archive.namelist():
             raise Refused(Failure.UNRECOGNISED)
     return packed.getvalue(), passed_over
 
 
-def _walk(folder: Path) -> Iterator[File]:
+def _content(file: File) -> bytes:
+    with file.open() as stream:
+        content = stream.read()
+    if re.fullmatch(astrbot_files.CONFIG, file.base):
+        return json.dumps(astrbot_files.without_secrets(content)).encode()
+    return content
+
+
+def _walk(folder: Path, zips: ExitStack) -> Iterator[File]:
+    if folder.is_file():
+        yield from zips.enter_context(files.within(folder, folder.name))
     for parent, inner, names in os.walk(folder):
         inner[:] = sorted(set(inner) - files.NOT_DATA)
         for path in filter(Path.is_file, (Path(parent, name) for name in sorted(names))):
             name = path.relative_to(folder.parent).as_posix()
             if re.search(OUR_ZIPS, path.name):
-                with files.within(path, path.name) as members:
-                    yield from (replace(one, name=f"{name}/{one.name}") for one in members)
+                members = zips.enter_context(files.within(path, path.name))
+                yield from (replace(one, name=f"{name}/{one.name}") for one in members)
             else:
                 yield File.on_disk(path, name)

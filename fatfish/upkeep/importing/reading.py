@@ -3,15 +3,17 @@
 import io
 import json
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any, TypeVar
 
+from fatfish.core.scope import Scope
 from fatfish.core.settings import Settings
 from fatfish.upkeep.importing.files import File
-from fatfish.upkeep.importing.labels import Fault, Unreadable
+from fatfish.upkeep.importing.labels import Doubt, Fault, Unreadable
 from fatfish.upkeep.importing.report import Report
 from fatfish.upkeep.importing.rows import Row
 
@@ -29,6 +31,12 @@ class Reading:
     report: Report
     neighbours: Collection[str]
     """The base names of all files in the upload, in lower case."""
+    files: Mapping[str, File]
+    """All files in the upload, by name."""
+    scratch: Path
+    """A folder that goes when the upload does."""
+    ask: Callable[[str, Doubt, Scope | None, str], Scope | None]
+    """See `Tally.ask`."""
     line: int | None = None
     """Where the item that was last yielded comes from."""
     bytes_read: int = 0
@@ -82,10 +90,10 @@ class Reading:
         with self.file.open() as stream:
             return stream.read(largest)
 
-    def document(self) -> Any:
+    def document(self, largest: int = LARGEST_DOCUMENT) -> Any:
         """The file as JSON. Each object in it is a `Row` that knows its line."""
         try:
-            text = self.whole().decode("utf-8-sig")
+            text = self.whole(largest).decode("utf-8-sig")
         except UnicodeDecodeError:
             raise Unreadable(Fault.NOT_UTF8) from None
         starts = _object_lines(text)
@@ -97,8 +105,8 @@ class Reading:
 
         return _parsed(text, None, placed)
 
-    def as_object(self) -> Row:
-        if not isinstance(found := self.document(), Row):
+    def as_object(self, largest: int = LARGEST_DOCUMENT) -> Row:
+        if not isinstance(found := self.document(largest), Row):
             raise Unreadable(Fault.NOT_UNDERSTOOD)
         return found
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 from fatfish.core.record import Data
 from fatfish.core.scope import Scope
-from fatfish.upkeep.importing.labels import Failure, Fault, Format, Thing
+from fatfish.upkeep.importing.labels import Doubt, Failure, Fault, Format, Thing
 from fatfish.upkeep.importing.rows import tidy
 
 MOST_PROBLEMS, MOST_SAMPLES = 200, 3
@@ -28,6 +28,13 @@ class Problem(Data):
     """If the detail is a sentence, and not the name of a field."""
 
 
+class Question(Data):
+    doubt: Doubt
+    otherwise: Scope | None = None
+    """Where it goes without an answer. None: it is left out."""
+    found: int = 0
+
+
 class Report(Data):
     id: str
     name: str
@@ -39,6 +46,9 @@ class Report(Data):
     formats: list[Format] = []
     counts: dict[Thing, Count] = {}
     scopes: list[Scope] = []
+    questions: dict[str, Question] = {}
+    answers: dict[str, Scope] = {}
+    """Both by the other program's name for a chat or a store."""
     problems: list[Problem] = []
     problem_count: int = 0
 
@@ -58,6 +68,7 @@ class Glimpse(Data):
 
     samples: dict[Thing, list[str]] = {}
     settings: dict[str, str] = {}
+    asked: dict[str, list[str]] = {}
 
 
 class Tally:
@@ -75,5 +86,17 @@ class Tally:
         if scope not in self.report.scopes:
             self.report.scopes.append(scope)
         if is_new and sample and count.new <= MOST_SAMPLES:
-            shown = " ".join(sample[:SAMPLE_CHARS].split())
-            self.glimpse.samples.setdefault(thing, []).append(shown)
+            self.glimpse.samples.setdefault(thing, []).append(_shown(sample))
+
+    def ask(self, source: str, doubt: Doubt, otherwise: Scope | None, sample: str) -> Scope | None:
+        """Whose one row of `source` is. The preview puts the question; the run has the answer."""
+        source, questions = source[:NAME_CHARS], self.report.questions
+        question = questions.setdefault(source, Question(doubt=doubt, otherwise=otherwise))
+        question.found += 1
+        if question.found <= MOST_SAMPLES:
+            self.glimpse.asked.setdefault(source, []).append(_shown(sample))
+        return self.report.answers.get(source, otherwise)
+
+
+def _shown(sample: str) -> str:
+    return " ".join(sample[:SAMPLE_CHARS].split())

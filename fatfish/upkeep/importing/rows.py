@@ -1,11 +1,12 @@
 """One JSON object of another program, whose keys and values may have been edited by hand."""
 
+import json
 import math
 import re
 from collections.abc import Mapping
 from datetime import datetime, timedelta, tzinfo
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar
 
 from fatfish.core import clock
 from fatfish.core.line import LONGEST_MESSAGE
@@ -14,6 +15,8 @@ from fatfish.upkeep.importing.labels import Fault, Unreadable
 
 CLOCKS_DIFFER_BY = timedelta(days=1)
 _YEAR_FIRST = r"^(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?(?:[T\s]*(\d\d?)(?=:))?"
+
+Nested = TypeVar("Nested", list[Any], "Row")
 
 
 @lru_cache(maxsize=256)
@@ -43,6 +46,17 @@ class Row(dict[str, Any]):
         if isinstance(value, dict | list | bool):
             raise Unreadable(Fault.BAD_VALUE, names[0])
         return "" if value is None else tidy(str(value))
+
+    def nested(self, name: str, shape: type[Nested]) -> Nested:
+        """A list or an object, which a database keeps as JSON text."""
+        value = self.first(name)
+        try:
+            value = json.loads(value, object_hook=Row) if isinstance(value, str) else value
+        except ValueError:
+            raise Unreadable(Fault.NOT_JSON, name) from None
+        if not isinstance(value := value or shape({}), shape):
+            raise Unreadable(Fault.BAD_VALUE, name)
+        return value
 
     def flag(self, name: str, default: bool = False) -> bool:
         word = self.word(name)

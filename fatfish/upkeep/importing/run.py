@@ -31,7 +31,8 @@ def work(app: App, job: Job) -> datetime | None:
     if report and report.state in ("reading", "running"):
         if job.tries >= MOST_TRIES:  # Redis may be full, and the upload must not wait for ever
             return give_up(app, job)
-        report = Report(**report.model_dump(include={"id", "name", "at", "state", "with_settings"}))
+        given = {"id", "name", "at", "state", "with_settings", "answers"}
+        report = Report(**report.model_dump(include=given))
         try:
             _Pass(app, job, report).go()
         except Refused as refusal:
@@ -77,8 +78,10 @@ class _Pass:
         with files.within(path, self._report.name) as found:
             chosen, names = self._choose(found), {file.base.lower() for file in found}
             done, total = 0, sum(file.size for _, file in chosen) or 1
+            upload = names, {file.name: file for file in found}, path.parent, self._tally.ask
             for reader, file in chosen:
-                self._read(reader, Reading(file, self._settings, self._report, names), done, total)
+                reading = Reading(file, self._settings, self._report, *upload)
+                self._read(reader, reading, done, total)
                 done += file.size
         self._write_lines()
         pages = self._history.dates()

@@ -16,6 +16,7 @@ from fatfish.core.app import App
 from fatfish.core.env import private_folder
 from fatfish.core.errors import BadInput, Conflict, NotFound, TooLarge
 from fatfish.core.ids import new_id
+from fatfish.core.scope import Scope
 from fatfish.core.store import Change
 from fatfish.upkeep.importing import files
 from fatfish.upkeep.importing.labels import Failure, Refused
@@ -50,10 +51,14 @@ def receive(app: App, name: str, stream: IO[bytes]) -> Report:
     return report
 
 
-def start(app: App, import_id: str, with_settings: bool) -> Report:
+def start(app: App, import_id: str, with_settings: bool, answers: dict[str, Scope]) -> Report:
     report = fetch(app, import_id)
     if report.state != "ready":
         raise Conflict
+    if unasked := ", ".join(sorted(answers.keys() - report.questions.keys())):
+        raise BadInput(
+            f"the preview did not ask about {unasked}", "answers", zh=f"预览里没有问到 {unasked}"
+        )
     if any(other.state == "running" for other in every(app)):  # each would miss the other's rows
         raise BadInput(
             "another import is running; wait for it to finish",
@@ -63,6 +68,7 @@ def start(app: App, import_id: str, with_settings: bool) -> Report:
     with app.change() as change:
         change.require("HGET", KEY, import_id, equals=report.dump())
         report.state, report.progress, report.with_settings = "running", 0, with_settings
+        report.answers = answers
         change.hset(KEY, import_id, report.dump())
         change.owe(JOB, import_id)
     return report

@@ -83,6 +83,7 @@ function nothingView(job) {
       ? light(t(`${job.name} 里没有新东西可以导入`, `${job.name} holds nothing new`), "warn")
       : light(t(`${job.name} 里没有能导入的内容`, `Nothing in ${job.name} can be imported`), "bad"),
     job.counts.length > 0 && countsView(job, t("会新增", "New")),
+    unansweredView(job),
     problems,
     chooser(t("换一个文件", "Choose another file")),
   ];
@@ -101,12 +102,43 @@ function doneView(job) {
         )
       : light(t(`${job.name} 导入好了`, `${job.name} is imported`), "good"),
     countsView(job, t("新增", "Added")),
+    unansweredView(job),
     problemsView(job),
     chooser(t("再导入一个", "Import another")),
   ];
 }
 
+/** Nothing becomes the owner's unless he picks that. */
+function questionView(job, question, answers) {
+  const { source, otherwise, found, samples } = question;
+  const scopes = new Set(["person:owner", ...job.scopes].filter((one) => one !== otherwise));
+  const choice = h(
+    "select",
+    h("option", { value: "" }, otherwise ? placeName(otherwise) : t("不导入", "Leave it out")),
+    [...scopes].map((scope) => h("option", { value: scope }, placeName(scope))),
+  );
+  choice.addEventListener("change", () =>
+    choice.value ? answers.set(source, choice.value) : answers.delete(source),
+  );
+  return [
+    h("label.field", t(`${source} 是谁的？`, `Whose is ${source}?`), choice),
+    folded(
+      dotted(reasonWords(question), t(`${number(found)} 条`, `${number(found)} found`)),
+      items(samples.map((text) => item(text))),
+    ),
+  ];
+}
+
+function unansweredView({ questions }) {
+  const left = questions.filter((one) => !one.answer && !one.otherwise).map((one) => one.source);
+  return (
+    left.length > 0 &&
+    note(t(`没说是谁的，所以没导入：${listed(left)}`, `Left out as nobody's: ${listed(left)}`))
+  );
+}
+
 function previewView(job) {
+  const answers = new Map();
   const withSettings = h("input", { type: "checkbox", role: "switch", checked: true });
   const kindOf = (sample) => reasonWords(job.counts.find((count) => count.code === sample.code));
   const isGuess = job.formats.some((format) => !format.verified);
@@ -133,6 +165,7 @@ function previewView(job) {
       ),
     countsView(job, t("会新增", "New")),
     samples,
+    job.questions.map((question) => questionView(job, question, answers)),
     problemsView(job),
     job.settings.length > 0 && [
       h("label.field.switch", t("设置也一起导入", "Import the settings too"), withSettings),
@@ -145,7 +178,10 @@ function previewView(job) {
       "div.row",
       button(
         t("开始导入", "Import"),
-        async () => follow(await post(`${pathOf(job)}/run`, { settings: withSettings.checked })),
+        async () => {
+          const chosen = { settings: withSettings.checked, answers: Object.fromEntries(answers) };
+          await follow(await post(`${pathOf(job)}/run`, chosen));
+        },
         "primary",
       ),
       cancel(job, t("不导了", "Cancel")),
@@ -163,7 +199,7 @@ function progressView(job, doing) {
 
 const VIEWS = {
   reading: (job) => progressView(job, t("正在读", "Reading")),
-  ready: (job) => (hasNews(job) ? previewView(job) : nothingView(job)),
+  ready: (job) => (hasNews(job) || job.questions.length ? previewView(job) : nothingView(job)),
   running: (job) => progressView(job, t("正在导入", "Importing")),
   done: (job) => (hasNews(job) ? doneView(job) : nothingView(job)),
   failed: (job) => [

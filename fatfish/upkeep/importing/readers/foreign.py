@@ -93,7 +93,7 @@ def memories(reading: Reading, rows: Iterable[Row], **defaults: Any) -> Iterator
     rows = list(rows)
     top = max(map(_importance, rows), default=0)
     scale = next((scale for scale in (1, 5, 10, 100) if top <= scale), top)
-    return reading.each(rows, lambda row: [_memory(row, reading.settings, scale, defaults)])
+    return reading.each(rows, lambda row: [memory(row, reading.settings, scale, defaults)])
 
 
 def _importance(row: Row) -> float:
@@ -103,7 +103,9 @@ def _importance(row: Row) -> float:
         return 0
 
 
-def _memory(row: Row, settings: Settings, scale: float, defaults: dict[str, Any]) -> Remembered:
+def memory(
+    row: Row, settings: Settings, scale: float, defaults: dict[str, Any], scope: Scope | None = None
+) -> Remembered:
     zone, label = settings.zone, row.word("kind", "tier", "type")
     if not (text := row.text(*TEXT)):
         raise Unreadable(Fault.NO_TEXT)
@@ -133,10 +135,10 @@ def _memory(row: Row, settings: Settings, scale: float, defaults: dict[str, Any]
         fields.setdefault("state", "faded")
     elif fields["kind"] == "event":
         fields["kind"] = "fact"
-    scope = scope_of(row, settings)
-    memory = Memory.stated(scope, text, token=token_for(comparing.canonical(text)), **fields)
-    memory = memory.with_history(_earlier(row, memory))
-    return Remembered(memory, may_correct=bool(first) and memory.state == "active")
+    scope = scope or scope_of(row, settings)
+    made = Memory.stated(scope, text, token=token_for(comparing.canonical(text)), **fields)
+    made = made.with_history(_earlier(row, made))
+    return Remembered(made, may_correct=bool(first) and made.state == "active")
 
 
 def _times(kind: MemoryKind, first: datetime, last: datetime) -> dict[str, float]:
