@@ -141,7 +141,7 @@ def _occasion(kind: OccasionKind, day: list[Occasion], at: gate.Moment) -> dict[
         "muted": kind in at.state.muted,
         "at": shown and shown.due,
         "closes": shown and shown.closes,
-        "reason": shown and gate.ruled_out(shown, at),
+        "reason": shown and forecast.why_not(shown, at),
         "impossible": shown and occasions.impossible(shown, at.settings),
         "moved_by": shown and shown.moved_by,
     }

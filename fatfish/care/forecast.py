@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from fatfish.care import occasions
-from fatfish.care.gate import Moment, held_back, ruled_out
+from fatfish.care.gate import Moment, held_back, ruled_out, standing_limit
 from fatfish.care.occasions import Occasion
 from fatfish.care.reasons import Silence
 from fatfish.care.state import OccasionKind
@@ -24,6 +24,13 @@ def next_up(at: Moment) -> Upcoming | None:
     ahead = [o for o in dict.fromkeys(both) if ruled_out(o, _later(at, o.due)) is None]
     found = filter(None, (_first_chance(occasion, ahead, at) for occasion in ahead))
     return min(found, key=lambda upcoming: upcoming.at, default=None)
+
+
+def why_not(occasion: Occasion, at: Moment) -> Silence | None:
+    """Why it will not come: it is ruled out, or a wish or a setting covers its whole window."""
+    ends = occasion.due, occasion.closes - timedelta(minutes=1)
+    first, last = (standing_limit(occasion, _later(at, then)) for then in ends)
+    return ruled_out(occasion, at) or (first if last else None)
 
 
 def _later(at: Moment, then: datetime) -> Moment:

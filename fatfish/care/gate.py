@@ -126,16 +126,12 @@ def _already_told(occasion: Occasion, at: Moment) -> bool:
 
 
 def _said_lately(occasion: Occasion, at: Moment) -> bool:
-    """The same words at the same hour every day, or a word at every meal, is a machine's way."""
+    """The same words at the same hour every day is a machine's way."""
     ago = [at.now - o.at for o in at.state.spoken() if o.kind is occasion.kind]
     if rest := _NOT_AGAIN_FOR.get(occasion.kind):
         return any(span < timedelta(hours=rest) for span in ago)
     if occasion.kind not in EVENTS or occasion.origin is Origin.SET:
         return False
-    if occasion.kind in BY_THE_CLOCK and at.settings.schedule.proactive_frequency != "chatty":
-        today = at.state.spoken_today(at.now, at.settings)
-        if any(o.kind in BY_THE_CLOCK and o.origin is not Origin.SET for o in today):
-            return True
     just_spoke = any(
         timedelta(0) < occasion.opens - o.at < CLOSE_TOGETHER for o in at.state.unasked()
     )
@@ -149,6 +145,23 @@ def _said_lately(occasion: Occasion, at: Moment) -> bool:
     two_days_running = earlier <= {o.id for o in at.state.spoken()}
     skip_chance = 0.3 if occasion.kind is OccasionKind.BEDTIME else 0.7
     return two_days_running and at.state.dice("skip", occasion.id).random() < skip_chance
+
+
+def _has_had_its_turn(occasion: Occasion, at: Moment) -> bool:
+    """One word about meals and work a day; and while she is worried, one light word of any kind."""
+    if concern.stands(at.state.person, at.now):
+        sharing = SMALL_TALK
+    else:
+        sharing = () if at.settings.schedule.proactive_frequency == "chatty" else BY_THE_CLOCK
+    if occasion.kind not in sharing or occasion.origin is Origin.SET:
+        return False
+    return any(
+        opener.kind in sharing
+        and opener.origin is not Origin.SET
+        and opener.at.astimezone(at.settings.zone).date() == occasion.day
+        and (opener.state != "dropped" or opener.dropped_for is Silence.CHOSE_SILENCE)
+        for opener in at.state.openers
+    )
 
 
 def _is_too_light(occasion: Occasion, at: Moment) -> bool:
@@ -184,7 +197,8 @@ def ruled_out(occasion: Occasion, at: Moment) -> Silence | None:
         return Silence.LAPSED
     if occasion.kind in SMALL_TALK and at.state.days_away(at.now):
         return Silence.AWAY
-    return Silence.NOT_EVERY_DAY if _said_lately(occasion, at) else None
+    is_enough = _said_lately(occasion, at) or _has_had_its_turn(occasion, at)
+    return Silence.NOT_EVERY_DAY if is_enough else None
 
 
 def _said_good_night(at: Moment) -> bool:

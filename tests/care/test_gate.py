@@ -203,6 +203,14 @@ def test_a_crisis_is_not_asked_about_like_an_exam(said, is_asked):
     assert ("afterEvent" in scene.run("14:00", "21:00", 1, answered=True)) == is_asked
 
 
+def test_while_she_is_worried_she_has_one_light_word_a_day():
+    scene = Scene(schedule=EVERY_GREETING)
+    scene.says("……", "03:30", 3)
+    scene.state.person.concerns = {"line": at("02:40")}
+
+    assert list(scene.run("04:00", "23:59", 3, answered=True)) == ["morning"]
+
+
 def test_she_does_not_pile_up_unanswered_messages():
     assert list(Scene(schedule=NO_THOUGHTS).run("09:00", "23:00")) == ["morning", "lunch"]
 

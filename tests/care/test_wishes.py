@@ -89,6 +89,13 @@ def test_a_pause_takes_in_the_whole_of_a_day_that_it_names(day, value, end):
     assert day.get("/care")["quietUntil"].startswith(f"2026-03-{end}")
 
 
+def test_the_console_says_which_occasions_a_wish_keeps_away(day):
+    day.post("/care/wishes", kind="hours", value="17:00-21:00")
+
+    reasons = {one["kind"]: one["reason"] for one in day.get("/care")["occasions"]}
+    assert (reasons["dinner"]["code"], reasons["bedtime"]) == ("offHours", None)
+
+
 def test_the_model_is_told_what_stands_and_the_gate_keeps_it(day):
     asks(day, "hours", "18:00-20:00")
     day.qq("嗯")
