@@ -214,7 +214,7 @@ def _is_made_of(text: str, clause: str) -> bool:
 
 
 def _up_to(text: str, clause: str) -> str:
-    """People leave out commas. The 不 of 我芒果过敏不能吃 belongs to the next thing that is said."""
+    """People leave out commas. The 不 of 我芒果过敏不能吃 belongs to what comes next."""
     before, words, after = clause.partition(comparing.bare(text))
     return before + words if len(after) > 2 else clause
 
