@@ -9,6 +9,7 @@ from fatfish.channels.onebot.channel import OneBot
 from fatfish.channels.open_groups import OpenGroups
 from fatfish.channels.qqbot.channel import QQBot
 from fatfish.channels.saying import Saying
+from fatfish.channels.wechat.channel import WeChat
 from fatfish.conversation.bot_loops import Loops
 from fatfish.core.app import App
 from fatfish.core.capability import Capability
@@ -31,6 +32,7 @@ from fatfish.web.capability import Web
 CHANNELS: tuple[Channel, ...] = (
     OneBot(),
     QQBot(),
+    WeChat(),
     Bilibili(),
     Dsh(),
     Console(),

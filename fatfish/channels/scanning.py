@@ -24,6 +24,8 @@ def poll(app: App, channel: LinkedChannel, digits: str = "") -> ScanState:
     scan = channel.poll_code(app, json.loads(ticket), digits) if ticket else Scan("expired")
     if scan.state == "done":
         _store(app, channel, {"enabled": True, **scan.link})
+    elif app.db.get(key) != ticket:  # a new code was shown while this poll was held
+        return "expired"
     if scan.state in ("done", "expired", "refused"):
         app.db.delete(key)
     elif scan.ticket:

@@ -20,11 +20,21 @@ class Unreachable(Exception):
 
 
 class Refused(Exception):
-    """The platform said no, so nothing was sent. The argument says why, for the console."""
+    """The platform said no, so nothing was sent. The argument says why, for the console.
 
-    def __init__(self, reason: str, *, for_good: bool = False) -> None:
+    What was refused, or may have been, `of_content` is never sent through another chat platform.
+    """
+
+    def __init__(self, reason: str, *, for_good: bool = False, of_content: bool = False) -> None:
         super().__init__(reason)
-        self.for_good = for_good
+        self.for_good, self.of_content = for_good, of_content
+
+
+class Shut(Refused):
+    """She may not write there until the person does. A reminder waits for that, however long."""
+
+    def __init__(self) -> None:
+        super().__init__("shut")
 
 
 class Unknown(Exception):
@@ -74,6 +84,8 @@ class Channel:
     sends_images: bool = False
     sends_voice: bool = False
     """Whether `send` can carry a part's `audio`. Elsewhere she says the same words as text."""
+    is_chat: bool = True
+    """Whether people talk there. A channel that only rings the owner's phone is none."""
     takes_notices: bool = True
     """Whether the owner's reminders and notices may be sent here unasked."""
     jobs: Mapping[str, tuple[Work, ...]] = {}

@@ -20,6 +20,7 @@ from fatfish.core.channel import (
     Muted,
     Part,
     Refused,
+    Shut,
     Unknown,
     Unreachable,
     Withheld,
@@ -41,7 +42,7 @@ TRIES_IN_ORDER = 3
 FIRST_LOOK_SECONDS = 2
 # A message missing from the history any sooner may still be on its way.
 SURELY_ABSENT_SECONDS = 8
-MUTED_RECHECK_SECONDS, HELD_RECHECK_SECONDS = 60, 2
+SHUT_RECHECK_SECONDS, HELD_RECHECK_SECONDS = 60, 2
 LATEST_ECHO = timedelta(minutes=15)
 
 
@@ -157,13 +158,15 @@ def _send(app: App, job: Job, row: Row, now: float) -> None:
     except Withheld as reason:
         with _unchanged(change, row):
             if isinstance(reason, Muted) and row.kind == "reminder":
-                row.patch(change, attempts=1)
-                rows.postpone(change, row, str(reason), now + MUTED_RECHECK_SECONDS)
+                _keep_waiting(change, row, reason)
             else:
                 _close_rest(app, change, row, "dropped", str(reason))
     except Refused as refusal:
         with _unchanged(change, row):
-            _back_off(app, change, row, refusal)
+            if isinstance(refusal, Shut) and row.kind == "reminder":
+                _keep_waiting(change, row, refusal)
+            else:
+                _back_off(app, change, row, refusal)
     except Unknown as doubt:
         look_at = clock.now().timestamp() + FIRST_LOOK_SECONDS
         with _unchanged(change, row):
@@ -194,10 +197,15 @@ def _note_failure(change: Change, row: Row, failure: Exception) -> None:
     change.hset(rows.last_key(row.chat), "reason", str(failure))
 
 
+def _keep_waiting(change: Change, row: Row, reason: Exception) -> None:
+    row.patch(change, attempts=1)
+    rows.postpone(change, row, str(reason), clock.now().timestamp() + SHUT_RECHECK_SECONDS)
+
+
 def _back_off(app: App, change: Change, row: Row, refusal: Refused) -> None:
     log.warning("A send to %s was refused: %s", row.chat, refusal)
     _note_failure(change, row, refusal)
-    if detours.move(app, change, row, was_refused=True):
+    if detours.move(app, change, row, refusal):
         return
     if row.audio:
         row.patch(change, state="queued", audio="")  # its words go as text

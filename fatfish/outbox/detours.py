@@ -9,6 +9,7 @@ from datetime import datetime, timedelta
 
 from fatfish.core import clock, outage
 from fatfish.core.app import App
+from fatfish.core.channel import Refused
 from fatfish.core.jobs import Job
 from fatfish.core.scope import WEB, Chat, Scope
 from fatfish.core.store import Change
@@ -34,11 +35,16 @@ def divert(app: App, job: Job, chat: Chat, reminders: Iterable[Row]) -> bool:
     return any(moved)
 
 
-def move(app: App, change: Change, row: Row, *, was_refused: bool = False) -> bool:
+def move(app: App, change: Change, row: Row, refusal: Refused | None = None) -> bool:
     """Returns whether it has another way. A channel that has refused it is not asked again."""
     if not may_take_one(row):
         return False
-    refused_by = {*row.refused_by.split(), *([row.chat.channel] if was_refused else [])}
+    refused_by = set(row.refused_by.split())
+    if refusal:
+        refused_by.add(row.chat.channel)
+    if refusal and refusal.of_content:  # we do not go round a platform's moderation
+        refused_by |= {name for name, one in app.channels.items() if one.is_chat}
+        row.patch(change, refused_by=" ".join(sorted(refused_by)))
     others = (way for way in _ways(app) if way.channel not in {row.chat.channel, *refused_by})
     if not (way := next((way for way in others if _is_open(app, way)), None)):
         return False

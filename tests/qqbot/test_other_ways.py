@@ -74,6 +74,22 @@ def test_with_every_channel_in_trouble_one_alert_address_gets_it(world, tencent,
     assert states(world) == ["sent"]
 
 
+@pytest.mark.parametrize("alert_status", [200, 500])
+def test_what_moderation_refused_goes_to_no_other_chat(
+    world, tencent, bridge, write, phone, alert_status
+):
+    world.configure(qq={"enabled": True})
+    write(ASK)
+    tencent.mishaps += [40034006]
+    phone.status = alert_status
+
+    world.wait(hours=6)
+
+    assert "关火" not in "".join(bridge.texts(OWNER_QQ)) and rung(tencent.texts()) == 0
+    assert rung(phone.messages) == (alert_status == 200)
+    assert rung(line["text"] for line in world.get("/chat")["items"] if line["kind"] == "reminder")
+
+
 def test_a_short_outage_is_waited_out(world, tencent, write, phone):
     write(ASK)
     tencent.down()

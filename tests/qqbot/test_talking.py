@@ -8,7 +8,7 @@ from PIL import Image
 
 from fatfish.care import heartbeat, store
 from fatfish.care.reasons import Silence
-from fatfish.channels.qqbot import receiving, sending
+from fatfish.channels.qqbot import receiving
 from fatfish.core import clock, journal
 from fatfish.core.scope import OWNER as OWNERS_SCOPE
 from fatfish.core.scope import Chat, Scope
@@ -132,8 +132,8 @@ def test_typing_and_her_bubbles_fit_the_four_replies(world, tencent, model):
     model.answers += ["一\n二\n三\n四\n五"]
     receiving.take_event(world.app, *tencent.message("数数"))
 
-    first = {f"{sending.TYPING} {OWNERS_SCOPE} {CHAT}": 0}  # a real model takes a while
-    world.app.db.zadd(due_key(sending.TYPING), first)
+    first = {f"delivery.qqbot-typing {OWNERS_SCOPE} {CHAT}": 0}  # a real model takes a while
+    world.app.db.zadd(due_key("delivery.qqbot-typing"), first)
     world.wait(seconds=20)
 
     assert [one["msg_seq"] for one in (*tencent.typing, *tencent.sent)] == [1, 2, 3, 4]

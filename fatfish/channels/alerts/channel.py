@@ -8,6 +8,7 @@ from fatfish.core.scope import Chat, Scope
 
 class Alerts(Channel):
     name, title = "alert", "通知"
+    is_chat = False
 
     def last_resort(self, app: App) -> Chat | None:
         return Chat(self.name) if app.settings.alerts.urls else None

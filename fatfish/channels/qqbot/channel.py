@@ -19,10 +19,7 @@ class QQBot(LinkedChannel):
         ),
     )
     sends_images = sends_voice = True
-    jobs = {
-        receiving.FETCH: (receiving.fetch, receiving.give_up),
-        sending.TYPING: (sending.before_reply,),
-    }
+    jobs = receiving.ARRIVALS.jobs
     local_keys = (gateway.SESSION, quota.KEYS)
 
     new_code = staticmethod(onboarding.new_code)

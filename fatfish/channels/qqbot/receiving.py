@@ -1,29 +1,21 @@
-"""Deciding what to do with an event, and fetching its pictures before their links expire."""
+"""Deciding what to do with an event."""
 
 import logging
-from datetime import timedelta
 from typing import Any
 
+from fatfish.channels.arrivals import Arrivals
 from fatfish.channels.qqbot import quota, sending
 from fatfish.channels.qqbot.events import NAME, Message, chat_of
 from fatfish.conversation import bot_loops, receive
-from fatfish.core import clock, download, inbox, media
+from fatfish.core import download
 from fatfish.core.app import App
-from fatfish.core.errors import BadInput, Conflict, TooLarge
-from fatfish.core.inbox import InboxItem
-from fatfish.core.jobs import Job
-from fatfish.core.line import OWNER_SPEAKER, Extra
+from fatfish.core.line import OWNER_SPEAKER
 from fatfish.core.scope import OWNER, Scope
 from fatfish.core.store import Change
-from fatfish.pictures import captions
 
 log = logging.getLogger(__name__)
 
-FETCH = "chat.qqbot-pictures"
 OWNERS_GROUPS = "ff:qqbot:groups"
-MOST_IMAGES = 4
-# The job lifts the hold. It is long so that it also outlasts a restart.
-HOLD = timedelta(hours=1)
 IMAGE_HOSTS = ("multimedia.nt.qq.com.cn", "gchat.qpic.cn")
 """Trusted by name, since a proxy's DNS may give them addresses that are not public."""
 
@@ -59,14 +51,10 @@ def _take_message(app: App, message: Message) -> None:
         return
     if not line.content:
         line = line.but(text=f"@{app.settings.self_name}" if scope.is_group else "[表情]")
-    has_pictures = any(extra.ref for extra in line.extras)
 
     def store(change: Change) -> None:
         quota.note_message(change, line)
-        receive.accept(app, change, scope, line, clock.now() + HOLD if has_pictures else None)
-        if has_pictures:
-            change.owe(FETCH, f"{scope} {line.id}")
-        sending.owe_typing(app, change, scope, line.chat)
+        ARRIVALS.accept(app, change, scope, line)
 
     receive.once(app, f"{line.chat}:{message.id}", store, line_id=line.id)
 
@@ -88,36 +76,8 @@ def _scope_of(app: App, message: Message) -> Scope | None:
     return Scope(f"group:{NAME}:{group}") if is_open else None
 
 
-def fetch(app: App, job: Job, most: int = MOST_IMAGES) -> None:
-    name, _, line_id = job.key.partition(" ")
-    scope = Scope(name)
-    if not (item := inbox.get(app, scope, line_id)):
-        return
-    wanted = [one for one in item.line.extras if one.ref][:most]
-    found = {one.ref: _picture(app, scope, one.ref) for one in wanted}
-    unseen = Extra(kind="unreadable", text="这张图片没看")
-    extras = (found.get(one.ref, unseen) if one.ref else one for one in item.line.extras)
-    line = item.line.but(extras=tuple(extras))
-    try:
-        with job.change() as change:
-            inbox.take_out(change, scope, [line.id])
-            inbox.put(change, scope, InboxItem(line=line, arrived=item.arrived))
-            sending.owe_typing(app, change, scope, line.chat)
-    except Conflict:  # it was deleted meanwhile
-        captions.remove(app, scope, [line])
-        raise
+def _picture(app: App, url: str) -> bytes:
+    return download.image(url, IMAGE_HOSTS, app.settings.qqbot.api_base)
 
 
-def give_up(app: App, job: Job) -> None:
-    """Fetching keeps crashing: let the turn go on without."""
-    fetch(app, job, most=0)
-
-
-def _picture(app: App, scope: Scope, url: str) -> Extra:
-    try:
-        data = download.image(url, IMAGE_HOSTS, app.settings.qqbot.api_base)
-        return Extra(kind="image", media=media.store(app, scope, data))
-    except (download.Unavailable, BadInput, OSError) as error:
-        log.info("An image in %s cannot be read: %s", scope, error)
-        why = "图片太大了" if isinstance(error, TooLarge) else "图片打不开"
-        return Extra(kind="unreadable", text=why)
+ARRIVALS = Arrivals(NAME, _picture, sending.show_typing)

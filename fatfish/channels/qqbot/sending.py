@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
 
-from fatfish.channels import bubbles, composing
+from fatfish.channels import bubbles
 from fatfish.channels.qqbot import client, quota
 from fatfish.channels.qqbot.client import Declined, Json
 from fatfish.channels.qqbot.events import NAME
@@ -14,12 +14,9 @@ from fatfish.channels.qqbot.quota import Seat
 from fatfish.core import journal, media, outage
 from fatfish.core.app import App
 from fatfish.core.channel import Part, Refused, Unknown, Unreachable
-from fatfish.core.jobs import Job
 from fatfish.core.scope import Chat, Scope
-from fatfish.core.store import Change
 from fatfish.core.text import label
 
-TYPING = "delivery.qqbot-typing"
 TYPING_SECONDS = 30
 MOST_BUBBLES = quota.SEATS - 1
 """Typing takes a seat too."""
@@ -62,8 +59,12 @@ def send(app: App, scope: Scope, chat: Chat, part: Part) -> str:
             raise Unknown("unconfirmed") from None
         if reason == "opted_out":
             quota.note_shut(app, chat, is_shut=True)
-        for_good = reason in ("moderated", "no_links")
-        raise Refused(reason or str(declined), for_good=for_good) from None
+        raise _refusal(reason or str(declined)) from None
+
+
+def _refusal(reason: str) -> Refused:
+    of_content = reason in ("moderated", "no_links")
+    return Refused(reason, for_good=of_content, of_content=of_content)
 
 
 def find(
@@ -144,20 +145,11 @@ def _upload(app: App, chat: Chat, kind: int, data: bytes) -> Json:
     try:
         stored = client.call(app.settings.qqbot, _path(chat, "files"), file)
     except (Declined, Unknown) as error:  # an upload shows nobody anything
-        raise Refused(REFUSALS.get(getattr(error, "code", 0), str(error))) from None
+        raise _refusal(REFUSALS.get(getattr(error, "code", 0), str(error))) from None
     return {"msg_type": MEDIA, "media": {"file_info": stored.get("file_info", "")}}
 
 
-def owe_typing(app: App, change: Change, scope: Scope, chat: Chat) -> None:
-    if app.settings.qqbot.pacing.enabled and not chat.is_group:
-        change.owe(TYPING, f"{scope} {chat}")
-
-
-def before_reply(app: App, job: Job) -> datetime | None:
-    return composing.before_reply(app, job, _show_typing)
-
-
-def _show_typing(app: App, chat: Chat) -> None:
+def show_typing(app: App, chat: Chat) -> None:
     if NAME not in app.away and (seat := quota.take_seat(app, chat, only_first=True)):
         notice = {"input_type": 1, "input_second": TYPING_SECONDS}
         with suppress(Unreachable, Declined, Unknown):

@@ -49,6 +49,7 @@ class Settings(Section):
     persona: Persona = setting(Persona, "她的性格", "Persona")
     llm: Llm = setting(Llm, "模型", "Models")
     qqbot: QQBot = setting(QQBot, "QQ 机器人", "QQ bot")
+    wechat: Link = setting(Link, "微信", "WeChat")
     qq: QQ = setting(QQ, "QQ", "QQ")
     web: Web = setting(Web, "上网", "The web")
     voice: Voice = setting(Voice, "她的声音", "Her voice")

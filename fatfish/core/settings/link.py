@@ -2,6 +2,7 @@
 
 from fatfish.core.scope import PLATFORM_ID
 from fatfish.core.settings.fields import Section, Token, Url, setting
+from fatfish.core.settings.qq import Pacing
 from fatfish.core.settings.waiting import Debounce
 
 LISTEN = "delivery.listen"
@@ -28,6 +29,7 @@ class Link(Section):
         "", "接口地址：留空就用官方的", "API address: empty means the platform's own"
     )
     debounce: Debounce = setting(Debounce, "合并消息", "Merging")
+    pacing: Pacing = setting(Pacing, "发送节奏", "Pacing")
 
     @property
     def is_on(self) -> bool:

@@ -4,7 +4,6 @@ from typing import Literal
 
 from fatfish.core.settings.fields import setting
 from fatfish.core.settings.link import Link
-from fatfish.core.settings.qq import Pacing
 
 
 class QQBot(Link):
@@ -14,4 +13,3 @@ class QQBot(Link):
     groups: Literal["mine", "all", "off"] = setting(
         "mine", "在哪些群里应 @", "Groups in which she answers an @", common=True
     )
-    pacing: Pacing = setting(Pacing, "发送节奏", "Pacing")

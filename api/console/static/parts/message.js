@@ -9,6 +9,7 @@ export const channelName = wording({
   web: t("网页", "Web"),
   qq: "QQ",
   qqbot: t("QQ 机器人", "QQ bot"),
+  wechat: t("微信", "WeChat"),
   alert: t("通知", "Alert"),
   dsh: "DSH",
   bili: t("B 站", "Bilibili"),

@@ -1,0 +1,1 @@
+"""WeChat, through the bot that a scan creates. Only the scanner talks to it."""
