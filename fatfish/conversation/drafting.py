@@ -66,8 +66,11 @@ class Pending:
         return [one for one in self.items if one.line.chat == chat and not one.is_thought]
 
     def draft_for(self, app: App, batch: Batch) -> Draft | None:
-        draft = Draft.model_validate_json(self.draft) if self.draft else None
-        return draft if draft and draft.basis == _basis(app, batch) else None
+        """A turn that resumes has used its draft: to take it up again would repeat a tool."""
+        if not self.draft or self.resumed:
+            return None
+        draft = Draft.model_validate_json(self.draft)
+        return draft if draft.basis == _basis(app, batch) else None
 
     def require_no_more(self, change: Change, chat: Chat) -> None:
         change.require("HLEN", inbox.key(self.scope), equals=len(self.items))

@@ -195,6 +195,15 @@ def test_a_drafts_tool_runs_only_if_nothing_more_comes(world, model, bridge, typ
     assert len(world.get("/tasks")["items"]) == 1 and len(model.chats) == 4
 
 
+def test_a_draft_is_not_used_again_when_its_turn_resumes(world, model, bridge, types):
+    model.answers.extend([calls("fish_sticker", mood="开心"), 503, "给你"])
+    types("来个表情。")
+    world.wait(seconds=30)
+
+    assert bridge.texts()[-1] == "给你"
+    assert [one["role"] for one in model.chats[-1]["messages"]].count("tool") == 1
+
+
 @pytest.mark.parametrize("second", ["说完了", calls("fish_remind", text="取件", when="明天3点")])
 def test_a_message_at_the_last_moment_still_joins(world, model, bridge, second):
     """The draft is unusable, so she is asking again, after the wait, when it arrives."""
