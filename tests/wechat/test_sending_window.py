@@ -5,7 +5,6 @@ import io
 import pytest
 from PIL import Image
 
-from fatfish.channels.wechat import pictures
 from fatfish.core.scope import Chat
 from fatfish.outbox import post
 from tests.support.bridge import OWNER_QQ
@@ -38,11 +37,10 @@ def test_she_reads_pictures_voice_and_quotes(world, wechat, write, model):
     assert any(one["kind"] == "quote" and "收到" in one["text"] for one in extras)
 
 
-def test_a_picture_is_uploaded_as_wechat_opens_it(world, wechat):
-    item = pictures.upload(world.app, Chat(f"wechat:private:{OWNER}"), b"a picture")
-    wechat.sent.append({"item_list": [{"image_item": item}]})
+def test_she_sends_a_sticker_as_wechat_opens_it(wechat, write, model):
+    model.answers += ["![](开心)"]
 
-    assert wechat.sent_picture() == b"a picture"
+    assert write("笑一个") == ["[image]"] and wechat.sent_picture().startswith(b"\x89PNG")
 
 
 def test_she_uses_two_bubbles_and_then_one(world, wechat, write):
