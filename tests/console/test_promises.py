@@ -18,8 +18,11 @@ def test_a_repeat_is_typed_whole_changed_finished_and_promised_again(home, open_
     expect(dialog.locator("output")).to_contain_text("每天")
     dialog.get_by_label("什么时候").press("Enter")
     expect(row).to_contain_text("09:00")
+    press(row, "跳过下一次")
+    expect(page.locator("#toast")).to_contain_text("这一次过了")
+    page.reload()
     press(row, "完成")
-    expect(page.get_by_text("下一次是")).to_be_visible()
+    expect(page.locator("#toast")).to_contain_text("下一次还是")
 
     press(row, "取消")
     press(page, "取消约定")

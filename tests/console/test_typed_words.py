@@ -1,6 +1,7 @@
 """Nothing that was typed or attached is lost, and "saved" means that she has it."""
 
 import io
+import json
 import os
 
 from PIL import Image
@@ -107,6 +108,27 @@ def test_a_sticker_is_replaced_only_after_asking(home, open_page):
     press(page.get_by_role("dialog", name="已经有「开心」"), "先不了")
 
     assert not any(one["custom"] for one in home.api.get("/stickers")["items"])
+
+
+def test_a_cards_preview_names_the_character(home, open_page):
+    page = open_page("settings")
+    card = {"name": "阿棠", "description": "{{char}}是{{user}}的邻居。"}
+
+    choose_file(page, "导入角色卡", "card.json", json.dumps(card).encode())
+
+    expect(page.get_by_role("dialog")).to_contain_text("阿棠是你的邻居。")
+
+
+def test_the_steps_for_napcat_say_when_qq_is_still_off(home, open_page):
+    home.api.post("/config", qq={"enabled": False})
+    page = open_page("settings#qq")
+    expect(page.get_by_text("先打开上面的")).to_be_visible()
+
+    page.get_by_role("switch", name="连接 QQ").click()
+    press(page, "保存")
+
+    expect(page.get_by_text("先打开上面的")).to_have_count(0)
+    assert home.api.get("/qq/status")["enabled"]
 
 
 def test_a_refusal_goes_once_the_test_passes(home, open_page):

@@ -71,11 +71,16 @@ function edit(task, path, isOver = false) {
 }
 
 /** A repeat stays in the list, so say what became of it. */
-function tellNext({ state, dueAt }) {
+function tellNext({ state, dueAt }, before) {
+  if (state !== "pending") return toast(t("完成了", "Done"));
+  const next = moment(dueAt);
   toast(
-    state === "pending"
-      ? t(`这一次过了，下一次是${moment(dueAt)}`, `That turn is over. The next is ${moment(dueAt)}`)
-      : t("完成了", "Done"),
+    dueAt === before.dueAt
+      ? t(
+          `下一次还是${next}。不想要这一次，就点「跳过下一次」`,
+          `The next is still ${next}. To leave it out, press Skip next`,
+        )
+      : t(`这一次过了，下一次是${next}`, `That turn is over. The next is ${next}`),
   );
 }
 
@@ -117,11 +122,12 @@ function actions(task) {
       action(t("删除", "Delete"), erase, "danger"),
     ];
   }
+  const pass = (how) => () => post(`${path}/${how}`).then((after) => tellNext(after, task));
   return [
     (task.state === "failed" || task.error) &&
       action(t("重发", "Retry"), () => post(`${path}/retry`)),
-    action(t("完成", "Done"), () => post(`${path}/done`).then(tellNext)),
-    task.repeat && action(t("跳过下一次", "Skip next"), () => post(`${path}/skip`).then(tellNext)),
+    action(t("完成", "Done"), pass("done")),
+    task.repeat && action(t("跳过下一次", "Skip next"), pass("skip")),
     snooze,
     action(t("修改", "Edit"), () => edit(task, path)),
     action(

@@ -44,15 +44,15 @@ async function edit(id) {
 
 async function importCard(file) {
   const { id, preset, unused, tooLong } = await post("/presets/import?preview=true", file);
+  const about = (preset.summary || preset.background || preset.character)
+    .replaceAll("{{char}}", () => preset.title)
+    .replaceAll("{{user}}", t("你", "you"));
   const done = await ask({
     title: t("导入这张角色卡？", "Import this card?"),
     content: [
       facts(
         [t("名称", "Title"), preset.title],
-        [
-          t("介绍", "About"),
-          (preset.summary || preset.background || preset.character).slice(0, 200),
-        ],
+        [t("介绍", "About"), about.slice(0, 200)],
         [t("世界书", "Lore"), preset.lore.length],
       ),
       note(

@@ -21,6 +21,11 @@ const PLACES = {
   ],
 };
 
+const SWITCH_ON_FIRST = t(
+  "没有开启。先打开上面的「连接 QQ」并保存，NapCat 才连得上。",
+  "Off. Switch QQ on above and save, or NapCat cannot connect.",
+);
+
 export function qqLight(status) {
   if (!status.enabled) return light(t("没有开启", "Off"));
   if (status.otherAccount && !status.problem)
@@ -133,7 +138,7 @@ export async function qqSetup(onBound = () => {}) {
   poll(2, async () => {
     if (wasBound !== undefined && !lamp.offsetParent) return;
     const status = await get("/qq/status");
-    const now = qqLight(status);
+    const now = status.enabled ? qqLight(status) : light(SWITCH_ON_FIRST, "warn");
     if (!now.isEqualNode(lamp.firstChild)) fill(lamp, now);
     if (status.ownerBound === wasBound) return;
     fill(
