@@ -2,11 +2,13 @@
 
     python -m bench.console.month HOME
 
-fills an empty data folder, starts her on it and prints a login link.
+fills an empty data folder, starts her on it and prints a login link. The month ends now, so
+set `TZ` to a zone where it is evening if you want pictures of her awake.
 """
 
 import itertools
 import json
+import os
 import random
 import re
 import signal
@@ -34,7 +36,7 @@ from tests.support.world import World
 
 STORY = tomllib.loads(Path(__file__).with_name("story.toml").read_text("utf-8"))
 TURNS = {turn[0]: turn for scene in STORY["scene"] for turn in scene["turns"]}
-ZONE = ZoneInfo("Asia/Shanghai")
+ZONE = ZoneInfo(os.environ.get("TZ", "Asia/Shanghai"))
 SMALL_TALK = {
     "08:05": ("起床了", "早。先喝口水再看手机。"),
     "18:40": ("下班了", "收工！路上慢点。"),
@@ -129,7 +131,7 @@ def live(world: World, now: datetime) -> None:
         world.post("/memories", text=text, kind=kind, importance=round(rng.uniform(0.3, 0.95), 2))
     world.jump(seconds=(now - timedelta(30) - clock.now()).total_seconds())
     models = {"model": "deepseek-flash", "backgroundModel": ""}
-    world.configure(ownerName="小林", schedule={"enabled": True}, llm=models)
+    world.configure(ownerName="小林", timezone=ZONE.key, schedule={"enabled": True}, llm=models)
     for at, lines in _moments(now, rng):
         _pass_time(world, at)
         for said in lines:
