@@ -92,6 +92,7 @@ def _recalled(app: App, turn: Turn, fresh: set[str]) -> Iterator[str]:
         turn.recalled[memory.id] = memory.text
         is_in_view = memory.id in fresh or phrasing.is_listed(memory, turn.shown)
         if is_in_view and not (one is found[0] and one.is_pointed_at):
+            turn.notes.setdefault("known", []).append(_note(one))  # only for "Why this?"
             continue
         if len(text := f"- {phrasing.for_prompt(memory, settings)}") < room:
             lines.append(text)

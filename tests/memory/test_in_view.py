@@ -105,6 +105,16 @@ def test_she_is_nudged_only_when_the_message_is_about_it(world, mind):
     assert "团子" in newest(world)
 
 
+def test_why_this_names_a_memory_in_view_that_the_message_touches(world, mind):
+    mind.add_all("我对花生过敏", "我爱吃片儿川", "我周末常去爬山")
+
+    world.chat("饿了，想点一份有花生的宫保鸡丁，或者片儿川")
+
+    notes = world.get(f"/turns/{world.get('/chat')['items'][-1]['turn']}")["notes"]
+    assert {one["text"] for one in notes["known"]} == {"我对花生过敏", "我爱吃片儿川"}
+    assert "想起来的事" not in newest(world)
+
+
 def test_a_shared_memory_is_known_anywhere_until_it_is_shut_again(world, mind):
     cat, _ = mind.add_all("我养了一只橘猫叫团子", "我下周要做活检")
     places = {"user": 21}, {"user": 21, "group": 7}

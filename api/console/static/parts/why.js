@@ -67,8 +67,13 @@ function traceView({ notes, steps, prompt, usage, ...turn }) {
     section(
       t("她想起了", "She remembered"),
       items(
-        (notes.memory ?? []).map(memoryView),
-        note(t("这一句没有勾起别的记忆。", "This called no memory to mind.")),
+        [...(notes.memory ?? []), ...(notes.known ?? [])].map(memoryView),
+        note(
+          t(
+            "没有哪条记忆和这句话特别有关。她平时记着的事，在下面的完整提示词里。",
+            "No memory stood out. What she always has in view is in the full prompt below.",
+          ),
+        ),
       ),
     ),
     notes.diary?.length > 0 &&
