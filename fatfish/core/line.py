@@ -94,5 +94,10 @@ class Line(Data):
         """The words, and a note for each thing that came with them."""
         return " ".join(filter(None, [self.text, *map(str, self.extras)]))
 
+    @property
+    def is_retold(self) -> bool:
+        """She said it after reading a group or a page."""
+        return self.role == "assistant" and not self.verified and not self.session
+
     def but(self, **changes: object) -> Self:
         return self.model_copy(update=changes)

@@ -48,6 +48,8 @@ def _remember(call: Call, given: Remember) -> str:
     if not (text := comparing.clean(given.text)):
         return _take_back(call, replaces)
     source = _source(call, text)
+    if not source and any(one.is_retold for one in journal.latest(app, call.scope, LOOKS_BACK)):
+        raise BadInput("刚转述过别人写的话，现在只记对方亲口说的。对方真要记，请对方自己说一遍")
     is_said, today = source is not None, line.at.astimezone(app.settings.zone).date()
     is_ahead = any(day >= today for day in dating.days(text))
     new = Memory.stated(

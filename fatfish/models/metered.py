@@ -2,7 +2,8 @@
 
 import json
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any
@@ -105,28 +106,32 @@ def service(app: App, section: Web | Voice) -> Service:
     return Service(section.provider, _address(section), key)
 
 
-def admit(app: App, scope: Scope, line: Line, kind: str, guest_share: int) -> None:
-    """Count one use of `kind` by the line's speaker, or refuse it."""
-    is_owner = scope.is_owner or app.settings.is_owner(line.speaker)
-    if app.db.exists(_given_up_key(line, kind)):
+@contextmanager
+def using(app: App, scope: Scope, line: Line, kind: str, section: Web | Voice) -> Iterator[None]:
+    """One use of `kind` by the line's speaker, unless it is refused.
+
+    One message waits for a slow service once, whatever else the model then asks of it.
+    """
+    given_up = f"ff:slow:{section.provider}:{line.id}"
+    if app.db.exists(given_up):
         raise Slow
+    _admit(app, scope, line, kind, section.guest_share)
+    try:
+        yield
+    except Slow:
+        app.db.set(given_up, 1, ex=GIVEN_UP_FOR)
+        raise
+
+
+def _admit(app: App, scope: Scope, line: Line, kind: str, guest_share: int) -> None:
     if not budget.has_room(app, scope, kind):
         raise Failed("今天的花费快到上限了", en="today's spending cap is near")
-    if not is_owner:
+    if not (scope.is_owner or app.settings.is_owner(line.speaker)):
         change = app.change()
         change.hincrby(budget.key(app), f"{kind} uses of {line.speaker}", 1)
         change.expire(budget.key(app), budget.KEPT)
         if change.commit()[0] > guest_share:
             raise Failed("对方今天的次数用完了", en="this person has had today's share")
-
-
-def give_up(app: App, line: Line, kind: str) -> None:
-    """One message waits for a slow service once, however often the model tries again."""
-    app.db.set(_given_up_key(line, kind), 1, ex=GIVEN_UP_FOR)
-
-
-def _given_up_key(line: Line, kind: str) -> str:
-    return f"ff:slow:{kind}:{line.id}"
 
 
 def _address(section: Web | Voice) -> str:

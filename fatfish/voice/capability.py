@@ -51,8 +51,6 @@ def _speak(call: Call, asked: Speak) -> str:
     try:
         audio = _recorded(call, line)
     except metered.Failed as failure:
-        if isinstance(failure, metered.Slow):
-            metered.give_up(app, call.line, "speak")
         post.say(app, call.change, call.scope, line)
         return f"语音发不了（{failure}），这些话已经用文字发出去了，别再重复"
     line = line.but(extras=(Extra(kind="voice", audio=audio),))
@@ -64,8 +62,8 @@ def _recorded(call: Call, line: Line) -> str:
     app, voice = call.app, call.app.settings.voice
     if not app.channel(line.chat).sends_voice:
         raise metered.Failed("这里只能发文字")
-    metered.admit(app, call.scope, call.line, "speak", voice.guest_share)
-    sound = speech.spoken(app, call.scope, voice, line.text)
+    with metered.using(app, call.scope, call.line, "speak", voice):
+        sound = speech.spoken(app, call.scope, voice, line.text)
     return media.store_sound(app, call.scope, line.id, sound)
 
 

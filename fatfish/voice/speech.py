@@ -45,10 +45,10 @@ def transcript(app: App, scope: Scope, line: Line, recording: Callable[[], bytes
     if not is_on(app.settings):
         return ""
     try:
-        metered.admit(app, scope, line, "listen", voice.guest_share)
-        if not 0 < len(sound := recording()) <= LARGEST_RECORDING:
-            return ""
-        return _transcribed(app, scope, voice, wav.playable(sound))
+        with metered.using(app, scope, line, "listen", voice):
+            if not 0 < len(sound := recording()) <= LARGEST_RECORDING:
+                return ""
+            return _transcribed(app, scope, voice, wav.playable(sound))
     except metered.Failed as failure:
         log.info("A voice message in %s cannot be transcribed: %s", scope, failure.en)
         return ""

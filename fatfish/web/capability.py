@@ -83,11 +83,9 @@ def _read(call: Call, asked: Read) -> str:
 def _looking(call: Call) -> Iterator[metered.Service]:
     app, web = call.app, call.app.settings.web
     try:
-        metered.admit(app, call.scope, call.line, "web", web.guest_share)
-        yield metered.service(app, web)
+        with metered.using(app, call.scope, call.line, "web", web):
+            yield metered.service(app, web)
     except metered.Failed as failure:
-        if isinstance(failure, metered.Slow):
-            metered.give_up(app, call.line, "web")
         raise BadInput(f"{failure}。照实告诉对方你没查成，别编") from None
 
 
@@ -130,6 +128,12 @@ def _has_a_link(app: App, turn: Turn) -> bool:
     return has_looked or any(known_links.LINK.search(line.content) for line in lines)
 
 
+def _has_just_retold(turn: Turn) -> bool:
+    """Her last answer may have carried a page's orders into this turn."""
+    hers = [line for line in turn.history if line.role == "assistant"]
+    return any(line.is_retold for line in hers if line.turn == hers[-1].turn)
+
+
 class Web(Capability):
     tools = (
         # It sends the model's own words out, so it may not follow a stranger's text.
@@ -155,11 +159,11 @@ class Web(Capability):
 
     def amend(self, app: App, turn: Turn, reply: str) -> str:
         """A page may have had her put a secret in a link, which a click or a preview would send."""
-        if not (sources := _sources(app, turn)):
+        if not (sources := _sources(app, turn)) and not _has_just_retold(turn):
             return reply
         shown = (link for source in sources for link in (source.url, *source.links))
         said = (line.content for line in (*turn.history, *turn.lines))
-        return known_links.without_others(reply, [*shown, *said])
+        return known_links.without_others(reply, [*shown, *said, turn.shown])
 
     def answered(self, app: App, change: Change, turn: Turn, reply: Line | None) -> None:
         if sources := _sources(app, turn):

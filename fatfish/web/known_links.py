@@ -24,7 +24,8 @@ LEFT_OUT = "（链接略）"
 
 _REST = r"[^\s<>\"`\[\]，。；！？、（）「」“”【】]{1,2000}"
 LINK = re.compile(
-    rf"https?://{_REST}|(?<![a-z0-9@./_-])(?:[a-z0-9-]{{1,63}}\.){{1,8}}[a-z]{{2,24}}(?:/{_REST})?",
+    rf"https?://{_REST}|(?<![a-z0-9@._-])(?:[a-z0-9-]{{1,63}}\.){{1,8}}[a-z]{{2,24}}"
+    rf"(?:(?::\d+)?[/?]{_REST})?",
     re.IGNORECASE,
 )
 """With or without its scheme. It may run on into the Chinese words that follow it."""
@@ -39,9 +40,10 @@ def is_among(url: str, texts: Iterable[str]) -> bool:
 def without_others(reply: str, texts: Iterable[str]) -> str:
     """The reply with only those of its links that one of the texts has."""
     known = _all_in(texts)
+    hosts = {re.split("[/?:]", one)[0] for one in known}
 
     def checked(found: re.Match[str]) -> str:
-        if not re.search(r"(?i)://|^www\.|\?\w", link := found[0]):  # it may be Node.js/Deno
+        if not _may_carry(link := found[0], hosts):
             return link
         if not (whole := [one for one in _readings(link) if _bare(one) in known]):
             return LEFT_OUT
@@ -49,6 +51,17 @@ def without_others(reply: str, texts: Iterable[str]) -> str:
         return f"{whole[-1]} {LINK.sub(checked, rest)}" if re.search(r"\w", rest) else link
 
     return LINK.sub(checked, reply)
+
+
+def _may_carry(link: str, hosts: set[str]) -> bool:
+    """Whether it could take words to a server. Node.js/Deno and os.path.join are no addresses."""
+    host, rest = re.split("(?=[/?:]|$)", link.lower(), maxsplit=1)
+    if rest:
+        return not host.endswith(".js") and bool(re.match(r"[/:]|\?[a-z0-9%]", rest))
+    site = "." + ".".join(host.split(".")[-2:])
+    is_named = any(f".{one}".endswith(f".{host}") for one in hosts)
+    is_under_a_known_site = any(f".{one}".endswith(site) for one in hosts)
+    return not is_named and (is_under_a_known_site or host.startswith("www."))
 
 
 def may_open(app: App, scope: Scope, url: str) -> bool:
