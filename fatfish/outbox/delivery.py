@@ -58,6 +58,8 @@ def deliver(app: App, job: Job) -> datetime | None:
         row = next_row(queue, now)
         if row is None:
             return None
+        if detours.follow_owner(app, job, row):
+            continue
         if row.waits_at(now):
             return clock.from_stamp(row.not_before)
         try:

@@ -49,12 +49,34 @@ def move(app: App, change: Change, row: Row, refusal: Refused | None = None) -> 
     if not (way := next((way for way in others if _is_open(app, way)), None)):
         return False
     log.info("A reminder cannot leave by %s, and goes by %s", row.chat.channel, way.channel)
+    row.patch(change, refused_by=" ".join(sorted(refused_by)))
+    _readdress(change, row, way)
+    return True
+
+
+def follow_owner(app: App, job: Job, row: Row) -> bool:
+    """A new scan gives the owner a new chat, and what waited for him goes there.
+
+    The old one is gone, or is now somebody else's. Returns whether this row has moved.
+    """
+    channel = app.channel(row.chat)
+    if not (row.scope.is_owner and row.state == "queued" and channel.takes_notices):
+        return False
+    new = None if channel.is_owners(app.settings, row.chat) else channel.owner_chat(app)
+    if not new or new == row.chat:
+        return False
+    with job.change() as change:
+        for one in rows.queued(app, row.chat):
+            if one.scope.is_owner and one.state == "queued":
+                _readdress(change, one, new)
+    return True
+
+
+def _readdress(change: Change, row: Row, chat: Chat) -> None:
     change.require("HGET", row.key(), "state", equals=row.state)
     change.zrem(rows.queue_key(row.chat), row.id)
-    row.patch(change, chat=way, refused_by=" ".join(sorted(refused_by)))
-    row.patch(change, state="queued", attempts=0, error="", not_before=0)
+    row.patch(change, chat=chat, state="queued", attempts=0, error="", not_before=0)
     rows.enqueue(change, row)
-    return True
 
 
 def shut_at(app: App, scope: Scope, chat: Chat, at: datetime) -> Chat | None:

@@ -147,3 +147,23 @@ def test_an_alert_address_is_a_way(world, write, phone):
     switch_off(world)
 
     assert WARNING not in "".join(write(ASK))
+
+
+def test_what_waited_for_a_deleted_bot_leaves_by_the_new_one(world, tencent, write):
+    write(ASK)
+    tencent.revoke()
+    write("还在吗")
+    world.wait(hours=2, minutes=1)
+    before = tencent.texts()
+
+    world.post("/links/qqbot/code")
+    tencent.scanner = "D4" * 16  # a new bot gives everyone a new id
+    tencent.scan()
+    world.post("/links/qqbot/poll")
+    world.wait(minutes=5)
+
+    arrived = tencent.texts(tencent.scanner)
+    assert tencent.texts() == before
+    assert rung(arrived) == 1 and arrived.count("收到：还在吗") == 1
+    assert not any("msg_id" in one for one in tencent.sent if one["to"] == tencent.scanner)
+    assert states(world) == ["sent"]

@@ -21,6 +21,7 @@ OWNER, FRIEND, GROUP = "A1" * 16, "B2" * 16, "C3" * 16
 
 class FakeTencent(Service):
     heartbeat_ms = 30_000
+    scanner = OWNER
 
     def __init__(self):
         self.secret, self.tokens, self.tasks = SECRET, set(), {}
@@ -113,7 +114,7 @@ class FakeTencent(Service):
             nonce = os.urandom(12)
             sealed = AESGCM(b64decode(task["key"])).encrypt(nonce, self.secret.encode(), None)
             secret = b64encode(nonce + sealed).decode()
-            data |= {"bot_appid": APP_ID, "bot_encrypt_secret": secret, "user_openid": OWNER}
+            data |= {"bot_appid": APP_ID, "bot_encrypt_secret": secret, "user_openid": self.scanner}
         return {"retcode": 0, "data": data}
 
     def _token(self, body):

@@ -55,19 +55,19 @@ def take_seat(app: App, chat: Chat, *, only_first: bool = False) -> Seat | None:
     return Seat(message, number) if is_free else None
 
 
-def seat_of(app: App, row: str) -> Seat | None:
+def seat_of(app: App, chat: Chat, row: str) -> Seat | None:
     """The seat that an earlier try of this row took."""
-    held = app.db.get(_held_key(row))
+    held = app.db.get(_held_key(chat, row))
     return Seat(*json.loads(held)) if held else None
 
 
-def hold(app: App, row: str, seat: Seat) -> None:
-    app.db.set(_held_key(row), json.dumps(seat), ex=rows.KEPT)
+def hold(app: App, chat: Chat, row: str, seat: Seat) -> None:
+    app.db.set(_held_key(chat, row), json.dumps(seat), ex=rows.KEPT)
 
 
 def give_up(app: App, chat: Chat, row: str, seat: Seat) -> None:
     """Tencent takes no more replies to that message."""
-    app.db.delete(_held_key(row))
+    app.db.delete(_held_key(chat, row))
     with suppress(Conflict), app.change() as change:
         change.require("HGET", _seats_key(chat), "message", equals=seat.message)
         change.hset(_seats_key(chat), "until", 0)
@@ -116,8 +116,8 @@ def _seats_key(chat: Chat) -> str:
     return f"{KEYS}seats:{chat}"
 
 
-def _held_key(row: str) -> str:
-    return f"{KEYS}held:{row}"
+def _held_key(chat: Chat, row: str) -> str:
+    return f"{KEYS}held:{chat}:{row}"
 
 
 def _latest_key(chat: Chat) -> str:

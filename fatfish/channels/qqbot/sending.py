@@ -71,13 +71,13 @@ def find(
     app: App, chat: Chat, part: Part, since: datetime, taken: Callable[[str], bool]
 ) -> str | None:
     """There is no history to look in, but a send that has a seat may simply be made again."""
-    if not quota.seat_of(app, part.row):
+    if not quota.seat_of(app, chat, part.row):
         raise Unknown("unconfirmed")
     return None
 
 
 def _send(app: App, chat: Chat, row: str, body: Json) -> str:
-    while seat := quota.seat_of(app, row) or quota.take_seat(app, chat):
+    while seat := quota.seat_of(app, chat, row) or quota.take_seat(app, chat):
         if sent := _reply(app, chat, row, body, seat):
             return sent
     quota.check_unasked(app, chat)
@@ -93,18 +93,18 @@ def _send(app: App, chat: Chat, row: str, body: Json) -> str:
 
 def _reply(app: App, chat: Chat, row: str, body: Json, seat: Seat) -> str | None:
     """None if Tencent says that the seat is gone, and nothing was ever sent from it."""
-    quota.hold(app, row, seat._replace(is_in_doubt=True))
+    quota.hold(app, chat, row, seat._replace(is_in_doubt=True))
     try:
         return _post(app, chat, body, seat)
     except Unreachable:
-        quota.hold(app, row, seat)
+        quota.hold(app, chat, row, seat)
         raise
     except Declined as declined:
         if declined.code == REPEATED:
             return row
         if declined.code not in SEAT_GONE:
             if declined.status < 500:
-                quota.hold(app, row, seat)
+                quota.hold(app, chat, row, seat)
             raise
     quota.give_up(app, chat, row, seat)
     if seat.is_in_doubt:
