@@ -148,3 +148,32 @@ def test_the_command_reads_a_folder_in_use_and_asks(running, tmp_path):
     assert "Whose is webchat!astrbot?" in first and "Imported messages: 7" in first
     assert "Imported nothing new" in again
     assert not [path for path in (running.home / "media").rglob("*") if path.is_file()]
+
+
+def on_platform(kind, *peers, admins=("astrbot",)):
+    config = {"platform": [{"id": "bot", "type": kind}], "admins_id": admins}
+    talks = [conversation(f"bot:FriendMessage:{peer}", user(f"我是{peer}")) for peer in peers]
+    return with_talk(*talks) | {"cmd_config.json": json.dumps(config)}
+
+
+def test_the_wechat_account_that_is_linked_here_is_the_owner(world, bring):
+    world.post("/config", wechat={"owner": "o9cq_me@im.wechat"})
+
+    done = bring(on_platform("weixin_oc", "o9cq_me@im.wechat"))
+
+    assert not done["questions"] and said(world) == {OWNER: ["我是o9cq_me@im.wechat"]}
+
+
+@pytest.mark.parametrize("kind", ["aiocqhttp", "qq_official"])
+def test_where_nothing_says_who_the_owner_is_he_is_asked(world, bring, kind):
+    world.post("/config", identity={"ownerQQ": []})
+
+    def asked(**more):
+        found = bring.preview(on_platform(kind, "111", "222", **more))["questions"]
+        return [one["source"].rpartition(":")[2] for one in found]
+
+    assert asked() == ["111", "222"] and asked(admins=["astrbot", "222"]) == ["222"]
+
+    bring(on_platform(kind, "111", "222"), answers={"bot:FriendMessage:111": OWNER})
+
+    assert said(world)[OWNER] == ["我是111"] and len(said(world)) == 2

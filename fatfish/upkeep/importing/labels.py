@@ -46,6 +46,11 @@ class Doubt(Worded):
         "这是 AstrBot 的管理员或它绑定的微信，可能是你",
         "this is an administrator of AstrBot or its WeChat user, who may be you",
     )
+    NO_OWNER = (
+        "no_owner",
+        "还不知道你在那边是哪个号，这个可能是你",
+        "nothing says which account there is yours, so this may be you",
+    )
 
 
 class Failure(Worded):

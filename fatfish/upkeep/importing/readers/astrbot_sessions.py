@@ -21,6 +21,7 @@ _CHANNELS = {
     "weixin_oc": "wechat",
 }
 _ELSEWHERE = Chat("astrbot")
+_STOCK_ADMIN = "astrbot"
 
 
 @dataclass(frozen=True)
@@ -77,11 +78,17 @@ class Sessions:
         chat = Chat(f"{channel}:{'group' if is_group else 'private'}:{name}")
         if is_group:
             return Place(session, chat, Scope(scope), member=member)
-        owners = {"qq": self._settings.identity.owner_qq, "qqbot": [self._settings.qqbot.owner]}
-        if peer in owners.get(channel, ()):
+        if self._settings.is_owner(f"{channel}:{peer}"):
             return Place(session, chat, OWNER)
-        may_be_owner = peer in self._admins or channel == "wechat"
-        return Place(session, chat, Scope(scope), Doubt.MAY_BE_YOU if may_be_owner else None)
+        return Place(session, chat, Scope(scope), self._doubt(channel, peer))
+
+    def _doubt(self, channel: str, peer: str) -> Doubt | None:
+        """Whether a person whom we do not know as the owner may yet be he."""
+        if peer in self._admins or channel == "wechat":
+            return Doubt.MAY_BE_YOU
+        # Each official bot knows him by another id.
+        has_no_id = channel == "qqbot" or (channel == "qq" and not self._settings.identity.owner_qq)
+        return Doubt.NO_OWNER if has_no_id and set(self._admins) <= {_STOCK_ADMIN} else None
 
 
 def _config_beside(reading: Reading) -> bytes:
