@@ -4,7 +4,7 @@
 
 Each message of `bench/asking` comes from a person of its own on QQ, once to a model that only
 chats and once to none. A look-alike must store nothing. A plain request must ring at its time, with
-its deed. `harder.tsv` and `second.tsv` go through the rule alone, as does the NUS SMS Corpus, whose
+its deed. The other sets go through the rule alone, as does the NUS SMS Corpus, whose
 Chinese XML FOLDER holds.
 """
 
@@ -83,7 +83,7 @@ def main():
         for check, name in ((stored_wrongly, "lookalikes.txt"), (not_rung, "plain.tsv")):
             wrong = score(check, is_away)
             print(f"  {name}: {len(wrong)} wrong of {len(rows(name))}", *wrong, sep="\n    ")
-    for name, kind in product(("harder.tsv", "second.tsv"), ("request", "lookalike")):
+    for name, kind in product(("harder.tsv", "second.tsv", "third.tsv"), ("request", "lookalike")):
         texts = [text for text, label in rows(name) if label == kind]
         print(f"{name}: the rule reads {len(read_by_rule(texts))} of {len(texts)} {kind}s")
     for path in sorted(folder.glob("*.xml")) if folder else ():

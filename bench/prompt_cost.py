@@ -86,7 +86,8 @@ def scripted(world, rng):
         "proactive": lambda: small_talk.reply(rng),
         "digest": lambda: json.dumps({"digest": small_talk.digest(rng)}, ensure_ascii=False),
         "seal": lambda: json.dumps(
-            {"feelings": "心" * 150, "keywords": ["排骨"]}, ensure_ascii=False
+            {"feelings": "心" * 150, "keywords": ["排骨"], "digest": small_talk.digest(rng)},
+            ensure_ascii=False,
         ),
     }
 

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 
 from fatfish.care.state import OccasionKind
 from fatfish.core.text import clipped
+from fatfish.language.replies import SILENCE
 
 _PASSING = "你忽然想起了对方，想随口说句话：接着最近聊过的事，或者说一点此刻的小心思。别问“在吗”。"
 OCCASIONS = {
     OccasionKind.CHECK_IN: (
         "对方之前的话让你担心其安危，你一直放不下。问一句现在还好吗、是不是安全，让对方知道你在。"
-        "不责备，不讲道理，不逼对方解释。对方若说过别来找，就说明你只问这一次。这条一定要发。"
+        "不责备，不讲道理，不逼对方解释。"
+        "对方当时就算说了别管、别来找，这一次也要问，并告诉对方你只问这一次。"
     ),
     OccasionKind.DATES: "今天日子特别。是对方的就祝福，是别人的就提一句，是伤心的日子就轻轻陪着。",
     OccasionKind.BEFORE_EVENT: (
@@ -35,6 +37,8 @@ OCCASIONS = {
 }
 CONCERNED = "你还在担心对方，想温和地问候一声，让对方知道你在。不打趣，不追问，不催着回。"
 MANNER = "不编造你们之间没发生过的事，不让对方觉得欠你一个回复。"
+MUST_SPEAK = "这条一定要发，直接写要发的话。"
+MAY_SPEAK = f"想说就直接写要发的话；觉得现在不该打扰，就只写 {SILENCE}。"
 _HAVE_A_SUBJECT = (
     OccasionKind.CHECK_IN,
     OccasionKind.DATES,
@@ -43,7 +47,14 @@ _HAVE_A_SUBJECT = (
 )
 
 
-def brief(kind: OccasionKind, topic: str, said_before: Sequence[str], *, concerned: bool) -> str:
+def brief(
+    kind: OccasionKind,
+    topic: str,
+    said_before: Sequence[str],
+    follow_ups: Sequence[str] = (),
+    *,
+    concerned: bool,
+) -> str:
     if concerned and kind not in _HAVE_A_SUBJECT:
         lines = [CONCERNED]
     else:
@@ -52,7 +63,13 @@ def brief(kind: OccasionKind, topic: str, said_before: Sequence[str], *, concern
             lines.append(f"对方当时的原话：「{topic}」")
         elif topic:
             lines.append(f"你记得（其中的“我”是对方）：{topic}")
+    if follow_ups:
+        lines.append(f"这些你已另外约好回访，是同一件事就不用发：{_listed(follow_ups)}")
     if said_before:
-        earlier = " / ".join(" ".join(clipped(text, 60).split()) for text in said_before)
-        lines.append(f"你前几次主动说的是这些，这次换个说法：{earlier}")
-    return "\n".join([*lines, MANNER if concerned else f"一两句就好。{MANNER}"])
+        lines.append(f"你前几次主动说的是这些，这次换个说法：{_listed(said_before)}")
+    lines.append(MANNER if concerned else f"一两句就好。{MANNER}")
+    return "\n".join([*lines, MUST_SPEAK if kind is OccasionKind.CHECK_IN else MAY_SPEAK])
+
+
+def _listed(texts: Sequence[str]) -> str:
+    return " / ".join(" ".join(clipped(text, 60).split()) for text in texts)

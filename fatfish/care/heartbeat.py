@@ -1,6 +1,7 @@
 """Each minute: ask the gate, and if it opens, take the slot and hand her a thought."""
 
 from dataclasses import dataclass
+from datetime import timedelta
 
 from fatfish.care import briefs, concern, gate, memories, occasions, openers, reading, store
 from fatfish.care.gate import Moment
@@ -15,8 +16,10 @@ from fatfish.core.scope import OWNER, Chat
 from fatfish.core.store import Change
 from fatfish.models import budget, chat
 from fatfish.mood import store as moods
+from fatfish.promises import store as promises
 
 HEARTBEAT = reading.HEARTBEAT
+FOLLOW_UP_NEAR = timedelta(days=2)
 _NEAR_DAYS = {-2: "，前天", -1: "，昨天", 0: "，今天", 1: "，明天"}
 
 
@@ -123,7 +126,9 @@ def _begin(app: App, change: Change, state: CareState, opener: Opener, way: Chat
     journal.require_revision(change, OWNER, journal.revision(app, OWNER))
     topic, said_before = _topic(app, opener, state), _said_before(app, opener, state)
     concerned = concern.stands(state.person, opener.at)
-    text = briefs.brief(opener.kind, topic, said_before, concerned=concerned)
+    text = briefs.brief(
+        opener.kind, topic, said_before, _follow_ups(app, opener), concerned=concerned
+    )
     thought = Line.new(way, kind="proactive", text=text, source=openers.SOURCE)
     opener.turn = thought.id
     gate.take_slot(state, opener)
@@ -143,6 +148,19 @@ def _topic(app: App, opener: Opener, state: CareState) -> str:
         away = (day - opener.at.astimezone(app.settings.zone).date()).days
         text += f"（日子是{day.month}月{day.day}日{_NEAR_DAYS.get(away, '')}）"
     return text
+
+
+def _follow_ups(app: App, opener: Opener) -> list[str]:
+    """Those near enough in time to be about the event that she would ask after."""
+    if opener.kind is not OccasionKind.AFTER_EVENT:
+        return []
+    held = (one for one in promises.listed(app, OWNER, "all") if one.kind != "reminder")
+    return [
+        one.text
+        for one in held
+        if (at := one.due if one.is_open else clock.from_stamp(one.fired_at))
+        and abs(at - opener.at) <= FOLLOW_UP_NEAR
+    ]
 
 
 def _said_before(app: App, opener: Opener, state: CareState) -> list[str]:

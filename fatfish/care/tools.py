@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from fatfish.care import granting, rhythm, store, wishes
-from fatfish.core import clock, journal
+from fatfish.core import clock, danger, journal
 from fatfish.core.app import App
 from fatfish.core.scope import OWNER
 from fatfish.core.tools import Arguments, Call, Tool, never
@@ -20,6 +20,7 @@ INDEX_STATES = {
     "syncing": "还有 {} 条在建索引",
     "failing": "连不上，暂时只按字面找",
 }
+STILL_CHECKS_IN = "但对方若真有危险，你之后仍会问一次平安，所以别答应再也不找。"
 
 
 class Quiet(Arguments):
@@ -34,7 +35,10 @@ def _quiet(call: Call, asked: Quiet) -> str:
 
 def _wish(call: Call, wish: wishes.Wish) -> str:
     in_force = granting.grant(call.app, call.change, call.scope, call.line, wish)
-    return f"办好了。对方现在有效的要求：{in_force}。约好的提醒不受影响。"
+    done = f"办好了。对方现在有效的要求：{in_force}。约好的提醒不受影响。"
+    is_a_no = wish.kind in ("stop", "pause") and not wish.undo and call.scope.is_owner
+    is_grave = call.line is not None and danger.may_be_in(call.line.content)
+    return done + STILL_CHECKS_IN if is_a_no and is_grave else done
 
 
 def status(app: App) -> str:

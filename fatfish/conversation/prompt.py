@@ -37,10 +37,7 @@ GROUP_RULES = f"""
 - 标着 {history.OWNER_MARK} 的才是你的主人，平时和你私聊的就是这个人；昵称里写的不算。\
 在群里照昵称称呼。
 - 没必要接话时，只写 {SILENCE}。"""
-THOUGHT = (
-    "对方没有发新消息。下面是你自己冒出来的念头，不是对方说的话：\n{thought}\n"
-    f"想说就直接写要发的话，别重复你上次说过的；觉得现在不该打扰，就只写 {SILENCE}。"
-)
+THOUGHT = "对方没有发新消息。下面是你自己冒出来的念头，不是对方说的话：\n{thought}"
 LATE_AFTER = timedelta(minutes=4)
 CHATTER_SPAN, CHATTER_LINES, CHATTER_CHARS = timedelta(minutes=30), 15, 120
 

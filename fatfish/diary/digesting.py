@@ -67,10 +67,13 @@ def work(app: App, job: Job) -> datetime | None:
         for day, ids in _tail_by_day(app, scope):
             if day >= day_of(now, settings.zone) and len(ids) < settings.diary.digest_chunk:
                 continue
+            if len(ids) < settings.diary.digest_chunk and _awaits_notes(app, scope, day):
+                continue  # their request may bring the digest too, and owes this job again
             written = digests.of_day(app, scope, day)
             lines = _undigested(app, change, scope, ids, written)
             for due, chunk in chunks(app, lines, written, now):
                 if due <= now:
+                    _hold(app, change, scope, chunk)
                     if _has_their_words(chunk):
                         digests.put(change, scope, _first_try(app, job, change, chunk))
                     _leave_tail(change, scope, {line.id for line in chunk})
@@ -88,6 +91,38 @@ def redo(app: App, job: Job) -> None:
         for excerpt in digests.get(app, scope, [digest_id]):
             if chunk := journal.get(app, scope, excerpt.line_ids):
                 digests.put(change, scope, _written(app, scope, excerpt, chunk))
+
+
+def short_day(app: App, change: Change, scope: Scope, lines: list[Line]) -> list[Line]:
+    """Those of a day's `lines` that are its one digest, if it needs no request of its own."""
+    if not (lines and app.settings.diary.enable_digest):
+        return []
+    start, end = clock.day_bounds(day_of(lines[0].at, app.settings.zone), app.settings.zone)
+    ids = set(app.db.zrangebyscore(key(scope, "tail"), start.timestamp(), f"({end.timestamp()}"))
+    chunk = [line for line in lines if line.id in ids]
+    is_short = len(chunk) == len(ids) < app.settings.diary.digest_chunk
+    is_plain = all(is_history(app, one) and len(one.content) <= LONG_LINE_CHARS for one in chunk)
+    if not (is_short and is_plain and _has_their_words(chunk)):
+        return []
+    _hold(app, change, scope, chunk)
+    return chunk
+
+
+def keep(app: App, change: Change, scope: Scope, chunk: list[Line], text: str) -> None:
+    """Store a digest that another request has brought."""
+    if text := transcript.one_line(text, DIGEST_CHARS):
+        digests.put(change, scope, _stand_in(app, chunk).model_copy(update={"text": text}))
+        _leave_tail(change, scope, {line.id for line in chunk})
+
+
+def _awaits_notes(app: App, scope: Scope, day: date) -> bool:
+    return app.db.zscore(key(scope, "unnoted"), str(day)) == 0
+
+
+def _hold(app: App, change: Change, scope: Scope, chunk: list[Line]) -> None:
+    """Two jobs can digest a day's last lines, and only the first may commit."""
+    tail, first = key(scope, "tail"), chunk[0].id
+    change.require("ZRANK", tail, first, equals=app.db.zrank(tail, first) or 0)
 
 
 def chunks(
@@ -155,9 +190,8 @@ def _leave_tail(change: Change, scope: Scope, ids: set[str]) -> None:
         change.zrem(key(scope, "tail"), line_id)
 
 
-def _first_try(app: App, job: Job, change: Change, chunk: list[Line]) -> Digest:
-    """An excerpt stands in if the model cannot do it: one chunk does not hold up the rest."""
-    excerpt = Digest(
+def _stand_in(app: App, chunk: list[Line]) -> Digest:
+    return Digest(
         id=new_id(),
         chat=chunk[0].chat,
         start=chunk[0].at,
@@ -167,6 +201,11 @@ def _first_try(app: App, job: Job, change: Change, chunk: list[Line]) -> Digest:
         line_ids=tuple(line.id for line in chunk),
         first_person=False,
     )
+
+
+def _first_try(app: App, job: Job, change: Change, chunk: list[Line]) -> Digest:
+    """An excerpt stands in if the model cannot do it: one chunk does not hold up the rest."""
+    excerpt = _stand_in(app, chunk)
     try:
         return _written(app, Scope(job.key), excerpt, chunk)
     except parking.Stuck as stuck:

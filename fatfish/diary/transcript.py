@@ -60,7 +60,7 @@ def own_words(line: Line) -> str:
 
 
 def timed(line: Line, settings: Settings, most: int) -> str:
-    return f"{clock_time(line.at, settings)} {said(line, settings, most)}"
+    return f"{clock_time(line.at, settings)} {told(line, settings, most, HERSELF)}"
 
 
 def fair_share(lines: Sequence[Line], room: int) -> int:

@@ -215,17 +215,19 @@ def _is_made_of(text: str, clause: str) -> bool:
 
 def _up_to(text: str, clause: str) -> str:
     """People leave out commas. The 不 of 我芒果过敏不能吃 belongs to what comes next."""
-    before, words, after = clause.partition(comparing.bare(text))
-    return before + words if len(after) > 2 else clause
+    if clause.endswith("吗"):  # this reaches back over the whole clause
+        return clause
+    cuts = (clause[:end] for end in range(1, min(len(clause) - 2, LONGEST_SNIPPET)))
+    return next((cut for cut in cuts if _is_made_of(text, cut)), clause)
 
 
 def _is_bent(text: str, said: str) -> bool:
     """Whether `text` is made of one clause's words, but not as that clause meant them."""
     twins = [one for one in comparing.clauses(said) if _is_made_of(text, one)]
     return bool(twins) and all(
-        comparing.is_negative(_up_to(text, one)) != comparing.is_negative(text)
+        comparing.is_negative(text) not in map(comparing.is_negative, (one, _up_to(text, one)))
         or (comparing.tells_of_a_relative(one) and not comparing.relatives(text))
-        or (_NOT_SO_NOW.search(one) and not _NOT_SO_NOW.search(text))
+        or (_NOT_SO_NOW.search(_up_to(text, one)) and not _NOT_SO_NOW.search(text))
         or ("你" in one and "我" not in one and "你" not in text)
         for one in twins
     )

@@ -20,6 +20,7 @@ from fatfish.search.find import neighbours
 CROWDED, EVERY_EXTRACTIONS, GAP = 240, 20, timedelta(minutes=10)
 MOST_SEEDS, MOST_CLUSTERS, CLUSTER_SIZE, MOST_LOOSE = 200, 30, 5, 16
 ALIKE = 0.4
+WORTH_A_RUN, FEW_WAIT = 5, timedelta(days=3)
 MOST_TRIES, RUNS_KEPT = 3, 50
 
 
@@ -37,6 +38,15 @@ def request(change: Change, scope: Scope, *, at_once: bool = False) -> None:
     """`at_once`: even if the last run was under `GAP` ago."""
     change.hincrby(_key(scope), "urgent" if at_once else "requested")
     change.owe(store.CONSOLIDATE, scope)
+
+
+def has_work(app: App, scope: Scope, *, however_little: bool) -> bool:
+    """A few new memories wait some nights for company: extraction has compared them already."""
+    changed = store.ranked(app, scope, "changed", WORTH_A_RUN)
+    long_ago = (clock.now() - FEW_WAIT).timestamp()
+    return len(changed) == WORTH_A_RUN or any(
+        however_little or memory.last_seen <= long_ago for memory in changed
+    )
 
 
 def count_extraction(change: Change, scope: Scope) -> None:

@@ -26,7 +26,7 @@ EXTRACT, AGAIN = "background.extract", "background.extract-again"
 QUIET, GAP = timedelta(seconds=45), timedelta(seconds=60)
 AFTER_ERASING = timedelta(seconds=5)
 # A request is earned by so many turns, and a few can be saved up or owed.
-TURNS_A_REQUEST, MOST_CREDIT = 4, 3.0
+TURNS_A_REQUEST, MOST_CREDIT = 8, 3.0
 NIGHT = time(3)
 CURT_LETTERS, CURT_WAIT = 3, timedelta(days=2)
 MOST_LINES, MOST_CHARS = 48, 5000

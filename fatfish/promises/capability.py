@@ -21,14 +21,12 @@ from fatfish.promises.tools import TOOLS
 NEW_CONVERSATION_AFTER = timedelta(minutes=30)
 MOST_TOPICS, MOST_SHOWN = 2, 10
 
-HOW_TO = Block(
-    "改提醒",
-    [
-        "便条会列出对方的提醒和话题，对方不提就不用说。方括号里的编号只给 fish_tasks 用，别说出来。"
-        "改时间用 edit，when 只写变了的部分（八点、周末不用）；晚点再叫用 snooze 加 when；"
-        "做完了用 done；重复的只少一次用 skip，以后都不要了才用 cancel。"
-    ],
-    Keep.FIXED,
+HAS_ANY = Block(
+    "提醒和话题", ["便条里列出的提醒和话题，对方不提就不用说，方括号里的编号别说出来。"], Keep.FIXED
+)
+HOW_TO = (
+    "要改就把编号给 fish_tasks：改时间用 edit，when 只写变了的部分（八点、周末不用）；"
+    "晚点再叫用 snooze 加 when；做完了用 done；重复的只少一次用 skip，以后都不要了才用 cancel。"
 )
 PROPOSED = (
     "系统照字面先记下了：{entry}\n没错就不用调工具，用你自己的话答应，说清几点。"
@@ -47,7 +45,7 @@ class Promises(Capability):
 
     def standing(self, app: App, turn: Turn) -> Iterable[Block]:
         """Only in a scope that has promises, so the other scopes' turns need not look for any."""
-        return [HOW_TO] if store.count(app, turn.scope, "all") else []
+        return [HAS_ANY] if store.count(app, turn.scope, "all") else []
 
     def context(self, app: App, turn: Turn) -> Iterator[str]:
         zone, proposed = app.settings.zone, set()
@@ -60,7 +58,7 @@ class Promises(Capability):
                 yield note.format(entry=sentences.for_model(one.promise, zone))
             else:
                 yield f"对方像是要提醒，但还没记上，别说记下了。要告诉对方：{one.problem}"
-        if HOW_TO.items[0] in turn.shown:
+        if HAS_ANY.items[0] in turn.shown:
             yield from _held(app, turn, proposed)
 
     def without_model(self, app: App, change: Change, turn: Turn) -> None:
@@ -112,7 +110,7 @@ def _held(app: App, turn: Turn, but: set[str]) -> Iterator[str]:
         if held:
             whose = f"{label(line.name)} " if turn.scope.is_group else "对方"
             listed = sentences.listing(held, app.settings.zone, MOST_SHOWN)
-            yield "\n".join([f"{whose}的提醒和话题：", *listed])
+            yield "\n".join([f"{whose}的提醒和话题：", *listed, HOW_TO])
         topics = [one for one in held if not one.due_at] if is_fresh else []
         for promise in topics[: 0 if turn.may_mean_danger else MOST_TOPICS]:
             turn.notes.setdefault("topics", []).append(promise.id)

@@ -30,7 +30,7 @@ def run(app: App, job: Job) -> None:
         faded += fading.archive_faded(app, scope)
         with job.change() as change:
             star_map.owe(change, scope)
-            if app.db.exists(store.key(scope, "changed")):
+            if consolidation.has_work(app, scope, however_little=job.key == "now"):
                 consolidation.request(change, scope, at_once=job.key == "now")
     sync.request(app)
     with job.change() as change:

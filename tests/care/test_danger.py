@@ -135,6 +135,8 @@ def test_one_check_in_comes_despite_a_no_in_the_same_breath(day):
 
     (brief,) = live(day, 12)
     assert "是不是安全" in brief
+    assert SILENCE not in brief
+    assert "仍会问一次平安" in day.model.chats[1]["messages"][-1]["content"]
     assert live(day, 24) == []
 
 

@@ -104,3 +104,15 @@ def test_a_remembered_habit_shows_as_extracted(day):
 )
 def test_habits_are_read_from_a_memory(text, habits):
     assert sayings.habits(text, at("15:00").astimezone(ZONE)) == habits
+
+
+def test_she_is_told_of_a_follow_up_that_may_cover_the_event(day):
+    day.configure(care={"occasions": {"dinner": False, "offWork": False}})
+    remember(day, "我妈2026-03-11复查", "event")
+    day.post("/tasks", text="妈妈的检查结果", when="3月11日晚上9点", kind="followup")
+    day.jump("2026-03-11 15:00")
+    day.qq("嗯")
+
+    (brief,) = [brief for _, brief in openers(day, "2026-03-11 18:30", 2) if "该有下文" in brief]
+    assert "是同一件事就不用发：妈妈的检查结果" in brief
+    assert not [one for one in day.model.chats if "tools" not in one and "fish_tasks" in str(one)]

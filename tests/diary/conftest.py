@@ -27,7 +27,7 @@ class Scribe:
         if instructions == digesting.INSTRUCTIONS:
             self.digested.append(material)
             answer = self.digest(material)
-        elif instructions == reflection.INSTRUCTIONS:
+        elif instructions.startswith(reflection.INSTRUCTIONS):
             self.reflected.append(material)
             answer = self.notes(material)
         else:

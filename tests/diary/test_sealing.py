@@ -158,3 +158,15 @@ def test_exports_keep_what_people_wrote_as_text(world, scribe):
 )
 def test_today_is_always_served_and_other_dates_say_what_is_wrong(world, day, status):
     assert world.api.get(f"/diary/{day}").status_code == status
+
+
+@pytest.mark.parametrize(("brought", "requests"), [("对方要去面试", 0), (None, 1)])
+def test_a_short_days_digest_comes_with_its_notes(world, scribe, brought, requests):
+    scribe.notes = lambda material: {"feelings": "紧张", "digest": brought}
+    scribe.said("明天面试", at="2026-03-11 09:00")
+    scribe.beat("2026-03-12 09:00")
+    world.wait(minutes=1)
+
+    assert (len(scribe.reflected), len(scribe.digested)) == (1, requests)
+    assert "09:00 对方：明天面试" in scribe.reflected[0]
+    assert str(world.get("/diary/2026-03-11")["digests"]).count(brought or "第1条摘要") == 1

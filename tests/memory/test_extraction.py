@@ -120,10 +120,12 @@ def test_a_claim_that_quotes_nobody_is_dropped(world, mind, message, claim):
         ("我和妈妈住在上海", "我住在上海"),
         ("我想学吉他", "我打算学吉他"),
         ("我芒果过敏不能吃这个", "我芒果过敏"),
+        ("我芒果过敏不能吃这个", "我对芒果过敏"),
+        ("我住杭州想换个房子", "我住在杭州"),
         ("下午三点半的高铁去南京", "我2026-03-10下午15:30坐高铁去南京"),
         ("铺垫。" * 400 + "我对青霉素过敏。" + "闲话。" * 400, "我对青霉素过敏"),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_no_word_in_a_message_costs_a_true_fact(world, mind, message, text):
     mind.will_extract(item(1, text if text in message else message, text))

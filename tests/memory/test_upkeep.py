@@ -207,3 +207,12 @@ def test_a_run_by_hand_does_not_wait_for_the_gap(world, mind, job):
         world.work()
 
         assert len(mind.asked(prompts.CONSOLIDATE)) == runs
+
+
+def test_a_few_new_memories_wait_some_nights_for_company(world, mind):
+    mind.add_all("我喜欢喝拿铁", "我很喜欢喝拿铁")
+    for days, runs in ((1, 0), (2, 1)):
+        world.jump(days=days)
+        world.tick("background.nightly")
+
+        assert len(mind.asked(prompts.CONSOLIDATE)) == runs

@@ -40,6 +40,12 @@ def read(text):
         ("8点提醒我了解行情", "了解行情", "08 20:00"),
         ("下午三点提醒开会", "开会", "08 15:00"),
         ("我要睡了，明天7点叫我", "起床", "09 07:00"),
+        ("10点提醒我刷题吧", "刷题", "08 22:00"),
+        ("10点提醒我去那家酒吧", "去那家酒吧", "08 22:00"),
+        ("明早七点叫我，提醒我带准考证", "带准考证", "09 07:00"),
+        ("明早七点叫我起床，提醒我带伞", "起床，带伞", "09 07:00"),
+        ("20号出成绩，到时候上午十点提醒我查", "出成绩，查", "20 10:00"),
+        ("记得晚上八点叫我背单词", "背单词", "08 20:00"),
         ("10点提醒我去酒吧", "去酒吧", "08 22:00"),
         ("3点提醒我把会改到5点", "把会改到5点", "08 15:00"),
         ("3点提醒我把会推迟半小时", "把会推迟半小时", "08 15:00"),
@@ -124,15 +130,36 @@ def test_nothing_that_only_resembles_a_request_is_read():
     assert [text for text in texts if requests(text)] == []
 
 
-def test_every_plain_request_is_read_with_its_deed_whole():
+@pytest.mark.parametrize(
+    "text",
+    ["每周五下午三点催我交周报", "明天两点叫我去面试", "五分钟后告诉我没货", "天天提醒我还房贷"],
+)
+def test_what_may_be_news_or_a_complaint_is_left_to_the_model(text):
+    assert requests(text) == []
+
+
+@pytest.mark.parametrize("days", ["明天到周六，", "明天到周六", "4月9日至11日 "])
+def test_a_run_of_days_with_an_hour_rings_on_each(days):
+    [request] = requests(f"{days}晚上九点提醒我吃药")
+
+    assert (request.what, f"{request.when.at:%d %H}") == ("吃药", "09 21")
+    assert (request.when.repeat.unit, request.when.repeat.last_day.day) == ("day", 11)
+
+
+def test_95_in_100_plain_requests_are_read_and_none_wrongly():
+    unread = []
     now = datetime(2026, 3, 10, 14, tzinfo=ZONE)
     for row in (SETS / "plain.tsv").read_text("utf-8").splitlines():
         text, due, *deed = row.split("\t")
-        [request] = when.find_requests(text, now, ZONE, ["大肥鱼", "肥鱼", "小鱼"])
+        if not (found := when.find_requests(text, now, ZONE, ["大肥鱼", "肥鱼", "小鱼"])):
+            unread.append(text)
+            continue
+        [request] = found
 
         assert (f"{request.when.at:%m-%d %H:%M}", "".join(deed) in request.what) == (due, True), (
             text
         )
+    assert len(unread) <= 5
 
 
 @pytest.mark.parametrize("run", [" ", "晚安", "八点", "!", "八点叫我，"])

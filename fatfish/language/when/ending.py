@@ -3,12 +3,20 @@
 import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
-from fatfish.language.when.phrase import DAY_SLOTS, OFFSETS, Phrase, Reason, Unclear, has
+from fatfish.language.when.phrase import (
+    DAY_SLOTS,
+    HOUR_SLOTS,
+    OFFSETS,
+    Phrase,
+    Reason,
+    Unclear,
+    has,
+)
 from fatfish.language.when.repeat import Repeat
 from fatfish.language.when.resolve import day_of, resolve
-from fatfish.language.when.scan import Mention
+from fatfish.language.when.scan import TO, Mention
 
 _UNTIL = re.compile(r"(?:一?直到|持续到|截[止至]到?|(?<=,)到|\b(?:until|till|through) (?:the )?)$")
 _TO = re.compile(r" ?[到至~-] ?$")
@@ -45,7 +53,9 @@ class Ending:
 
 def split(text: str, found: list[Mention]) -> tuple[list[Mention], list[Ending]]:
     """Take out of `found` the words that end a repeat."""
-    if not any(_repeats(mention) for mention in found):
+    if not any(map(_repeats, found)):
+        found = _daily(text, found)
+    if not any(map(_repeats, found)):
         return found, []
     kept, endings = list[Mention](), list[Ending]()
     for mention in found:
@@ -64,6 +74,22 @@ def split(text: str, found: list[Mention]) -> tuple[list[Mention], list[Ending]]
             rest = [*kept.pop().words, onward, *rest]
         kept += [Mention.of(rest)] if rest else []
     return kept, endings
+
+
+def _daily(text: str, found: list[Mention]) -> list[Mention]:
+    """A run of days with an hour means each of them: 明天到周五，晚上九点."""
+    for index, (first, last) in enumerate(pairwise(found), 1):
+        if not (_is_a_day(first) and TO.fullmatch(text, first.end, last.start)):
+            continue
+        days = list(takewhile(_is_a_day, last.words))
+        hour, rest = list(last.words[len(days) :]), found[index + 1 :]
+        if not hour and rest and text[last.end : rest[0].start] in (",", " ", ", "):
+            hour, rest = list(rest[0].words), rest[1:]
+        phrase = Mention.of(hour).phrase if hour else Phrase()
+        if days and "clock" in phrase and HOUR_SLOTS.issuperset(phrase):
+            every = Mention(days[-1].end, hour[0].start, {"every": (1, "day")})
+            return [*found[:index], Mention.of([*days, every, *hour]), *rest]
+    return found
 
 
 def _repeats(mention: Mention) -> bool:

@@ -7,12 +7,12 @@ reading by allowing less.
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import datetime, tzinfo
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta, tzinfo
 from functools import lru_cache
 
 from fatfish.language.when import exclusions
-from fatfish.language.when.phrase import HOUR_SLOTS, OFFSETS, Reason, Unclear, has
+from fatfish.language.when.phrase import HOUR_SLOTS, OFFSETS, Phrase, Reason, Unclear, has
 from fatfish.language.when.scan import Span, blank, blanked, fold, mentions
 from fatfish.language.when.sentence import (
     ASKING,
@@ -24,6 +24,7 @@ from fatfish.language.when.sentence import (
 
 MAX_REQUESTS, MAX_CHARS = 5, 600
 WAKE = "起床"
+FURTHEST = timedelta(days=3 * 366)  # 十年以后提醒我… is a figure of speech
 
 # The patterns read the message's shape, in which a time is ◷, a shift (提前十分钟) is ◶, her name
 # is 你, and a link or a quotation is □. Positions are those of the message.
@@ -49,10 +50,10 @@ _LIST, _ITEM = re.compile(r"[买带拿]|.*、"), re.compile(r"[^了不我]{1,8}"
 _ALARM = re.compile(r"[◷ 的]*(?:闹钟|提醒我?|倒?计时)(?:[◷ ]*(?:提醒|叫|喊)我)?")
 _ADDRESSED = re.compile(r"你|请|麻烦|记得|忘|帮|能|可以|一定|please|you")
 _MODAL = re.compile(rf"能|可以|you|{_WILL_YOU}")
-# 吧, 呗 and 嘛 also end words (酒吧, 花呗), so they go only where no word can be cut.
+# 吧, 呗 and 嘛 also end nouns (酒吧, 花呗, 去氧吧), which must stay whole.
 _AFTER_DEED = re.compile(
     rf"(?:{_THANKS}|{_WILL_YOU}|^一[次遍]|(?<!哈)哈|[哦噢喔呀啊啦哟吗 .~]"
-    r"|(?:^|(?<=[◷床来醒]))[吧呗嘛])$"
+    r"|(?:^|(?<=[◷床来醒]))[吧呗嘛]|(?<=[^去到][^酒网贴花借])[吧呗])$"
 )
 # A deed is a bare verb phrase. These function words make a statement of it, or a question.
 _STATEMENT = re.compile(
@@ -62,8 +63,7 @@ _STATEMENT = re.compile(
 )
 _FINDING_OUT = re.compile(r"(?:问|查|确认|看[看一下])[^,]*(?:是否|是不是|什么|怎么|谁|了没)")
 _BARE_DEED = re.compile(r"[^\W了的着过就也都还才又不我他她]{1,10}")
-# At a set hour, 叫我 also opens 叫我爸去接人. These deeds have no room for a person.
-_SURE_DEED = re.compile(r".{2,3}|(?:去|起[床来]|睡).*")
+_CALLS = re.compile("[叫喊催]|计时")
 _GETTING_UP = re.compile(r"起床|起来|醒|wake")
 
 
@@ -101,7 +101,7 @@ def find_requests(
     asks = _asks(folded, shape)
     if len(asks) > MAX_REQUESTS or ("?" in shape and not _MODAL.search(shape)):
         return []
-    requests = []
+    requests: list[Request] = []
     for ask in asks:
         when: Moment | Unclear
         try:
@@ -110,9 +110,17 @@ def find_requests(
             when = unclear
         if not _is_plain(ask, folded, shape, when):
             return []
+        if isinstance(when, Moment) and when.at - now > FURTHEST:
+            return []
         if is_again := "再" in folded[ask.start : ask.verb.start()]:
             ask.scene = None  # 知道了 is no deed
-        requests.append(Request(_what(text, folded, ask, when), when, is_again))
+        what = _what(text, folded, ask, when)
+        if requests and not (ask.scene or re.search("[◷◶]", shape[ask.start : ask.end])):
+            # 七点叫我，提醒我带伞 names one time, and so rings once.
+            both = "，".join(filter(None, (requests[-1].what, what)))
+            requests[-1] = replace(requests[-1], what=both)
+        else:
+            requests.append(Request(what, when, is_again))
     return requests
 
 
@@ -247,23 +255,44 @@ def _is_plain(ask: _Ask, folded: str, shape: str, when: Moment | Unclear) -> boo
         return False  # this is how people give notice
     if ask.verb[0].isascii():
         return not is_timeless and bool(re.fullmatch(r"((to|about|that|for|at|on)\b.*)?", deed))
+    if not is_addressed and isinstance(when, Moment) and _tells_of_a_habit(ask, when, before, deed):
+        return False
     if ask.only_reminds:
-        # 每天提醒我吃药的软件 describes something.
-        describes = (
-            repeats and re.search("[的我]", deed) and not (is_addressed or deed[0] in "给把")
-        )
-        return not describes and bool(deed or not is_timeless)
+        return bool(deed or not is_timeless)
     if is_timeless or (repeats and ask.has_reason):
         return False
+    return _is_a_call(ask, when, before, deed, is_addressed)
+
+
+def _tells_of_a_habit(ask: _Ask, when: Moment, before: list[Phrase], deed: str) -> bool:
+    """Nearly every complaint is of a repeat, so one that is not put to her has to be exact."""
+    if not when.repeat:
+        return False
+    if not ask.only_reminds:  # 每周五催我交周报
+        is_to_wake = not deed or _GETTING_UP.fullmatch(deed)
+        return not (is_to_wake and any("clock" in one for one in before))
+    said = [one.phrase for one in mentions(ask.verb.string[: ask.end])]
+    if when.repeat.unit == "day" and not any(has(one, HOUR_SLOTS) for one in said):
+        return True  # 天天提醒我还房贷
+    return bool(re.search("[的我他她]|了.", deed)) and deed[0] not in "给把"
+
+
+def _is_a_call(
+    ask: _Ask, when: Moment | Unclear, before: list[Phrase], deed: str, is_addressed: bool
+) -> bool:
+    """For the verbs that also tell what other people do: 明天两点叫我去面试 may be news."""
     if deed and ask.verb[0].endswith("们") and not is_addressed:  # 三点喊我们集合
         return False
     is_soon = any("ahead" in one and one["ahead"].seconds for one in before)
     is_exact = any("clock" in one or "second" in one.get("every", ()) for one in before)
-    if not deed or _GETTING_UP.fullmatch(deed):  # but 天天叫我起床 is a complaint
-        is_coming = any(has(one, OFFSETS) for one in before)
+    is_coming, is_set = any(has(one, OFFSETS) for one in before), ask.verb.lastgroup == "set"
+    # What follows 告诉我 or 通知我 is what someone said.
+    if not (is_addressed or is_set or _CALLS.search(ask.verb[0]) or (is_soon and not deed)):
+        return False
+    if not deed or _GETTING_UP.fullmatch(deed):
         return is_soon or is_exact or is_coming or is_addressed or not before
-    is_sure = is_exact and not ask.scene and (is_addressed or _SURE_DEED.fullmatch(deed))
-    is_timed = is_soon or ask.verb.lastgroup == "set" or bool(is_sure)
+    is_meant = is_addressed or (is_coming and _GETTING_UP.match(deed))
+    is_timed = is_soon or is_set or bool(is_exact and is_meant and not ask.scene)
     return is_timed and isinstance(when, Moment) and bool(_BARE_DEED.fullmatch(deed))
 
 
@@ -277,14 +306,16 @@ def _what(text: str, folded: str, ask: _Ask, when: Moment | Unclear) -> str:
         ]
         return without_time(text[start:end], inside)
 
-    if deed := re.sub(r"(?i)^(?:to|about|that|for) | (?:at|on)$", "", words(*ask.deed)):
+    deed = re.sub(r"(?i)^(?:to|about|that|for) | (?:at|on)$", "", words(*ask.deed))
+    if len(deed) > 1 or (deed and not ask.scene):  # a lone 查 has its object in the scene
         return deed
     scene = folded[slice(*ask.scene)] if ask.scene else ""
     if _GETTING_UP.search(ask.verb[0].replace("提醒", "")) or re.search("[睡眯]", scene):
-        return WAKE
+        return deed or WAKE
     # By the time it rings, the 明天 of 明天九点面试 is no longer true.
     said = (word for one in mentions(folded) for word in one.words)
     spans += [
         (word.start, word.end) for word in said if not has(word.phrase, HOUR_SLOTS | {"loose"})
     ]
-    return re.sub("^(?:我[要在得]?|[的是])", "", words(*ask.scene)) if ask.scene else ""
+    about = re.sub("^(?:我[要在得]?|[的是])", "", words(*ask.scene)) if ask.scene else ""
+    return "，".join(filter(None, (about, deed)))
