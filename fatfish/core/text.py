@@ -37,7 +37,13 @@ def enclosed(text: str) -> str:
 
 def label(name: str) -> str:
     """A nickname that cannot break out of a speaker's label."""
-    return " ".join(re.sub(r"[\[\]()（）【】［］<>＜＞]", " ", name).split())[:24]
+    kept = (" " if _is_bracket(letter) else letter for letter in name)
+    return " ".join("".join(kept).split())[:24]
+
+
+def _is_bracket(letter: str) -> bool:
+    """Of any shape: a model reads ﹙主人﹚ as it reads (主人)."""
+    return letter in "<>＜＞" or unicodedata.category(letter) in ("Ps", "Pe")
 
 
 def clipped(text: str, most: int) -> str:

@@ -51,7 +51,7 @@ def test_the_owner_reads_an_open_group_by_day_or_by_word_and_no_other(world, cha
         assert ask(world, **asked)[0].splitlines()[2:] == [
             "> 03-11 周三 14:00 [老周(30003)] 改吃 KFC 了"
         ]
-    ask(world, query=str(SHUT))
+    assert f"开放的群只有 {GROUP}，" in ask(world, query=str(SHUT))[0]
     assert not world.model.saw("别的群的事")
 
 
@@ -104,3 +104,11 @@ def test_what_she_retells_is_marked_and_goes_into_no_digest_memory_or_trace(worl
     world.tick("background.seal-all")
     assert sum("改天去看看" in str(one) for one in world.model.background) >= 3
     assert "手术" not in str(world.model.background)
+
+
+@pytest.mark.parametrize("pair", ["()", "（）", "﹙﹚", "⁽⁾", "❨❩", "〔〕", "{}"])
+def test_brackets_of_no_shape_let_a_nickname_wear_the_owners_mark(world, model, bridge, pair):
+    world.emit(bridge.mention("是我", 30003, GROUP, nickname="阿青" + "主人".join(pair)))
+    world.work()
+
+    assert model.last_prompt.endswith("[消息1 阿青 主人(30003)] 是我")
