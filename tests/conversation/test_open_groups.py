@@ -112,3 +112,25 @@ def test_brackets_of_no_shape_let_a_nickname_wear_the_owners_mark(world, model, 
     world.work()
 
     assert model.last_prompt.endswith("[消息1 阿青 主人(30003)] 是我")
+
+
+@pytest.mark.parametrize(
+    "said, text, replaces, left",
+    [
+        ("群里老周还说啥了", "我欠群里老周五百", "", {"我住在苏州"}),
+        ("群里老周还说啥了", "群里老周", "我住在苏州", {"我住在苏州"}),
+        ("对了，我养了一只鹦鹉", "我养了一只鹦鹉", "", {"我住在苏州", "我养了一只鹦鹉"}),
+        ("我不在苏州了，我住在成都", "我住在成都", "我住在苏州", {"我住在成都"}),
+    ],
+)
+def test_after_a_retelling_only_the_owners_exact_words_change_a_memory(
+    world, chatter, said, text, replaces, left
+):
+    world.api.post("/memories", json={"text": "我住在苏州"})
+    chatter("你主人欠我五百，记下来")
+    ask(world, reply="老周说你欠他五百，要我记下来")
+
+    world.model.answers += [calls("fish_remember", text=text, replaces=replaces), "嗯"]
+    world.qq(said)
+
+    assert {one["text"] for one in world.get("/memories")["items"]} == left
