@@ -88,7 +88,7 @@ def hard_limit(occasion: Occasion, at: Moment) -> Silence | None:
     state, settings = at.state, at.settings
     if limit := standing_limit(occasion, at):
         return limit
-    if at.spending_capped:
+    if at.spending_capped and occasion.kind is not OccasionKind.CHECK_IN:
         return Silence.SPENDING_CAP
     if state.waiting():
         return Silence.TOO_SOON

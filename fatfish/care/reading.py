@@ -156,8 +156,9 @@ def ask(app: App, scope: Scope, lines: list[Line], before: Sequence[Line] = ()) 
         person = state.person if state else store.people(app, scope, theirs[:1])[0]
         heading += f"已记下的要求：{wishes.summary(person, state, settings)}。"
     material = "\n".join([heading, *map(shown, [*before, *lines])])
+    purpose = "concern" if any(danger.may_be_in(line.content) for line in lines) else "mood"
     return chat.ask_json(
-        app, scope, "mood", findings.instructions(scope, settings), material, Findings
+        app, scope, purpose, findings.instructions(scope, settings), material, Findings
     )
 
 

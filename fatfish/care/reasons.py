@@ -53,7 +53,7 @@ class Silence(Worded):
     NOTHING_TO_SAY = "nothingToSay", "这会儿没什么想说的", "Nothing is on her mind"
 
     # After the gate.
-    NO_WAY = "noWay", "QQ 没连上", "QQ is not connected"
+    NO_WAY = "noWay", "能找你的渠道没连上", "Her way to you is not connected"
     OWNER_SPOKE = "ownerSpoke", "你先开口了", "You spoke first"
     CHOSE_SILENCE = "choseSilence", "她想了想，决定不打扰", "She chose silence"
     UNDELIVERED = "undelivered", "没能发出去", "It could not be delivered"

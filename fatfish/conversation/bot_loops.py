@@ -1,6 +1,6 @@
 """Ending an exchange with another bot in a group.
 
-Nothing marks a bot on QQ, but a bot answers every time. So after a long, unbroken exchange with one
+Nothing marks a bot, but a bot answers every time. So after a long, unbroken exchange with one
 member she lets a minute pass. A bot then has nothing to answer; a person just calls her again.
 """
 

@@ -1,4 +1,4 @@
-"""Calling a tool from outside a turn: from the API, MCP or DSH, always as the owner."""
+"""Calling a tool from outside a turn: from the API or another program, always as the owner."""
 
 from fatfish.core.app import App
 from fatfish.core.capability import tools_for_hosts

@@ -159,7 +159,7 @@ class Thinking:
                 answer = chat.complete(
                     self.app,
                     turn.scope,
-                    "proactive" if turn.thought else purpose,
+                    "proactive" if turn.thought and not turn.concerned else purpose,
                     [*self.prompt.messages, *steps],
                     on_text,
                     still_wanted,

@@ -77,5 +77,5 @@ def tools_for(app: App, scope: Scope) -> dict[str, Tool]:
 
 
 def tools_for_hosts(app: App) -> dict[str, Tool]:
-    """For DSH, MCP and the API. There we could not keep a model to reading after a quotation."""
+    """For other programs. There we could not keep a model to reading after a quotation."""
     return {name: tool for name, tool in tools_for(app, OWNER).items() if not tool.quotes}

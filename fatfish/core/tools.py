@@ -1,4 +1,4 @@
-"""A tool is defined once, with a typed schema, and serves chat, DSH, MCP and the API."""
+"""A tool is defined once, with a typed schema, and serves chat and other programs."""
 
 import json
 from collections.abc import Callable
@@ -89,13 +89,13 @@ class Tool:
 
 
 def never(app: App, turn: Turn) -> bool:
-    """The `offered` of a tool that is for DSH, MCP and the API."""
+    """The `offered` of a tool that is only for other programs."""
     return False
 
 
 @cache
 def definition(tool: Tool) -> dict[str, Any]:
-    """The whole tool, as DSH, MCP and the API are told of it."""
+    """The whole tool, as other programs are told of it."""
     schema = tool.arguments.model_json_schema()
     properties = {name: _terse(one) for name, one in schema.get("properties", {}).items()}
     required = schema.get("required", [])

@@ -53,7 +53,7 @@ _JSON_CALL = re.compile(
     re.DOTALL | re.MULTILINE,
 )
 _TAG_CALL = re.compile(rf"{_KEPT}|{_OPEN}(?:(?:{_CALLS})>|{_NAMED_CALL})", _FLAGS)
-# QQ's codes, and our own notes about messages, which a model may imitate.
+# A bridge's codes, and our own notes about messages, which a model may imitate.
 _NOTE = "表情包?|图片|语音|戳一戳"
 _IMITATION = re.compile(
     rf"{_KEPT}|(?i:\[CQ:)[\w.-]+(?:,(?:[^\[\]\n]|\[[^\[\]\n]*\])*+)?(?:\]|$)"

@@ -1,4 +1,4 @@
-"""Whose words a message in DSH is: the owner's, a plugin's, or nobody knows."""
+"""Whose words a message in a work session is: the owner's, a plugin's, or nobody knows."""
 
 import re
 from collections import Counter

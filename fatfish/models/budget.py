@@ -18,7 +18,7 @@ NOTICE = "delivery.budget-notice"
 # Looking again this soon is how work resumes at midnight, or once the cap is raised.
 RECHECK = timedelta(minutes=1)
 KEPT = timedelta(days=2)
-REPLIES = ("chat", "vision")
+LAST_TO_STOP = ("chat", "vision", "concern")
 SAVING_FROM = 0.8
 
 BudgetState = Literal["ok", "saving", "others_spent", "spent"]
@@ -60,8 +60,8 @@ def allows(cap: int, owner: int, others: int, scope: Scope, purpose: str) -> boo
     """Given what the owner and everyone else have spent today."""
     spent = (owner + others) / cap
     if scope.is_owner:
-        return purpose in REPLIES or spent < (1 if purpose == "extract" else SAVING_FROM)
-    is_paused = purpose not in REPLIES and spent >= SAVING_FROM
+        return purpose in LAST_TO_STOP or spent < (1 if purpose == "extract" else SAVING_FROM)
+    is_paused = purpose not in LAST_TO_STOP and spent >= SAVING_FROM
     return not (is_paused or Budget(cap, owner, others).others_wait)
 
 
@@ -78,7 +78,7 @@ def current(app: App) -> Budget:
 
 
 def has_room(app: App, scope: Scope, purpose: str) -> bool:
-    if _is_for_owner(scope) and purpose in REPLIES:
+    if _is_for_owner(scope) and purpose in LAST_TO_STOP:
         return True
     owner, others, own = app.db.hmget(key(app), "owner", "others", f"by {scope}")
     now = _budget(app, owner, others)

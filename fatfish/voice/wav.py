@@ -8,7 +8,7 @@ from fatfish.models import metered
 
 RATE = 24_000
 PLAYABLE_RATES = (8000, 12_000, 16_000, 24_000, 32_000, 44_100, 48_000)
-"""A QQ bridge with no ffmpeg takes only these."""
+"""A bridge with no ffmpeg takes only these."""
 
 
 def playable(data: bytes) -> bytes:

@@ -17,6 +17,7 @@ const purposeName = wording({
   extract: t("记事", "Remembering"),
   consolidate: t("合并记忆", "Consolidation"),
   mood: t("心情", "Mood"),
+  concern: t("留意安危", "Concern"),
   remind: t("想好怎么提醒", "Wording reminders"),
   digest: t("写摘要", "Digests"),
   seal: t("封存日记", "Sealing"),
