@@ -76,7 +76,7 @@ class Line(Data):
     name: str = ""
     """The nickname. For display only: anyone can take any name."""
     source: str = ""
-    """In a work session, what produced the line. Empty where the platform vouches for the speaker."""
+    """What produced the line. Empty where the platform vouches for the speaker."""
     verified: bool = True
     session: str = ""
     preset: str = ""
