@@ -15,6 +15,7 @@ from fatfish.core import format, login, logs
 from fatfish.core.app import App
 from fatfish.core.errors import CannotStart
 from fatfish.core.store import OLDEST_SERVER
+from fatfish.language import when
 from fatfish.models import chat
 from fatfish.upkeep.backup import upgrade
 from worker.app import get_app
@@ -32,6 +33,7 @@ def wait_for_store() -> App:
     # With no proxy variable at all, macOS is asked for its own, which crashes a forked process.
     if sys.platform == "darwin" and not os.environ.get("no_proxy"):
         os.environ["no_proxy"] = os.environ.get("NO_PROXY") or "localhost"
+    when.is_only_a_time("五点")  # compiles the grammar, or every thread of the first burst would
     deadline = time.monotonic() + PATIENCE_SECONDS
     while True:
         try:

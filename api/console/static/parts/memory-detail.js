@@ -21,7 +21,7 @@ const ARCHIVED = {
 /** Who 我 is in it. */
 function speakerName({ speaker, name }) {
   if (!speaker) return t("你写的", "Written by you");
-  return dotted(name, placeName(speaker === "owner" ? OWNER : speaker));
+  return dotted(name, placeName(speaker === "owner" ? OWNER : `person:${speaker}`));
 }
 
 export const memoryTags = (memory) => [
