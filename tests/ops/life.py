@@ -10,8 +10,13 @@ from tests.support.bridge import OWNER_QQ
 FRIEND, GROUP = 30003, 40004
 NOTES = {
     digesting.INSTRUCTIONS: '{"digest": "聊了几句家常"}',
-    reflection.INSTRUCTIONS: '{"feelings": "很安心", "keywords": ["家常"]}',
+    reflection.INSTRUCTIONS: '{"feelings": "很安心", "keywords": ["家常"], "digest": "聊了几句家常"}',
 }
+
+
+def take_notes(request):
+    asked = str(request["messages"][0]["content"])
+    return next((answer for start, answer in NOTES.items() if asked.startswith(start)), None)
 
 
 def picture(colour="teal", size=(8, 8)):
@@ -23,7 +28,7 @@ def picture(colour="teal", size=(8, 8)):
 def live(world):
     """From 2026-03-10 14:00 to 00:30 the next night."""
     world.configure(selfName="小鲸")
-    world.model.script = lambda request: NOTES.get(str(request["messages"][0]["content"]))
+    world.model.script = take_notes
     world.qq("我对花生过敏")
     world.qq('引号"、斜杠/、换行\n和🐟都要原样回来')
     world.qq("我养了一只猫", user=FRIEND)
