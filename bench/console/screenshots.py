@@ -40,6 +40,8 @@ def main() -> None:
     given = parser.parse_intermixed_args()
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        first = browser.new_context()
+        first.request.get(given.link)  # it works only once
         for (width, height), theme in itertools.product(SIZES.items(), given.themes):
             size = {"width": width, "height": height}
             context = browser.new_context(
@@ -47,7 +49,7 @@ def main() -> None:
             )
             if given.english:
                 context.add_cookies([{"name": "fatfish-lang", "value": "en", "url": given.link}])
-            context.request.get(given.link)
+            context.add_cookies(first.cookies())
             for name in sorted(given.views, key=lambda name: name == "login"):
                 address, target = VIEWS[name]
                 if name == "login":

@@ -10,7 +10,9 @@ from tests.support.bridge import OWNER_QQ
 FRIEND, GROUP = 30003, 40004
 NOTES = {
     digesting.INSTRUCTIONS: '{"digest": "聊了几句家常"}',
-    reflection.INSTRUCTIONS: '{"feelings": "很安心", "keywords": ["家常"], "digest": "聊了几句家常"}',
+    reflection.INSTRUCTIONS: (
+        '{"feelings": "很安心", "keywords": ["家常"], "digest": "聊了几句家常"}'
+    ),
 }
 
 
