@@ -50,10 +50,10 @@ _LIST, _ITEM = re.compile(r"[买带拿]|.*、"), re.compile(r"[^了不我]{1,8}"
 _ALARM = re.compile(r"[◷ 的]*(?:闹钟|提醒我?|倒?计时)(?:[◷ ]*(?:提醒|叫|喊)我)?")
 _ADDRESSED = re.compile(r"你|请|麻烦|记得|忘|帮|能|可以|一定|please|you")
 _MODAL = re.compile(rf"能|可以|you|{_WILL_YOU}")
-# 吧, 呗 and 嘛 also end nouns (酒吧, 花呗, 去氧吧), which must stay whole.
+# 吧, 呗 and 嘛 also end nouns (酒吧, 花呗), so they go only where no word can be cut.
 _AFTER_DEED = re.compile(
     rf"(?:{_THANKS}|{_WILL_YOU}|^一[次遍]|(?<!哈)哈|[哦噢喔呀啊啦哟吗 .~]"
-    r"|(?:^|(?<=[◷床来醒]))[吧呗嘛]|(?<=[^去到][^酒网贴花借])[吧呗])$"
+    r"|(?:^|(?<=[◷床来醒]))[吧呗嘛])$"
 )
 # A deed is a bare verb phrase. These function words make a statement of it, or a question.
 _STATEMENT = re.compile(
