@@ -14,7 +14,7 @@ from cli.store_files import StoreFiles
 from fatfish.core import format, login, logs
 from fatfish.core.app import App
 from fatfish.core.errors import CannotStart
-from fatfish.core.store import OLDEST_SERVER
+from fatfish.core.store import is_too_old
 from fatfish.language import when
 from fatfish.models import chat
 from fatfish.upkeep.backup import upgrade
@@ -57,7 +57,7 @@ def wait_for_store() -> App:
 
 def _check_version(app: App) -> None:
     version = str(app.db.info("server")["redis_version"])
-    if tuple(map(int, version.split(".")[:2])) < OLDEST_SERVER:
+    if is_too_old(version):
         raise CannotStart(f"She needs Redis 6.2 or newer, and FATFISH_REDIS_URL has {version}.")
 
 

@@ -92,6 +92,10 @@ def read_all(db: Db, reads: Sequence[Read]) -> list[Any]:
     return list(_READ_ALL(db, json.dumps(reads, ensure_ascii=False))) if reads else []
 
 
+def is_too_old(version: str) -> bool:
+    return tuple(map(int, version.split(".")[:2])) < OLDEST_SERVER
+
+
 def take_turn(db: Db, key: str, seconds: float) -> bool:
     """True at most once in `seconds`. A plain `SET NX` would hold on if the clock stepped back."""
     return bool(_TAKE_TURN(db, key, round(seconds * 1000)))

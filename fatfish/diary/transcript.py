@@ -55,8 +55,7 @@ def told(line: Line, settings: Settings, most: int, herself: str = "你") -> str
 
 def own_words(line: Line) -> str:
     """What she retold of a group or a page is not built into a digest or a day's notes."""
-    is_retold = line.role == "assistant" and not line.verified and not line.session
-    return "（转述了别人写的话）" if is_retold else line.content
+    return "（转述了别人写的话）" if line.is_retold else line.content
 
 
 def timed(line: Line, settings: Settings, most: int) -> str:

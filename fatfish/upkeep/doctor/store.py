@@ -9,7 +9,7 @@ from fatfish.core import format
 from fatfish.core.app import App
 from fatfish.core.errors import CannotStart
 from fatfish.core.faults import Finding, finding
-from fatfish.core.store import OLDEST_SERVER
+from fatfish.core.store import is_too_old
 
 
 def server(app: App) -> list[Finding]:
@@ -41,7 +41,7 @@ def data(app: App) -> Finding:
 
 def _version(info: Mapping[str, Any]) -> Finding:
     version = str(info["redis_version"])
-    if tuple(map(int, version.split(".")[:2])) < OLDEST_SERVER:
+    if is_too_old(version):
         return finding("redis", "fail", "too_old", version=version)
     if info.get("role") == "slave":
         return finding("redis", "fail", "replica")
