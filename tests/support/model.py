@@ -77,15 +77,18 @@ class FakeModel(Service):
         message = {"content": answer} if isinstance(answer, str) else dict(answer)
         reason = message.pop("finish_reason", "tool_calls" if "tool_calls" in message else "stop")
         usage = {"prompt_tokens": 100, "prompt_cache_hit_tokens": 60, "completion_tokens": 10}
+        head = {"id": "chatcmpl-1", "created": 1, "model": request["model"]}
+        end = {"index": 0, "finish_reason": reason}
         if not request.get("stream"):
-            choice = {"message": {"role": "assistant", **message}, "finish_reason": reason}
-            return exchange.answer({"choices": [choice], "usage": usage})
+            whole = {"choices": [end | {"message": {"role": "assistant", **message}}]}
+            return exchange.answer(head | whole | {"object": "chat.completion", "usage": usage})
         deltas = [{"content": letter} for letter in message.pop("content", None) or ""]
         if some := message.get("tool_calls"):
             message["tool_calls"] = [call | {"index": at} for at, call in enumerate(some)]
-        chunks = [{"choices": [{"delta": delta}]} for delta in [*deltas, message]]
-        chunks.append({"choices": [{"delta": {}, "finish_reason": reason}], "usage": usage})
-        lines = [*(json.dumps(chunk, ensure_ascii=False) for chunk in chunks), "[DONE]"]
+        chunks = [{"choices": [{"index": 0, "delta": delta}]} for delta in [*deltas, message]]
+        chunks.append({"choices": [end | {"delta": {}}], "usage": usage})
+        head["object"] = "chat.completion.chunk"
+        lines = [*(json.dumps(head | chunk, ensure_ascii=False) for chunk in chunks), "[DONE]"]
         stream = "".join(f"data: {line}\n\n" for line in lines).encode()
         return exchange.answer(stream, content_type="text/event-stream")
 
