@@ -52,7 +52,7 @@ class Care(Capability):
     def standing(self, app: App, turn: Turn) -> Iterator[Block]:
         if turn.scope.is_group:
             return
-        person = _alone_with(app, turn.scope)
+        person, _ = store.alone_with(app, turn.scope)
         asked = list(wishes.standing(person, None, app.settings))
         items = [wishes.spoken(w) for w in asked if not (turn.scope.is_owner and w.kind == "call")]
         if turn.scope.is_owner:
@@ -68,11 +68,10 @@ class Care(Capability):
         return opener is not None
 
     def reads(self, app: App, turn: Turn) -> Sequence[Read]:
-        return () if turn.scope.is_owner else store.people_reads(turn.scope, turn.lines)
+        return store.reads(turn.scope, turn.lines)
 
     def context(self, app: App, turn: Turn) -> Iterator[str]:
-        settings, state = app.settings, store.load(app) if turn.scope.is_owner else None
-        people = [state.person] if state else list(map(store.person, turn.read))
+        settings, (people, state) = app.settings, store.speakers(turn.scope, turn.read)
         worrying = [person for person in people if concern.stands(person, turn.now)]
         turn.concerned = bool(worrying)
         # A turn that answers several members is the prompt of them all.
@@ -128,12 +127,6 @@ class Care(Capability):
 
 def _is_the_owner(turn: Turn) -> bool:
     return turn.scope.is_owner and any(line.verified for line in turn.lines)
-
-
-def _alone_with(app: App, scope: Scope) -> Person:
-    return (
-        store.load(app).person if scope.is_owner else store.everyone(app, scope).get("", Person())
-    )
 
 
 def _members_wishes(app: App, turn: Turn, people: list[Person]) -> Iterator[str]:

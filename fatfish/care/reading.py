@@ -37,14 +37,9 @@ def after_turn(app: App, change: Change, turn: Turn, reply: Line | None) -> None
     # A line from an unknown source may be a stranger's, though it is in the owner's scope.
     if not all(line.verified for line in turn.lines):
         return
-    is_plain = all(
-        presence.read_by_rule(line.content, line.at, app.settings) is not None
-        for line in turn.lines
-    )
-    is_grave = any(danger.may_be_in(line.content) for line in turn.lines) or (
-        reply is not None and concern.HOTLINE in reply.text
-    )
-    if is_plain and not (is_grave or turn.may_mean_danger):
+    is_grave = _is_grave([*turn.lines, reply] if reply else turn.lines)
+    read = (presence.read_by_rule(line.content, line.at, app.settings) for line in turn.lines)
+    if None not in read and not (is_grave or turn.may_mean_danger):
         return
     now, key = clock.now(), _key(turn.scope)
     lines = [*turn.lines, reply] if reply and reply.verified else turn.lines
@@ -53,6 +48,14 @@ def after_turn(app: App, change: Change, turn: Turn, reply: Line | None) -> None
     change.owe(READ, turn.scope, now + PAUSE)
     if is_grave:
         _hurry(change, turn.scope, now + IN_DANGER)
+
+
+def _is_grave(lines: Sequence[Line]) -> bool:
+    """They used a listed word, or she saw cause to give the help line."""
+    return any(
+        danger.may_be_in(line.content) if line.role == "user" else concern.HOTLINE in line.text
+        for line in lines
+    )
 
 
 def _hurry(change: Change, scope: Scope, due: datetime) -> None:
@@ -152,11 +155,10 @@ def ask(app: App, scope: Scope, lines: list[Line], before: Sequence[Line] = ()) 
     them = "你最在乎的人" if scope.is_owner else "几位群友" if scope.is_group else "普通朋友"
     heading = f"对方是{them}。对话始于{clock.spoken(lines[0].at, settings.zone)}。"
     if not scope.is_group:
-        state = store.load(app) if scope.is_owner else None
-        person = state.person if state else store.people(app, scope, theirs[:1])[0]
+        person, state = store.alone_with(app, scope)
         heading += f"已记下的要求：{wishes.summary(person, state, settings)}。"
     material = "\n".join([heading, *map(shown, [*before, *lines])])
-    purpose = "concern" if any(danger.may_be_in(line.content) for line in lines) else "mood"
+    purpose = "concern" if _is_grave(lines) else "mood"  # a concern is read past the cap
     return chat.ask_json(
         app, scope, purpose, findings.instructions(scope, settings), material, Findings
     )

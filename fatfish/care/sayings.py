@@ -28,6 +28,7 @@ _SAID = {
     MEAL: "吃[过完]饭?",
 }
 _NOD = "嗯+|哦+|好的?|行|知道|收到|哈哈+|ok"
+_PLAIN = re.compile(f"{_LEAD}(?:{'|'.join([*_SAID.values(), _NOD])}){_TAIL}")
 _HABITS = {
     Event.WAKE: "起床?",
     Event.WORK: "上班",
@@ -62,6 +63,8 @@ def topics(text: str, at: time, her_names: Iterable[str] = ()) -> list[str] | No
     """
     found: list[str] = []
     for clause in (clauses := _clauses(text, her_names)):
+        if not _PLAIN.fullmatch(clause):
+            return None
         fits = [
             topic
             for topic, words in _SAID.items()

@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 from weakref import WeakKeyDictionary
 
 from fatfish.care.reactions import Reading
@@ -17,7 +17,7 @@ from fatfish.core.errors import Conflict
 from fatfish.core.line import Line
 from fatfish.core.record import Data
 from fatfish.core.scope import OWNER, Scope
-from fatfish.core.store import Change, Read, read_all
+from fatfish.core.store import Change, Read
 
 Result = TypeVar("Result")
 EntryType = Literal[
@@ -44,11 +44,9 @@ class Entry(Data):
     allowance: int
 
 
-def _read(app: App) -> tuple[CareState, str | None]:
-    fields = app.db.hgetall(STATE)
-    version = fields.pop("version", None)
-    members = ",".join(f'"{name}":{value}' for name, value in fields.items())
-    return CareState.model_validate_json(f"{{{members}}}"), version
+def _parsed(fields: dict[str, str]) -> CareState:
+    members = ",".join(f'"{name}":{value}' for name, value in fields.items() if name != "version")
+    return CareState.model_validate_json(f"{{{members}}}")
 
 
 def _begun(state: CareState) -> CareState:
@@ -59,7 +57,22 @@ def _begun(state: CareState) -> CareState:
 
 def load(app: App) -> CareState:
     """A copy to look at."""
-    return _begun(_read(app)[0])
+    return _begun(_parsed(app.db.hgetall(STATE)))
+
+
+def reads(scope: Scope, lines: Sequence[Line]) -> list[Read]:
+    """For `speakers`."""
+    if scope.is_owner:
+        return [("HGETALL", STATE)]
+    return [("HGET", people_key(scope), _field(scope, line)) for line in lines]
+
+
+def speakers(scope: Scope, replies: list[Any]) -> tuple[list[Person], CareState | None]:
+    """Who said each line, or else the owner and the state."""
+    if not scope.is_owner:
+        return [Person.model_validate_json(stored or "{}") for stored in replies], None
+    state = _begun(_parsed(dict(zip(replies[0][::2], replies[0][1::2], strict=True))))
+    return [state.person], state
 
 
 @contextmanager
@@ -70,7 +83,8 @@ def editing(app: App, change: Change, *, guarded: bool = True) -> Iterator[CareS
     A reply's turn edits unguarded, and only fields of its own, so that it is never run again.
     """
     if change not in _open:
-        _open[change] = _read(app)
+        fields = app.db.hgetall(STATE)
+        _open[change] = _parsed(fields), fields.get("version")
     state, version = _open[change]
     before = state.model_dump(mode="json")
     yield _begun(state) if guarded else state
@@ -92,17 +106,10 @@ def _field(scope: Scope, line: Line) -> str:
     return line.speaker if scope.is_group else ""
 
 
-def people(app: App, scope: Scope, lines: Sequence[Line]) -> list[Person]:
-    """The speaker of each line."""
-    return list(map(person, read_all(app.db, people_reads(scope, lines))))
-
-
-def people_reads(scope: Scope, lines: Sequence[Line]) -> list[Read]:
-    return [("HGET", people_key(scope), _field(scope, line)) for line in lines]
-
-
-def person(stored: str | None) -> Person:
-    return Person.model_validate_json(stored or "{}")
+def alone_with(app: App, scope: Scope) -> tuple[Person, CareState | None]:
+    """The one person of a private scope, and the state too if that is the owner."""
+    state = load(app) if scope.is_owner else None
+    return state.person if state else everyone(app, scope).get("", Person()), state
 
 
 def everyone(app: App, scope: Scope) -> dict[str, Person]:

@@ -5,6 +5,7 @@ or brief, and send help lines while no model answers. Whether there is danger is
 """
 
 import re
+from functools import lru_cache
 
 from fatfish.core.text import plain
 
@@ -24,5 +25,6 @@ _WORDS = (
 )
 
 
+@lru_cache(maxsize=512)  # each turn asks again about the last hour's lines
 def may_be_in(text: str) -> bool:
     return bool(re.search(_WORDS, plain(text).lower()))

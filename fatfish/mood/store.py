@@ -107,7 +107,7 @@ def to_show(
 ) -> str:
     """The note for this scope's prompt. Others get only the overall value; a group, no reason."""
     settings = app.settings.mood
-    if int(times or 0) >= settings.inject_per_day:
+    if not stored or int(times or 0) >= settings.inject_per_day:
         return ""
     current = parsed(stored).levels(now, settings)
     reason = _weightiest([Reason.model_validate_json(one) for one in recent], now)

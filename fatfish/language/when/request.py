@@ -9,11 +9,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta, tzinfo
-from functools import lru_cache
 
 from fatfish.language.when import exclusions
 from fatfish.language.when.phrase import HOUR_SLOTS, OFFSETS, Phrase, Reason, Unclear, has
-from fatfish.language.when.scan import Span, blank, blanked, fold, mentions
+from fatfish.language.when.scan import LETTERS, Span, blank, blanked, fold, mentions
 from fatfish.language.when.sentence import (
     ASKING,
     Moment,
@@ -41,6 +40,7 @@ _WILL_YOU = r"(?:好不好|行不行|(?:好|行|可以)[吗嘛么不])"
 _BEFORE_VERB = re.compile(rf"{_OPENER}?{_LEAD}*")
 # Possessive, as its alternatives overlap: a run of spaces could be read in 2ⁿ ways.
 _COURTESY = re.compile(rf"(?:{_WILL_YOU}|{_THANKS}|{_OPENER}|{_LEAD}|[哦啊呀哈吧啦]|[^\w□])*+")
+_ANSWER_LETTERS = LETTERS | {*_COURTESY.pattern, *"就除外不用直到为止持续"}
 _SCENE = re.compile(r"(?:我(?=[◷要去先在再得想睡眯有]|准备)|(?=◷))[^说问:叫喊催□]{2,24}?")
 _STATE = re.compile(r"[^说问:叫喊催□]{2,8}[了着]")  # 水烧上了
 _SCENE_ENDS = re.compile(r" |(?=记得|别忘|到时|◶)")
@@ -124,14 +124,11 @@ def find_requests(
     return requests
 
 
-@lru_cache(maxsize=256)
 def is_only_a_time(text: str) -> bool:
-    """As an answer to "when?" is: 五点吧. Every short message is asked this, several times."""
-    if len(text) > 40 or not (found := mentions(folded := fold(text))):
+    """As an answer to "when?" is: 五点吧. Nearly all chat is told apart by its letters alone."""
+    folded = fold(text)
+    if len(text) > 40 or any(map(str.isalpha, set(folded) - _ANSWER_LETTERS)):
         return False
-    rest = blanked(folded, ((one.start, one.end) for one in found))
-    if sum(map(str.isalnum, rest)) > sum(one.end - one.start for one in found) * 2 + 2:
-        return False  # mostly about something else
     shape = _shape(folded, ())
     return "◷" in shape and bool(_COURTESY.fullmatch(shape.removeprefix("就")))
 

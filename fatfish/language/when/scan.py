@@ -24,6 +24,8 @@ _TITLE = re.compile(r"《[^《》]{1,60}》")
 # What may stand between two words of one phrase.
 _GLUE = re.compile(r"(?:[ ()的在]|[那当这]一?天|大约|大概|都|\b(?:at|on|in|the|of)\b){0,6}")
 _RULES = [*english.RULES, *chinese.RULES]
+LETTERS = frozenset("".join([_GLUE.pattern, *(pattern for pattern, _ in _RULES)]))
+"""All that a mention can be spelled with, and a few more."""
 _TRUST = frozenset({"weak"})
 AND = re.compile(r" ?(?:[、和跟及]|还有|以及|and) ?")
 TO = re.compile(r" ?(?:[到至~-]|to) ?")
