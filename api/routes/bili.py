@@ -7,7 +7,7 @@ from api.resource import Resource
 from api.schema import Done, Moment, Page, Paged, Schema
 from fatfish.channels.bili import drafts, polling, posting, site, stop
 from fatfish.core import config
-from fatfish.core.channel import Refused, Unknown
+from fatfish.core.channel import NotSent, words_of
 from fatfish.core.scope import Chat
 
 routes = Resource(__name__)
@@ -16,6 +16,7 @@ routes = Resource(__name__)
 class StopView(Schema):
     cause: str
     message: str
+    message_en: str
     since: Moment
     needs_cookie: bool
 
@@ -27,6 +28,7 @@ class Status(Schema):
     stopped: StopView | None
     last_poll: Moment | None
     last_error: str
+    last_error_en: str
     drafts: int
 
 
@@ -38,6 +40,7 @@ class Verdict(Schema):
     ok: bool
     account: str = ""
     message: str
+    message_en: str
 
 
 class Mention(Schema):
@@ -76,13 +79,15 @@ def read_status() -> Status:
     """Whose login it is, when she last looked, and whether she has stopped."""
     app = get_app()
     watch, stopped = polling.watch(app), stop.current(app)
+    zh, en = words_of(watch.error)
     return Status(
         enabled=app.settings.bili.enabled,
         has_cookie=bool(app.settings.bili.cookie),
         account=watch.account.uname if watch.account else "",
         stopped=StopView.model_validate(stopped) if stopped else None,
         last_poll=watch.polled,
-        last_error=watch.error,
+        last_error=zh,
+        last_error_en=en,
         drafts=app.db.zcard(drafts.INDEX),
     )
 
@@ -93,9 +98,10 @@ def test_login(body: Login) -> Verdict:
     cookie = config.preview(get_app(), {"bili": {"cookie": body.cookie}}).bili.cookie
     try:
         account = site.account(get_app(), cookie)
-    except (Refused, Unknown) as fault:
-        return Verdict(ok=False, message=str(fault))
-    return Verdict(ok=True, account=account.uname, message=f"登录有效，账号是 {account.uname}")
+    except NotSent as fault:
+        return Verdict(ok=False, message=fault.zh, message_en=fault.en)
+    zh, en = f"登录有效，账号是 {account.uname}", f"Logged in as {account.uname}"
+    return Verdict(ok=True, account=account.uname, message=zh, message_en=en)
 
 
 @routes.post("/bili/resume")

@@ -6,6 +6,7 @@ from api.context import get_app
 from api.resource import Resource
 from api.schema import Done, Moment, Page, Paged, Schema
 from fatfish.core import clock
+from fatfish.core.channel import reason, words_of
 from fatfish.outbox import post, rows
 from fatfish.outbox.rows import Row
 
@@ -22,6 +23,7 @@ class RowView(Schema):
     state: rows.RowState
     attempts: int
     error: str
+    error_zh: str = ""
     platform_id: str
     created_at: Moment
     next_try: Moment | None = None
@@ -30,6 +32,7 @@ class RowView(Schema):
     @classmethod
     def of(cls, row: Row) -> Self:
         view = cls.model_validate(row)
+        view.error_zh, view.error = words_of(row.error)
         if row.state == "queued" and row.error and row.not_before:
             view.next_try = clock.from_stamp(row.not_before)
         return view
@@ -66,6 +69,6 @@ def drop_row(id: str) -> Done:
     """Give up on what has not left of this row's reply."""
     row = Row.fetch(get_app().db, id)
     with get_app().change() as change:
-        post.withdraw(get_app(), change, row.reply, "dropped by hand")
+        post.withdraw(get_app(), change, row.reply, reason("你放弃了这条", "given up by hand"))
         change.zrem(rows.TROUBLE, row.id)
     return Done()

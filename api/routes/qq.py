@@ -12,7 +12,8 @@ from api.schema import Moment, Schema
 from fatfish.channels.onebot import binding, bridge, catch_up, relay, status
 from fatfish.channels.onebot.segments import fields
 from fatfish.core import clock, outage, routing
-from fatfish.core.channel import Refused, Unknown, Unreachable
+from fatfish.core.channel import Refused, Unknown, Unreachable, words_of
+from fatfish.core.faults import finding
 from fatfish.core.scope import Chat
 from fatfish.outbox import rows
 
@@ -24,6 +25,7 @@ class Connection(Schema):
     problem: str
     """Empty, or a code. `message` says it in words."""
     message: str
+    message_en: str
     transport: status.Transport
     """How she sends."""
     account: str
@@ -42,6 +44,7 @@ class Status(Connection):
     last_send: Moment | None
     last_failure: Moment | None
     last_failure_reason: str
+    last_failure_reason_zh: str
 
 
 class Trial(Connection):
@@ -79,6 +82,7 @@ def read_status() -> Status:
     is_there = relay.socket(app) or (known.transport != "ws" and _is_recent(contact))
     connection = _connection(away.cause if away else "" if is_there else "not_connected")
     is_logged_out = connection.problem == "logged_out"
+    zh, en = words_of(last.get("reason", ""))
     return Status(
         **vars(connection),
         enabled=app.settings.qq.enabled,
@@ -89,7 +93,8 @@ def read_status() -> Status:
         last_event=known.last_event or None,
         last_send=last.get("sent"),
         last_failure=last.get("failed"),
-        last_failure_reason=last.get("reason", ""),
+        last_failure_reason=en,
+        last_failure_reason_zh=zh,
     )
 
 
@@ -161,9 +166,11 @@ def _connection(problem: str) -> Connection:
     elif is_turned_away and problem in ("not_connected", "no_events"):
         problem = "wrong_route_token"
     is_silent = problem in ("off", "not_connected", "wrong_route_token")
+    words = finding("bridge", "fail", problem)
     return Connection(
         problem=problem,
-        message=status.PROBLEMS.get(problem, problem),
+        message=words.whole_zh if problem else "",
+        message_en=words.whole_en if problem else "",
         transport="ws" if has_socket else "" if is_silent else "http",
         account=known.account,
         nickname=known.nickname,

@@ -11,6 +11,7 @@ from api.resource import Resource
 from api.schema import Done, Moment, Page, Paged, Schema, Scoped
 from fatfish.core import clock
 from fatfish.core.app import App
+from fatfish.core.channel import words_of
 from fatfish.core.store import Change
 from fatfish.language import when
 from fatfish.promises import actions, plain_requests, sentences, store
@@ -40,13 +41,17 @@ class PromiseView(Schema):
     """Whom it calls, if not the asker."""
     error: str
     """Why its last firing did not leave."""
+    error_zh: str
     created_at: Moment
     fired_at: Moment | None
 
     @classmethod
     def of(cls, promise: Promise) -> Self:
         plain = {name: getattr(promise, name, None) for name in cls.model_fields}
+        zh, en = words_of(promise.error)
         shown = {
+            "error": en,
+            "error_zh": zh,
             "due_at": promise.due_at or None,
             "fired_at": promise.fired_at or None,
             "repeat": promise.repeat and promise.repeat.spoken(),

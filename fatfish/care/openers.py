@@ -8,6 +8,7 @@ from fatfish.care.reasons import Silence
 from fatfish.care.state import CareState, OccasionKind, Opener
 from fatfish.core import clock
 from fatfish.core.app import App
+from fatfish.core.channel import reason
 from fatfish.core.errors import Conflict
 from fatfish.core.line import Line
 from fatfish.core.scope import OWNER
@@ -48,7 +49,7 @@ def settle(app: App, change: Change, state: CareState, drop_for: Silence | None 
             _drop(app, change, state, opener, Silence.UNDELIVERED)
         elif why := drop_for or _why_not_now(app, opener, state, clock.now()):
             if first:
-                post.withdraw(app, change, reply, why.en)
+                post.withdraw(app, change, reply, reason(why.zh, why.en))
             _drop(app, change, state, opener, why)
 
 

@@ -51,10 +51,8 @@ def image_data(app: App, scope: Scope, image: str) -> bytes:
     try:
         path = stickers.file_of(app, image, scope)
         return path.read_bytes() if path else media.compress(download.image(image))[0]
-    except download.Unavailable as error:
-        raise Refused(str(error), for_good=True) from None
-    except BadInput as error:
-        raise Refused(f"the image's file cannot be used: {error}", for_good=True) from None
+    except (download.Unavailable, BadInput) as error:
+        raise Refused("图片取不到", f"the image cannot be used: {error}", for_good=True) from None
 
 
 def whole(pieces: Sequence[Piece]) -> list[Part]:

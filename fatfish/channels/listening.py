@@ -12,10 +12,14 @@ from fatfish.core import clock, jobs, outage
 from fatfish.core.app import App
 from fatfish.core.channel import Unreachable
 from fatfish.core.jobs import Job
+from fatfish.core.outage import Outage
 from fatfish.core.settings.link import Link
 from fatfish.core.store import due_key
+from fatfish.outbox import post
 
-SOONEST, LATEST = timedelta(seconds=2), timedelta(minutes=1)
+SOONEST, LATEST, AFTER_REFUSAL = timedelta(seconds=2), timedelta(minutes=1), timedelta(hours=1)
+CONTACT = "ff:contact:"
+MISSED = "我和{place}从 {start} 断到了 {end}，这期间的消息可能没收到。有我没回的，请再发一遍。"
 
 stopping = threading.Event()
 """The worker is shutting down, and waits for its jobs."""
@@ -26,17 +30,37 @@ def listen(app: App, job: Job) -> datetime | None:
     link = channel.link(app.settings)
     if not link.is_on:
         outage.end(app, channel.name)
+        app.db.delete(CONTACT + channel.name)
         return None
     try:
         again = None if stopping.is_set() else channel.listen(app, job)
     except Unreachable as cause:
-        known = outage.current(app, channel.name)
         outage.report(app, channel.name, str(cause))
-        away_for = clock.now() - known.since if known else SOONEST
-        again = clock.now() + min(max(away_for, SOONEST), LATEST)
+        again = _next_try(outage.current(app, channel.name))
     if stopping.is_set():
         return clock.now() + SOONEST
     return again if channel.link(app.settings) == link else clock.now()
+
+
+def _next_try(away: Outage | None) -> datetime | None:
+    if away and away.needs_owner:
+        return None if away.cause == "banned" else clock.now() + AFTER_REFUSAL
+    away_for = clock.now() - away.since if away else SOONEST
+    return clock.now() + min(max(away_for, SOONEST), LATEST)
+
+
+def note_contact(app: App, job: Job, gap_told: timedelta | None = None) -> None:
+    """The platform has answered. If it may not replay a gap of `gap_told`, the owner hears so."""
+    now, channel = clock.now(), app.channels[job.key]
+    with job.change() as change:
+        change.set(CONTACT + job.key, now.timestamp())
+        last = app.db.get(CONTACT + job.key) if gap_told else None
+        if gap_told and last and now - (since := clock.from_stamp(float(last))) > gap_told:
+            start, end = (f"{at.astimezone(app.settings.zone):%m-%d %H:%M}" for at in (since, now))
+            chat = channel.owner_chat(app)
+            is_open = chat and channel.reaches(app, chat, now)
+            words = MISSED.format(start=start, end=end, place=channel.title)
+            post.tell_owner(app, change, words, chat if is_open else None)
 
 
 def start_over(app: App, job: Job) -> datetime:

@@ -19,14 +19,35 @@ class Unreachable(Exception):
     """Nothing was sent, and nothing can be just now. The argument is a code for the cause."""
 
 
-class Refused(Exception):
-    """The platform said no, so nothing was sent. The argument says why, for the console.
+def reason(zh: str, en: str) -> str:
+    """Why a message did not leave, in both of the console's languages, as one string to store."""
+    return f"{' '.join(en.split())}\n{zh}"
+
+
+def words_of(stored: str) -> tuple[str, str]:
+    """The Chinese and the English of a `reason`. Format 1 has only one of them."""
+    en, _, zh = stored.partition("\n")
+    return zh or en, en
+
+
+class NotSent(Exception):
+    """Its words are for the console, and never quote the message."""
+
+    def __init__(self, zh: str, en: str) -> None:
+        super().__init__(en)
+        self.zh, self.en, self.reason = zh, en, reason(zh, en)
+
+
+class Refused(NotSent):
+    """The platform said no, so nothing was sent.
 
     What was refused, or may have been, `of_content` is never sent through another chat platform.
     """
 
-    def __init__(self, reason: str, *, for_good: bool = False, of_content: bool = False) -> None:
-        super().__init__(reason)
+    def __init__(
+        self, zh: str, en: str, *, for_good: bool = False, of_content: bool = False
+    ) -> None:
+        super().__init__(zh, en)
         self.for_good, self.of_content = for_good, of_content
 
 
@@ -34,22 +55,29 @@ class Shut(Refused):
     """She may not write there until the person does. A reminder waits for that, however long."""
 
     def __init__(self) -> None:
-        super().__init__("shut")
+        super().__init__(
+            "平台要等你在那边再说一句，才让她接着发", "she may send more once you write there again"
+        )
 
 
-class Unknown(Exception):
+class Unknown(NotSent):
     """It may or may not have been sent."""
 
+    def __init__(
+        self, zh: str = "那边没说发出去没有", en: str = "the platform did not confirm it"
+    ) -> None:
+        super().__init__(zh, en)
 
-class Withheld(Exception):
-    """Not sent, and never to be: a dry run, or a place that is closed. The argument says why."""
+
+class Withheld(NotSent):
+    """Not sent, and never to be: a dry run, or a place that is closed."""
 
 
 class Muted(Withheld):
     """She may not speak in this group just now. A reminder waits; anything else would go stale."""
 
-    def __str__(self) -> str:
-        return "muted"
+    def __init__(self) -> None:
+        super().__init__("她在这个群里被禁言了", "she is muted in this group")
 
 
 @dataclass(frozen=True)
@@ -105,7 +133,7 @@ class Channel:
 
     def send(self, app: App, scope: Scope, chat: Chat, part: Part) -> str:
         """Returns the platform's id for the message, or raises one of the errors above."""
-        raise Withheld("nothing can be sent on this channel")
+        raise Withheld("这个渠道发不了消息", "nothing can be sent on this channel")
 
     def find(
         self, app: App, chat: Chat, part: Part, since: datetime, taken: Callable[[str], bool]
@@ -114,7 +142,7 @@ class Channel:
 
         `taken` tells the ids that belong to other rows. Raises `Unknown` if there is no telling.
         """
-        raise Unknown("那边没有回音，不知道发出去没有")
+        raise Unknown
 
     def gap_before(self, settings: Settings, part: Part) -> float:
         """Seconds that must separate this send from any other on the channel."""

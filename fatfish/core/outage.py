@@ -17,6 +17,15 @@ log = logging.getLogger(__name__)
 PROBE_GAP = timedelta(seconds=2)
 # The others look in this often, in case the probe hangs or its job has ended.
 LOOK_IN_GAP = timedelta(seconds=7)
+NEED_THE_OWNER = {
+    "no_key",
+    "bad_key",
+    "no_balance",
+    "forbidden",
+    "banned",
+    "bad_token",
+    "logged_out",
+}
 
 
 class Outage(Data):
@@ -25,10 +34,20 @@ class Outage(Data):
     """A code of ours, never the service's own words: those may quote a key or a message."""
     since: datetime
 
+    @property
+    def needs_owner(self) -> bool:
+        """Waiting will not mend it."""
+        return self.cause in NEED_THE_OWNER
+
 
 def current(app: App, service: str) -> Outage | None:
     stored = app.db.hget(KEY, service)
     return Outage.model_validate_json(stored) if stored else None
+
+
+def known(app: App, service: str) -> Outage | None:
+    """As `current`, but with no round trip unless it was away at the last `refresh`."""
+    return current(app, service) if service in app.away else None
 
 
 def every(app: App) -> list[Outage]:
@@ -55,16 +74,16 @@ def admit(app: App, service: str) -> bool:
 
 def report(app: App, service: str, cause: str) -> bool:
     """Record that the service is away. Returns whether that is news."""
-    known = current(app, service)
-    if not known or known.cause != cause:
+    last = current(app, service)
+    if not last or last.cause != cause:
         log.warning("%s is away: %s", service, cause)
-        outage = Outage(service=service, cause=cause, since=known.since if known else clock.now())
+        outage = Outage(service=service, cause=cause, since=last.since if last else clock.now())
         with suppress(Conflict), app.change() as change:
-            change.require("HEXISTS", KEY, service, equals=int(bool(known)))
+            change.require("HEXISTS", KEY, service, equals=int(bool(last)))
             change.hset(KEY, service, outage.dump())
             change.owe("delivery.alert", service)
             events.emit(change, "state")
-    return not known
+    return not last
 
 
 def fail(app: App, service: str, cause: str) -> NoReturn:

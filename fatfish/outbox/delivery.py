@@ -2,13 +2,14 @@
 
 A row is marked `sending` before the call, so a crash between the call and its record leaves it
 `unknown`: it is never sent again unless the platform shows that it did not arrive. Only a reminder
-is repeated, once, when nobody can tell.
+is repeated, once, when nobody can tell, and then it says that it may be a repeat.
 """
 
 import logging
 import random
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import takewhile
 
@@ -18,14 +19,17 @@ from fatfish.core import clock, journal, outage
 from fatfish.core.app import App
 from fatfish.core.channel import (
     Muted,
+    NotSent,
     Part,
     Refused,
     Shut,
     Unknown,
     Unreachable,
     Withheld,
+    reason,
 )
 from fatfish.core.errors import Conflict
+from fatfish.core.faults import finding
 from fatfish.core.jobs import Job
 from fatfish.core.line import Line
 from fatfish.core.scope import Chat
@@ -44,6 +48,9 @@ FIRST_LOOK_SECONDS = 2
 SURELY_ABSENT_SECONDS = 8
 SHUT_RECHECK_SECONDS, HELD_RECHECK_SECONDS = 60, 2
 LATEST_ECHO = timedelta(minutes=15)
+MAY_BE_A_REPEAT = "（刚才发过一次，不知道送到没有，所以再说一遍）"
+CRASHED = reason("发这条时程序出错了", "sending it crashed the worker")
+TOO_LATE = reason("过了该说的时候", "too late to be worth saying")
 
 
 def deliver(app: App, job: Job) -> datetime | None:
@@ -97,7 +104,8 @@ def confirm(app: App, chat: Chat, platform_id: str, carries: Callable[[Part], bo
     start = (clock.now() - LATEST_ECHO).timestamp()
     for row in (*rows.queued(app, chat), *given_up):
         in_doubt = row.state in ("sending", "unknown") or (row.state == "queued" and row.repeated)
-        if in_doubt and row.chat == chat and row.tried_at >= start and carries(row.part):
+        tries = row.part, replace(row.part, text=row.text.replace(MAY_BE_A_REPEAT, ""))
+        if in_doubt and row.chat == chat and row.tried_at >= start and any(map(carries, tries)):
             with suppress(Conflict), _unchanged(app.change(), row) as change:
                 _record_sent(app, change, row, platform_id)
                 change.owe(rows.SEND, chat)
@@ -108,7 +116,7 @@ def give_up(app: App, job: Job) -> datetime | None:
     """The job keeps crashing: fail the row that it crashes on, so that the others can leave."""
     if row := next_row(rows.queued(app, Chat(job.key)), clock.now().timestamp()):
         with _holding(job, row) as change:
-            _close_rest(app, change, row, "failed", "sending it crashed the worker")
+            _close_rest(app, change, row, "failed", CRASHED)
     return clock.now()
 
 
@@ -116,7 +124,7 @@ def _advance(app: App, job: Job, row: Row, now: float) -> float:
     """Take the row one step on, or return the seconds after which to try that again."""
     if row.state == "queued" and 0 < row.expires_at < now:
         with _holding(job, row) as change:
-            _close_rest(app, change, row, "dropped", "too late to be worth saying")
+            _close_rest(app, change, row, "dropped", TOO_LATE)
         return 0
     if interruption.holds(app, row):
         return HELD_RECHECK_SECONDS
@@ -155,14 +163,15 @@ def _send(app: App, job: Job, row: Row, now: float) -> None:
     except Unreachable as cause:
         with _unchanged(change, row):
             row.patch(change, state="queued", attempts=row.attempts - 1)
-            _note_failure(change, row, cause)
+            words = finding(channel.faults, "fail", str(cause))
+            _note_failure(change, row, NotSent(words.zh, words.en))
         raise
-    except Withheld as reason:
+    except Withheld as withheld:
         with _unchanged(change, row):
-            if isinstance(reason, Muted) and row.kind == "reminder":
-                _keep_waiting(change, row, reason)
+            if isinstance(withheld, Muted) and row.kind == "reminder":
+                _keep_waiting(change, row, withheld)
             else:
-                _close_rest(app, change, row, "dropped", str(reason))
+                _close_rest(app, change, row, "dropped", withheld.reason)
     except Refused as refusal:
         with _unchanged(change, row):
             if isinstance(refusal, Shut) and row.kind == "reminder":
@@ -172,7 +181,7 @@ def _send(app: App, job: Job, row: Row, now: float) -> None:
     except Unknown as doubt:
         look_at = clock.now().timestamp() + FIRST_LOOK_SECONDS
         with _unchanged(change, row):
-            row.patch(change, state="unknown", error=str(doubt), not_before=look_at)
+            row.patch(change, state="unknown", error=doubt.reason, not_before=look_at)
             _note_failure(change, row, doubt)
     else:
         with change:
@@ -194,14 +203,14 @@ def _record_sent(app: App, change: Change, row: Row, platform_id: str) -> None:
             app.channel(row.chat).show_typing(change, row.chat)
 
 
-def _note_failure(change: Change, row: Row, failure: Exception) -> None:
+def _note_failure(change: Change, row: Row, failure: NotSent) -> None:
     change.hset(rows.last_key(row.chat), "failed", clock.now().timestamp())
-    change.hset(rows.last_key(row.chat), "reason", str(failure))
+    change.hset(rows.last_key(row.chat), "reason", failure.reason)
 
 
-def _keep_waiting(change: Change, row: Row, reason: Exception) -> None:
+def _keep_waiting(change: Change, row: Row, cause: NotSent) -> None:
     row.patch(change, attempts=1)
-    rows.postpone(change, row, str(reason), clock.now().timestamp() + SHUT_RECHECK_SECONDS)
+    rows.postpone(change, row, cause.reason, clock.now().timestamp() + SHUT_RECHECK_SECONDS)
 
 
 def _back_off(app: App, change: Change, row: Row, refusal: Refused) -> None:
@@ -212,12 +221,12 @@ def _back_off(app: App, change: Change, row: Row, refusal: Refused) -> None:
     if row.audio:
         row.patch(change, state="queued", audio="")  # its words go as text
     elif row.image and (refusal.for_good or row.attempts > 1):
-        rows.close(change, row, "dropped", error=str(refusal))  # the text still goes
+        rows.close(change, row, "dropped", error=refusal.reason)  # the text still goes
     elif refusal.for_good or row.attempts >= TRIES.get(row.kind, USUAL_TRIES):
-        _close_rest(app, change, row, "failed", str(refusal))
+        _close_rest(app, change, row, "failed", refusal.reason)
     else:
         wait = 2 if row.image else 60 * 2 ** (row.attempts - 1)
-        rows.postpone(change, row, str(refusal), clock.now().timestamp() + wait)
+        rows.postpone(change, row, refusal.reason, clock.now().timestamp() + wait)
 
 
 def _settle(app: App, job: Job, row: Row, now: float) -> None:
@@ -227,23 +236,26 @@ def _settle(app: App, job: Job, row: Row, now: float) -> None:
         return bool(app.db.exists(rows.sent_key(row.chat, platform_id)))
 
     with _holding(job, row) as change:
+        caveat = ""
         try:
             since = clock.from_stamp(row.tried_at)
             found = app.channel(row.chat).find(app, row.chat, row.part, since, taken)
         except Unknown as doubt:
             if row.kind != "reminder" or row.repeated:
                 log.warning("A send to %s may not have arrived: %s", row.chat, doubt)
-                rows.close(change, row, "unknown", error=str(doubt))
+                rows.close(change, row, "unknown", error=doubt.reason)
                 return
-            found = None  # for a reminder, twice is better than never
+            found, caveat = None, MAY_BE_A_REPEAT  # for a reminder, twice is better than never
         if found:
             _record_sent(app, change, row, found)
         elif now < row.tried_at + SURELY_ABSENT_SECONDS:
             row.patch(change, state="unknown", not_before=row.tried_at + SURELY_ABSENT_SECONDS)
         elif not row.repeated or row.attempts < TRIES_IN_ORDER:
-            row.patch(change, state="queued", repeated=True)
+            change.require("HGET", row.key(), "text", equals=row.text)
+            row.patch(change, state="queued", repeated=True, text=row.text + caveat)
         else:
-            _back_off(app, change, row, Refused("it never showed in the chat's history"))
+            absent = Refused("聊天记录里一直没有它", "it never showed in the chat's history")
+            _back_off(app, change, row, absent)
 
 
 def _close_rest(app: App, change: Change, row: Row, state: rows.RowState, error: str) -> None:

@@ -82,8 +82,9 @@ def _readdress(change: Change, row: Row, chat: Chat) -> None:
 def shut_at(app: App, scope: Scope, chat: Chat, at: datetime) -> Chat | None:
     """If a reminder asked for in this chat would have no way at that time: where it would wait."""
     ways = _ways(app) if scope.is_owner else [chat]
-    is_shut = ways and not any(app.channel(way).reaches(app, way, at) for way in ways)
-    return ways[0] if is_shut else None
+    if any(_will_be_open(app, way, at) for way in ways):
+        return None
+    return next((way for way in ways if app.channel(way).is_chat), None)
 
 
 def _ways(app: App) -> list[Chat]:
@@ -94,7 +95,13 @@ def _ways(app: App) -> list[Chat]:
     return [chat for chat in chats if chat and chat != WEB]
 
 
+def _will_be_open(app: App, chat: Chat, at: datetime) -> bool:
+    """An outage is expected to pass, unless it takes the owner to end it."""
+    away = outage.known(app, chat.channel)
+    return not (away and away.needs_owner) and app.channel(chat).reaches(app, chat, at)
+
+
 def _is_open(app: App, chat: Chat) -> bool:
-    away = outage.current(app, chat.channel) if chat.channel in app.away else None
+    away = outage.known(app, chat.channel)
     is_away = away and clock.now() - away.since >= PATIENCE
     return not is_away and app.channel(chat).reaches(app, chat, clock.now())

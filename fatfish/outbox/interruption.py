@@ -10,6 +10,7 @@ from datetime import timedelta
 from fatfish.core import clock, inbox, journal
 from fatfish.core.app import App
 from fatfish.core.capability import Capability
+from fatfish.core.channel import reason
 from fatfish.core.line import Line
 from fatfish.core.scope import Chat
 from fatfish.core.store import Change
@@ -23,7 +24,7 @@ NOTE = (
     "你上一条回复发到一半，对方就插话了。从「{start}」起的部分没发出去，也不会再发。"
     "先接对方的话；没发出去的部分里有还要紧的，就再说一遍。"
 )
-REASON = "interrupted"
+REASON = reason("对方插话了，改回新的消息", "a new message came first")
 
 
 def holds(app: App, row: Row) -> bool:

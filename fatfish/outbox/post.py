@@ -6,7 +6,7 @@ from more_itertools import chunked, map_reduce
 
 from fatfish.core import clock, journal
 from fatfish.core.app import App
-from fatfish.core.channel import Part, owner_chat
+from fatfish.core.channel import Part, owner_chat, reason
 from fatfish.core.erasure import Erasure
 from fatfish.core.errors import BadInput
 from fatfish.core.line import Line
@@ -14,6 +14,8 @@ from fatfish.core.scope import OWNER, WEB, Chat, Scope
 from fatfish.core.store import Change
 from fatfish.outbox import rows
 from fatfish.outbox.rows import Row, RowKind
+
+DELETED = reason("内容已删除", "its text was deleted")
 
 
 def say(
@@ -94,13 +96,13 @@ def retry(app: App, row_id: str) -> None:
                 rows.enqueue(change, one)
 
 
-def withdraw(app: App, change: Change, reply: str, reason: str) -> bool:
-    """Drop what has not left of a reply. Returns whether that was all of it."""
+def withdraw(app: App, change: Change, reply: str, why: str) -> bool:
+    """Drop what has not left of a reply. `why` is a `reason`. Returns whether it all was."""
     parts = rows.of_reply(app, reply)
     unsent = [row for row in parts if row.state in ("queued", "failed")]
     for row in unsent:
         change.require("HGET", row.key(), "state", equals=row.state)
-        rows.close(change, row, "dropped", error=reason)
+        rows.close(change, row, "dropped", error=why)
     return len(unsent) == len(parts)
 
 
@@ -118,4 +120,4 @@ def forget(app: App, erasure: Erasure) -> None:
                 if erasure.takes(line_id) or is_unlisted:
                     row.patch(change, text="", image="", line="")
                     if row.state not in ("sent", "dropped"):
-                        rows.close(change, row, "dropped", error="deleted")
+                        rows.close(change, row, "dropped", error=DELETED)

@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 
 from fatfish.core import clock
 from fatfish.core.app import App
+from fatfish.core.channel import reason
 from fatfish.core.erasure import Erasure
 from fatfish.core.errors import BadInput
 from fatfish.core.line import OWNER_SPEAKER, Line, Mention
@@ -129,7 +130,7 @@ def skip(app: App, change: Change, promise: Promise) -> None:
 
 
 def cancel(app: App, change: Change, promise: Promise) -> None:
-    withdraw(app, change, promise, "cancelled")
+    withdraw(app, change, promise, reason("提醒取消了", "cancelled"))
     store.save(app, change, promise, state="cancelled")
 
 
@@ -145,7 +146,7 @@ def retry(app: App, change: Change, promise: Promise) -> None:
 
 
 def delete(app: App, change: Change, promise: Promise) -> None:
-    withdraw(app, change, promise, "deleted")
+    withdraw(app, change, promise, post.DELETED)
     store.remove(change, promise)
 
 
@@ -156,10 +157,10 @@ def forget(app: App, erasure: Erasure) -> None:
                 delete(app, change, promise)
 
 
-def withdraw(app: App, change: Change, promise: Promise, reason: str) -> None:
+def withdraw(app: App, change: Change, promise: Promise, why: str) -> None:
     """Take back the promise's last firing if it has not left. The caller saves the promise."""
     if promise.reply:
-        post.withdraw(app, change, promise.reply, reason)
+        post.withdraw(app, change, promise.reply, why)
     promise.reply, promise.error, promise.unmarked_due = "", "", 0
 
 
@@ -174,7 +175,7 @@ def _check_pace(scope: Scope, moment: Moment) -> None:
 
 
 def _close_done(app: App, change: Change, promise: Promise) -> None:
-    withdraw(app, change, promise, "done already")
+    withdraw(app, change, promise, reason("已经做完了", "done already"))
     store.save(app, change, promise, state="done")
 
 
@@ -190,5 +191,5 @@ def _rule(scope: Scope, moment: Moment) -> str:
 
 
 def _reschedule(app: App, change: Change, promise: Promise, due_at: float) -> None:
-    withdraw(app, change, promise, "rescheduled")
+    withdraw(app, change, promise, reason("提醒改了时间", "rescheduled"))
     store.save(app, change, promise, state="pending", due_at=due_at)

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 
 from fatfish.core import clock
 from fatfish.core.app import App
-from fatfish.core.channel import Part, owner_chat
+from fatfish.core.channel import Part, owner_chat, reason
 from fatfish.core.jobs import Job
 from fatfish.core.line import Line
 from fatfish.core.scope import Chat
@@ -72,7 +72,7 @@ def _fire(app: App, change: Change, promise: Promise, due: datetime, now: dateti
         chat, role="assistant", kind="reminder", text=named, preset=app.settings.persona.preset
     )
     # However long its channel is away, a repeat waits there as one message.
-    actions.withdraw(app, change, promise, "the next one is due")
+    actions.withdraw(app, change, promise, reason("下一次已经到点了", "the next one is due"))
     promise.reply = post.say(
         app,
         change,

@@ -23,8 +23,6 @@ log = logging.getLogger(__name__)
 ALERTED = {MODEL: MODEL} | {one.name: one.faults for one in CHANNELS if one.faults}
 """The services whose outages the owner hears of, and where their words are in `faults.toml`."""
 PATIENCE = timedelta(minutes=2)
-NEED_THE_OWNER = ("no_key", "bad_key", "no_balance", "forbidden", "bad_token", "logged_out")
-"""Waiting will not mend these, so the alert goes at once."""
 PUSH_AGAIN = timedelta(minutes=5)
 PUSHED_KEPT = timedelta(days=30)
 
@@ -107,7 +105,7 @@ def _tell_in_chat(app: App, job: Job, away: Outage) -> datetime | None:
 
 def _push(app: App, away: Outage) -> datetime | None:
     """Each address hears of an outage once. One that could not be reached is tried again."""
-    if away.cause not in NEED_THE_OWNER and (due := away.since + PATIENCE) > clock.now():
+    if not away.needs_owner and (due := away.since + PATIENCE) > clock.now():
         return due
     again = None
     for number, url in enumerate(app.settings.alerts.urls, 1):

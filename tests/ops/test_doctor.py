@@ -14,7 +14,6 @@ import pytest
 import time_machine
 
 from cli import embedded
-from fatfish.channels.onebot import status
 from fatfish.core import config, faults, format, store
 from fatfish.core.app import SETTINGS_KEY
 from fatfish.core.env import Env
@@ -167,7 +166,7 @@ def test_every_cause_that_the_code_can_give_has_its_words():
     causes = {
         "model": get_args(asking.Cause),
         "embedder": get_args(embeddings.Cause),
-        "bridge": status.PROBLEMS.keys() - {"off"},
+        "bridge": {"not_connected", "bad_token", "logged_out", "not_a_bridge", "no_answer"},
     }
     for check, codes in causes.items():
         for code in codes:

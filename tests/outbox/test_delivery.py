@@ -9,6 +9,7 @@ from fatfish.core.line import Line
 from fatfish.core.scope import OWNER
 from fatfish.core.store import Change
 from fatfish.outbox import delivery, post, rows
+from fatfish.outbox.delivery import MAY_BE_A_REPEAT
 from tests.support.bridge import OWNER_QQ
 
 
@@ -137,7 +138,7 @@ def test_when_nobody_can_tell_only_a_reminder_is_sent_once_more(world, bridge, s
     world.wait(hours=1)
     say("下一句")
 
-    assert bridge.texts() == ["记得带伞"] * copies + ["下一句"]
+    assert bridge.texts() == [*["记得带伞", f"记得带伞{MAY_BE_A_REPEAT}"][:copies], "下一句"]
     assert states(world) == ["unknown", "sent"]
 
 

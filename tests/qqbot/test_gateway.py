@@ -44,18 +44,26 @@ def test_what_came_while_she_was_away_is_replayed(world, tencent, listener, end)
     assert tencent.texts() == ["收到：一", "收到：二"]
 
 
-def test_a_session_that_is_over_gives_way_to_a_new_one(world, tencent, listener):
+@pytest.mark.parametrize(("away", "notices"), [(0, 0), (600, 1)])
+def test_a_new_session_after_a_gap_is_told_of_once(world, tencent, listener, away, notices):
     with listener():
         greeted(world, tencent, 1)
         tencent.session = "over"
         tencent.hang_up()
+    world.jump(seconds=away)
     with listener():
         pass
     with listener():
         greeted(world, tencent, 3)
-        world.configure(qqbot={"enabled": False})
+        tencent.hang_up()
+    world.jump(hours=1)
+    with listener():
+        greeted(world, tencent, 4)
+        tencent.hang_up()
+    world.work()
 
-    assert tencent.greetings == [IDENTIFY, RESUME, IDENTIFY]
+    assert tencent.greetings == [IDENTIFY, RESUME, IDENTIFY, RESUME]
+    assert ["可能没收到" in text for text in tencent.texts()] == [True] * notices
 
 
 @pytest.mark.parametrize(("code", "words"), [(4915, "封禁"), (4914, "下架")])

@@ -1,8 +1,11 @@
 """A reminder that cannot leave where it was asked goes another way, once."""
 
+import sys
+
 import pytest
 
 from fatfish.channels.qqbot import receiving
+from fatfish.core import outage
 from tests.support.bridge import OWNER_QQ
 from tests.support.net import Receiver
 from tests.support.qqbot import FRIEND, OWNER
@@ -167,3 +170,31 @@ def test_what_waited_for_a_deleted_bot_leaves_by_the_new_one(world, tencent, wri
     assert rung(arrived) == 1 and arrived.count("收到：还在吗") == 1
     assert not any("msg_id" in one for one in tencent.sent if one["to"] == tencent.scanner)
     assert states(world) == ["sent"]
+
+
+def test_a_revoked_bot_is_no_way(world, tencent):
+    outage.report(world.app, "qqbot", "down")
+    world.chat(ASK)
+    assert WARNING not in str(world.get("/chat"))
+
+    outage.report(world.app, "qqbot", "bad_key")
+    world.chat("三小时后提醒我收衣服")
+    assert WARNING in str(world.get("/chat"))
+
+
+def test_an_alert_address_is_no_way_without_apprise(world, write, phone, monkeypatch):
+    monkeypatch.setitem(sys.modules, "apprise", None)
+    switch_off(world)
+
+    assert WARNING in "".join(write(ASK))
+
+
+@pytest.mark.parametrize(("minutes", "marks"), [(10, [False]), (90, [False, True])])
+def test_only_a_reminder_with_no_seat_is_repeated_and_says_so(
+    world, tencent, write, minutes, marks
+):
+    write(f"{minutes}分钟后提醒我关火")
+    before, tencent.mishaps = len(tencent.sent), ["unconfirmed"]
+    world.wait(minutes=minutes + 2)
+
+    assert ["再说一遍" in text for text in tencent.texts()[before:]] == marks

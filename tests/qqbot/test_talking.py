@@ -179,13 +179,14 @@ def test_moderation_is_named_and_not_tried_again(world, tencent, write):
     write("在吗")
     world.wait(minutes=5)
 
-    assert (last_row(world).state, last_row(world).error) == ("failed", "moderated")
+    [row] = world.get("/outbox")["items"]
+    assert row["state"] == "failed" and "moderation" in row["error"] and "审核" in row["errorZh"]
     assert tencent.calls["messages"] == 1
 
 
 def test_she_keeps_to_twenty_unasked_in_a_minute_and_loses_none(world, tencent):
     tell(world, *map(str, range(21)))
-    assert tencent.calls["messages"] == 20 and last_row(world).error == "quota"
+    assert tencent.calls["messages"] == 20 and "quota" in last_row(world).error
 
     world.wait(seconds=70)
     assert tencent.texts() == list(map(str, range(21)))

@@ -121,7 +121,7 @@ class FakeWeChat(Service):
     def _send(self, message):
         mishap = self.mishaps.pop(0) if self.mishaps else None
         if isinstance(mishap, int):
-            return {"ret": mishap}
+            return {"ret": mishap}  # 0 is a success with no id, which never arrives
         if not self.left or (message["context_token"], message["to_user_id"]) != (
             self.context,
             OWNER,

@@ -100,3 +100,17 @@ def test_a_kill_loses_and_doubles_nothing(instance, model, bridge):
 
         eventually(lambda: any("二" in text for text in wechat.texts()))
         assert wechat.texts() == ["收到：一", "收到：二"]
+
+
+def test_a_long_gap_is_told_of_once(world, wechat):
+    for number, minutes in enumerate([0, 30, 1], 1):
+        world.jump(minutes=minutes)
+        wechat.messages.append(wechat.message(f"第{number}句"))
+        with listener(world):
+            eventually(lambda number=number: number in wechat.cursors)
+            wechat.drops = 1
+            wechat.messages.append(None)
+        wechat.messages.pop()
+        world.work()
+
+    assert str(world.get("/chat")).count("可能没收到") == 1

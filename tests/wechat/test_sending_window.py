@@ -57,7 +57,7 @@ def test_she_uses_two_bubbles_and_then_one(world, wechat, write):
 def test_an_eleventh_send_waits_for_the_next_message(world, wechat, write):
     write("在吗")
     tell(world, 10)
-    assert wechat.calls["sendmessage"] == 10 and "shut" in str(world.get("/outbox"))
+    assert wechat.calls["sendmessage"] == 10 and "再说一句" in str(world.get("/outbox"))
 
     write("还在")
     world.wait(minutes=2)
@@ -97,3 +97,14 @@ def test_a_reply_that_got_no_answer_is_not_repeated(world, wechat, write):
 
     assert wechat.texts() == ["收到：在吗"]
     assert [row["state"] for row in world.get("/outbox")["items"]] == ["unknown"]
+
+
+@pytest.mark.parametrize(("mishap", "arrivals"), [("unconfirmed", 2), (0, 1)])
+def test_a_reminder_in_doubt_says_that_it_may_be_a_repeat(world, wechat, write, mishap, arrivals):
+    write("十分钟后提醒我关火")
+    before, wechat.mishaps = len(wechat.sent), [mishap]
+    world.wait(minutes=15)
+
+    texts = wechat.texts()[before:]
+    assert ["再说一遍" in text for text in texts] == [False, True][-arrivals:]
+    assert rung(texts) == arrivals and len({one["client_id"] for one in wechat.sent[before:]}) == 1

@@ -6,7 +6,7 @@ import { ask } from "./lib/dialogs.js";
 import { $, fill, h } from "./lib/dom.js";
 import { language, t } from "./lib/language.js";
 import { phaseName } from "./parts/rhythm.js";
-import { biliTrouble, troubleWords } from "./parts/troubles.js";
+import { troubleWords } from "./parts/troubles.js";
 
 function prefer(name, value) {
   document.cookie = `fatfish-${name}=${value}; path=/; max-age=31536000; samesite=lax`;
@@ -58,7 +58,7 @@ function warnings(state, bili) {
       "status",
     ],
     ...state.troubles.map((trouble) => [troubleWords(trouble), placeOf(trouble.service)]),
-    bili.enabled && bili.stopped && [biliTrouble(bili.stopped), "settings#bili"],
+    bili.enabled && bili.stopped && [troubleWords(bili.stopped), "settings#bili"],
     bili.drafts > 0 && [
       t("她写了 B 站动态，等你点头才发。", "A Bilibili post of hers waits for your approval."),
       "settings#bili",

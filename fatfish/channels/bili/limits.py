@@ -9,7 +9,7 @@ LONGEST_TEXT = 1000
 def checked(settings: Bili, text: str) -> str:
     """The text of a post or a typed reply, if there is any point in queueing it."""
     if switch := switched_off(settings):
-        raise BadInput(switch, en="Bilibili, or this part of it, is switched off in Settings")
+        raise BadInput(switch[0], en=switch[1])
     if not (text := text.strip()):
         raise BadInput("text: 没有要发的内容", "text", en="there is nothing to send")
     if len(text) > LONGEST_TEXT:
@@ -21,7 +21,9 @@ def checked(settings: Bili, text: str) -> str:
     return text
 
 
-def switched_off(settings: Bili) -> str:
+def switched_off(settings: Bili) -> tuple[str, str] | None:
     if not settings.enabled:
-        return "没有连接 B 站（bili.enabled）"
-    return "" if settings.post_enabled else "没有允许在 B 站发言（bili.postEnabled）"
+        return "没有连接 B 站（bili.enabled）", "Bilibili is off (bili.enabled)"
+    if not settings.post_enabled:
+        return "没有允许在 B 站发言（bili.postEnabled）", "posting is off (bili.postEnabled)"
+    return None

@@ -64,7 +64,7 @@ def poll(app: App, job: Job) -> None:
         app.db.delete(WATCH)
         return
     except (Refused, Unknown) as fault:
-        state.error = str(fault)
+        state.error = fault.reason
     _save(job, state)
 
 

@@ -9,6 +9,7 @@ from fatfish.language.markdown import flatten
 
 POSTS = Chat("bili:post")
 GAP_SECONDS = 30
+DRY_RUN = "只是演练（bili.dryRun），没有真的发", "it was only a dry run (bili.dryRun)"
 # Comments closed, target gone, blocked, sensitive text, duplicate: none is worked around.
 HOPELESS_CODES = {12002, 12061, 12006, -404, 12035, 12053, 12078, 12016, 12051}
 
@@ -24,19 +25,17 @@ def part_for(app: App, text: str) -> Part:
 
 
 def send(app: App, scope: Scope, chat: Chat, part: Part) -> str:
-    if (reason := _why_withheld(app)) or not part.gap:
-        raise Withheld(reason or "写这条的时候还不允许发")
+    if (why := _why_withheld(app)) or not part.gap:
+        raise Withheld(*why or ("写这条的时候还不允许发", "sending was off when it was written"))
     try:
         if chat == POSTS:
             return site.post(app, part.text)
         return site.comment(app, comments.place_of(chat), part.text)
     except site.Declined as declined:
         if declined.code in HOPELESS_CODES:
-            raise Withheld(str(declined)) from None
+            raise Withheld(declined.zh, declined.en) from None
         raise
 
 
-def _why_withheld(app: App) -> str:
-    settings = app.settings.bili
-    rehearsal = "只是演练（bili.dryRun），没有真的发" if settings.dry_run else ""
-    return switched_off(settings) or rehearsal
+def _why_withheld(app: App) -> tuple[str, str] | None:
+    return switched_off(app.settings.bili) or (DRY_RUN if app.settings.bili.dry_run else None)

@@ -25,14 +25,15 @@ STOPPING_CODES = {
 
 class Stopped(Refused):
     def __init__(self, cause: str) -> None:
-        super().__init__(stop.CAUSES[cause], for_good=True)
+        super().__init__(*stop.words(cause), for_good=True)
 
 
 class Declined(Refused):
     """Bilibili answered with a code of its own."""
 
     def __init__(self, code: int, message: object) -> None:
-        super().__init__(f"B 站返回 {code}：{str(message)[:100]}", for_good=True)
+        said = f"{code}: {str(message)[:100]}"
+        super().__init__(f"B 站返回 {said}", f"Bilibili answered {said}", for_good=True)
         self.code = code
 
 
@@ -47,7 +48,7 @@ def account(app: App, cookie: str = "") -> Account:
     if not data.get("isLogin"):
         _stop(app, "expired", cookie or app.settings.bili.cookie)
     if not isinstance(data.get("mid"), int):
-        raise Unknown("B 站没有说这是哪个账号")
+        raise Unknown("B 站没有说这是哪个账号", "Bilibili did not name the account")
     return Account(mid=data["mid"], uname=str(data.get("uname") or ""))
 
 
@@ -75,7 +76,7 @@ def post(app: App, text: str) -> str:
 def _call(app: App, method: str, path: str, body: Any = None, cookie: str = "") -> dict[str, Any]:
     """Raises `Refused` if nothing was done, and `Unknown` if there is no telling."""
     if not (cookie := cookie or app.settings.bili.cookie):
-        raise Refused("还没有填 B 站的 Cookie", for_good=True)
+        raise Refused("还没有填 B 站的 Cookie", "there is no Bilibili cookie yet", for_good=True)
     if stopped := stop.current(app, cookie):
         raise Stopped(stopped.cause)
     headers = {"Cookie": cookie}
@@ -90,11 +91,12 @@ def _call(app: App, method: str, path: str, body: Any = None, cookie: str = "") 
                 _stop(app, cause, cookie)
             said = answer.json()
     except http.Unreachable:
-        raise Refused("连不上 B 站") from None
+        raise Refused("连不上 B 站", "Bilibili cannot be reached") from None
     except http.NoAnswer:
-        raise Unknown("B 站没有回应") from None
+        raise Unknown("B 站没有回应", "Bilibili did not answer") from None
     if answer.status >= 500 or not (isinstance(said, dict) and isinstance(said.get("code"), int)):
-        raise Unknown(f"B 站的回答读不懂（HTTP {answer.status}）")
+        status = f"HTTP {answer.status}"
+        raise Unknown(f"B 站的回答读不懂（{status}）", f"Bilibili's answer is unclear ({status})")
     data: dict[str, Any] = said["data"] if isinstance(said.get("data"), dict) else {}
     if cause := STOPPING_CODES.get(said["code"]):
         _stop(app, cause, cookie)
@@ -116,5 +118,5 @@ def _csrf(app: App) -> str:
 
 def _id(given: object) -> str:
     if not given:
-        raise Unknown("B 站没有给出这条内容的编号")
+        raise Unknown
     return str(given)

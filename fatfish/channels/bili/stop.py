@@ -14,15 +14,19 @@ log = logging.getLogger(__name__)
 
 KEY = "ff:bili:stop"
 TELL = "delivery.bili-stopped"
-RESUME = "我不会自己重试。先用浏览器确认账号正常，再到控制台的「设置」里点恢复"
 CAUSES = {
-    "expired": "B 站的登录过期了。请到控制台的「设置」里换一个 Cookie",
-    "suspended": f"B 站说这个账号被封停了。{RESUME}",
-    "risk": f"B 站触发了风控。{RESUME}",
-    "captcha": f"B 站要求输入验证码。{RESUME}",
-    "too_often": f"B 站说请求太频繁。{RESUME}",
-    "refused": f"B 站拒绝了这个程序的请求。{RESUME}",
+    "expired": ("B 站的登录过期了", "The Bilibili login has expired"),
+    "suspended": ("B 站说这个账号被封停了", "Bilibili says that the account is suspended"),
+    "risk": ("B 站触发了风控", "Bilibili's risk control has stepped in"),
+    "captcha": ("B 站要求输入验证码", "Bilibili asks for a captcha"),
+    "too_often": ("B 站说请求太频繁", "Bilibili says that the requests are too frequent"),
+    "refused": ("B 站拒绝了这个程序的请求", "Bilibili refuses this client"),
 }
+NEW_COOKIE = "请到控制台的「设置」里换一个 Cookie", "Enter a new cookie in Settings"
+RESUME = (
+    "我不会自己重试。先用浏览器确认账号正常，再到控制台的「设置」里点恢复",
+    "Check the account in a browser, and then resume in Settings",
+)
 
 
 class Stop(Data):
@@ -37,11 +41,21 @@ class Stop(Data):
 
     @property
     def message(self) -> str:
-        return CAUSES[self.cause]
+        return words(self.cause)[0]
+
+    @property
+    def message_en(self) -> str:
+        return words(self.cause)[1]
 
     def holds_for(self, cookie: str) -> bool:
         """A new cookie ends an expired login. It is no way around risk control."""
         return not self.needs_cookie or self.login == fingerprint(cookie)
+
+
+def words(cause: str) -> tuple[str, str]:
+    """What has happened and what to do, in Chinese and in English."""
+    what, advice = CAUSES[cause], NEW_COOKIE if cause == "expired" else RESUME
+    return f"{what[0]}。{advice[0]}", f"{what[1]}. {advice[1]}"
 
 
 def fingerprint(cookie: str) -> str:

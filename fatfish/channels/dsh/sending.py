@@ -22,15 +22,15 @@ class Offer(Data):
 def send(app: App, scope: Scope, chat: Chat, part: Part) -> str:
     # Not `Unreachable`: a closed DSH is no outage, and nobody is to be alerted to it.
     if presence.chat(app) != chat:
-        raise Refused("DSH 没有开着这个会话")
+        raise Refused("DSH 没有开着这个会话", "DSH does not have this session open")
     offer = Offer(id=new_id(), text=part.text)
     app.db.set(_offer_key(chat), offer.dump(), ex=WAIT_SECONDS * 2)
     answer = app.db.blpop([_answer_key(offer.id)], WAIT_SECONDS)
     if answer and answer[1] == SHOWN:
         return offer.id
     if answer or app.db.delete(_offer_key(chat)):
-        raise Refused("DSH 打不开这个会话" if answer else "DSH 没有来取")
-    raise Unknown("DSH 取走了消息，但没有回音")
+        raise Refused("DSH 没有来取，或者打不开这个会话", "DSH did not fetch it, or cannot show it")
+    raise Unknown("DSH 取走了消息，但没有回音", "DSH took it and did not answer")
 
 
 def take(app: App, session: str) -> Offer | None:

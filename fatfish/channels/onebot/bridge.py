@@ -57,30 +57,39 @@ def _post(app: App, action: str, params: dict[str, Any], seconds: float) -> Any:
     except http.Unreachable:
         raise Unreachable("not_connected") from None
     except http.NoAnswer:
-        raise Unknown("the bridge did not answer") from None
+        raise Unknown(*relay.SILENT) from None
     if code in (401, 403):
         raise Unreachable("bad_token")
     if code in (404, 405, 426) or 300 <= code < 400:
-        raise Unsupported(f"HTTP {code}")
+        raise Unsupported(f"HTTP {code}", f"HTTP {code}")
     if 400 <= code < 500:
-        raise Refused(f"HTTP {code}")
+        raise _refusal(f"HTTP {code}")
     return result
 
 
 def _outcome(result: Any) -> Any:
     """The bridge's own words are never passed on: they may quote a message."""
     if not isinstance(result, dict) or result.get("status") not in ("ok", "failed"):
-        raise Unknown("the bridge gave no result")
+        raise Unknown("NapCat 的回答读不懂", "the bridge gave no result")
     retcode = result.get("retcode")
     if result["status"] == "ok" and retcode == 0:
         return result.get("data")
     complaint = f"{result.get('message')} {result.get('wording')}".lower()
     if any(sign in complaint for sign in ("timeout", "timed out", "超时")):
-        raise Unknown("QQ did not confirm in time")
+        raise Unknown("QQ 没有及时确认", "QQ did not confirm in time")
     if "1006514" in complaint:
         raise Unreachable("logged_out")
     if retcode in (404, 1404) or "不支持的api" in complaint:
-        raise Unsupported("the bridge lacks this action")
+        raise Unsupported("NapCat 不支持这个操作", "the bridge lacks this action")
     if re.search(r'"result":\s*110\b', complaint):
-        raise Refused("not_in_group")
-    raise Refused(f"retcode {retcode}" if isinstance(retcode, int) else "the bridge said no")
+        raise Refused("她已经不在这个群里了", "she is no longer in this group")
+    raise _refusal(f"retcode {retcode if isinstance(retcode, int) else '?'}")
+
+
+def _refusal(code: str) -> Refused:
+    """A bridge gives one code for nearly every cause."""
+    return Refused(
+        f"QQ 不让发：可能不是好友了、内容被拦，或者账号受了限制，NapCat 的日志里有原话（{code}）",
+        "QQ refused it: perhaps no longer a friend, blocked words or a restricted account. "
+        f"NapCat's log says which ({code})",
+    )

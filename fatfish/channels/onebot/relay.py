@@ -34,6 +34,7 @@ end
 _LEAVE = Script(
     f"if redis.call('GET', '{PRESENCE}') == ARGV[1] then redis.call('DEL', '{PRESENCE}') end"
 )
+SILENT = "NapCat 不回话", "the bridge did not answer"
 
 
 def socket(app: App) -> str | None:
@@ -135,7 +136,7 @@ def _wait(app: App, socket_id: str, entry: str, arrival: SimpleQueue[str], secon
         if (is_over or waited >= TAKEN_WITHIN_SECONDS) and app.db.lrem(_calls(socket_id), 1, entry):
             return _UNSENT
         if is_over and arrival.empty():
-            raise Unknown("the bridge did not answer")
+            raise Unknown(*SILENT)
 
 
 def _calls(socket_id: str) -> str:

@@ -43,7 +43,7 @@ def send(app: App, scope: Scope, chat: Chat, part: Part) -> str:
             raise Muted from None
         raise
     if not isinstance(result, dict) or result.get("message_id") is None:
-        raise Unknown("the bridge gave no message id")
+        raise Unknown("NapCat 没说发出去没有", "the bridge gave no message id")
     return str(result["message_id"])
 
 
@@ -63,7 +63,7 @@ def find(
             return message.message_id
     if any(message.time <= since.timestamp() for message in history):
         return None
-    raise Unknown("the bridge's history cannot tell")
+    raise Unknown("聊天记录里查不出来", "the bridge's history cannot tell")
 
 
 def carries(message: MessageEvent, part: Part) -> bool:

@@ -13,17 +13,6 @@ WATCH = "chat.qq-watch"
 RIVAL_SHOWN_SECONDS = 600
 Transport = Literal["", "http", "ws"]
 
-PROBLEMS = {
-    "off": "QQ 还没有开启，请在「设置」里打开「连接 QQ」",
-    "not_connected": "连不上 QQ，请看看 NapCat 是不是还开着、已经登录，地址有没有填对",
-    "bad_token": "NapCat 不认这个 HTTP 令牌，请到「设置」里核对",
-    "logged_out": "QQ 掉线了，需要到 NapCat 里重新登录",
-    "not_a_bridge": "这个地址上不是 NapCat 的 HTTP 接口，请核对端口；只用 WebSocket 的话把它留空",
-    "no_answer": "NapCat 连得上，但一直不回话，可以试试重启它",
-    "wrong_route_token": "NapCat 连过来了，但带的令牌不对，请重新复制接入令牌",
-    "no_events": "NapCat 能发消息，但还没有消息传过来：给她发一句试试，收不到就检查上报地址",
-}
-
 
 class Status(Data):
     first_at: float = 0

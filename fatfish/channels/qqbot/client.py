@@ -1,9 +1,10 @@
 """Tencent's HTTP API, with its access token. The addresses are those of Tencent's own client."""
 
 from datetime import datetime, timedelta
-from typing import Any
 
-from fatfish.core import clock, http
+from fatfish.channels import calling
+from fatfish.channels.calling import Declined, Json
+from fatfish.core import clock
 from fatfish.core.channel import Unknown, Unreachable
 from fatfish.core.settings.link import Link
 
@@ -13,20 +14,8 @@ RENEW_BEFORE = timedelta(minutes=1)
 """Any sooner, and Tencent gives the same token again."""
 NO_SUCH_BOT = (10004, 100007, 100016)
 STALE_TOKEN = 11244
-FINAL = ("bad_key", "forbidden", "banned")
-"""Asking again soon would not mend these causes of an outage."""
-
-Json = dict[str, Any]
 
 _tokens: dict[tuple[str, str, str], tuple[str, datetime]] = {}
-
-
-class Declined(Exception):
-    """Tencent said no. Its own words are not kept, since they may quote the message."""
-
-    def __init__(self, status: int, code: int) -> None:
-        super().__init__(f"QQ {code or status}")
-        self.status, self.code = status, code
 
 
 def call(link: Link, path: str, body: Json | None = None) -> Json:
@@ -40,20 +29,14 @@ def call(link: Link, path: str, body: Json | None = None) -> Json:
     else:
         raise Unreachable("down")
     if status >= 300 or _code(answer):
-        raise Declined(status, _code(answer))
+        raise Declined(_code(answer), status)
     return answer
 
 
 def request(url: str, body: Json | None, headers: dict[str, str] | None = None) -> tuple[int, Json]:
-    method, headers = "POST" if body else "GET", {"Accept": "application/json", **(headers or {})}
-    try:
-        with http.call(method, url, seconds=SECONDS, body=body, headers=headers) as answer:
-            found = answer.json()
-    except http.Unreachable:
-        raise Unreachable("down") from None
-    except http.NoAnswer:
-        raise Unknown("unconfirmed") from None
-    return answer.status, found if isinstance(found, dict) else {}
+    headers = {"Accept": "application/json", **(headers or {})}
+    status, answer = calling.request(url, body, seconds=SECONDS, headers=headers)
+    return status, answer or {}
 
 
 def authorization(link: Link) -> str:

@@ -5,7 +5,6 @@ sent again all that may not have been stored, and drops what it has seen.
 """
 
 import json
-import logging
 import time
 from contextlib import suppress
 from datetime import datetime, timedelta
@@ -14,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote, urlsplit
 
 from fatfish.channels import listening
+from fatfish.channels.calling import Declined, Json
 from fatfish.channels.qqbot import client, receiving
 from fatfish.core import clock, outage, routing
 from fatfish.core.app import App
@@ -23,12 +23,12 @@ from fatfish.core.jobs import Job
 if TYPE_CHECKING:
     from websocket import WebSocket
 
-log = logging.getLogger(__name__)
-
 SESSION = "ff:qqbot:session"
 PRIVATE_AND_GROUPS = 1 << 25
 LOOK_SECONDS, GREETING_SECONDS = 1, 20
-SOON, AFTER_TOO_FAST, AFTER_REFUSAL = timedelta(seconds=2), timedelta(minutes=1), timedelta(hours=1)
+AFTER_TOO_FAST = timedelta(minutes=1)
+UNNOTICED = timedelta(minutes=1)
+"""A new session replays nothing, but so short a gap cannot be told from a heartbeat's."""
 
 # The codes with which Tencent hangs up.
 BAD_TOKEN, TOO_FAST = 4004, 4008
@@ -45,6 +45,7 @@ class Op(IntEnum):
     RECONNECT = 7
     INVALID_SESSION = 9
     HELLO = 10
+    HEARTBEAT_ANSWER = 11
 
 
 class _Closed(Exception):
@@ -52,14 +53,8 @@ class _Closed(Exception):
         self.code = code
 
 
-def listen(app: App, job: Job) -> datetime | None:
-    try:
-        wait = _Connection(app, job).hold()
-    except Unreachable as cause:
-        if str(cause) not in client.FINAL:
-            raise
-        outage.report(app, job.key, str(cause))
-        return None if str(cause) == "banned" else clock.now() + AFTER_REFUSAL
+def listen(app: App, job: Job) -> datetime:
+    wait = _Connection(app, job).hold()
     return clock.now() + wait
 
 
@@ -85,7 +80,7 @@ class _Connection:
             return self._after(closed.code)
         finally:
             self._socket.shutdown()  # type: ignore[no-untyped-call]
-        return SOON
+        return listening.SOONEST
 
     def _open(self) -> "WebSocket":
         import websocket
@@ -95,12 +90,12 @@ class _Connection:
             socket = websocket.create_connection(
                 url, GREETING_SECONDS, header={"User-Agent": "fatfish"}, **_route(url)
             )
-        except (client.Declined, Unknown, websocket.WebSocketException, OSError, ValueError):
+        except (Declined, Unknown, websocket.WebSocketException, OSError, ValueError):
             raise Unreachable("down") from None
         socket.settimeout(LOOK_SECONDS)
         return socket
 
-    def _read(self) -> client.Json | None:
+    def _read(self) -> Json | None:
         import websocket
 
         try:
@@ -132,13 +127,15 @@ class _Connection:
             self._beat_at, self._is_answered = time.monotonic(), False
             self._write(Op.HEARTBEAT, self._number)
 
-    def _take(self, frame: client.Json) -> None:
+    def _take(self, frame: Json) -> None:
         op, data, self._is_answered = frame.get("op"), frame.get("d"), True
         if op == Op.HELLO and isinstance(data, dict):
             self._beat_seconds = data.get("heartbeat_interval", 30_000) / 1000 * 0.8
             self._greet()
         elif op == Op.EVENT:
             self._dispatch(str(frame.get("t")), data, frame.get("s"))
+        elif op == Op.HEARTBEAT_ANSWER and self._is_ready:
+            listening.note_contact(self._app, self._job)
         elif op in (Op.RECONNECT, Op.INVALID_SESSION):
             raise _Closed(SESSION_OVER[0] if op == Op.INVALID_SESSION and not data else 0)
 
@@ -155,6 +152,9 @@ class _Connection:
     def _dispatch(self, kind: str, data: Any, number: Any) -> None:
         if kind == "READY":
             self._session = data["session_id"]
+            listening.note_contact(self._app, self._job, gap_told=UNNOTICED)
+        elif kind == "RESUMED":
+            listening.note_contact(self._app, self._job)
         if kind in ("READY", "RESUMED"):
             self._is_ready = True
             outage.end(self._app, self._job.key)
@@ -173,11 +173,10 @@ class _Connection:
         if code == BAD_TOKEN:
             client.forget_token(self._link)
         if code in SESSION_OVER and self._session:
-            log.warning("QQ has ended the bot's session, and will not replay what it missed")
             self._app.db.delete(SESSION)
         elif not self._is_ready:
             raise Unreachable("down")
-        return SOON
+        return listening.SOONEST
 
 
 def _route(url: str) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import secrets
 from base64 import b64decode, b64encode
 from urllib.parse import quote
 
+from fatfish.channels.calling import Json
 from fatfish.channels.linked import Scan
 from fatfish.channels.qqbot import client
 from fatfish.core.app import App
@@ -41,7 +42,7 @@ def _portal(app: App) -> str:
     return app.settings.qqbot.api_base or client.PORTAL
 
 
-def _ask(app: App, action: str, body: client.Json) -> client.Json | None:
+def _ask(app: App, action: str, body: Json) -> Json | None:
     """None is a refusal."""
     try:
         _, answer = client.request(f"{_portal(app)}/lite/{action}", body)

@@ -11,9 +11,9 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
+from fatfish.channels.calling import OverQuota
 from fatfish.core import clock
 from fatfish.core.app import App
-from fatfish.core.channel import Refused
 from fatfish.core.errors import Conflict
 from fatfish.core.line import Line
 from fatfish.core.scope import Chat
@@ -74,12 +74,12 @@ def give_up(app: App, chat: Chat, row: str, seat: Seat) -> None:
 
 
 def check_unasked(app: App, chat: Chat) -> None:
-    """Raises `Refused` if one more would pass a limit."""
+    """Raises `OverQuota` if one more would pass a limit."""
     now = clock.now()
     today = int(app.db.get(_day_key(chat, now)) or 0)
     twentieth = float(app.db.lindex(_latest_key(chat), UNASKED_A_MINUTE - 1) or 0)
     if today >= UNASKED_A_DAY or now.timestamp() - twentieth < 60:
-        raise Refused("quota")
+        raise OverQuota
 
 
 def count_unasked(app: App, chat: Chat) -> None:

@@ -6,12 +6,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
 
-from fatfish.channels import bubbles
+from fatfish.channels import bubbles, calling
+from fatfish.channels.calling import Declined, Json
 from fatfish.channels.qqbot import client, quota
-from fatfish.channels.qqbot.client import Declined, Json
 from fatfish.channels.qqbot.events import NAME
 from fatfish.channels.qqbot.quota import Seat
-from fatfish.core import journal, media, outage
+from fatfish.core import journal, media
 from fatfish.core.app import App
 from fatfish.core.channel import Part, Refused, Unknown, Unreachable
 from fatfish.core.scope import Chat, Scope
@@ -27,13 +27,10 @@ IMAGE, VOICE = 1, 3
 
 REPEATED = 40054005
 SEAT_GONE = (304103, 40034005, 40034128)
-REFUSALS = {
-    40034006: "moderated",
-    40054010: "no_links",
-    40034100: "quota",
-    40034105: "opted_out",
-    40054013: "opted_out",
-    40054004: "opted_out",
+OPTED_OUT, TOO_MANY = (40034105, 40054013, 40054004), 40034100
+OF_CONTENT: dict[object, tuple[str, str]] = {
+    40034006: ("没有通过平台的内容审核", "the platform's moderation refused it"),
+    40054010: ("平台不让发链接", "the platform does not allow links"),
 }
 
 # What Tencent would read as an @, a face or a button.
@@ -46,25 +43,25 @@ def shape(app: App, scope: Scope, chat: Chat, text: str) -> list[Part]:
 
 
 def send(app: App, scope: Scope, chat: Chat, part: Part) -> str:
-    if not app.settings.qqbot.is_on:
-        raise Refused("unlinked", for_good=True)
-    away = outage.current(app, NAME) if NAME in app.away else None
-    if away and away.cause in client.FINAL:
-        raise Unreachable(away.cause)
+    calling.require_link(app, chat)
     try:
         return _send(app, chat, part.row, _body(app, scope, chat, part))
     except Declined as declined:
-        reason = REFUSALS.get(declined.code, "quota" if declined.status == 429 else "")
-        if not reason and declined.status >= 500:
-            raise Unknown("unconfirmed") from None
-        if reason == "opted_out":
+        if declined.code in OPTED_OUT:
             quota.note_shut(app, chat, is_shut=True)
-        raise _refusal(reason or str(declined)) from None
+        raise _refusal(declined) from None
 
 
-def _refusal(reason: str) -> Refused:
-    of_content = reason in ("moderated", "no_links")
-    return Refused(reason, for_good=of_content, of_content=of_content)
+def _refusal(declined: Declined) -> Refused | Unknown:
+    if words := OF_CONTENT.get(declined.code):
+        return Refused(*words, for_good=True, of_content=True)
+    if declined.code in OPTED_OUT:
+        return Refused("对方没有允许她主动发消息", "she is not allowed to write there unasked")
+    if declined.code == TOO_MANY or declined.status == 429:
+        return calling.OverQuota()
+    if declined.status >= 500:
+        return Unknown()
+    return Refused(f"QQ 不让发（{declined}）", f"QQ refused it ({declined})")
 
 
 def find(
@@ -72,7 +69,7 @@ def find(
 ) -> str | None:
     """There is no history to look in, but a send that has a seat may simply be made again."""
     if not quota.seat_of(app, chat, part.row):
-        raise Unknown("unconfirmed")
+        raise Unknown
     return None
 
 
@@ -108,7 +105,7 @@ def _reply(app: App, chat: Chat, row: str, body: Json, seat: Seat) -> str | None
             raise
     quota.give_up(app, chat, row, seat)
     if seat.is_in_doubt:
-        raise Unknown("unconfirmed")
+        raise Unknown
     return None
 
 
@@ -116,7 +113,7 @@ def _post(app: App, chat: Chat, body: Json, seat: Seat | None = None) -> str:
     reply = {"msg_id": seat.message, "msg_seq": seat.number} if seat else {}
     answer = client.call(app.settings.qqbot, _path(chat, "messages"), body | reply)
     if not answer.get("id"):
-        raise Unknown("unconfirmed")
+        raise Unknown
     return str(answer["id"])
 
 
@@ -145,7 +142,9 @@ def _upload(app: App, chat: Chat, kind: int, data: bytes) -> Json:
     try:
         stored = client.call(app.settings.qqbot, _path(chat, "files"), file)
     except (Declined, Unknown) as error:  # an upload shows nobody anything
-        raise _refusal(REFUSALS.get(getattr(error, "code", 0), str(error))) from None
+        if isinstance(error, Declined) and error.status < 500:
+            raise
+        raise Refused("文件没有传上去", "the file could not be uploaded") from None
     return {"msg_type": MEDIA, "media": {"file_info": stored.get("file_info", "")}}
 
 

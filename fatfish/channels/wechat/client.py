@@ -4,9 +4,9 @@ import secrets
 from base64 import b64encode
 from collections.abc import Callable
 from importlib.metadata import version
-from typing import Any
 
-from fatfish.core import http
+from fatfish.channels import calling
+from fatfish.channels.calling import Declined, Json
 from fatfish.core.channel import Unknown, Unreachable
 from fatfish.core.settings.link import Link
 
@@ -18,20 +18,6 @@ STALE_TOKEN = -14
 # The versions are those of the protocol that we follow. `bot_agent` says who is calling.
 _HEADERS = {"iLink-App-Id": "bot", "iLink-App-ClientVersion": str(0x020409)}
 _BASE_INFO = {"channel_version": "2.4.9", "bot_agent": f"FatFish/{version('fatfish')}"}
-
-Json = dict[str, Any]
-
-
-class Declined(Exception):
-    """Tencent said no. Its own words are not kept, since they may quote the message."""
-
-    def __init__(self, code: object) -> None:
-        super().__init__(f"WeChat {code}")
-        self.code = code
-
-
-class Silent(Unknown):
-    """No answer came in time, which is how a long poll may end."""
 
 
 def call(
@@ -59,29 +45,17 @@ def request(
     seconds: float = SECONDS,
     still_wanted: Callable[[], bool] | None = None,
 ) -> Json:
-    method, headers = "GET", dict(_HEADERS)
+    headers, url = dict(_HEADERS), f"{server}/ilink/bot/{action}"
     if body is not None:
-        method, number = "POST", b64encode(str(secrets.randbits(32)).encode()).decode()
+        number = b64encode(str(secrets.randbits(32)).encode()).decode()
         headers |= {"AuthorizationType": "ilink_bot_token", "X-WECHAT-UIN": number}
-    try:
-        with http.call(
-            method,
-            f"{server}/ilink/bot/{action}",
-            seconds=seconds,
-            body=body,
-            token=token,
-            headers=headers,
-            still_wanted=still_wanted,
-        ) as answer:
-            found = answer.json()
-    except http.Unreachable:
-        raise Unreachable("down") from None
-    except http.NoAnswer as error:
-        raise (Silent if isinstance(error, http.TooSlow) else Unknown)("unconfirmed") from None
-    if 300 <= answer.status < 500:
-        raise Declined(answer.status)
-    if answer.status >= 500 or not isinstance(found, dict):
-        raise Unknown("unconfirmed")
+    status, found = calling.request(
+        url, body, seconds=seconds, token=token, headers=headers, still_wanted=still_wanted
+    )
+    if 300 <= status < 500:
+        raise Declined(status)
+    if status >= 500 or found is None:
+        raise Unknown
     codes = found.get("ret"), found.get("errcode")
     if any(codes):
         raise Declined(STALE_TOKEN if STALE_TOKEN in codes else codes[0] or codes[1])

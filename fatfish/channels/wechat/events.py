@@ -1,7 +1,7 @@
 """A message as WeChat sends it, and as a line of ours."""
 
+from fatfish.channels.calling import Json
 from fatfish.channels.wechat import pictures
-from fatfish.channels.wechat.client import Json
 from fatfish.core import clock, journal
 from fatfish.core.app import App
 from fatfish.core.line import LONGEST_MESSAGE, OWNER_SPEAKER, Extra, Line

@@ -2,6 +2,7 @@
 
 from urllib.parse import urlencode
 
+from fatfish.channels.calling import Declined, Json
 from fatfish.channels.linked import Scan, ScanState
 from fatfish.channels.wechat import client
 from fatfish.core.app import App
@@ -25,7 +26,7 @@ def new_code(app: App) -> Scan:
     server = known if known and not known.endswith(TENCENTS_HOSTS) else client.API
     try:
         found = client.request(server, "get_bot_qrcode?bot_type=3", {"local_token_list": []})
-    except (client.Declined, Unknown):
+    except (Declined, Unknown):
         found = {}
     if not (found.get("qrcode") and found.get("qrcode_img_content")):
         raise Unreachable("no_code")
@@ -38,7 +39,7 @@ def poll_code(app: App, ticket: dict[str, str], digits: str) -> Scan:
     query = urlencode({"qrcode": ticket["code"], **({"verify_code": digits} if digits else {})})
     try:
         found = client.request(ticket["server"], f"get_qrcode_status?{query}", seconds=POLL_SECONDS)
-    except client.Declined:
+    except Declined:
         return Scan("refused")
     except (Unknown, Unreachable):
         found = {}
@@ -51,7 +52,7 @@ def poll_code(app: App, ticket: dict[str, str], digits: str) -> Scan:
     return Scan(state, ticket=ticket)
 
 
-def _linked(found: client.Json, server: str) -> Scan:
+def _linked(found: Json, server: str) -> Scan:
     link = {
         "account": found.get("ilink_bot_id"),
         "secret": found.get("bot_token"),

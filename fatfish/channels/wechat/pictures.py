@@ -5,8 +5,8 @@ import secrets
 from base64 import b64decode, b64encode
 from urllib.parse import urlencode
 
+from fatfish.channels.calling import Declined, Json
 from fatfish.channels.wechat import client
-from fatfish.channels.wechat.client import Json
 from fatfish.core import download, http
 from fatfish.core.app import App
 from fatfish.core.channel import Refused, Unknown
@@ -58,10 +58,10 @@ def upload(app: App, chat: Chat, data: bytes) -> Json:
         kind = {"Content-Type": "application/octet-stream"}
         with http.call("POST", url, seconds=UPLOAD_SECONDS, body=sealed, headers=kind) as answer:
             stored = answer.status == 200 and answer.headers.get("x-encrypted-param")
-    except (client.Declined, Unknown, http.Unreachable, http.NoAnswer):
+    except (Declined, Unknown, http.Unreachable, http.NoAnswer):
         stored = None  # an upload shows nobody anything
     if not stored:
-        raise Refused("no_upload")
+        raise Refused("图片没有传上去", "the picture could not be uploaded")
     media = {"encrypt_query_param": stored, "aes_key": b64encode(key.hex().encode()).decode()}
     return {"media": {**media, "encrypt_type": 1}, "mid_size": len(sealed)}
 

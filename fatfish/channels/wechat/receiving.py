@@ -9,10 +9,11 @@ import time
 from contextlib import suppress
 from datetime import datetime, timedelta
 
-from fatfish.channels import listening
+from fatfish.channels import calling, listening
 from fatfish.channels.arrivals import Arrivals
+from fatfish.channels.calling import Declined, Json
 from fatfish.channels.wechat import client, events, pictures, sending, window
-from fatfish.channels.wechat.client import NAME, Declined, Json
+from fatfish.channels.wechat.client import NAME
 from fatfish.conversation import receive
 from fatfish.core import clock, http, outage
 from fatfish.core.app import App
@@ -26,17 +27,12 @@ log = logging.getLogger(__name__)
 ARRIVALS = Arrivals(NAME, pictures.load, sending.show_typing)
 CURSOR = "ff:wechat:cursor:"
 LOOK_SECONDS, HELD_SECONDS, POLL_SECONDS, SPARE_SECONDS = 1, 3, 35, 5
-AFTER_REFUSAL = timedelta(hours=1)
+SURELY_KEPT = timedelta(minutes=10)
+"""Our guess at how long WeChat keeps a message that nobody polls for. Tencent does not say."""
 
 
 def listen(app: App, job: Job) -> datetime:
-    try:
-        _Polls(app, job).run()
-    except Unreachable as cause:
-        if str(cause) != "bad_key":
-            raise
-        outage.report(app, NAME, str(cause))
-        return clock.now() + AFTER_REFUSAL
+    _Polls(app, job).run()
     return clock.now() + listening.SOONEST
 
 
@@ -70,7 +66,7 @@ class _Polls:
         self._notify("start")
         try:
             while listening.goes_on(self._app, self._job, self._link):
-                with suppress(client.Silent, http.Abandoned):
+                with suppress(http.Abandoned):
                     self._poll()
         except (Declined, Unknown):
             if not self._is_connected:  # one break is no outage
@@ -86,7 +82,9 @@ class _Polls:
         self._began = time.monotonic()
         body = {"get_updates_buf": self._app.db.get(self._key) or ""}
         seconds = self._seconds + SPARE_SECONDS
-        found = client.call(self._link, "getupdates", body, seconds, self._is_wanted)
+        found: Json = {}
+        with suppress(calling.Silent):
+            found = client.call(self._link, "getupdates", body, seconds, self._is_wanted)
         self._connected()
         self._seconds = int(found.get("longpolling_timeout_ms") or 0) / 1000 or self._seconds
         for message in found.get("msgs") or ():
@@ -108,4 +106,5 @@ class _Polls:
     def _connected(self) -> None:
         if not self._is_connected or NAME in self._app.away:
             outage.end(self._app, NAME)
+        listening.note_contact(self._app, self._job, SURELY_KEPT)
         self._is_connected = True

@@ -1,18 +1,16 @@
 """Sending as the bot, while the window is open."""
 
 import hashlib
-import logging
 from contextlib import suppress
 
-from fatfish.channels import bubbles
+from fatfish.channels import bubbles, calling
+from fatfish.channels.calling import Declined, Json
 from fatfish.channels.wechat import client, events, pictures, window
-from fatfish.channels.wechat.client import NAME, Declined, Json
+from fatfish.channels.wechat.client import NAME
 from fatfish.core import outage
 from fatfish.core.app import App
 from fatfish.core.channel import Part, Refused, Shut, Unknown, Unreachable
 from fatfish.core.scope import Chat, Scope
-
-log = logging.getLogger(__name__)
 
 MOST_BUBBLES, MOST_PACED = 2, 3
 KEPT_FOR_REMINDERS = 6
@@ -29,13 +27,12 @@ def shape(app: App, scope: Scope, chat: Chat, text: str) -> list[Part]:
 
 def send(app: App, scope: Scope, chat: Chat, part: Part) -> str:
     link, now_open = app.settings.wechat, window.of(app, chat)
-    if not link.is_on or chat.peer != link.owner:
-        raise Refused("unlinked", for_good=True)
-    away = outage.current(app, NAME) if NAME in app.away else None
-    if away and (away.cause == "bad_key" or not now_open.left):
-        raise Unreachable(away.cause)
+    calling.require_link(app, chat)
+    if chat.peer != link.owner:
+        raise calling.Unlinked
     if not now_open.left:
-        raise Shut
+        away = outage.known(app, NAME)
+        raise Unreachable(away.cause) if away else Shut
     name = "fatfish-" + hashlib.sha256(part.row.encode()).hexdigest()[:24]
     message = {
         "from_user_id": "",
@@ -56,12 +53,17 @@ def send(app: App, scope: Scope, chat: Chat, part: Part) -> str:
             window.use(app, chat, now_open, window.SENDS)
             raise Shut from None
         if declined.code == TOO_FAST:
-            raise Refused("quota") from None
+            raise calling.OverQuota from None
         # No code for moderation is published, so any other may be it.
-        log.warning("A send was declined: %s", declined)
-        raise Refused("unexplained", of_content=True) from None
+        raise Refused(
+            f"平台拒绝了，没说原因，可能是内容审核（{declined}）",
+            f"refused with no reason, perhaps by moderation ({declined})",
+            of_content=True,
+        ) from None
     window.use(app, chat, now_open)
-    return str(answer.get("message_id") or name)
+    if not answer.get("message_id"):  # users report such a success for messages that never arrive
+        raise Unknown
+    return str(answer["message_id"])
 
 
 def _item(app: App, scope: Scope, chat: Chat, part: Part) -> Json:

@@ -7,6 +7,7 @@ OURS = "ff:"
 
 LOCAL = (
     "ff:backups",
+    "ff:contact:",
     "ff:erase:files",
     "ff:events",
     "ff:jobs:counter",

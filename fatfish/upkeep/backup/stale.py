@@ -12,6 +12,7 @@ from more_itertools import chunked
 from fatfish.conversation import commands
 from fatfish.core import clock, events, inbox, journal
 from fatfish.core.app import App
+from fatfish.core.channel import reason
 from fatfish.core.errors import Conflict
 from fatfish.core.jobs import Job
 from fatfish.core.scope import Scope
@@ -34,7 +35,7 @@ NOT_OWED_AGAIN = (
     uploads.JOB,
     *(kind for one in CHANNELS for kind in one.jobs),
 )
-REASON = "it came due between a backup and its restore"
+REASON = reason("恢复备份时已经过时了", "it came due between a backup and its restore")
 _INBOXES, _QUEUES, _JOBS, _LEASES = "ff:inbox:", "ff:outbox:queue:", "ff:jobs:due:", "ff:jobs:lease"
 
 

@@ -152,7 +152,7 @@ function taskView(task) {
         `还没有 ${task.yearWithoutCalendar} 年的调休安排，公布后请升级`,
         `The make-up days of ${task.yearWithoutCalendar} are not known yet; upgrade once they are out`,
       ),
-    task.error && sendTrouble(task.error),
+    sendTrouble(task),
   );
   return h(
     "li.task",

@@ -15,7 +15,7 @@ import { linkLight } from "../parts/links.js";
 import { showOutbox } from "../parts/outbox.js";
 import { qqLight } from "../parts/qq-setup.js";
 import { spendView } from "../parts/spend.js";
-import { sendTrouble, troubleWords } from "../parts/troubles.js";
+import { troubleWords } from "../parts/troubles.js";
 
 const LEVELS = { ok: "good", warn: "warn", fail: "bad" };
 const queueName = wording({
@@ -24,7 +24,7 @@ const queueName = wording({
   background: t("后台", "Background"),
 });
 
-function qqActivity({ enabled, lastEvent, lastSend, lastFailure, lastFailureReason }) {
+function qqActivity({ enabled, lastEvent, lastSend, lastFailure, ...status }) {
   return (
     enabled &&
     dotted(
@@ -32,8 +32,8 @@ function qqActivity({ enabled, lastEvent, lastSend, lastFailure, lastFailureReas
       lastSend && t(`发出：${relative(lastSend)}`, `sent ${relative(lastSend)}`),
       lastFailure &&
         t(
-          `上次失败：${relative(lastFailure)}（${sendTrouble(lastFailureReason)}）`,
-          `last failure ${relative(lastFailure)} (${sendTrouble(lastFailureReason)})`,
+          `上次失败：${relative(lastFailure)}（${status.lastFailureReasonZh}）`,
+          `last failure ${relative(lastFailure)} (${status.lastFailureReason})`,
         ),
     )
   );

@@ -7,11 +7,11 @@ import { h } from "../lib/dom.js";
 import { dotted, t } from "../lib/language.js";
 import { moment, relative } from "../lib/time.js";
 import { item, labelled, light, note, paged, show } from "../lib/views.js";
-import { biliTrouble } from "./troubles.js";
+import { troubleWords } from "./troubles.js";
 
 export function biliLight({ enabled, hasCookie, stopped, account, lastPoll }) {
   if (!enabled) return light(t("没有开启", "Off"));
-  if (stopped) return light(biliTrouble(stopped), "bad");
+  if (stopped) return light(troubleWords(stopped), "bad");
   if (!hasCookie) return light(t("还没填 Cookie", "No cookie yet"), "warn");
   return light(
     dotted(
@@ -44,8 +44,8 @@ export function showBili(box, typedCookie) {
   }
 
   async function testLogin() {
-    const { ok, account, message } = await post("/bili/test", { cookie: typedCookie() });
-    toast(ok ? t(`登录有效：${account}`, `Logged in as ${account}`) : message, ok ? "" : "bad");
+    const verdict = await post("/bili/test", { cookie: typedCookie() });
+    toast(troubleWords(verdict), verdict.ok ? "" : "bad");
   }
 
   function draftView({ id, text, createdAt }) {
@@ -80,7 +80,7 @@ export function showBili(box, typedCookie) {
         ),
       ),
       h("p.lamp", biliLight(status)),
-      note(status.lastError),
+      note(t(status.lastError, status.lastErrorEn)),
       h(
         "div.row",
         button(t("测试登录", "Test the login"), testLogin),

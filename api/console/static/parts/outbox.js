@@ -61,7 +61,7 @@ const resend = (path) =>
         row = await get(path);
       }
       if (row.state === "sent") toast(t("这次送到了", "It has been sent"));
-      else toast(dotted(t("还是没送到", "Still not sent"), sendTrouble(row.error)), "bad");
+      else toast(dotted(t("还是没送到", "Still not sent"), sendTrouble(row)), "bad");
       announceChange();
       await showOutbox();
     },
@@ -94,7 +94,7 @@ function rowView(row, withActions) {
     kindName(row.kind),
     moment(row.createdAt),
     tries,
-    row.state !== "sent" && sendTrouble(row.error),
+    row.state !== "sent" && sendTrouble(row),
     row.nextTry && t(`${relative(row.nextTry)}再试`, `next try ${relative(row.nextTry)}`),
   );
   const actions = withActions && [

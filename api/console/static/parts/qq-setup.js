@@ -6,7 +6,7 @@ import { fill, h } from "../lib/dom.js";
 import { dotted, t } from "../lib/language.js";
 import { clock } from "../lib/time.js";
 import { copyable, folded, light, note, select } from "../lib/views.js";
-import { qqTrouble } from "./troubles.js";
+import { troubleWords } from "./troubles.js";
 
 const PLACES = {
   same_host: [t("就在这台机器上", "On this machine"), ""],
@@ -40,14 +40,14 @@ export function qqLight(status) {
     return light(dotted(t("已连接", "Connected"), status.nickname, status.account), "good");
   if (!status.lastEvent && ["", "not_connected"].includes(status.problem))
     return light(t("等 NapCat 连过来…", "Waiting for NapCat…"), "warn");
-  return light(qqTrouble(status.problem, status.message), "bad");
+  return light(troubleWords(status), "bad");
 }
 
 export const testQQ = (beforeTrying = async () => {}) =>
   button(t("测试连接", "Test the connection"), async () => {
     await beforeTrying();
     const result = await post("/qq/test");
-    if (result.problem) throw new Error(qqTrouble(result.problem, result.message));
+    if (result.problem) throw new Error(troubleWords(result));
     toast(dotted(t("连上了", "Connected"), result.app, result.nickname));
     announceChange();
   });
