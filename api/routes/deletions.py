@@ -32,11 +32,12 @@ class Target(Scoped):
     day: Annotated[dt.date, Field(ge=dt.date(1970, 1, 3), le=dt.date(2200, 1, 1))] | None = None
     query: Words | None = Field(None, description="As in `/forget`")
     mentions: list[Words] | None = Field(None, description="The `words` of an earlier plan")
+    is_shared: bool = Field(False, description="With `mentions`, as that plan gave it")
     everything: bool = False
 
     @model_validator(mode="after")
     def _one(self) -> Self:
-        if sum(bool(value) for name, value in self if name != "scope") != 1:
+        if sum(bool(value) for name, value in self if name not in ("scope", "is_shared")) != 1:
             raise ValueError("give one of memory, line, day, query, mentions and everything")
         if self.everything and "scope" not in self.model_fields_set:
             raise ValueError("name the scope whose everything is to go")
@@ -68,6 +69,8 @@ class PlanView(Schema):
     """All that is taken, by kind. Her lines count as `line`."""
     offered: list[Offer]
     words: list[str]
+    is_shared: bool
+    """Her lines in other scopes were searched too, for a memory that she knew everywhere."""
 
 
 class Choices(Schema):
@@ -91,7 +94,7 @@ def make_plan(body: Target) -> PlanView:
     if made.everything:
         counts["line"] = max(counts["line"], journal.count(get_app(), made.scope))
         made.taken = [one for items in by_kind.values() for one in items[-planning.NEWEST_OF_ALL :]]
-    shown = {name: getattr(made, name) for name in ("scope", "taken", "offered", "words")}
+    shown = {name: value for name, value in made if name in PlanView.model_fields.keys() - {"id"}}
     return PlanView(id=f"{made.scope}:{made.id}", counts=+counts, **shown)
 
 
@@ -124,7 +127,7 @@ def _planned(target: Target) -> Plan:
     if target.query:
         return planning.for_words(app, scope, comparing.clean(target.query))
     if target.mentions:
-        return planning.for_mentions(app, scope, target.mentions)
+        return planning.for_mentions(app, scope, target.mentions, target.is_shared)
     return planning.for_scope(app, scope)
 
 

@@ -17,13 +17,21 @@ COPIES = "以前的备份、导出的文件和 DSH 自己的会话记录里可�
 COPIES_FOR_OTHERS = "不过以前做的备份里可能还有。"
 
 
-def propose(app: App, change: Change, scope: Scope, line: Line, query: str) -> str:
-    """The list, or nothing if nothing was found. `line` is the request, with its turn."""
+def propose(
+    app: App, change: Change, scope: Scope, line: Line, query: str, undone: list[Line] | None = None
+) -> str:
+    """The list, or nothing if nothing was found. `line` is the request, with its turn.
+
+    The list is of what the `query` finds, or else of the `undone` messages and what came of them.
+    """
     earlier = plan.load(app, scope, line.speaker)
     turns = {line.turn, *(earlier.turns if earlier and earlier.query == query else ())}
     asking = {line.id, *(one.id for one in lines.of_turns(app, scope, turns))}
     speaker = line.speaker if scope.is_group else ""
-    found = planning.for_words(app, scope, query, speaker, asking)
+    if undone:
+        found = planning.for_undo(app, scope, undone, asking)
+    else:
+        found = planning.for_words(app, scope, query, speaker, asking)
     rows, how = _offer(app, change, found, line, turns, query)
     if not rows:
         plan.close(change, scope, line.speaker)
@@ -65,7 +73,7 @@ def chosen(shown: Shown, yes: Consent) -> list[str]:
         raise BadInput(f"清单里只有 1 到 {len(ids)} 号，什么都没删。")
     if yes.numbers:
         return [ids[number - 1] for number in yes.numbers]
-    return [id for id in ids if yes.to_all or shown.offered[id].ticked]
+    return [id for id in ids if yes.to_all or id in shown.ticked]
 
 
 def confirm(app: App, change: Change, scope: Scope, line: Line, yes: Consent) -> str:
@@ -75,12 +83,14 @@ def confirm(app: App, change: Change, scope: Scope, line: Line, yes: Consent) ->
         raise BadInput("这些要你点名我才删：回我编号或者“全部”。")
     order = applying.accept(app, change, scope, shown, ticked, after=line.turn)
     plan.close(change, scope, line.speaker)
-    going = {line.id, *order.line_ids, *order.item_ids}
-    left = planning.for_mentions(app, scope, shown.words, going)
+    copies = COPIES if scope.is_owner else COPIES_FOR_OTHERS
+    if not shown.words:
+        return f"好，删掉了。{copies}"
+    going = {line.id, *order.line_ids, *order.item_ids, *order.elsewhere}
+    left = planning.for_mentions(app, scope, shown.words, shown.is_shared, going)
     mentions = len(left.offered)
     query = shown.query if gist(shown.query) in left.words else ""
     rows, how = _offer(app, change, left, line, {line.turn}, query)
-    copies = COPIES if scope.is_owner else COPIES_FOR_OTHERS
     if rows:
         return f"好，这些忘掉了。还有 {mentions} 处可能提到它：\n{rows}\n{how}\n{copies}"
     if mentions:

@@ -1,5 +1,7 @@
 """The commands `/forget` and `/undo`."""
 
+from datetime import timedelta
+
 from fatfish.conversation.commands import QUEUE
 from fatfish.core import inbox, journal
 from fatfish.core.app import App
@@ -7,10 +9,12 @@ from fatfish.core.capability import Command
 from fatfish.core.line import OWNER_SPEAKER, Line
 from fatfish.core.scope import OWNER
 from fatfish.core.store import Change
-from fatfish.forgetting import asking, consent, lines, listing, orders, plan, planning
+from fatfish.forgetting import asking, consent, lines, listing, orders, outcomes, plan, planning
 from fatfish.pictures import captions
 
 UNDO_LOOKS_BACK = 200
+JUST_SAID = timedelta(minutes=10)
+"""After this the person may not know which turn was the last, so `/undo` lists it first."""
 
 
 def _awaits_consent(app: App, text: str) -> bool:
@@ -20,7 +24,7 @@ def _awaits_consent(app: App, text: str) -> bool:
     if not shown.chat or app.channel(shown.chat).keeps_history:
         return False
     # With nothing ticked, 好 only says that they have read it.
-    is_choice = yes.numbers or yes.to_all or any(one.ticked for one in shown.offered.values())
+    is_choice = yes.numbers or yes.to_all or shown.ticked
     return bool(is_choice) and asking.is_awaited(app, OWNER, shown, OWNER_SPEAKER, yes)
 
 
@@ -50,15 +54,17 @@ def _undo(app: App, change: Change, line: Line, _: str) -> str:
             said.role == "user" and said.kind == "chat" and not app.channel(said.chat).keeps_history
         )
         if is_theirs and said.turn and said.at <= line.at and not app.db.exists(undone):
-            change.claim(undone, 3600)
             turn = [one for one in recent if one.turn == said.turn and one.role == "user"]
+            if line.at - said.at > JUST_SAID:
+                return asking.propose(app, change, OWNER, line, "/undo", turn)
+            change.claim(undone, 3600)
             return f"好，上一轮就当没说过。{_take_back(app, change, turn)}"
     return "没有可以收回的对话。"
 
 
 def _take_back(app: App, change: Change, said: list[Line]) -> str:
     orders.take_back(change, OWNER, said)
-    came = planning.came_of(app, OWNER, {one.id for one in said}, min(one.at for one in said))
+    came = outcomes.came_of(app, OWNER, {one.id for one in said}, min(one.at for one in said))
     told = f"删掉了：{listing.counted([*lines.items(app, OWNER, said), *came])}。"
     turns = set(map(lines.turn_of, said))
     if any(one.changed_in in turns and one not in came for one in planning.lasting(app, OWNER)):

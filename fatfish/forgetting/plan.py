@@ -2,9 +2,12 @@
 
 import zlib
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Self
+from typing import Any, Self
+
+from more_itertools import unique_everseen
+from pydantic import Field
 
 from fatfish.core import clock
 from fatfish.core.app import App
@@ -15,6 +18,7 @@ from fatfish.core.scope import Chat, Scope
 from fatfish.core.store import Change
 
 OPEN_FOR = timedelta(minutes=30)
+EVER = clock.from_stamp(0)
 LINES = "line", "reply"
 """The kinds of item that are lines: theirs, and hers."""
 
@@ -31,52 +35,71 @@ class Choice:
         return self.item, *self.along
 
 
-@dataclass
-class Plan:
-    scope: Scope
-    taken: list[Item] = field(default_factory=list)
-    offered: list[Choice] = field(default_factory=list)
-    words: list[str] = field(default_factory=list)
+class Terms(Data):
+    """What stays the same from a plan to the order that carries it out."""
+
+    id: str = Field(default_factory=new_id)
+    """Ids sort by time, so a greater one was made after the plan."""
+    at: datetime = Field(default_factory=clock.now)
+    words: list[str] = []
     """What was searched for. Until a search for them finds nothing, nothing is called clean."""
+    is_shared: bool = False
+    """It has a memory that she knew everywhere, so her lines in other scopes are searched too."""
     unsays: bool = False
     """The lines count as never said, so a memory that one of them superseded is true again."""
     everything: bool = False
-    """Every line so far goes. Only the newest are among `taken`."""
-    at: datetime = field(default_factory=clock.now)
-    id: str = field(default_factory=new_id)
+    """Every line so far goes. Only the newest are listed."""
+
+    @property
+    def terms(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in Terms.model_fields}
+
+    def dump(self) -> str:
+        """Whole, since a time that equals its default would be another when it is read."""
+        return self.model_dump_json()
+
+
+class Plan(Terms):
+    scope: Scope
+    taken: list[Item] = []
+    offered: list[Choice] = []
 
 
 class Parcel(Data):
     """Items that go together."""
 
-    lines: list[str] = []
-    items: list[str] = []
+    line_ids: set[str] = set()
+    item_ids: set[str] = set()
+    elsewhere: set[str] = set()
+    """Her lines in other scopes, each as `<scope>:<id>`."""
     wordings: dict[str, int] = {}
     """A checksum of each memory as it was shown."""
-    since: datetime
-    ticked: bool = False
+    since: datetime = Field(default_factory=clock.now)
+    """When the oldest of them was made."""
 
-    @classmethod
-    def of(cls, items: Iterable[Item], *, ticked: bool = False) -> Self:
-        parcel = cls(since=clock.now(), ticked=ticked)
+    def add(self, items: Iterable[Item]) -> Self:
+        places = dict.fromkeys(LINES, self.line_ids) | {"elsewhere": self.elsewhere}
         for item in items:
-            (parcel.lines if item.kind in LINES else parcel.items).append(item.id)
-            parcel.since = min(parcel.since, item.at or clock.from_stamp(0))
+            places.get(item.kind, self.item_ids).add(item.id)
+            self.since = min(self.since, item.at or EVER)
             if item.kind == "memory":
-                parcel.wordings[item.id] = checksum(item.text)
-        return parcel
+                self.wordings[item.id] = checksum(item.text)
+        return self
+
+    def join(self, other: "Parcel") -> None:
+        self.line_ids |= other.line_ids
+        self.item_ids |= other.item_ids
+        self.elsewhere |= other.elsewhere
+        self.wordings |= other.wordings
+        self.since = min(self.since, other.since)
 
 
-class Shown(Data):
+class Shown(Terms):
     """A plan that waits for a yes."""
 
-    id: str
-    at: datetime
     taken: Parcel
-    offered: dict[str, Parcel] = {}
-    words: list[str] = []
-    unsays: bool = False
-    everything: bool = False
+    offered: dict[str, Parcel]
+    ticked: set[str]
     query: str = ""
     chat: Chat | None = None
     """Where she has put the list to the person, if she has."""
@@ -86,14 +109,15 @@ class Shown(Data):
     @classmethod
     def of(cls, plan: Plan) -> Self:
         return cls(
-            id=plan.id,
-            at=plan.at,
-            taken=Parcel.of(plan.taken),
-            offered={one.item.id: Parcel.of(one.items, ticked=one.ticked) for one in plan.offered},
-            words=plan.words,
-            unsays=plan.unsays,
-            everything=plan.everything,
+            **plan.terms,
+            taken=Parcel().add(plan.taken),
+            offered={one.item.id: Parcel().add(one.items) for one in plan.offered},
+            ticked={one.item.id for one in plan.offered if one.ticked},
         )
+
+
+def distinct(items: Iterable[Item]) -> list[Item]:
+    return list(unique_everseen(items, key=lambda item: item.id))
 
 
 def checksum(text: str) -> int:
@@ -122,7 +146,7 @@ def forget(app: App, erasure: Erasure) -> None:
             shown = Shown.model_validate_json(stored)
             parcels = shown.taken, *shown.offered.values()
             is_over = clock.now() >= shown.at + OPEN_FOR
-            if is_over or any(erasure.takes(*one.lines, *one.items) for one in parcels):
+            if is_over or any(erasure.takes(*one.line_ids, *one.item_ids) for one in parcels):
                 close(change, erasure.scope, name)
 
 

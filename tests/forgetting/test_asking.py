@@ -333,3 +333,51 @@ def test_saying_that_one_forgot_does_not_answer_a_list_once_a_reminder_has_rung(
     world.qq("忘了")
 
     assert mind.texts() == ["我前任叫周宁"]
+
+
+def test_a_message_that_she_kept_nothing_of_goes_with_her_reply(world, desk):
+    desk.talk("今天又碰到周宁了", "分手三年了还会心慌吗")
+    desk.talk("晚上吃什么", "面条")
+
+    assert "分手三年" in world.qq("/forget 周宁")[0]
+    assert "干净" in world.qq("确认")[0]
+    assert desk.said()[:-1] == ["晚上吃什么", "面条"]
+
+
+def test_a_withdrawn_message_takes_her_later_words_that_came_from_it_alone(world, mind, desk):
+    mind.add("我爱吃火锅")
+    desk.talk("老板今天请假了", "那你轻松点")
+    desk.talk("吃火锅时跟老板说了我确诊抑郁症", "抱抱你")
+    told = world.bridge.history[-2]
+    for reply in ("抑郁症不是你的错", "火锅好吃吗", "老板怎么说"):
+        world.wait(seconds=5)
+        desk.talk("唉", reply)
+    withdraw(world, told)
+
+    assert mind.holders("抑郁") == []
+    assert desk.said()[2:] == ["唉", "唉", "火锅好吃吗", "唉", "老板怎么说"]
+
+
+def test_undo_lists_a_turn_that_is_no_longer_fresh_and_waits_for_a_yes(world, mind, desk):
+    world.qq("记住我对花生过敏")
+    world.qq("/memories")
+    world.wait(hours=5)
+    for _ in range(2):
+        assert "我对花生过敏" in world.qq("/undo")[0]
+        world.wait(seconds=5)
+    assert mind.texts() == ["我对花生过敏"]
+
+    assert "干净" not in world.qq("确认")[0]
+    assert mind.holders("花生") == []
+
+
+def test_what_she_said_in_a_group_of_a_shared_memory_is_offered_until_it_is_gone(world, mind, desk):
+    mind.edit(mind.add("我养了一只叫团子的猫"), shared=True)
+    desk.talk("你主人养宠物吗", "养了只猫，叫团子", user=21, group=7)
+    desk.talk("我爱吃团子", "我也是", user=22, group=7)
+    assert "叫团子" in world.qq("/forget 团子")[0]
+
+    [answer] = world.qq("确认")
+    assert "干净" not in answer and "养了只猫，叫团子" in answer
+    assert "干净" in world.qq("1")[0]
+    assert desk.said("group:7") == ["你主人养宠物吗", "我爱吃团子", "我也是"]

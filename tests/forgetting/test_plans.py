@@ -18,7 +18,7 @@ def test_a_memory_takes_its_own_lines_and_only_offers_what_has_the_same_words(wo
 
     plan = desk.plan(memory=memory["id"])
     assert desk.taken(plan) == ["我住在北京", "记住我住在北京", "收到：记住我住在北京"]
-    assert {"给住在北京的姑姑寄药", "老周也住在北京"} < set(desk.offered(plan))
+    assert desk.offered(plan) == ["给住在北京的姑姑寄药", "老周也住在北京"]
     assert not any(offer["ticked"] for offer in plan["offered"])
 
     mind.delete(memory)
@@ -221,3 +221,18 @@ def test_a_picture_is_listed_with_its_line_and_goes_with_it(world, desk):
 
     assert plan["taken"][0]["pictures"] == [image]
     assert world.api.get(f"/media/{image}").status_code == 404
+
+
+def test_her_lines_elsewhere_are_offered_only_for_a_memory_that_she_knew_there(mind, desk):
+    private, shared = mind.add_all("我在学吉他", "我对芒果过敏")
+    mind.edit(shared, shared=True)
+    desk.talk("你主人怎么样", "他芒果过敏", user=21)
+    desk.talk("学点啥好", "学吉他吧", user=21)
+    assert desk.offered(desk.plan(memory=private["id"])) == []
+
+    plan = desk.plan(memory=shared["id"])
+    desk.apply(plan)
+    left = desk.plan(mentions=plan["words"], isShared=plan["isShared"])
+    assert desk.offered(plan) == desk.offered(left) == ["他芒果过敏"]
+    desk.apply(left, everything=True)
+    assert mind.holders("芒果") == []

@@ -7,7 +7,7 @@ import { fill, h } from "../lib/dom.js";
 import { dotted, listed, number, t, wording } from "../lib/language.js";
 import { moment } from "../lib/time.js";
 import { note } from "../lib/views.js";
-import { naming } from "./scopes.js";
+import { naming, placeName } from "./scopes.js";
 
 const AT_ONCE = 30;
 const kindName = wording({
@@ -16,8 +16,10 @@ const kindName = wording({
   source: t("记忆的出处", "Source of a memory"),
   line: t("消息", "Message"),
   reply: t("她的话", "Her line"),
+  elsewhere: t("她在别处说的话", "Her line elsewhere"),
   picture: t("图片", "Picture"),
   reminder: t("提醒", "Reminder"),
+  change: t("对提醒的改动，会改回去", "Change to a reminder, to be reverted"),
   note: t("笔记", "Note"),
   digest: t("日记摘要", "Digest"),
   day: t("日记小结", "Day's notes"),
@@ -35,10 +37,11 @@ export function itemView({ kind, text, at, detail, pictures }) {
       loading: "lazy",
     });
   const when = kind !== "reminder" && at && moment(at);
+  const whose = kind === "elsewhere" ? placeName(detail) : kind !== "reply" && detail;
   return h(
     "div.doomed",
     { "data-what": kind },
-    h("p.note", h("span.tag", kindName(kind)), " ", dotted(kind !== "reply" && detail, when)),
+    h("p.note", h("span.tag", kindName(kind)), " ", dotted(whose, when)),
     text && h("p.written", text),
     pictures.map(picture),
   );
@@ -174,7 +177,7 @@ export async function followErasure(box, plan, onChange) {
       ),
     );
   if (!plan?.words.length) return fill(box);
-  const rest = { scope: plan.scope, mentions: plan.words };
+  const rest = { scope: plan.scope, mentions: plan.words, isShared: plan.isShared };
   const left = (await post("/deletions/plans", rest)).offered.length;
   async function review() {
     const next = await forget(t("这些还提到它", "These still mention it"), rest);
