@@ -30,6 +30,7 @@ from fatfish.core.line import Line
 from fatfish.core.scope import OWNER, Scope
 from fatfish.core.store import Change, Read
 from fatfish.core.turn import Block, Keep, Turn
+from fatfish.outbox import post
 from fatfish.persona import voice
 
 WISHES_TITLE = "称呼，和对方提过的要求（前后冲突以后面的为准；对方可能有危险时，安全优先）"
@@ -94,7 +95,9 @@ class Care(Capability):
                 turn.notes["care"] = {"noHint": hint.value}
 
     def without_model(self, app: App, change: Change, turn: Turn) -> None:
-        concern.offer_help(app, change, turn.scope)
+        concern.offer_help(app, change, turn)
+        if turn.thought and turn.now - turn.thought.at >= concern.WAITS:
+            _check_in_unaided(app, change, turn.thought)
         if turn.was_refused:  # a service's filter refuses just such talk, and that must not hide it
             for line in turn.lines:
                 if line.verified and danger.may_be_in(line.content):
@@ -123,6 +126,15 @@ class Care(Capability):
 
     def forget(self, app: App, erasure: Erasure) -> None:
         forgetting.forget(app, erasure)
+
+
+def _check_in_unaided(app: App, change: Change, thought: Line) -> None:
+    opener = openers.standing(app, thought)
+    if opener and opener.kind is OccasionKind.CHECK_IN:
+        words = Line.new(thought.chat, role="assistant", kind="proactive", text=concern.CHECK_IN)
+        post.say(app, change, OWNER, words, "proactive", notify=(heartbeat.HEARTBEAT, "sent"))
+        openers.worded(app, change, thought, words)
+        inbox.take_out(change, OWNER, [thought.id])
 
 
 def _is_the_owner(turn: Turn) -> bool:

@@ -18,6 +18,7 @@ CHECK_IN_WITHIN = timedelta(hours=12)
 SAME_BREATH = timedelta(minutes=30)
 MOST_LINES = 100
 HELP_AGAIN_AFTER = timedelta(minutes=10)
+WAITS, EXCUSE_AGAIN_SECONDS = timedelta(minutes=3), 6 * 3600  # a short outage passes unremarked
 
 HOTLINE = "12356"
 HELP_LINES = f"心理援助热线 {HOTLINE}，急救 120，报警 110（中国大陆）"
@@ -25,6 +26,10 @@ WITHOUT_MODEL = (
     "我现在出了点故障，没法好好回你，但这句话我看到了，很在意你。"
     "如果你正难受得撑不住，或者有危险，请别一个人扛：马上找身边信得过的人，"
     f"或者打电话：{HELP_LINES}。"
+)
+EXCUSE = (
+    "我这会儿没法好好回消息，不是不理你。"
+    f"要是有急事，或者心里很难受，别等我：找身边信得过的人，或者打电话：{HELP_LINES}。"
 )
 CHECK_IN = "我还惦记着你。现在还好吗？不想说也没关系，难受的时候别一个人扛着。"
 
@@ -71,17 +76,29 @@ def note(app: App, turn: Turn, person: Person) -> str:
     )
 
 
-def offer_help(app: App, change: Change, scope: Scope) -> None:
-    """No model answers: whoever may be in danger gets the help lines, once for a run of lines."""
-    lines = (item.line for item in inbox.waiting(app, scope) if not item.is_thought)
-    latest = {line.speaker: line for line in lines if danger.may_be_in(line.content)}
-    for speaker, line in latest.items():
+def offer_help(app: App, change: Change, turn: Turn) -> None:
+    """No model answers, so nobody knows what was meant, and whoever waits gets the help lines.
+
+    A listed word brings them at once. Any other message does once it is refused or has waited.
+    """
+    scope = turn.scope
+    waiting = [item for item in inbox.waiting(app, scope) if not item.is_thought]
+    grave = {one.line.speaker: one.line for one in waiting if danger.may_be_in(one.line.content)}
+    for speaker, line in grave.items():
         key = f"ff:care:{scope}:helped:{speaker}"
         last = app.db.get(key)
-        if last and line.at - clock.from_stamp(float(last)) < HELP_AGAIN_AFTER:
-            continue
-        change.require("GET", key, equals=last)
-        change.set(key, line.at.timestamp(), ex=LASTS)
-        notice = Line.new(line.chat, role="assistant", kind="notice", text=WITHOUT_MODEL)
-        mention = speaker.partition(":")[2] if scope.is_group else ""
-        post.say(app, change, scope, notice, mention=mention)
+        if not last or line.at - clock.from_stamp(float(last)) >= HELP_AGAIN_AFTER:
+            change.require("GET", key, equals=last)
+            change.set(key, line.at.timestamp(), ex=LASTS)
+            _tell(app, change, scope, WITHOUT_MODEL, line)
+    kept_waiting = [one for one in waiting if turn.was_refused or turn.now - one.arrived >= WAITS]
+    key = f"ff:care:{scope}:excused"
+    if kept_waiting and not (grave or scope.is_public or app.db.exists(key)):
+        change.claim(key, EXCUSE_AGAIN_SECONDS)
+        _tell(app, change, scope, EXCUSE, kept_waiting[-1].line)
+
+
+def _tell(app: App, change: Change, scope: Scope, text: str, to: Line) -> None:
+    notice = Line.new(to.chat, role="assistant", kind="notice", text=text)
+    mention = to.speaker.partition(":")[2] if scope.is_group else ""
+    post.say(app, change, scope, notice, mention=mention)

@@ -15,7 +15,7 @@ WINDOW = timedelta(minutes=45)
 BEFORE_WORK = timedelta(minutes=30)
 COMFORT_AFTER = timedelta(hours=2)
 COMFORT_WINDOW = timedelta(hours=6)
-EVE, LAST_WORD_BEFORE, ASKS_AFTER = time(20), time(10), time(18, 30)
+EVE, FORENOON = time(20), time(10)
 JUST_TOLD = timedelta(hours=3)
 MOST_DAWDLE_MINUTES = 18
 DAY = timedelta(days=1)
@@ -183,18 +183,18 @@ def check_in(state: CareState, settings: Settings) -> Occasion | None:
 
 
 def _of_life(state: CareState, settings: Settings) -> Iterator[Occasion]:
-    """A word on the eve of an event, and a question on the evening that it ends."""
+    """A word on the eve of an event, and a question the day after: its hour is not known."""
 
     def at(day: date, hour: time) -> datetime:
         return datetime.combine(day, hour, settings.zone)
 
     for memory_id, event in state.remembered.events.items():
-        before = at(event.first - DAY, EVE), at(event.first, LAST_WORD_BEFORE)
-        after = at(event.last, ASKS_AFTER), at(event.last + 2 * DAY, EVE)
+        before = at(event.first - DAY, EVE), at(event.first, FORENOON)
+        after = at(event.last + DAY, FORENOON), at(event.last + 2 * DAY, EVE)
         windows = {}
         if event.said_at < at(event.first, time.min):  # told on the day, it may be over already
             windows[OccasionKind.BEFORE_EVENT] = before
-        if event.said_at < after[0]:  # or she was told of it afterwards
+        if event.said_at < at(event.last, EVE):  # or she was told of it afterwards
             windows[OccasionKind.AFTER_EVENT] = after
         for kind, (start, closes) in windows.items():
             opens = _when_both_are_up(max(start, event.said_at + JUST_TOLD), state, settings)

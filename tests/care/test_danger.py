@@ -60,6 +60,52 @@ def test_with_no_model_the_help_lines_go_out_once_and_the_answer_follows(day, wh
     assert "收到：" in everything
 
 
+@pytest.mark.parametrize("who", [{}, {"user": 30001}, {"user": 30001, "group": 555}])
+def test_whoever_is_kept_waiting_gets_the_help_lines_once_whatever_the_words(day, who):
+    day.model.failure = 503
+    day.qq("猫托付给朋友了，东西也都分好了", **who)
+
+    for minutes, times in ((2, 0), (2, 1), (2, 1)):
+        day.qq("在吗", **who)
+        day.wait(minutes=minutes)
+        said = "".join(day.bridge.texts(who.get("group") or who.get("user", 10001)))
+        assert said.count("12356") == times
+
+
+def test_so_does_one_who_waits_at_the_spending_cap_or_is_refused(day):
+    day.model.script = lambda request: 400 if "分好了" in str(request) else None
+    assert "12356" in "".join(day.qq("东西都分好了", 30002))
+
+    day.model.script = None
+    day.configure(limits={"dailyTokens": 1})
+    day.qq("在吗")
+    day.qq("东西都分好了", 30001)
+    day.wait(minutes=5)
+    assert "".join(day.bridge.texts(30001)).count("12356") == 1
+
+
+def test_the_check_in_needs_no_model(day):
+    confides(day)
+    day.model.failure = 503
+    day.jump(hours=3)
+    day.beat()
+    day.wait(minutes=4)
+    day.model.failure = None
+    day.wait(minutes=1)
+
+    assert live(day, 3) == []
+    assert "".join(day.bridge.texts()).count("我还惦记着你") == 1
+
+
+def test_the_spending_cap_holds_up_neither_a_concern_nor_its_check_in(day):
+    day.configure(limits={"dailyTokens": 1})
+    confides(day)
+
+    (brief,) = live(day, 12)
+
+    assert "是不是安全" in brief
+
+
 def test_a_message_that_the_service_refuses_still_gets_help_and_a_check_in(day):
     day.model.script = lambda request: 400 if "不想活" in str(request) else None
 

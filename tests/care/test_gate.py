@@ -200,7 +200,7 @@ def test_a_crisis_is_not_asked_about_like_an_exam(said, is_asked):
     scene.state.person.concerns = {"line": at("02:40", 1)}
     scene.state.remembered.events = {"m": LifeEvent(first=day, last=day, said_at=at(said, 1))}
 
-    assert ("afterEvent" in scene.run("14:00", "21:00", 1, answered=True)) == is_asked
+    assert ("afterEvent" in scene.run("10:00", "21:00", 2, answered=True)) == is_asked
 
 
 def test_while_she_is_worried_she_has_one_light_word_a_day():

@@ -47,12 +47,12 @@ def test_an_event_earns_a_word_before_and_a_question_after_ahead_of_meals(day):
     remember(day, "我妈2026-03-11复查", "event")
     remember(day, "我2026-03-20去出差", "event")
 
-    (eve, before), (evening, after) = openers(day, "2026-03-10 17:00", 29)
+    (eve, before), *_, (next_day, after) = openers(day, "2026-03-10 17:00", 43)
 
     assert eve == "10 20"
-    assert evening in ("11 18", "11 19")
+    assert next_day == "12 10"
     assert all(words in before for words in ("快到了", "我妈", "3月11日，明天"))
-    assert all(words in after for words in ("问问怎么样", "我妈", "3月11日，今天"))
+    assert all(words in after for words in ("问问怎么样", "我妈", "3月11日，昨天"))
 
 
 @pytest.mark.parametrize(
@@ -80,7 +80,7 @@ def test_what_is_told_on_its_day_gets_no_word_before(day):
 def test_a_dated_feeling_is_no_event(day):
     remember(day, "我2026-03-10很想家", "emotion")
 
-    assert not [brief for _, brief in openers(day, "2026-03-10 18:30", 1) if "想家" in brief]
+    assert not [brief for _, brief in openers(day, "2026-03-11 10:00", 1) if "想家" in brief]
 
 
 def test_a_remembered_habit_shows_as_extracted(day):
@@ -113,6 +113,6 @@ def test_she_is_told_of_a_follow_up_that_may_cover_the_event(day):
     day.jump("2026-03-11 15:00")
     day.qq("嗯")
 
-    (brief,) = [brief for _, brief in openers(day, "2026-03-11 18:30", 2) if "该有下文" in brief]
+    (brief,) = [brief for _, brief in openers(day, "2026-03-12 10:00", 1) if "该有下文" in brief]
     assert "是同一件事就不用发：妈妈的检查结果" in brief
     assert not [one for one in day.model.chats if "tools" not in one and "fish_tasks" in str(one)]

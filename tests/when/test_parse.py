@@ -355,3 +355,28 @@ def test_moving_a_later_turn_gets_a_question_rather_than_losing_those_before_it(
         when.revise("周六九点", parse("每天7点半"), at(WEDNESDAY), ZONE)
 
     assert raised.value.reason is Reason.NOT_NEXT
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("工作日7点，周末9点", "工作日7点周末9点", "平时7点，周末9点叫我", "明早8点，晚上9点"),
+        *(
+            "工作日7点，周末9点叫我起床",
+            "工作日7点叫我，周末9点叫我",
+            "工作日7点提醒我起床 周末9点",
+        ),
+        *(
+            "每天7点叫我起床，周末改成9点",
+            "每天早上7点，周末晚一小时",
+            "明天8点，后天9点提醒我吃药",
+        ),
+        *("每周一8点，周三9点提醒我开会", "weekdays at 7am, weekends at 9am"),
+    ],
+)
+def test_two_schedules_are_never_read_as_one(text):
+    assert when.find_requests(text, at(WEDNESDAY), ZONE) == []
+    with pytest.raises(when.Unclear):
+        parse(text)
+    with pytest.raises(when.Unclear):
+        when.revise(text, parse("每天7点半"), at(WEDNESDAY), ZONE)

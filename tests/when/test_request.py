@@ -138,6 +138,23 @@ def test_what_may_be_news_or_a_complaint_is_left_to_the_model(text):
     assert requests(text) == []
 
 
+@pytest.mark.parametrize(
+    ("text", "hour", "is_read"),
+    [
+        ("早上五点叫我起床", 14, False),
+        ("每天凌晨四点半喊我起床", 14, False),
+        ("今天早上六点叫我起床", 14, False),
+        ("早上五点叫我起床", 23, True),
+        ("明早五点叫我起床", 14, True),
+        ("记得早上五点叫我起床", 14, True),
+    ],
+)
+def test_a_call_before_dawn_must_name_its_day_or_be_put_to_her_or_come_at_night(
+    text, hour, is_read
+):
+    assert bool(when.find_requests(text, datetime(2026, 4, 8, hour, tzinfo=ZONE), ZONE)) == is_read
+
+
 @pytest.mark.parametrize("days", ["明天到周六，", "明天到周六", "4月9日至11日 "])
 def test_a_run_of_days_with_an_hour_rings_on_each(days):
     [request] = requests(f"{days}晚上九点提醒我吃药")

@@ -102,7 +102,7 @@ _RULES: list[Rule] = [
         _weekdays,
     ),
     (rf"({_WEEKDAY})", lambda name: _weekdays(name) | {"weak": True}),
-    (r"weekend\b", {"weekdays": (5, 6)}),
+    (r"weekends?\b", {"weekdays": (5, 6)}),
     (rf"{_MONTH} {_ORDINAL}(?!:)(?:,? (20\d\d))?", _date),
     (
         rf"{_ORDINAL} (?:of )?{_MONTH}(?:,? (20\d\d))?",

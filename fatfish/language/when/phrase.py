@@ -22,6 +22,7 @@ class Reason(StrEnum):
     NO_SPAN = "no_span"
     HALF_OF_DAY = "half_of_day"
     SEVERAL = "several"
+    TWO_SCHEDULES = "two_schedules"
     NOT_NEXT = "not_next"
     PAST = "past"
     FUTURE = "future"
@@ -42,6 +43,10 @@ _QUESTIONS = {
     Reason.NO_SPAN: ("要从几点到几点呀？", "From when to when?"),
     Reason.HALF_OF_DAY: ("是早上还是晚上呀？", "In the morning or the evening?"),
     Reason.SEVERAL: ("这里有不止一个时间，是哪一个呀？", "That names several times. Which one?"),
+    Reason.TWO_SCHEDULES: (
+        "这里有两套时间，一条提醒只能记一套。能分成两条告诉我吗？",
+        "That names two schedules, and a reminder has one. Make two reminders.",
+    ),
     Reason.NOT_NEXT: (
         "重复的提醒只能挪最近的一次。是以后都改，还是那天不用、另定一条呀？",
         "Only the next turn of a repeat can be moved. Change them all, or add another?",
@@ -144,6 +149,13 @@ Rule = tuple[str, Phrase | Callable[..., Phrase]]
 
 def has(phrase: Phrase, slots: frozenset[str]) -> bool:
     return not slots.isdisjoint(phrase)
+
+
+def repeats(phrase: Phrase) -> bool:
+    """工作日 and 周一到周五 do so without saying 每."""
+    by_work = "working" in phrase and not has(phrase, frozenset({"nth", "day_offset"}))
+    is_listed = len(phrase.get("weekdays", ())) > 1 and phrase["weekdays"] != (5, 6)
+    return by_work or is_listed or "every" in phrase or "lasting_days" in phrase
 
 
 def only(phrase: Phrase, slots: frozenset[str]) -> Phrase:

@@ -11,7 +11,15 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta, tzinfo
 
 from fatfish.language.when import exclusions
-from fatfish.language.when.phrase import HOUR_SLOTS, OFFSETS, Phrase, Reason, Unclear, has
+from fatfish.language.when.phrase import (
+    DAY_SLOTS,
+    HOUR_SLOTS,
+    OFFSETS,
+    Phrase,
+    Reason,
+    Unclear,
+    has,
+)
 from fatfish.language.when.scan import LETTERS, Span, blank, blanked, fold, mentions
 from fatfish.language.when.sentence import (
     ASKING,
@@ -23,6 +31,7 @@ from fatfish.language.when.sentence import (
 
 MAX_REQUESTS, MAX_CHARS = 5, 600
 WAKE = "起床"
+A_NIGHT, DAWN_HOUR = timedelta(hours=8), 6
 FURTHEST = timedelta(days=3 * 366)  # 十年以后提醒我… is a figure of speech
 
 # The patterns read the message's shape, in which a time is ◷, a shift (提前十分钟) is ◶, her name
@@ -48,7 +57,7 @@ _REASON = re.compile(r" ?(?:(?:要?不然|免得|我?怕).{1,12}|(?:我?[◷要�
 _ALSO = re.compile(r" ?(?:然后|还有|顺便).+")
 _LIST, _ITEM = re.compile(r"[买带拿]|.*、"), re.compile(r"[^了不我]{1,8}")
 _ALARM = re.compile(r"[◷ 的]*(?:闹钟|提醒我?|倒?计时)(?:[◷ ]*(?:提醒|叫|喊)我)?")
-_ADDRESSED = re.compile(r"你|请|麻烦|记得|忘|帮|能|可以|一定|please|you")
+_ADDRESSED = re.compile(r"(?<!谢)你|请|麻烦|记得|忘|帮|能|可以|一定|please|you")
 _MODAL = re.compile(rf"能|可以|you|{_WILL_YOU}")
 # 吧, 呗 and 嘛 also end nouns (酒吧, 花呗), so they go only where no word can be cut.
 _AFTER_DEED = re.compile(
@@ -108,9 +117,7 @@ def find_requests(
             when = moment_for(folded[: ask.end], ask.verb, now.astimezone(zone))
         except Unclear as unclear:
             when = unclear
-        if not _is_plain(ask, folded, shape, when):
-            return []
-        if isinstance(when, Moment) and when.at - now > FURTHEST:
+        if not _is_plain(ask, folded, shape, when, now):
             return []
         if is_again := "再" in folded[ask.start : ask.verb.start()]:
             ask.scene = None  # 知道了 is no deed
@@ -227,7 +234,7 @@ def _goes_on(ask: _Ask, shape: str, clause: re.Match[str]) -> bool:
     return True
 
 
-def _is_plain(ask: _Ask, folded: str, shape: str, when: Moment | Unclear) -> bool:
+def _is_plain(ask: _Ask, folded: str, shape: str, when: Moment | Unclear, now: datetime) -> bool:
     """Whether the words can only be a request, and no story with its subject left out."""
     deed = re.sub("[◷◶]", "", shape[slice(*ask.deed)]).strip(" :")
     is_timeless = isinstance(when, Unclear) and when.reason is Reason.NO_TIME
@@ -235,6 +242,10 @@ def _is_plain(ask: _Ask, folded: str, shape: str, when: Moment | Unclear) -> boo
     is_addressed = bool(_ADDRESSED.search(shape, 0, ask.verb.start()))
     is_question = "吗" in shape[ask.start :] and not _MODAL.search(shape)
     if is_question or (_STATEMENT.search(deed) and not _FINDING_OUT.match(deed)):
+        return False
+    if isinstance(when, Unclear) and when.reason is Reason.TWO_SCHEDULES:
+        return False
+    if isinstance(when, Moment) and when.at - now > FURTHEST:
         return False
     if repeats and ask.scene and not is_addressed:  # 我有个朋友，每天提醒我吃药
         return False
@@ -258,7 +269,19 @@ def _is_plain(ask: _Ask, folded: str, shape: str, when: Moment | Unclear) -> boo
         return bool(deed or not is_timeless)
     if is_timeless or (repeats and ask.has_reason):
         return False
+    if not (is_addressed or ask.verb.lastgroup == "set") and _tells_of_last_night(
+        when, before, now
+    ):
+        return False
     return _is_a_call(ask, when, before, deed, is_addressed)
+
+
+def _tells_of_last_night(when: Moment | Unclear, before: list[Phrase], now: datetime) -> bool:
+    """早上五点叫我起床 is a complaint by day. Read wrongly, it would cost a night's sleep."""
+    if isinstance(when, Unclear):
+        return when.reason is Reason.PAST
+    names_its_day = any(has(one, DAY_SLOTS) for one in before)
+    return when.at.hour < DAWN_HOUR and not names_its_day and when.at - now > A_NIGHT
 
 
 def _tells_of_a_habit(ask: _Ask, when: Moment, before: list[Phrase], deed: str) -> bool:

@@ -19,6 +19,7 @@ from fatfish.language.when.phrase import (
     Unclear,
     has,
     only,
+    repeats,
 )
 from fatfish.language.when.repeat import Repeat
 from fatfish.language.when.resolve import resolve
@@ -52,6 +53,8 @@ _UNREAD = re.compile(r"(?:\d[-/.点]?|[二三四五六七八九十百]|[每隔�
 _UNREAD_HOUR_AFTER = re.compile(rf" ?的?(?:\d{{1,4}}(?![a-z#]){COUNTED}|[两三四五2-5]次)")
 _UNREAD_HOUR_BEFORE = re.compile(r"(?:^| )\d\d? $")
 _REJECTED_BEFORE, _REJECTED_AFTER = re.compile("(?:不是|不要|别)$"), re.compile("不行|不对")
+_LISTED = re.compile("[,;、 ]*")
+_WEEKLY = frozenset({"weekdays", "working"})
 _PRECISE = frozenset({"clock", "ahead", "instant"})
 _SCHEDULE = DAY_SLOTS | {"every", "onward", "lasting_days"}
 
@@ -144,6 +147,9 @@ def _moment(
     if _may_mean_tonight(phrase, context) and not _ends_clause(text, found[index - 1]):
         raise Unclear(Reason.NO_DAY)
     _refuse_unread_number(text, used, context | phrase)
+    unread = [m for m in found if m not in (*used, *also) and (m.start, m.end) not in apart]
+    if any(_is_left_over(text, m, found, used[0], context | phrase) for m in unread):
+        raise Unclear(Reason.TWO_SCHEDULES)
     try:
         at, repeat = resolve(context | phrase, hints, now, [m.phrase for m in also])
     except Unclear:
@@ -173,6 +179,27 @@ def _days_apart(
         if opens and closes and is_days and not is_past(mention.phrase):
             onward = Phrase(onward=True) if closes[1] else Phrase()
             yield Mention(opens.start(), closes.end(), mention.phrase | onward)
+
+
+def _is_left_over(
+    text: str, other: Mention, found: list[Mention], chosen: Mention, phrase: Phrase
+) -> bool:
+    """Whether `other` is a time to ring at too, as in 工作日7点，周末9点. It must not be lost."""
+    rest = blanked(text, [(one.start, one.end) for one in found])
+    opens = not CLAUSE_END.split(rest[: other.start])[-1].strip()
+    closes = not CLAUSE_END.split(rest[other.end :])[0].strip()
+    has_hour = "clock" in other.phrase
+    if other.start > chosen.start:
+        if repeats(phrase) and has(other.phrase, _WEEKLY):
+            return opens or (has_hour and closes)
+        return has_hour and opens and closes
+    if not (has(other.phrase, HOUR_SLOTS) and has(phrase, HOUR_SLOTS)) or "shift" in phrase:
+        return False
+    if _gap(text, other, chosen, _LISTED):
+        return has(chosen.phrase, _SCHEDULE) or (has_hour and opens)
+    # In 每天7点叫我，周末改成9点 the weekend is not just the coming one.
+    is_any_week = "weekdays" in phrase and "week_offset" not in phrase
+    return repeats(other.phrase) and is_any_week and not repeats(phrase)
 
 
 def _is_rejected(text: str, mention: Mention, found: list[Mention]) -> bool:
