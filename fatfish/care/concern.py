@@ -12,6 +12,7 @@ from fatfish.core.store import Change
 from fatfish.core.text import clipped
 from fatfish.core.turn import Turn
 from fatfish.outbox import post
+from fatfish.promises import plain_requests
 
 LASTS = timedelta(days=5)
 CHECK_IN_WITHIN = timedelta(hours=12)
@@ -91,11 +92,12 @@ def offer_help(app: App, change: Change, turn: Turn) -> None:
             change.require("GET", key, equals=last)
             change.set(key, line.at.timestamp(), ex=LASTS)
             _tell(app, change, scope, WITHOUT_MODEL, line)
-    kept_waiting = [one for one in waiting if turn.was_refused or turn.now - one.arrived >= WAITS]
+    late = (one.line for one in waiting if turn.was_refused or turn.now - one.arrived >= WAITS)
+    unread = [line for line in late if not plain_requests.may_ask(app, scope, line)]
     key = f"ff:care:{scope}:excused"
-    if kept_waiting and not (grave or scope.is_public or app.db.exists(key)):
+    if unread and not (grave or scope.is_public or app.db.exists(key)):
         change.claim(key, EXCUSE_AGAIN_SECONDS)
-        _tell(app, change, scope, EXCUSE, kept_waiting[-1].line)
+        _tell(app, change, scope, EXCUSE, unread[-1])
 
 
 def _tell(app: App, change: Change, scope: Scope, text: str, to: Line) -> None:

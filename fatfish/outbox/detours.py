@@ -30,8 +30,10 @@ def divert(app: App, job: Job, chat: Chat, reminders: Iterable[Row]) -> bool:
     """Move the reminders that wait for a chat which is shut. Returns whether any went."""
     if _is_open(app, chat):
         return False
+    # A channel that is away cannot tell whether a send arrived, and twice is better than never.
+    stuck = (row for row in reminders if row.state == "queued" or _is_away(app, chat))
     with job.change() as change:
-        moved = [move(app, change, row) for row in reminders if row.state == "queued"]
+        moved = [move(app, change, row) for row in stuck]
     return any(moved)
 
 
@@ -101,7 +103,10 @@ def _will_be_open(app: App, chat: Chat, at: datetime) -> bool:
     return not (away and away.needs_owner) and app.channel(chat).reaches(app, chat, at)
 
 
-def _is_open(app: App, chat: Chat) -> bool:
+def _is_away(app: App, chat: Chat) -> bool:
     away = outage.known(app, chat.channel)
-    is_away = away and clock.now() - away.since >= PATIENCE
-    return not is_away and app.channel(chat).reaches(app, chat, clock.now())
+    return away is not None and clock.now() - away.since >= PATIENCE
+
+
+def _is_open(app: App, chat: Chat) -> bool:
+    return not _is_away(app, chat) and app.channel(chat).reaches(app, chat, clock.now())

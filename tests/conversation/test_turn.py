@@ -148,13 +148,13 @@ def test_the_owner_is_told_once_after_two_minutes_and_she_knows_she_is_late(worl
     assert bridge.sent == []
 
     world.wait(minutes=4)
-    [notice] = bridge.texts()
+    notice, excuse = bridge.texts()
     assert "余额" in notice
-    assert bridge.texts(FRIEND) == []
+    assert bridge.texts(FRIEND) == [excuse] and "余额" not in excuse
 
     model.failure = None
     world.wait(seconds=3)
-    assert bridge.texts()[1:] == ["收到：在吗"]
+    assert bridge.texts()[2:] == ["收到：在吗"]
     assert "5分钟前发的" in model.last_prompt
     assert not model.saw("余额")
 
@@ -178,7 +178,7 @@ def test_a_refused_line_in_the_history_costs_one_slow_turn_and_no_more(world, mo
 
 def test_a_refused_message_is_set_aside_and_can_be_retried(world, model, bridge):
     model.script = lambda request: 400 if "敏感" in str(request) else None
-    assert world.qq("敏感的话", user=FRIEND) == []
+    assert "没法好好回" in "".join(world.qq("敏感的话", user=FRIEND))
     assert world.qq("晚饭吃啥", user=FRIEND) == ["收到：晚饭吃啥"]
 
     [aside] = world.get("/aside")["items"]

@@ -33,7 +33,7 @@ def test_at_the_cap_others_wait_and_the_owner_is_told_once_a_day(world, model, b
     assert banner["cause"] == "spent" and "limits.dailyTokens" in banner["messageEn"]
     world.jump("2026-03-11 00:01")
     world.wait(minutes=2)
-    assert bridge.texts(FRIEND) == ["收到：我呢"] and model.background
+    assert bridge.texts(FRIEND)[1:] == ["收到：我呢"] and model.background
 
 
 def test_others_get_half_and_go_on_when_the_cap_is_raised(world, bridge):

@@ -77,6 +77,19 @@ def test_with_every_channel_in_trouble_one_alert_address_gets_it(world, tencent,
     assert states(world) == ["sent"]
 
 
+def test_one_that_was_being_sent_as_its_channel_went_away_moves_too(world, bridge, phone):
+    world.qq(ASK)
+    bridge.faults.append("lose_message")
+    world.wait(hours=2, seconds=1)
+    bridge.down()
+
+    world.wait(minutes=2)
+    assert rung(phone.messages) == 1 and states(world) == ["sent"]
+    bridge.up()
+    world.wait(minutes=5)
+    assert [one for one in bridge.history if "到点啦" in str(one)] == []
+
+
 @pytest.mark.parametrize("alert_status", [200, 500])
 def test_what_moderation_refused_goes_to_no_other_chat(
     world, tencent, bridge, write, phone, alert_status
