@@ -13,7 +13,7 @@ from fatfish.core.errors import NotFound
 from fatfish.core.settings import Settings
 from fatfish.core.settings.fields import Section
 from fatfish.models import services, trial
-from fatfish.models.asking import Cause
+from fatfish.models.causes import Cause
 from fatfish.persona.preset import Preset
 
 FORMS: dict[str, type[Section]] = {"settings": Settings, "preset": Preset}

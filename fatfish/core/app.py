@@ -15,8 +15,9 @@ if TYPE_CHECKING:
     from fatfish.core.capability import Capability
     from fatfish.core.channel import Channel
 
-SETTINGS_KEY, OUTAGES_KEY = "ff:settings", "ff:outages"
-READ_LIVE = f"{{redis.call('GET', '{SETTINGS_KEY}'), redis.call('HKEYS', '{OUTAGES_KEY}')}}"
+SETTINGS_KEY, OUTAGES_KEY, HABITS_KEY = "ff:settings", "ff:outages", "ff:outages:habits"
+READ_LIVE = f"""{{redis.call('GET', '{SETTINGS_KEY}'), redis.call('HKEYS', '{OUTAGES_KEY}'),
+  redis.call('HGETALL', '{HABITS_KEY}')}}"""
 """Lua for the arguments of `adopt`."""
 _REFRESH = Script(f"return {READ_LIVE}")
 
@@ -36,6 +37,8 @@ class App:
         self._read: tuple[str | None, Settings] = None, Settings()
         self.away: list[str] = []
         """The outside services that were away at the last `refresh`."""
+        self.habits: dict[str, str] = {}
+        """What had been learned of each model service by then; see `models.habits`."""
         Record.client = db  # or redis-om would ask localhost:6379 for its version
 
     @property
@@ -51,9 +54,9 @@ class App:
     def refresh(self) -> None:
         self.adopt(*_REFRESH(self.db))
 
-    def adopt(self, stored: str | None, away: list[str]) -> None:
+    def adopt(self, stored: str | None, away: list[str], habits: list[str]) -> None:
         """`refresh`, for a caller that has read this along with something else."""
-        self.away = away
+        self.away, self.habits = away, dict(zip(habits[::2], habits[1::2], strict=True))
         if stored != self._read[0]:
             self._read = stored, Settings.model_validate(json.loads(stored or "{}"))
 

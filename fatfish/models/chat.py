@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from datetime import timedelta
-from functools import lru_cache, partial
+from functools import partial
 from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -12,8 +12,8 @@ from fatfish.core import clock, outage
 from fatfish.core.app import App
 from fatfish.core.parking import Stuck
 from fatfish.core.scope import Scope
-from fatfish.models import budget, services, usage
-from fatfish.models.asking import Asker, Away, Habits
+from fatfish.models import budget, habits, services, usage
+from fatfish.models.asking import Asker, Away
 from fatfish.models.openai import Completion, Json, Rejected
 from fatfish.models.usage import Usage
 
@@ -67,17 +67,23 @@ def complete(
             on_spend(spent)
 
     for service in candidates:
-        hour = clock.now().timestamp() // 3600
-        habits = _habits(app, service.url, service.model, app.settings_version, hour)
-        failing_for = partial(_failing_for, app, scope)
-        counter = partial(count, service.model)
-        asker = Asker(service, llm.timeout_seconds, counter, habits, failing_for, still_wanted)
+        asker = Asker(
+            service,
+            llm.timeout_seconds,
+            partial(count, service.model),
+            habits.known(app, service),
+            partial(habits.keep, app, service),
+            partial(_failing_for, app, scope),
+            still_wanted,
+        )
         try:
-            if away and (away.cause == "slow" or clock.now() - away.since > BLIP):
-                asker.probe()  # one small request, where a real one may be paid for in vain
+            if away and _is_probed_first(away):
+                asker.probe()
             completion = asker.ask({"messages": messages, **options}, on_text)
         except (Away, Rejected) as failure:
             failures.append(failure)
+            if on_text:
+                on_text("")  # what has been shown was no answer
             continue
         if probing:
             outage.end(app, name)
@@ -89,15 +95,14 @@ def complete(
     raise failures[0]
 
 
-@lru_cache(maxsize=32)
-def _habits(app: App, url: str, model: str, settings_version: int, hour: float) -> Habits:
-    """Learned afresh each hour, at the price of a refused request: a service may have changed."""
-    return Habits()
+def _is_probed_first(away: outage.Outage) -> bool:
+    """A real request may be paid for in vain. But under a rate limit a probe takes its place."""
+    return away.cause == "slow" or (away.cause != "busy" and clock.now() - away.since > BLIP)
 
 
-def _failing_for(app: App, scope: Scope) -> float:
+def _failing_for(app: App, scope: Scope, anew: bool = False) -> float:
     key, now = f"ff:choking:{scope}", clock.now().timestamp()
-    since = float(app.db.get(key) or now)
+    since = now if anew else float(app.db.get(key) or now)
     app.db.set(key, since, ex=FAILING_KEPT)
     return now - since
 

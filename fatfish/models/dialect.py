@@ -1,7 +1,7 @@
 """The other ways in which a request can be put, for a service that refuses the usual one.
 
 An adjustment has a name. `-x` leaves out the field x, and `-step.x` leaves it out of the model's
-own earlier messages.
+own earlier messages. A name that is not known here changes nothing in the request.
 """
 
 import re
@@ -12,6 +12,8 @@ from fatfish.models.services import Json
 NO_TOOLS, UNDER_V1, SLOW = "-tools", "v1", "slow"
 ASK_FOR_WORD, ASK_FOR_JSON = "Reply with one word: ok", 'Reply with this json: {"ok": true}'
 PLAIN = {"messages": [{"role": "user", "content": ASK_FOR_WORD}], "stream": False}
+USUAL_CHARS = 2000
+"""What an ordinary turn holds beside its system message."""
 _NEEDED = ("model", "messages", "stream", "tools")
 _STANDARD = ("role", "content", "tool_calls", "id", "type", "function")
 
@@ -23,7 +25,7 @@ def adjusted(body: Json, adjustments: Iterable[str]) -> Json:
             body = _answers(body, _without(name.removeprefix("-step.")))
         elif name.startswith("-"):
             body = _without(name[1:])(body)
-        else:
+        elif name in _OTHER_WAYS:
             body = _OTHER_WAYS[name](body)
     return body
 
@@ -57,6 +59,15 @@ def harmless(body: Json) -> Json:
     system = [{"role": "system", "content": "Be brief."}] * (messages[0]["role"] == "system")
     question = {"role": "user", "content": ASK_FOR_JSON}
     return body | {"messages": [*system, question, *map(_blanked, messages[last + 1 :])]}
+
+
+def harmless_but_heavy(body: Json) -> Json:
+    """As costly as the request, or as an ordinary turn if the request is longer than that."""
+    sizes = [len(str(message["content"])) for message in body["messages"]]
+    size = min(sum(sizes), USUAL_CHARS + sizes[0] * (len(sizes) > 1))
+    filler = {"role": "system", "content": "请简短回答。" * (size // 6)}
+    form = harmless(body)
+    return form | {"messages": [filler, *(m for m in form["messages"] if m["role"] != "system")]}
 
 
 def _blanked(step: Json) -> Json:
@@ -120,6 +131,4 @@ _OTHER_WAYS: dict[str, Callable[[Json], Json]] = {
     "no_system": _no_system,
     "streamed": _streamed,
     "unstreamed": lambda body: _without("stream_options")(body) | {"stream": False},
-    SLOW: lambda body: body,
-    UNDER_V1: lambda body: body,
 }

@@ -36,7 +36,9 @@ class Failed(Exception):
         # A gateway may put the real status inside a 200.
         is_inside = status == 200 and isinstance(code, int) and 400 <= code < 600
         self.status = int(str(code)) if is_inside else status
-        self.code = str(code or "").lower()
+        self.is_limit = self.status in (402, 429) or "quota" in str(code).lower()
+        """Of rate or of money: a small request may pass where a large one does not."""
+        self.may_pass = self.status >= 500 or self.status in (200, 408, 409)
         self.words = json.dumps(said, ensure_ascii=False)[:2000].lower()
         self.is_api = is_api and not (status == 200 and isinstance(error, str))
 
@@ -49,6 +51,8 @@ class Completion:
     """If it calls tools, the message as it came: a service may need back what we do not know."""
     whole: bool = True
     usage: Usage = field(default_factory=Usage)
+    counted: bool | None = None
+    """Whether the service says that it took any tokens. None if it does not say."""
 
 
 @dataclass
@@ -161,7 +165,8 @@ class Exchange:
             step = {name: value for name, value in self._message.items() if value is not None}
             step |= {"role": "assistant", "content": text, "tool_calls": list(map(_call, calls))}
             step = json.loads(_text(json.dumps(step, ensure_ascii=False)))
-        return Completion(self.body["model"], text, step, reason not in _CUT_OFF, usage)
+        counted = bool(reported.weight) if said.get("usage") else None
+        return Completion(self.body["model"], text, step, reason not in _CUT_OFF, usage, counted)
 
     def _estimate(self) -> Usage:
         return Usage.estimated(self.body, list(self._message.values()), caches=self.caches)

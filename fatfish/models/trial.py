@@ -12,13 +12,14 @@ from dataclasses import dataclass, field, replace
 from redis import RedisError
 
 from fatfish.core import http
-from fatfish.core.app import App
+from fatfish.core.app import HABITS_KEY, App
 from fatfish.core.faults import Finding, finding
 from fatfish.core.record import Data
 from fatfish.core.scope import OWNER
 from fatfish.core.settings.llm import Llm
 from fatfish.models import chat, dialect, services, usage
-from fatfish.models.asking import Asker, Away, Cause, Habits
+from fatfish.models.asking import Asker, Away
+from fatfish.models.causes import Cause
 from fatfish.models.openai import Json, Rejected
 from fatfish.models.usage import Usage
 
@@ -47,14 +48,14 @@ def run(app: App, llm: Llm) -> Verdict:
         with suppress(RedisError):  # the doctor is also called to a store that is full
             usage.record(app, OWNER, "probe", model, spent)
 
-    def asker(purpose: str, habits: Habits) -> Asker:
+    def asker(purpose: str, habits: list[str]) -> Asker:
         service = services.for_purpose(llm, app.env, purpose)[0]
         seconds = min(llm.timeout_seconds, SECONDS)
         return Asker(service, seconds, lambda spent, _: count(service.model, spent), habits)
 
     def attempt(need: str) -> Finding:
         purpose, trial = _NEEDS[need]
-        one = asker(purpose, Habits(talker.habits.adjustments))
+        one = asker(purpose, list(talker.habits))
         try:
             code = trial(one)
         except Away as away:
@@ -65,7 +66,9 @@ def run(app: App, llm: Llm) -> Verdict:
             code = "refused"
         return finding(need, "ok" if code == "ok" else "warn", code, model=one.service.model)
 
-    talker, started = asker("chat", Habits()), time.monotonic()
+    with suppress(RedisError):  # the service may have changed, and she should find what this finds
+        app.db.delete(HABITS_KEY)
+    talker, started = asker("chat", []), time.monotonic()
     cause: Cause | None = None
     try:
         talker.probe()
@@ -93,7 +96,7 @@ def _tool_round(asker: Asker) -> str:
     messages = [{"role": "system", "content": "Be brief."}, _question(ASK_FOR_TOOL)]
     body = {"messages": messages, "tools": [{"type": "function", "function": _CLOCK}]}
     if not (step := asker.ask(body).step):
-        return "refused" if dialect.NO_TOOLS in asker.habits.adjustments else "unused"
+        return "refused" if dialect.NO_TOOLS in asker.habits else "unused"
     calls = step["tool_calls"]
     results = [{"role": "tool", "tool_call_id": one["id"], "content": "12:00"} for one in calls]
     asker.ask(body | {"messages": [*messages, step, *results]})

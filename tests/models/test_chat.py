@@ -1,12 +1,14 @@
 """Whose fault a failure is, what it costs, and which key goes where."""
 
 import json
+import random
 import time
 from dataclasses import replace
 
 import pytest
 
-from fatfish.core import http
+from fatfish.core import clock, http
+from fatfish.core.app import App
 from fatfish.core.scope import OWNER, Scope
 from fatfish.core.settings.llm import Llm
 from fatfish.models import budget, chat, services
@@ -51,7 +53,7 @@ def test_a_service_that_fails_everyone_is_away_and_never_quoted(model, status, c
     assert str(caught.value) == cause
 
 
-@pytest.mark.parametrize("status", [200, 400, 403, 404, 451, 500, 502])
+@pytest.mark.parametrize("status", [200, 400, 401, 402, 403, 404, 429, 451, 500, 502])
 @pytest.mark.parametrize("complaint", ["no", "cannot parse: 我的余额不足，invalid api key, tools"])
 def test_one_refused_line_is_set_aside_whatever_the_status_or_words(
     world, model, status, complaint
@@ -59,7 +61,7 @@ def test_one_refused_line_is_set_aside_whatever_the_status_or_words(
     model.complaint = complaint
     model.script = lambda request: status if "坏" in str(request) else None
     world.qq("坏", user=FRIEND)
-    for _ in range(5 if status == 502 else 1):
+    for _ in range({502: 5, 402: 3, 429: 3}.get(status, 1)):
         world.jump(seconds=30)
         world.wait(seconds=2)
 
@@ -67,6 +69,153 @@ def test_one_refused_line_is_set_aside_whatever_the_status_or_words(
     assert "tools" in model.chats[-1]
     state = world.get("/state")
     assert (state["setAside"], state["troubles"]) == (1, [])
+
+
+def weight(request):
+    return len(str(request["messages"]))
+
+
+def pass_minutes(world, minutes):
+    for _ in range(minutes * 3):
+        world.jump(seconds=18)
+        world.wait(seconds=2)
+
+
+@pytest.mark.parametrize(("status", "cause"), [(402, "no_balance"), (429, "busy")])
+def test_a_line_waits_while_only_tiny_requests_are_affordable(world, model, bridge, status, cause):
+    model.complaint = "no"
+    model.script = lambda request: status if weight(request) > 500 else None
+    world.qq("在吗", user=FRIEND)
+    pass_minutes(world, 4)
+    state = world.get("/state")
+    assert state["setAside"] == 0 and cause in str(state["troubles"])
+
+    model.script = lambda request: None
+    world.wait(seconds=3)
+    assert bridge.texts(FRIEND) == ["收到：在吗"]
+
+
+def test_no_probe_takes_the_place_that_a_rate_limit_frees(world, model, bridge):
+    def one_a_while(request):
+        if (clock.now() - served[-1]).total_seconds() < 100:
+            return 429
+        served.append(clock.now())
+        return None
+
+    served, model.script = [clock.now()], one_a_while
+    world.qq("在吗", user=FRIEND)
+    pass_minutes(world, 2)
+
+    assert bridge.texts(FRIEND) == ["收到：在吗"]
+
+
+def test_a_limit_that_strikes_at_random_rejects_nothing(model):
+    dice = random.Random(1)
+    model.script = lambda request: 429 if dice.random() < 0.5 else None
+    for _ in range(100):
+        try:
+            assert asker(model).ask(ASK).text == "收到：在吗"
+        except Away as away:
+            assert away.cause == "busy"
+
+
+class Excusing(FakeModel):
+    """Puts `excuse(request)`, if there is one, where the model's words belong."""
+
+    excuse, usage = staticmethod(lambda request: None), None
+
+    def serve(self, exchange):
+        if not (text := self.excuse(request := exchange.json())):
+            return super().serve(exchange)
+        self.requests.append(request)
+        message = {"content": text.replace("{id}", f"2027{len(self.requests)}x")}
+        choices = [{"message": message, "finish_reason": "stop"}]
+        return exchange.answer({"choices": choices, "usage": self.usage})
+
+
+@pytest.fixture
+def relay(world):
+    with Excusing() as relay:
+        world.configure(llm={"baseUrl": relay.url, "apiKey": ""})
+        world.qq("早", user=FRIEND)
+        yield relay
+
+
+FREE, ESTIMATED = {"prompt_tokens": 0, "completion_tokens": 0}, {"prompt_tokens": 9}
+
+
+@pytest.mark.parametrize(
+    ("text", "usage", "cause"),
+    [
+        # pollinations/pollinations, text-balance-notice.ts, counts no tokens for its notice.
+        ("Your balance is too low for this request.", FREE, "no_balance"),
+        ("上游负载已饱和，请稍后再试 (request id: {id})", None, "down"),
+        # QuantumNous/new-api, relay-openai.go, makes up a count for an answer that has none.
+        ("[Error] upstream closed the connection, {id}", ESTIMATED, "down"),
+    ],
+)
+def test_an_error_in_place_of_every_answer_is_an_outage(world, relay, bridge, text, usage, cause):
+    relay.excuse, relay.usage = lambda request: text, usage
+    world.qq("在吗", user=FRIEND)
+    world.wait(seconds=14)
+    assert cause in str(world.get("/state")["troubles"])
+
+    relay.excuse = lambda request: None
+    world.wait(seconds=3)
+    assert bridge.texts(FRIEND) == ["收到：早", "收到：在吗"]
+
+
+def test_an_error_in_place_of_one_answer_is_not_sent(world, relay, bridge):
+    relay.excuse, relay.usage = lambda request: "坏" in str(request) and "内容不合规", FREE
+    world.qq("坏", user=FRIEND)
+    world.wait(seconds=14)
+
+    assert (bridge.texts(FRIEND), world.get("/state")["setAside"]) == (["收到：早"], 1)
+
+
+def test_the_set_up_test_is_not_passed_by_an_error(world, relay):
+    relay.excuse = lambda request: "账户余额不足"
+
+    assert world.post("/console/test-model")["cause"] == "no_balance"
+
+
+def test_she_may_speak_of_errors_herself(world, relay):
+    assert world.qq("error 是余额不足的意思", user=FRIEND) == ["收到：error 是余额不足的意思"]
+
+
+@pytest.mark.parametrize("usage", [None, FREE])
+def test_a_service_that_stops_counting_is_probed_once(world, relay, usage):
+    relay.excuse, relay.usage = lambda request: f"收到：{new_words(request)}", usage
+
+    assert [world.qq(text, user=FRIEND) for text in "一二"] == [["收到：一"], ["收到：二"]]
+    assert len(relay.probes) == 1
+
+
+def test_what_one_process_learns_another_knows_days_later(world, app, model):
+    def refusals_met_by_a_new_process():
+        other = App(app.env, app.db, app.nudge)
+        other.refresh()
+        model.requests.clear()
+        chat.complete(other, OWNER, "chat", ASK["messages"], max_tokens=9)
+        return len(model.requests) - 1
+
+    model.complaint = "Unsupported parameter: 'max_tokens'"
+    model.script = lambda request: 400 if "max_tokens" in request else None
+    assert refusals_met_by_a_new_process() == 1
+    world.jump(days=3)
+    assert refusals_met_by_a_new_process() == 0
+    world.post("/console/test-model")
+    assert refusals_met_by_a_new_process() == 1
+
+
+def test_tools_that_were_refused_are_offered_again_within_the_hour(world, model):
+    model.script = lambda request: 400 if "tools" in request else None
+    world.qq("在吗")
+    model.script = lambda request: None
+    world.jump(minutes=61)
+    world.qq("还在吗")
+
+    assert "tools" in model.chats[-1]
 
 
 def test_a_picture_that_breaks_the_model_is_no_outage(app, model):
@@ -125,7 +274,7 @@ def test_a_slow_answer_is_streamed_and_waited_for_while_it_makes_progress():
 
     assert (answer.text, answer.whole) == ("鱼" * 40, True)
     assert [request["stream"] for request in model.chats] == [False, True]
-    assert len(spent) == 3 and all(usage.weight for usage in spent)
+    assert len(spent) == len(model.requests) and all(usage.weight for usage in spent)
 
 
 def test_an_answer_that_never_comes_is_asked_for_twice_and_counted():

@@ -1,6 +1,6 @@
 """Services that each have a habit of their own, through chat, a tool round, learning and a picture.
 
-Each row imitates what its source describes. None was run against the service itself.
+Each row imitates what its source on GitHub describes. None was run against the service itself.
 """
 
 import io
@@ -21,7 +21,7 @@ DETAILS = [{"type": "reasoning.text", "text": "想想", "signature": "c2ln", "in
 class Habit:
     source: str
     refuses: Callable = lambda request: None
-    """Gives the complaint, if the service has one."""
+    """Gives the complaint, if the service has one: its message, or its whole body."""
     status: int = 400
     model: str = "chat"
     step: dict = field(default_factory=dict)
@@ -29,7 +29,8 @@ class Habit:
     call: dict = field(default_factory=dict)
     edit: Callable = lambda request, choice: None
     streams: bool = False
-    label: str = ""
+    thinking: bool = False
+    extra_body: dict = field(default_factory=dict)
     path: str = "/chat/completions"
     lacks: tuple = ()
 
@@ -48,11 +49,18 @@ def in_step(is_wrong, complaint):
 
 def gpt_5(request):
     if request.get("reasoning_effort") == "none":
-        return "Unsupported value: 'reasoning_effort' does not support 'none' with this model."
+        return (
+            "Unsupported value: 'reasoning_effort' does not support 'none' with this model. "
+            "Supported values are: 'minimal', 'low', 'medium', and 'high'."
+        )
     return "max_tokens" in request and (
         "Unsupported parameter: 'max_tokens' is not supported with this model. "
         "Use 'max_completion_tokens' instead."
     )
+
+
+def from_google(message):
+    return [{"error": {"code": 400, "message": message, "status": "INVALID_ARGUMENT"}}]
 
 
 def ends_with(reason):
@@ -64,27 +72,55 @@ def in_parts(request, choice):
     choice["message"]["content"] = [thought, {"type": "text", "text": choice["message"]["content"]}]
 
 
-def thinks_unless_told(request, choice):
-    if request.get("thinking") != {"type": "disabled"} and request.get("max_tokens", 999) < 999:
-        choice.update(message={"content": "", "reasoning_content": "想想"}, finish_reason="length")
+def thinks(unless=None):
+    def edit(request, choice):
+        is_off = unless and request.get("thinking") == unless
+        if not is_off and request.get("max_tokens", 999) < 999:
+            message = {"content": "", "reasoning_content": "想想"}
+            choice.update(message=message, finish_reason="length")
+
+    return edit
 
 
 HABITS = {
-    "GPT-5": Habit("OpenAI API reference: max_tokens, reasoning_effort", gpt_5, model="gpt-5"),
+    "GPT-5": Habit(
+        "griptape-ai/ComfyUI-Griptape#312, Kilo-Org/cloud#3807", gpt_5, model="gpt-5-mini"
+    ),
+    "GPT-5.4, thinking": Habit(
+        "pipecat-ai/pipecat#4043",
+        lambda r: (
+            "tools" in r
+            and r.get("reasoning_effort", "none") != "none"
+            and "Function tools with reasoning_effort are not supported for gpt-5.4"
+        ),
+        model="gpt-5.4",
+        thinking=True,
+    ),
     "LM Studio": Habit(
-        "mem0ai/mem0#2502",
-        sent("response_format", "'response_format.type' must be 'json_schema'"),
+        "LoadShine/tada#16",
+        sent(
+            "response_format", {"error": "'response_format.type' must be 'json_schema' or 'text'"}
+        ),
     ),
     "Ark": Habit(
-        "models.dev#5772",
-        sent("response_format", "`json_object` is not supported by this model"),
-        model="doubao-seed",
+        "anomalyco/models.dev#5772",
+        sent(
+            "response_format",
+            "The parameter `response_format.type` specified in the request are not valid: "
+            "`json_object` is not supported by this model",
+        ),
+        model="doubao-seed-2-0-code-preview-260215",
     ),
     "SiliconFlow": Habit(
-        "its error code 20015",
+        "CherryHQ/cherry-studio#6642",
         sent(
             "enable_thinking",
-            "Value error, current model does not support parameter `enable_thinking`.",
+            {
+                "code": 20015,
+                "message": "Value error, current model does not support parameter "
+                "`enable_thinking`.",
+                "data": None,
+            },
         ),
         model="qwen2.5",
     ),
@@ -101,21 +137,38 @@ HABITS = {
         lambda r: not r["stream"] and "enable thinking can not be support when `stream=False`.",
     ),
     "Gemini": Habit(
-        "openclaw/openclaw#77925",
+        "openclaw/openclaw#77925, openclaw/openclaw#58235",
         in_step(
             lambda step: step["tool_calls"][0].get("extra_content") != SIGNED,
-            "Function call is missing a thought_signature in functionCall parts.",
+            from_google("function call `exec` is missing a `thought_signature`."),
         ),
         call={"extra_content": SIGNED},
-        edit=ends_with("stop"),
+    ),
+    "Gemini 3, which names no field": Habit(
+        "HKUDS/DeepTutor#734",
+        lambda r: (
+            r.get("reasoning_effort") == "none"
+            and from_google("Request contains an invalid argument.")
+        ),
+        extra_body={"reasoning_effort": "none"},
+    ),
+    "Gemini through one-api, with no finish reason": Habit(
+        "songquanpeng/one-api, relay/adaptor/gemini/main.go", edit=ends_with(None)
+    ),
+    "Gemma, no system message": Habit(
+        "CherryHQ/cherry-studio#3242",
+        lambda r: (
+            r["messages"][0]["role"] == "system"
+            and from_google("Developer instruction is not enabled for models/gemma-3-27b-it")
+        ),
     ),
     "OpenRouter": Habit(
-        "openrouter.ai/docs/guides/best-practices/reasoning-tokens",
+        "karthink/gptel#1190",
         in_step(lambda step: step.get("reasoning_details") != DETAILS, "Provider returned error"),
         step={"reasoning_details": DETAILS},
     ),
     "OpenRouter, no tools": Habit(
-        "its 404 for a model without tools",
+        "evalstate/fast-agent#122",
         sent("tools", "No endpoints found that support tool use."),
         status=404,
         lacks=("tools",),
@@ -132,29 +185,33 @@ HABITS = {
             "thinking is enabled but reasoning_content is missing in assistant tool call message",
         ),
     ),
-    "Zhipu": Habit("LiteLLM, llms/zai/chat", model="glm-5", edit=thinks_unless_told),
+    "Claude behind a relay": Habit(
+        "NousResearch/hermes-agent#31583",
+        in_step(lambda s: s["content"] == "", "messages: text content blocks must be non-empty"),
+    ),
+    "Zhipu, which thinks by default": Habit(
+        "No-Compromise-AI/glm-mcp#60", model="glm-4.6", edit=thinks(unless={"type": "disabled"})
+    ),
+    "GLM-5.3, which thinks whatever it is told": Habit(
+        "No-Compromise-AI/glm-mcp#60, antirez/ds4#898", model="glm-5.3-flash", edit=thinks()
+    ),
     "Ollama": Habit(
-        "ollama/ollama, server/routes.go",
-        sent("tools", "registry.ollama.ai/library/tiny does not support tools"),
+        "ollama/ollama#13578",
+        sent("tools", "registry.ollama.ai/library/smollm2:360m does not support tools"),
         lacks=("tools",),
     ),
     "llama.cpp": Habit(
-        "ggml-org/llama.cpp, tools/server",
+        "defilantech/LLMKube#126",
         sent("tools", "tools param requires --jinja flag"),
         status=500,
         lacks=("tools",),
     ),
-    "Mistral": Habit("docs.mistral.ai, reasoning: content as chunks", edit=in_parts),
-    # Kinds of habit, which no one source describes.
-    "names no field": Habit("", lambda r: {"max_tokens", "stream_options"} & {*r} and "参数有误"),
-    "names no switch": Habit("", sent("thinking", "参数有误"), model="kimi-k2"),
-    "no system message": Habit("", lambda r: r["messages"][0]["role"] == "system" and "Bad role"),
-    "no empty content": Habit("", in_step(lambda step: step["content"] == "", "Empty text block")),
-    "thinks whatever it is told": Habit("", edit=thinks_unless_told),
-    "no finish reason": Habit("", edit=ends_with(None)),
-    "its own finish reason": Habit("", edit=ends_with("eos")),
-    "streams unasked, as JSON": Habit("", streams=True, label="application/json"),
-    "a web page without /v1": Habit("", path="/v1/chat/completions"),
+    "Mistral": Habit("microsoft/agent-framework#6978", edit=in_parts),
+    "Together": Habit("openai/openai-dotnet#267", edit=ends_with("eos")),
+    "Unsloth, which streams unasked": Habit("unslothai/unsloth#6570", streams=True),
+    "one-api, a web page without /v1": Habit(
+        "songquanpeng/one-api, router/web.go", path="/v1/chat/completions"
+    ),
 }
 
 
@@ -169,19 +226,21 @@ class Speaker(FakeModel):
             return exchange.answer(b"<!doctype html><title>New API</title>", 200, "text/html")
         if complaint := habit.refuses(request):
             self.refusals += 1
-            return exchange.answer({"error": {"message": complaint}}, habit.status)
+            body = {"error": {"message": complaint}} if isinstance(complaint, str) else complaint
+            return exchange.answer(body, habit.status)
         message = self._says(request)
         message = {"content": message} if isinstance(message, str) else {"content": None} | message
         for call in message.get("tool_calls", ()):
             message |= habit.step | {"tool_calls": [call | habit.call]}
         choice = {"message": message, "finish_reason": "stop"}
         habit.edit(request, choice)
+        # Every answer has the wrong label, which must not matter.
         if not (request["stream"] or habit.streams):
-            return exchange.answer({"choices": [choice]}, content_type=habit.label or "text/plain")
+            return exchange.answer({"choices": [choice]}, content_type="text/plain")
         chunks = [{"choices": [{"delta": one}]} for one in _pieces(choice["message"])]
         lines = [*map(json.dumps, chunks), "[DONE]"]
         stream = "".join(f"data: {line}\r\n\r\n" for line in lines).encode()
-        return exchange.answer(stream, content_type=habit.label or "text/event-stream")
+        return exchange.answer(stream, content_type="application/json")
 
     def _says(self, request):
         first, words = str(request["messages"][0]["content"]), new_words(request)
@@ -225,9 +284,8 @@ def test_she_chats_uses_tools_learns_and_sees(world, bridge, habit):
     Image.new("RGB", (8, 8)).save(picture := io.BytesIO(), "JPEG")
     hugged = "在呢" if habit.lacks else "给你"
     with Speaker(habit) as service:
-        world.configure(
-            llm={"baseUrl": service.url, "apiKey": "", "model": habit.model, "backgroundModel": ""}
-        )
+        llm = {"baseUrl": service.url, "apiKey": "", "model": habit.model, "backgroundModel": ""}
+        world.configure(llm=llm | {"thinking": habit.thinking, "extraBody": habit.extra_body})
         assert asks("我对青霉素过敏") == "在呢"
         assert (asks("抱抱"), world.chat("再抱抱") in (hugged, "")) == (hugged, True)
         assert world.get("/chat")["items"][-1]["text"] == hugged
