@@ -16,7 +16,7 @@ def said(home):
 def test_a_memory_goes_with_what_is_ticked_and_nothing_else(home, open_page, size, city):
     page, errand = open_page("chat"), f"给住在{city}的姑姑寄药"
     page.set_viewport_size(SIZES[size])
-    for text in (f"记住我住在{city}", f"老周也住在{city}"):
+    for text in (f"记住我住在{city}", f"老周也住在{city}", f"{city}下雨了"):
         expect(say(page, text)).to_be_visible()
     home.api.post("/tasks", text=errand, when="明天上午9点")
     [memory] = home.api.get("/memories", q=city)["items"]
@@ -31,7 +31,7 @@ def test_a_memory_goes_with_what_is_ticked_and_nothing_else(home, open_page, siz
     press(dialog, "彻底删除")
 
     expect(page.get_by_role("dialog")).to_have_count(0)
-    assert [text for text in said(home) if city in text] == [f"老周也住在{city}"]
+    assert [text for text in said(home) if city in text] == [f"{city}下雨了", f"收到：{city}下雨了"]
     assert errand in str(home.api.get("/tasks")) and not home.api.get("/memories")["items"]
     if size == "desk":
         expect(page.locator("#erasure")).to_contain_text("还有 2 处")
