@@ -97,8 +97,8 @@ def run(env: Env) -> None:
             if not env.external_redis:
                 embedded.stop_leftover(env)
                 mended = embedded.prepare(env)
-                if not (files := StoreFiles(env)).exist():
-                    files.refuse_to_start_empty()
+                if not (files := StoreFiles(env)).exist() and (refusal := files.why_not_empty()):
+                    raise refusal
                 add(STORE, lambda: _become_the_store(env), grace_seconds=30)
             _start_python_parts(env, parts, add, mended)
             _supervise(parts)

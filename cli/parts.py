@@ -35,11 +35,13 @@ def wait_for_store() -> App:
         os.environ["no_proxy"] = os.environ.get("NO_PROXY") or "localhost"
     when.is_only_a_time("五点")  # compiles the grammar, or every thread of the first burst would
     deadline = time.monotonic() + PATIENCE_SECONDS
+    files = StoreFiles(get_app().env)
+    refusal = files.why_not_empty()  # first, since another part may be making the store just now
     while True:
         try:
             _check_version(get_app())
-            if not get_app().db.exists(format.KEY):
-                StoreFiles(get_app().env).refuse_to_start_empty()
+            if refusal and not get_app().db.exists(format.KEY):
+                raise refusal
             upgrade.open_store(get_app())
         except redis.BusyLoadingError:
             time.sleep(0.05)
@@ -52,6 +54,7 @@ def wait_for_store() -> App:
                 ) from None
             time.sleep(0.02)
         else:
+            files.note_use()
             return get_app()
 
 

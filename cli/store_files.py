@@ -7,6 +7,7 @@ import mmap
 import os
 import re
 import shlex
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,6 +25,8 @@ _SELECT, _MULTI, _EXEC = (
 )
 _SNAPSHOT = (b"REDIS", b"VALKE")
 LAST_BYTES = 1 << 20
+MOST_SPOILT_BYTES = 64 << 10
+"""More zeros or garbage than this may stand for more than the last second's writes."""
 
 
 class Repair(NamedTuple):
@@ -36,7 +39,7 @@ class StoreFiles:
         self.folder, self._backups = env.home / "redis", env.home / "backups"
         self.parts, self._single = self.folder / "appendonlydir", self.folder / "appendonly.aof"
         self._manifest = self.parts / "appendonly.aof.manifest"
-        self._note = self.folder / "written-by"
+        self._note, self._used = self.folder / "written-by", env.home / "has-data"
 
     def writer(self) -> str:
         """Text that names the server which wrote them. Empty for a new store."""
@@ -51,14 +54,21 @@ class StoreFiles:
         if self.writer() != f"{name}\n":
             media.write(self._note, f"{name}\n".encode())
 
-    def refuse_to_start_empty(self) -> None:
-        """A store that is empty beside its backups is no new installation."""
-        if backup := self._newest_backup():
-            raise CannotStart(
-                "Her store is empty or gone, though her backups are here. Put it back, check "
-                f"FATFISH_REDIS_URL, or run `fatfish restore {backup}`. To start afresh, move "
-                f"{self._backups} away."
-            )
+    def note_use(self) -> None:
+        with suppress(OSError):  # she must also start on a full disk
+            self._used.touch()
+
+    def why_not_empty(self) -> CannotStart | None:
+        """What to raise if the store is empty, unless this is a new installation."""
+        backup = self._newest_backup()
+        found = {self._used: self._used.exists(), self._backups: bool(backup)}
+        if not (signs := [str(path) for path in found if found[path]]):
+            return None
+        return CannotStart(
+            "Her store is empty or gone, though she has had data. Put it back, check "
+            f"FATFISH_REDIS_URL, or run `fatfish restore {backup or 'BACKUP.zip'}`. To start "
+            f"afresh, move {' and '.join(signs)} away."
+        )
 
     def mend(self, *, force: bool = False) -> list[Repair]:
         """Returns what was done. With `force`, cuts at the first damage."""
@@ -140,9 +150,13 @@ class StoreFiles:
             return []
         later = logs[logs.index(file) + 1 :]
         with file.open("rb") as opened:
+            has_writes = _EXEC in opened.read(min(end, LAST_BYTES)) or end > LAST_BYTES
             opened.seek(end)
             tail = b"".join([opened.read(), *map(Path.read_bytes, later)])
-        if not force and tail.count(_EXEC) > 1:
+        text = tail.decode(errors="replace")  # she stores only text
+        spoilt = text.count("\0") + text.count("\ufffd")
+        takes_all = spoilt and file == logs[0] and not has_writes
+        if not force and (takes_all or spoilt > MOST_SPOILT_BYTES or tail.count(_EXEC) > 1):
             where = f"{file.name} is damaged at byte {end} of {file.stat().st_size}"
             raise CannotStart(
                 f"{self.hopeless(where)}\n"

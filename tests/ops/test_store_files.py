@@ -95,10 +95,18 @@ def zero_the_middle(env):
     log.write_bytes(log.read_bytes()[:900] + bytes(50) + log.read_bytes()[950:])
 
 
+def zero_the_log(env, kept=0, more=0):
+    whole = (log := part(env, "*.incr.aof")).read_bytes()
+    log.write_bytes(whole[:kept].ljust(len(whole) + more, b"\0"))
+
+
 @pytest.mark.parametrize(
     "damage",
     [
         zero_the_middle,
+        zero_the_log,
+        lambda env: zero_the_log(env, kept=30),
+        lambda env: zero_the_log(env, kept=900, more=100_000),
         lambda env: part(env, "*.rdb").write_bytes(b""),
         lambda env: part(env, "*.rdb").write_bytes(part(env, "*.rdb").read_bytes()[:-30]),
         lambda env: part(env, "*.rdb").unlink(),
@@ -135,6 +143,15 @@ def test_she_does_not_start_empty_beside_her_backups(env, instance, loss):
     (env.home / "backups/nightly.zip").touch()
 
     assert "nightly.zip" in instance.run("up", timeout=60).stderr
+
+
+def test_nor_with_no_backup_once_she_has_run(instance):
+    instance.up()
+    instance.kill()
+    embedded.stop_leftover(env := env_at(instance.home))
+    part(env, "*.incr.aof").write_bytes(b"")
+
+    assert "has-data" in instance.run("up", timeout=60).stderr
 
 
 def test_the_command_that_she_gives_runs_as_it_is_written(env, instance):
