@@ -15,7 +15,7 @@ from api import access
 from api.context import get_app
 from api.resource import Resource
 from api.schema import Moment, Page, Paged, Schema, Scoped
-from fatfish.channels.console import receiving
+from fatfish.channels.console import history, receiving
 from fatfish.conversation import aside
 from fatfish.core import events, inbox, journal
 from fatfish.core.line import Line
@@ -72,16 +72,17 @@ def send_message(body: NewMessage) -> Message:
 @routes.get("/chat")
 def list_messages(query: ChatQuery) -> Page[Message]:
     """The latest messages, oldest first. `offset` counts back from the newest."""
-    waiting = [] if query.offset else inbox.waiting(get_app(), query.scope)
-    lines = journal.latest(get_app(), query.scope, query.limit, query.offset)
-    items = {
-        one.line.id: Message.of(one.line, waiting=True) for one in waiting if not one.is_thought
-    }
-    for turn in [] if query.offset else aside.of(get_app(), query.scope):
-        items |= {one.line.id: Message.of(one.line, aside=turn.id) for one in turn.items}
-    items |= {line.id: Message.of(line) for line in lines}
-    in_order = sorted(items.values(), key=lambda message: message.at)
-    return Page.of(in_order, query, journal.count(get_app(), query.scope))
+    app, scope = get_app(), query.scope
+    waiting = [] if query.offset else inbox.waiting(app, scope)
+    turns = [] if query.offset else aside.of(app, scope)
+    unanswered = [one.line for turn in turns for one in turn.items]
+    turn_of = {one.line.id: turn.id for turn in turns for one in turn.items}
+    lines = history.page(app, scope, query.limit, query.offset, unanswered)
+    items = {line.id: Message.of(line, aside=turn_of.get(line.id, "")) for line in lines}
+    for one in waiting:
+        if not one.is_thought:
+            items.setdefault(one.line.id, Message.of(one.line, waiting=True))
+    return Page.of(list(items.values()), query, journal.count(app, scope))
 
 
 @routes.get("/chat/events")

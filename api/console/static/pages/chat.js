@@ -92,7 +92,7 @@ function showComing() {
 function render() {
   const wanted = new Map();
   const want = (key, make) => wanted.set(key, views.get(key) ?? make());
-  for (const line of [...lines.values()].sort((a, b) => Date.parse(a.at) - Date.parse(b.at))) {
+  for (const line of lines.values()) {
     const day = dayOf(line.at);
     if (!wanted.has(day)) want(day, () => h("li.day", dayName(day)));
     want(JSON.stringify([line.id, line.text, line.extras, line.aside]), () => lineView(line));
