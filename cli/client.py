@@ -1,6 +1,7 @@
 """Talking to a running instance, with the standard library alone so that commands start fast."""
 
 import json
+import os
 from collections.abc import Iterator
 from http.client import HTTPResponse
 from typing import Any
@@ -21,12 +22,14 @@ class Client:
         self._opener = build_opener(ProxyHandler({}))  # the token is for no proxy to see
 
     def open(self, method: str, path: str, body: Any = None, seconds: float = 60) -> HTTPResponse:
-        """`body` is sent as JSON unless it is bytes. An error answer raises `BadInput`."""
-        data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
+        """`body` is sent as JSON unless it is a file. An error answer raises `BadInput`."""
         headers = {"Authorization": f"Bearer {self._env.admin_token}"}
-        if data is not None:
-            headers["Content-Type"] = "application/json"
-        request = Request(self._env.url + path, data, headers, method=method)
+        if hasattr(body, "read"):
+            headers["Content-Length"] = str(body.seek(0, os.SEEK_END))
+            body.seek(0)
+        elif body is not None:
+            headers["Content-Type"], body = "application/json", json.dumps(body).encode()
+        request = Request(self._env.url + path, body, headers, method=method)
         try:
             response: HTTPResponse = self._opener.open(request, timeout=seconds)
         except HTTPError as error:

@@ -117,9 +117,9 @@ class Run(Schema):
 @routes.post("/imports")
 def upload_import(query: Upload) -> ImportView:
     """Upload one file or zip as the raw body, and start a preview. Nothing is imported yet."""
-    if (request.content_length or 0) > files.LARGEST:
-        raise TooLarge(uploads.TOO_LARGE, zh=Failure.TOO_LARGE.zh)
-    request.max_content_length = 2 * files.LARGEST  # `receive` stops a chunked body in time
+    if (request.content_length or 0) > (largest := files.largest_upload(query.name)):
+        raise TooLarge(Failure.TOO_LARGE.en, zh=Failure.TOO_LARGE.zh)
+    request.max_content_length = 2 * largest  # `receive` stops a chunked body in time
     return ImportView.of(uploads.receive(get_app(), query.name, request.stream))
 
 

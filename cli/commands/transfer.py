@@ -8,7 +8,8 @@ import time
 from contextlib import suppress
 from http.client import HTTPException
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryFile
+from typing import IO, Any
 from urllib.parse import urlencode
 
 import click
@@ -51,7 +52,7 @@ def import_(path: Path, yes: bool, preview: bool, settings: bool, assign: tuple[
     docker compose exec -T api fatfish import - --yes < dsh.zip
     """
     client, (name, content) = Client(Env.read()), _upload_of(path)
-    started = json.load(client.open("POST", f"/imports?{urlencode({'name': name})}", content))
+    started = json.load(client.open("POST", f"/imports?{urlencode({'name': name})}", content, 600))
     route = f"/imports/{started['id']}"
     try:
         if started["error"] and started["error"]["code"] == "backup":
@@ -124,7 +125,7 @@ def export(what: str, scope: str, output: Path, force: bool) -> None:
     return click.echo(f"Wrote {target} ({target.stat().st_size:,} bytes).")
 
 
-def _take_whole(client: Client, path: Path, content: bytes, preview: bool, yes: bool) -> None:
+def _take_whole(client: Client, path: Path, content: IO[bytes], preview: bool, yes: bool) -> None:
     click.echo("Found a whole export or backup of hers, with her settings.")
     if preview or not (yes or _agrees(path)):
         return click.echo("Nothing was imported.")
@@ -134,46 +135,42 @@ def _take_whole(client: Client, path: Path, content: bytes, preview: bool, yes: 
     return click.echo(f"Imported everything, as it was at {done['madeAt']}.")
 
 
-def _upload_of(path: Path) -> tuple[str, bytes]:
-    from fatfish.upkeep.importing.files import DAMAGE, LARGEST
+def _upload_of(path: Path) -> tuple[str, IO[bytes]]:
+    """Its name, and a file that stays open until the command ends."""
+    from fatfish.upkeep.importing.files import DAMAGE, largest_upload
     from fatfish.upkeep.importing.labels import Failure, Refused
     from fatfish.upkeep.importing.packing import is_astrbot_zip, pack
 
+    name, keep = click.format_filename(path.name), click.get_current_context().with_resource
     try:
+        content: IO[bytes] = keep(TemporaryFile())  # noqa: SIM115
         if path.is_dir() or is_astrbot_zip(path):
-            content, passed_over = pack(path)
-            if passed_over:
+            name = "folder.zip"
+            if passed_over := pack(path, content):
                 some = ", ".join(passed_over[:5]) + (", …" if passed_over[5:] else "")
                 _echo(f"Passed over {len(passed_over):,} in no known format: {some}")
-            return "folder.zip", content
-        if path.is_file() and path.stat().st_size > LARGEST:
+        elif path.is_file():
+            content = keep(path.open("rb"))
+        else:
+            shutil.copyfileobj(keep(click.open_file(str(path), "rb")), content)
+        if content.seek(0, os.SEEK_END) > largest_upload(name):
             raise Refused(Failure.TOO_LARGE)
-        with click.open_file(str(path), "rb") as file:
-            if len(content := file.read(LARGEST + 1)) > LARGEST:
-                raise Refused(Failure.TOO_LARGE)
     except Refused as refusal:
         raise BadInput(f"{refusal}.") from None
     except DAMAGE:
         raise BadInput(f"{Failure.BAD_ZIP.en}.") from None
     except OSError as error:
         raise BadInput(f"Cannot read {error.filename or path}: {error.strerror}.") from None
-    return click.format_filename(path.name), content
+    return name, content
 
 
 def _follow(client: Client, route: str, label: str) -> Any:
-    """A bar on a terminal; elsewhere a line for each tenth."""
-    from rich.console import Console
-    from rich.progress import Progress
-
-    console, tenths = Console(stderr=True), 0
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task(label, total=1)
-        while (found := client.get(route))["state"] in ("reading", "running"):
-            bar.update(task, completed=found["progress"])
-            if not console.is_terminal and int(found["progress"] * 10) > tenths:
-                tenths = int(found["progress"] * 10)
-                click.echo(f"{label} {found['progress']:.0%}", err=True)
-            time.sleep(POLL_SECONDS)
+    tenths = 0
+    while (found := client.get(route))["state"] in ("reading", "running"):
+        if int(found["progress"] * 10) > tenths:
+            tenths = int(found["progress"] * 10)
+            click.echo(f"{label} {found['progress']:.0%}", err=True)
+        time.sleep(POLL_SECONDS)
     if found["error"]:
         raise BadInput(f"{found['error']['en']}.")
     return found

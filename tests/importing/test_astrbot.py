@@ -1,5 +1,6 @@
 import json
 import sqlite3
+import tracemalloc
 import zipfile
 from contextlib import closing
 from io import BytesIO
@@ -7,7 +8,9 @@ from io import BytesIO
 import pytest
 
 from fatfish.core import journal
+from fatfish.upkeep.importing import files
 from fatfish.upkeep.importing.packing import is_astrbot_zip, pack
+from fatfish.upkeep.importing.readers import astrbot
 from tests.importing import astrbot_samples as samples
 from tests.importing.astrbot_samples import BACKUP, FOLDER, conversation, database, her, user
 from tests.importing.samples import zipped
@@ -105,11 +108,31 @@ def test_only_what_was_said_is_kept(home, bring):
     assert said(home) == {OWNER: ["早", "早呀", "这句 [引用：原话]", "[图片]"]}
 
 
+@pytest.mark.parametrize("name", ["data_v4.db", "databases/main_db.json"])
+def test_pictures_count_towards_no_limit_and_are_never_held(home, bring, monkeypatch, name):
+    for module in (files, astrbot):
+        monkeypatch.setattr(module, "LARGEST", 100_000)
+    picture, url = user("看"), "data:image/png;base64," + "A+/9" * 8_000_000
+    picture["content"].append({"type": "image_url", "image_url": {"url": url}})
+    talks = [conversation("default:FriendMessage:10001", picture, her("好看"))]
+    empty = talks[0] | {"content": None}
+    content = json.dumps({"conversations": talks}) if "json" in name else None
+    upload = zipped(with_talk(*talks, empty) if content is None else BACKUP | {name: content})
+
+    tracemalloc.start()
+    done = bring(upload)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+
+    assert said(home) == {OWNER: ["看 [图片]", "好看"]} and not done.left_out
+    assert peak < len(url) / 2
+
+
 def test_damage_is_named_and_the_rest_is_imported(home, bring):
     good = conversation("default:FriendMessage:10001", user("早"))
-    files = with_talk(good | {"content": "[{"}, good)
+    folder = with_talk(good | {"content": "[{"}, good)
 
-    done = bring(files | {"plugin_data/x/livingmemory.db": samples.MEMORIES[:5000]})
+    done = bring(folder | {"plugin_data/x/livingmemory.db": samples.MEMORIES[:5000]})
 
     assert done.left_out == [(1, "not_json", "content"), (None, "bad_database", "")]
     assert done.new == {"messages": 1}
@@ -127,7 +150,8 @@ def test_the_plugins_export_is_read(home, bring):
 def test_no_key_of_a_backup_is_uploaded(tmp_path):
     (backup := tmp_path / "backup.zip").write_bytes(zipped(BACKUP))
 
-    sent = zipfile.ZipFile(BytesIO(pack(backup)[0]))
+    pack(backup, packed := BytesIO())
+    sent = zipfile.ZipFile(packed)
 
     assert is_astrbot_zip(backup) and len(sent.namelist()) == 3
     assert not any(samples.KEY.encode() in sent.read(name) for name in sent.namelist())

@@ -20,9 +20,9 @@ def test_of_a_folder_only_the_known_files_are_uploaded(tmp_path):
         "profiles/web/node_modules/x/whale-loli.md": "x",
     }
 
-    content, passed_over = pack(written(tmp_path / ".dsh", EVERYTHING | others))
+    passed_over = pack(written(tmp_path / ".dsh", EVERYTHING | others), content := BytesIO())
 
-    assert set(zipfile.ZipFile(BytesIO(content)).namelist()) == {f".dsh/{n}" for n in EVERYTHING}
+    assert set(zipfile.ZipFile(content).namelist()) == {f".dsh/{n}" for n in EVERYTHING}
     assert passed_over == [".dsh/credentials.json", ".dsh/other-plugin/config.json"]
 
 

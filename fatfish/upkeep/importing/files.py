@@ -1,13 +1,11 @@
 """The files in an upload. A zip is read where it lies: nothing is ever unpacked to the disk."""
 
-import mmap
 import re
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import IO, Self
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
@@ -16,7 +14,7 @@ from fatfish.upkeep.backup.archive import MANIFEST, STORE
 from fatfish.upkeep.importing import astrbot_files
 from fatfish.upkeep.importing.labels import Failure, Refused
 
-LARGEST, MOST_FILES = 200 << 20, 20_000
+LARGEST, LARGEST_WITH_DATABASES, MOST_FILES = 200 << 20, 64 << 30, 20_000
 DAMAGE = BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError
 """What reading a member of a damaged zip raises."""
 NOT_DATA = frozenset({"__MACOSX", "node_modules", "profiles", "sessions", "cache", ".git"})
@@ -44,7 +42,7 @@ def within(path: Path, name: str) -> Iterator[list[File]]:
     """The members of a zip, or else the file itself. Raises `Refused` before reading any."""
     with path.open("rb") as stream:
         if stream.read(4) not in (b"PK\3\4", b"PK\5\6"):
-            yield [File.on_disk(path, name)]
+            yield limited([File.on_disk(path, name)])
             return
         _limit_entries(stream)
         try:
@@ -54,9 +52,18 @@ def within(path: Path, name: str) -> Iterator[list[File]]:
         if {MANIFEST, STORE} <= set(archive.namelist()):
             raise Refused(Failure.BACKUP)
         members = without_astrbots_rest([_member(archive, info) for info in archive.infolist()])
-        if sum(member.size for member in members) > LARGEST:
-            raise Refused(Failure.TOO_LARGE)
-        yield [member for member in members if _may_be_data(member)]
+        yield [member for member in limited(members) if _may_be_data(member)]
+
+
+def limited(found: list[File]) -> list[File]:
+    counted = (file for file in found if not re.search(astrbot_files.DATABASES, file.name))
+    if sum(file.size for file in counted) > LARGEST:
+        raise Refused(Failure.TOO_LARGE)
+    return found
+
+
+def largest_upload(name: str) -> int:
+    return LARGEST_WITH_DATABASES if name.lower().endswith((".zip", ".db")) else LARGEST
 
 
 def without_astrbots_rest(found: list[File]) -> list[File]:
@@ -66,9 +73,8 @@ def without_astrbots_rest(found: list[File]) -> list[File]:
 
 def _limit_entries(stream: IO[bytes]) -> None:
     """Before `ZipFile` builds an object for each of what may be millions."""
-    with mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as content:
-        entries = sum(1 for _ in islice(re.finditer(b"PK\1\2", content), MOST_FILES + 1))
-    if entries > MOST_FILES:
+    pieces = iter(partial(stream.read, 1 << 20), b"")
+    if sum(piece.count(b"PK\1\2") for piece in pieces) > MOST_FILES:
         raise Refused(Failure.TOO_LARGE)
 
 

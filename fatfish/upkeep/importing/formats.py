@@ -49,7 +49,7 @@ READERS = (
     Reader(Format.MEMORY_SEA, memory_sea.config, r"memory_config\.json", "halflife"),
     Reader(Format.ASTRBOT, astrbot.data, r"data_v4\.db"),
     Reader(Format.ASTRBOT, astrbot.backup, r"databases/main_db\.json", "platformstats"),
-    Reader(Format.ASTRBOT, astrbot.companion, astrbot_files.COMPANIONS),
+    Reader(Format.ASTRBOT, lambda _: iter(()), astrbot_files.COMPANIONS),
     Reader(Format.LIVINGMEMORY, livingmemory.data, astrbot_files.MEMORIES),
     Reader(Format.LIVINGMEMORY, livingmemory.export, keys="format schemaversion memories"),
     Reader(Format.CARD, ours.card, keys="specversion name|firstmes|mesexample"),

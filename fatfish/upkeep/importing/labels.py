@@ -71,8 +71,9 @@ class Failure(Worded):
     )
     TOO_LARGE = (
         "too_large",
-        "一次最多导入 200 MB（按解压后算）、20,000 个文件，请分几次导入",
-        "An import holds at most 200 MB (unpacked) and 20,000 files. Import it in parts",
+        "一次最多导入 200 MB（按解压后算，AstrBot 的数据库不算）、20,000 个文件，请分几次导入",
+        "An import holds at most 20,000 files and 200 MB unpacked, not counting AstrBot's "
+        "databases. Import it in parts",
     )
     BAD_ZIP = (
         "bad_zip",
@@ -83,6 +84,11 @@ class Failure(Worded):
         "unsafe_path",
         "压缩包里有路径指向它的外面，不能导入",
         "A path in the zip points outside it, so it is refused",
+    )
+    NO_DISK = (
+        "no_disk",
+        "磁盘放不下这个数据库的副本，请先腾出些空间",
+        "The disk has no room for a copy of the database. Free some space first",
     )
     GONE = (
         "gone",

@@ -1,14 +1,17 @@
 """Making an upload of a folder. Only the known files are sent: DSH keeps its keys there too."""
 
-import io
 import json
 import os
 import re
+import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
+from typing import IO
 from zipfile import ZIP_DEFLATED, ZipFile, is_zipfile
+
+from more_itertools import partition
 
 from fatfish.upkeep.importing import astrbot_files, files, formats
 from fatfish.upkeep.importing.files import File
@@ -26,30 +29,22 @@ def is_astrbot_zip(path: Path) -> bool:
         return any(re.search(rf"(^|/){astrbot_files.MAIN}$", name) for name in archive.namelist())
 
 
-def pack(folder: Path) -> tuple[bytes, list[str]]:
-    """A zip, and the files that might have been known but were not."""
-    packed, size, passed_over = io.BytesIO(), 0, []
-    with ZipFile(packed, "w", ZIP_DEFLATED, compresslevel=1) as archive, ExitStack() as zips:
-        for file in files.without_astrbots_rest(list(_walk(folder.resolve(), zips))):
-            if not re.search(MAY_BE_KNOWN, file.name):
-                continue
-            if not formats.recognise(file, is_alone=False):
-                passed_over.append(file.name)
-                continue
-            if (size := size + file.size) > files.LARGEST:
-                raise Refused(Failure.TOO_LARGE)
-            archive.writestr(os.fsencode(file.name).decode(errors="replace"), _content(file))
-        if not archive.namelist():
+def pack(folder: Path, target: IO[bytes]) -> list[str]:
+    """Write a zip. Returns the files that might have been known but were not."""
+    with ZipFile(target, "w", ZIP_DEFLATED, compresslevel=1) as archive, ExitStack() as zips:
+        found = files.without_astrbots_rest(list(_walk(folder.resolve(), zips)))
+        found = [file for file in found if re.search(MAY_BE_KNOWN, file.name)]
+        unknown, known = map(list, partition(lambda one: formats.recognise(one, False), found))
+        if not known:
             raise Refused(Failure.UNRECOGNISED)
-    return packed.getvalue(), passed_over
-
-
-def _content(file: File) -> bytes:
-    with file.open() as stream:
-        content = stream.read()
-    if re.fullmatch(astrbot_files.CONFIG, file.base):
-        return json.dumps(astrbot_files.without_secrets(content)).encode()
-    return content
+        for file in files.limited(known):
+            name = os.fsencode(file.name).decode(errors="replace")
+            with file.open() as stream, archive.open(name, "w", force_zip64=True) as copy:
+                if re.fullmatch(astrbot_files.CONFIG, file.base):
+                    copy.write(json.dumps(astrbot_files.without_secrets(stream.read())).encode())
+                else:
+                    shutil.copyfileobj(stream, copy)
+    return [file.name for file in unknown]
 
 
 def _walk(folder: Path, zips: ExitStack) -> Iterator[File]:

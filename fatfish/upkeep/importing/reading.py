@@ -3,7 +3,7 @@
 import io
 import json
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -29,8 +29,6 @@ class Reading:
     file: File
     settings: Settings
     report: Report
-    neighbours: Collection[str]
-    """The base names of all files in the upload, in lower case."""
     files: Mapping[str, File]
     """All files in the upload, by name."""
     scratch: Path
@@ -74,9 +72,8 @@ class Reading:
         for number, line in self.lines():
             if line := line.strip().removesuffix(","):
                 with self.row(number):
-                    if not isinstance(row := _parsed(line, number, Row), Row):
+                    if not isinstance(row := _parsed(line, number, partial(Row, line=number)), Row):
                         raise Unreadable(Fault.NOT_UNDERSTOOD)
-                    row.line = number
                     yield row
 
     def each(self, rows: Iterable[Row], make: Callable[[Row], Iterable[Made]]) -> Iterator[Made]:
@@ -90,23 +87,17 @@ class Reading:
         with self.file.open() as stream:
             return stream.read(largest)
 
-    def document(self, largest: int = LARGEST_DOCUMENT) -> Any:
-        """The file as JSON. Each object in it is a `Row` that knows its line."""
+    def document(self, content: bytes = b"") -> Any:
+        """The file, or else `content`, as JSON. Each object is a `Row` that knows its line."""
         try:
-            text = self.whole(largest).decode("utf-8-sig")
+            text = (content or self.whole()).decode("utf-8-sig")
         except UnicodeDecodeError:
             raise Unreadable(Fault.NOT_UTF8) from None
         starts = _object_lines(text)
+        return _parsed(text, None, lambda fields: Row(fields, next(starts)))
 
-        def placed(fields: dict[str, Any]) -> Row:
-            row = Row(fields)
-            row.line = next(starts)
-            return row
-
-        return _parsed(text, None, placed)
-
-    def as_object(self, largest: int = LARGEST_DOCUMENT) -> Row:
-        if not isinstance(found := self.document(largest), Row):
+    def as_object(self, content: bytes = b"") -> Row:
+        if not isinstance(found := self.document(content), Row):
             raise Unreadable(Fault.NOT_UNDERSTOOD)
         return found
 

@@ -26,10 +26,9 @@ def folded(key: str) -> str:
 
 
 class Row(dict[str, Any]):
-    line: int | None = None
-
-    def __init__(self, fields: Mapping[str, Any]) -> None:
+    def __init__(self, fields: Mapping[str, Any], line: int | None = None) -> None:
         super().__init__(fields)
+        self.line = line
         self._folded = {folded(key): value for key, value in fields.items()}
 
     def first(self, *names: str) -> Any:

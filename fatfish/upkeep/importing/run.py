@@ -76,9 +76,9 @@ class _Pass:
         if not path.is_file():
             raise Refused(Failure.GONE)
         with files.within(path, self._report.name) as found:
-            chosen, names = self._choose(found), {file.base.lower() for file in found}
+            chosen = self._choose(found)
             done, total = 0, sum(file.size for _, file in chosen) or 1
-            upload = names, {file.name: file for file in found}, path.parent, self._tally.ask
+            upload = {file.name: file for file in found}, path.parent, self._tally.ask
             for reader, file in chosen:
                 reading = Reading(file, self._settings, self._report, *upload)
                 self._read(reader, reading, done, total)

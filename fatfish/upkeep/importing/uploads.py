@@ -18,13 +18,13 @@ from fatfish.core.errors import BadInput, Conflict, NotFound, TooLarge
 from fatfish.core.ids import new_id
 from fatfish.core.scope import Scope
 from fatfish.core.store import Change
+from fatfish.upkeep.backup.snapshot import require_room
 from fatfish.upkeep.importing import files
 from fatfish.upkeep.importing.labels import Failure, Refused
 from fatfish.upkeep.importing.report import NAME_CHARS, Glimpse, Report
 
 JOB, KEY = "background.import", "ff:imports"
 KEPT, MOST_KEPT = timedelta(hours=1), 10
-TOO_LARGE = f"an upload has at most {files.LARGEST >> 20} MB"
 
 
 def receive(app: App, name: str, stream: IO[bytes]) -> Report:
@@ -36,7 +36,9 @@ def receive(app: App, name: str, stream: IO[bytes]) -> Report:
     with app.change() as change:  # first, so that not even a crash leaves the file behind
         change.owe(JOB, report.id, report.at + KEPT)
     try:
-        _store(stream, private_folder(folder(app, report.id)) / "upload")
+        _store(
+            stream, private_folder(folder(app, report.id)) / "upload", files.largest_upload(name)
+        )
         with files.within(path(app, report.id), report.name):
             pass
     except Refused as refusal:
@@ -139,9 +141,10 @@ def remove_files(app: App, import_id: str) -> None:
         shutil.rmtree(folder(app, import_id))
 
 
-def _store(stream: IO[bytes], target: Path) -> None:
+def _store(stream: IO[bytes], target: Path, largest: int) -> None:
     with target.open("wb") as copy:
         while piece := stream.read(1 << 20):
-            if copy.tell() + len(piece) > files.LARGEST:
-                raise TooLarge(TOO_LARGE, zh=Failure.TOO_LARGE.zh)
+            if copy.tell() + len(piece) > largest:
+                raise TooLarge(Failure.TOO_LARGE.en, zh=Failure.TOO_LARGE.zh)
+            require_room(target.parent, len(piece))
             copy.write(piece)

@@ -13,11 +13,11 @@ const pathOf = (job) => `/imports/${encodeURIComponent(job.id)}`;
 let following = null;
 
 async function upload(file) {
-  if (file.size > LARGEST_MB * 2 ** 20)
+  if (file.size > LARGEST_MB * 2 ** 20 && !/\.(zip|db)$/i.test(file.name))
     throw new Error(
       t(
-        `文件太大了，最多 ${LARGEST_MB} MB。如果是她的备份，请用「从文件恢复」。`,
-        `The file is over the limit of ${LARGEST_MB} MB. For a backup, use “Restore from a file”.`,
+        `文件太大了，最多 ${LARGEST_MB} MB。`,
+        `The file is over the limit of ${LARGEST_MB} MB.`,
       ),
     );
   const job = await post(address("/imports", { name: file.name }), file);

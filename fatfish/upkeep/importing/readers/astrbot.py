@@ -1,7 +1,7 @@
 """AstrBot 4: the conversations and personas in `data_v4.db`, or in a backup's `main_db.json`."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from typing import Any
 
@@ -11,6 +11,7 @@ from fatfish.core.errors import explain
 from fatfish.core.line import Extra
 from fatfish.persona.preset import Preset
 from fatfish.upkeep.importing import database
+from fatfish.upkeep.importing.astrbot_files import without_pictures
 from fatfish.upkeep.importing.files import LARGEST
 from fatfish.upkeep.importing.items import Item, Said
 from fatfish.upkeep.importing.labels import Fault, Unreadable
@@ -19,6 +20,8 @@ from fatfish.upkeep.importing.readers.foreign import Role, Talk
 from fatfish.upkeep.importing.reading import Reading
 from fatfish.upkeep.importing.rows import Row, moment, past, tidy
 
+_HEAD = "rowid AS place, user_id, created_at, typeof(content) AS kind"
+"""A conversation without its content, which may be larger than our memory."""
 _STOCK_PROMPT = "You are a helpful and friendly assistant."
 _ROLES: dict[str, Role] = {"user": "user", "assistant": "assistant"}
 _STAGED = "Our previous history conversation summary:", "Output your last task result below."
@@ -45,26 +48,31 @@ _FACTS = re.compile(
 
 
 def data(reading: Reading) -> Iterator[Item]:
-    with database.tables(reading, "conversations") as rows:
-        yield from _items(reading, rows)
+    with database.opened(reading, "conversations") as db:
+
+        def whole(row: Row) -> Iterator[Row]:
+            with db.blobopen("conversations", "content", row["place"], readonly=True) as blob:
+                content = without_pictures(blob.read, LARGEST).decode(errors="replace")
+            yield Row(row | {"content": content}, row.line)
+
+        heads = database.rows(db, "conversations", _HEAD)
+        talks = reading.each((row for row in heads if row["kind"] != "null"), whole)
+        yield from _items(reading, database.rows(db, "personas"), talks)
 
 
 def backup(reading: Reading) -> Iterator[Item]:
-    tables = reading.as_object(LARGEST)
+    with reading.file.open() as stream:
+        tables = reading.as_object(without_pictures(stream.read, LARGEST))
     if tables.first("conversations") is None:
         raise Unreadable(Fault.NOT_UNDERSTOOD, "conversations")
-    return _items(reading, lambda name: reading.rows_in(tables.first(name), name))
+    personas, talks = (reading.rows_in(tables.first(n), n) for n in ("personas", "conversations"))
+    return _items(reading, personas, talks)
 
 
-def companion(reading: Reading) -> Iterator[Item]:
-    """It is read along with the file that it belongs to."""
-    return iter(())
-
-
-def _items(reading: Reading, rows: Callable[[str], Iterable[Row]]) -> Iterator[Item]:
+def _items(reading: Reading, personas: Iterable[Row], talks: Iterable[Row]) -> Iterator[Item]:
     sessions = Sessions(reading)
-    yield from reading.each(rows("personas"), _preset)
-    yield from reading.each(rows("conversations"), lambda row: _talk(reading, sessions, row))
+    yield from reading.each(personas, _preset)
+    yield from reading.each(talks, lambda row: _talk(reading, sessions, row))
 
 
 def _preset(row: Row) -> Iterator[Preset]:

@@ -67,9 +67,10 @@ def page(reading: Reading) -> Iterator[Item]:
     """A page is a copy, to the minute. The files that it was made from come first."""
     texts = list(outline(reading))
     day = day_named(reading.file.base, *(text.raw for text in texts if text.level == 1))
+    has_original = any(name.lower().endswith(f"{day:%Y%m%d}.jsonl") for name in reading.files)
     for title, section in groupby(texts, lambda text: text.under.get(2, "")):
         body = [text for text in section if text.level != 2 and text.raw.strip()]
-        if title.startswith("原始对话") and f"{day:%Y%m%d}.jsonl" not in reading.neighbours:
+        if title.startswith("原始对话") and not has_original:
             yield from _lines(reading, day, body)
         elif title.startswith("今日实时摘要"):
             yield from _digests(reading, day, body, 3)

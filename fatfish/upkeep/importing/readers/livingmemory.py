@@ -16,12 +16,13 @@ _FADED = "archived", "expired"
 
 def data(reading: Reading) -> Iterator[Remembered]:
     sessions = Sessions(reading)
-    with database.tables(reading, "documents") as rows:
+    with database.opened(reading, "documents") as db:
         atoms = {
             (atom.word("parent_memory_id"), atom.text("content")): atom.word("status")
-            for atom in rows("memory_atoms")
+            for atom in database.rows(db, "memory_atoms")
         }
-        yield from reading.each(rows("documents"), lambda row: _kept(reading, sessions, row, atoms))
+        rows = database.rows(db, "documents")
+        yield from reading.each(rows, lambda row: _kept(reading, sessions, row, atoms))
 
 
 def export(reading: Reading) -> Iterator[Remembered]:
