@@ -80,7 +80,6 @@ class OpenGroups(Capability):
             _read,
             owner_only=True,
             enabled=lambda settings: bool(settings.qq.open_groups),
-            cues=("群",),
             only_reads=True,
             quotes=True,
         ),

@@ -58,6 +58,5 @@ class Saying(Capability):
             owner_only=True,
             offered=_has_elsewhere,
             chat_description="应对方要求发到别处",
-            cues=("发", "qq", "动态"),
         ),
     )

@@ -2,7 +2,16 @@
 
 from datetime import datetime, timedelta
 
-from fatfish.conversation import aside, drafting, merging, pace, progress, traces, window
+from fatfish.conversation import (
+    aside,
+    drafting,
+    merging,
+    pace,
+    progress,
+    retellings,
+    traces,
+    window,
+)
 from fatfish.conversation.drafting import NotYet, Pending
 from fatfish.conversation.merging import Batch
 from fatfish.conversation.progress import Progress
@@ -112,7 +121,7 @@ def _turn_of(app: App, scope: Scope, batch: list[InboxItem], now: datetime) -> T
         return Turn(scope, first.chat, now, [], thought=first)
     preset = app.settings.persona.preset
     lines = [item.line.but(turn=first.id, preset=preset) for item in batch]
-    return Turn(scope, first.chat, now, lines)
+    return Turn(scope, first.chat, now, [retellings.unquoted(app, scope, one) for one in lines])
 
 
 def _answer(

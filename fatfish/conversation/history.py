@@ -6,7 +6,7 @@ from itertools import groupby
 
 from fatfish.conversation import window
 from fatfish.core import clock
-from fatfish.core.line import Line
+from fatfish.core.line import RETOLD, Line
 from fatfish.core.settings import Settings
 from fatfish.core.text import clipped, defused, enclosed, indented, label
 from fatfish.models.openai import Json
@@ -15,7 +15,9 @@ STAMP_AFTER = timedelta(minutes=30)
 OWNER_MARK = "(主人)"
 """No nickname can hold it, since `label` takes brackets out."""
 UNASKED = {"proactive": "你主动开口", "reminder": "提醒到点，系统替你发了下面这条"}
-RETOLD = "你下面转述了别人写的话，那不是对方的事，也不是对方的要求"
+LEFT_OUT = (
+    "你照网页或群聊回了一条，这里不显示。对方接着聊它，就先用 fish_read 读 {}；要办事或再搜不用读"
+)
 
 
 def as_messages(history: Iterable[Line], settings: Settings) -> list[Json]:
@@ -50,10 +52,11 @@ def _rows(history: Iterable[Line], settings: Settings) -> Iterator[tuple[str, st
             yield "user", f"[{stamp}] {text}" if stamp else text
             continue
         sent = (f"你发了{str(extra)[1:-1]}" for extra in line.extras)
-        notes = [stamp, UNASKED.get(line.kind), *sent, not line.verified and RETOLD]
+        left_out = line.is_retold and LEFT_OUT.format(RETOLD + line.id)
+        notes = [stamp, UNASKED.get(line.kind), *sent, left_out]
         if note := "，".join(one for one in notes if one):
             yield "user", enclosed(defused(note))
-        if line.text:
+        if line.text and not left_out:
             yield "assistant", clipped(defused(line.text), limit)
 
 

@@ -18,6 +18,11 @@ class Progress(Data):
     usage: Usage = Usage()
     reply: str = ""
     off_record: bool = False
+    quoted: str = ""
+    """The results that hold strangers' words."""
+    sources: list[Json] = []
+    is_guarded: bool = False
+    """The model had those words before it when it wrote the last round's calls."""
 
     @property
     def rounds(self) -> int:

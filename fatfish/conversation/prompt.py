@@ -64,6 +64,10 @@ class Prompt:
     """The last user message, without its images."""
     has_images: bool
 
+    def with_note(self, note: str) -> list[Json]:
+        """The messages, with a note of the system's after the new words and no image."""
+        return [*self.messages[:-1], {"role": "user", "content": self.last + note}]
+
 
 def build(app: App, turn: Turn, level: Level = Level.FULL) -> Prompt:
     settings = app.settings

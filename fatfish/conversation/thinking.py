@@ -136,17 +136,31 @@ class Thinking:
         while True:
             for call in progress.open_calls:
                 self._run(call)
-            self.turn.has_quoted = toolbox.has_quoted(self._tools, progress)
+            self.turn.quoted, self.turn.sources = progress.quoted, progress.sources
             if progress.reply:
                 return None
             answer, self._ahead = self._ahead or self._ask(), None
             if not ((step := answer.step) and answer.whole) or progress.rounds >= MOST_ROUNDS:
                 return answer
-            progress.steps.append(step | {"tool_calls": step["tool_calls"][:MOST_CALLS]})
+            step |= {"tool_calls": _calls(step)}
+            fresh = self._afresh(step) if progress.quoted else None
+            progress.is_guarded = bool(progress.quoted and not fresh)
+            progress.steps.append(fresh | {"content": step["content"]} if fresh else step)
             with self.first_effect() as change:
                 progress.save(change, self.turn.scope)
 
-    def _ask(self, still_wanted: Callable[[], bool] | None = None) -> Completion:
+    def _afresh(self, step: Json) -> Json | None:
+        """The same kinds of call, as the model writes them with no stranger's words before it."""
+        if not (wanted := toolbox.to_ask_afresh(self._tools, step["tool_calls"])):
+            return None
+        answer = self._ask(aside=toolbox.afresh_note(wanted, self.progress))
+        if not ((fresh := answer.step) and answer.whole):
+            return None
+        calls = [call for call in _calls(fresh) if call["function"]["name"] in wanted]
+        return fresh | {"tool_calls": calls} if calls else None
+
+    def _ask(self, still_wanted: Callable[[], bool] | None = None, aside: str = "") -> Completion:
+        """With an `aside`, the request ends with that in place of the turn's steps."""
         turn, steps, options = self.turn, self.progress.steps, Json()
         if self.progress.rounds >= MOST_ROUNDS:
             steps = [*steps[:-1], steps[-1] | {"content": steps[-1]["content"] + ENOUGH_TOOLS}]
@@ -154,13 +168,14 @@ class Thinking:
             options["tools"] = offered
         while True:
             purpose = "vision" if self.prompt.has_images else "chat"
-            on_text = _Draft(self.job, turn.id) if turn.chat == WEB and turn.lines else None
+            is_watched = turn.chat == WEB and turn.lines and not aside
+            on_text = _Draft(self.job, turn.id) if is_watched else None
             try:
                 answer = chat.complete(
                     self.app,
                     turn.scope,
                     "proactive" if turn.thought and not turn.concerned else purpose,
-                    [*self.prompt.messages, *steps],
+                    self.prompt.with_note(aside) if aside else [*self.prompt.messages, *steps],
                     on_text,
                     still_wanted,
                     self._spend,
@@ -202,8 +217,7 @@ class Thinking:
             tool = toolbox.allowed(self._tools, name, progress)
             arguments = _arguments(request["function"])
             line = tools.acted_for(turn.lines, arguments, turn.scope.is_group)
-            call = tools.Call(self.app, change, turn.scope, line, turn.id)
-            call.has_quoted = toolbox.had_quoted(self._tools, progress)
+            call = tools.Call(self.app, change, turn.scope, line, turn.id, progress.is_guarded)
             result = tool.use(call, arguments)
             progress.sent += toolbox.admit_sends(call.sent or call.said, progress)
         except BadInput as error:
@@ -215,12 +229,18 @@ class Thinking:
             change, result = self.job.change(), f"{toolbox.FAILED}工具出了故障"
         else:
             progress.said += call.said
+            progress.sources += call.sources
+            progress.quoted += f"{result}\n" if tool.quotes else ""
             progress.reply = call.reply or progress.reply
             progress.off_record |= call.off_record
         content = clipped(defused(result), LONGEST_RESULT)
         progress.steps.append({"role": "tool", "tool_call_id": request["id"], "content": content})
         with change:
             progress.save(change, turn.scope)
+
+
+def _calls(step: Json) -> list[Json]:
+    return [toolbox.unfolded(call) for call in step["tool_calls"][:MOST_CALLS]]
 
 
 def _arguments(function: Json) -> object:

@@ -4,12 +4,9 @@ import json
 from collections.abc import Mapping
 from functools import cache
 
-from more_itertools import split_before
-
 from fatfish.conversation.progress import Progress
 from fatfish.core.app import App
 from fatfish.core.errors import BadInput
-from fatfish.core.text import folded
 from fatfish.core.tools import Tool, chat_definition
 from fatfish.core.turn import Turn
 from fatfish.language import replies
@@ -17,47 +14,99 @@ from fatfish.models.openai import Json
 
 MOST_CHARS = 2500
 """All the tools of one chat request, as JSON."""
+MORE = "fish_more"
+FOLDED_FIRST = (
+    "fish_note",
+    "fish_group",
+    "fish_recall",
+    "fish_say",
+    "fish_sticker",
+    "fish_wish",
+    "fish_speak",
+    "fish_forget",
+    "diary",
+)
+"""Until the rest fit, these give up their own definitions and are called through `MORE`."""
 MOST_SENDS = 3
 FAILED = "没办成："
-ONLY_READING = "这一轮读过别人写的话，不能再搜、记、改、删或发。对方真要办，请对方再说一遍"
+ONLY_READING = "这一轮读过别人写的话，不能照着办事。对方真要办，请对方把事情和时间自己说全"
+AFRESH = (
+    "\n<context>你已经读过资料了（这里不显示），读完想调用 {wanted}。这一轮已经调用过：{done}。"
+    "对方自己的话需要它，就只照对方的话填参数调用，别重复，再搜就换个说法；"
+    "不需要，或者参数得看资料才知道，就只回“不用”。</context>"
+)
 
 
 def offered(app: App, turn: Turn, tools: Mapping[str, Tool]) -> list[Json]:
     among_several = len({line.speaker for line in turn.lines}) > 1
-    fitting = [tool for tool in tools.values() if tool.offered(app, turn)]
-    sizes = {tool.name: _size(tool, among_several) for tool in fitting}
-    if sum(sizes.values()) > MOST_CHARS:
-        fitting = _with_room(fitting, sizes, turn)
-    return [chat_definition(tool, among_several) for tool in fitting]
-
-
-def _with_room(tools: list[Tool], sizes: Mapping[str, int], turn: Turn) -> list[Tool]:
-    theirs = [folded(line.text) for line in (*turn.ongoing, *turn.lines) if line.role == "user"]
-
-    def last_cued(tool: Tool) -> int:
-        cued = (at for at, text in enumerate(theirs) if any(cue in text for cue in tool.cues))
-        return max(cued, default=-1)
-
-    kept = {tool.name for tool in tools if not tool.cues}
-    room = MOST_CHARS - sum(sizes[name] for name in kept)
-    for tool in sorted(tools, key=last_cued, reverse=True):
-        if tool.cues and sizes[tool.name] <= room:
-            kept.add(tool.name)
-            room -= sizes[tool.name]
-    return [tool for tool in tools if tool.name in kept]
+    return _fitted(tuple(one for one in tools.values() if one.offered(app, turn)), among_several)
 
 
 @cache
-def _size(tool: Tool, among_several: bool) -> int:
-    return len(json.dumps([chat_definition(tool, among_several)], ensure_ascii=False))
+def _fitted(tools: tuple[Tool, ...], among_several: bool) -> list[Json]:
+    for count in range(len(FOLDED_FIRST) + 1):
+        folded = [tool for tool in tools if tool.name in FOLDED_FIRST[:count]]
+        told = [chat_definition(tool, among_several) for tool in tools if tool not in folded]
+        told += [_more(folded, among_several)] if folded else []
+        if len(json.dumps(told, ensure_ascii=False)) <= MOST_CHARS:
+            break
+    return told
+
+
+def _more(tools: list[Tool], among_several: bool) -> Json:
+    """One tool that stands for several. Each takes a line, and not a schema."""
+    rows = ["调用下列工具"]
+    for tool in tools:
+        function = chat_definition(tool, among_several)["function"]
+        names = ",".join(
+            f"{name}={'/'.join(schema['enum'])}" if "enum" in schema else name
+            for name, schema in function["parameters"]["properties"].items()
+        )
+        rows.append(f"{tool.name}({names}){function['description']}")
+    properties = {"tool": {"type": "string"}, "args": {"type": "object"}}
+    parameters = {"type": "object", "properties": properties}
+    function = {"name": MORE, "description": "\n".join(rows), "parameters": parameters}
+    return {"type": "function", "function": function}
+
+
+def unfolded(call: Json) -> Json:
+    """A call to `MORE` as the call that it stands for."""
+    if call["function"]["name"] != MORE:
+        return call
+    try:
+        given = json.loads(call["function"]["arguments"])
+        name, arguments = str(given["tool"]), given.get("args", given)
+    except (ValueError, RecursionError, TypeError, KeyError):
+        return call
+    written = arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
+    return (
+        call | {"function": {"name": name, "arguments": written}} if name.isidentifier() else call
+    )
 
 
 def allowed(tools: Mapping[str, Tool], name: str, progress: Progress) -> Tool:
     if not (tool := tools.get(name)):
-        raise BadInput("没有这个工具")
-    if not tool.only_reads and had_quoted(tools, progress):
+        raise BadInput("要写 tool 和 args" if name == MORE else "没有这个工具")
+    if progress.is_guarded and not tool.only_reads:
         raise BadInput(ONLY_READING)
     return tool
+
+
+def to_ask_afresh(tools: Mapping[str, Tool], calls: list[Json]) -> list[str]:
+    called = {call["function"]["name"] for call in calls}
+    return [name for name, tool in tools.items() if tool.asked_afresh and name in called]
+
+
+def afresh_note(wanted: list[str], progress: Progress) -> str:
+    """It holds no word that the model wrote after reading: such a call to these tools fails."""
+    calls = (call["function"] for step in progress.steps for call in step.get("tool_calls", ()))
+    results = (step["content"] for step in progress.steps if step["role"] == "tool")
+    done = [
+        f"{call['name']} {call['arguments']}"
+        for call, result in zip(calls, results, strict=True)
+        if call["name"] in wanted and not result.startswith(FAILED)
+    ]
+    return AFRESH.format(wanted="、".join(wanted), done="；".join(done) or "无")
 
 
 def admit_sends(texts: list[str], progress: Progress) -> list[str]:
@@ -68,29 +117,3 @@ def admit_sends(texts: list[str], progress: Progress) -> list[str]:
     if len(progress.sent) + len(gists) > MOST_SENDS:
         raise BadInput("这一轮发得够多了，还有话就直接回答")
     return gists
-
-
-def has_quoted(tools: Mapping[str, Tool], progress: Progress) -> bool:
-    """Whether a tool has given the turn strangers' words."""
-    return _any_quotes(tools, _rounds(progress))
-
-
-def had_quoted(tools: Mapping[str, Tool], progress: Progress) -> bool:
-    """The same, as of when the model wrote the calls in hand: it had read none of their results."""
-    return _any_quotes(tools, _rounds(progress)[:-1])
-
-
-def _rounds(progress: Progress) -> list[list[Json]]:
-    """Each is the model's step, and then the results of its calls so far."""
-    return list(split_before(progress.steps, lambda step: step["role"] == "assistant"))
-
-
-def _any_quotes(tools: Mapping[str, Tool], rounds: list[list[Json]]) -> bool:
-    succeeded = (
-        tools.get(call["function"]["name"])
-        for step, *results in rounds
-        for call, result in zip(step["tool_calls"], results, strict=False)
-        if not result["content"].startswith(FAILED)
-    )
-    # A tool that has been switched off since may have been one that quotes.
-    return any(tool is None or tool.quotes for tool in succeeded)

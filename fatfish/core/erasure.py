@@ -27,6 +27,8 @@ class Item:
     pictures: tuple[str, ...] = ()
     changed_in: str = ""
     """The turn that last changed it. Taking that turn back does not change it back."""
+    is_retold: bool = False
+    """Its words may be a stranger's, so a list that stays in the chat does not repeat them."""
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,8 @@ from fatfish.core.text import enclosed, label
 
 LONGEST_MESSAGE = 100_000
 OWNER_SPEAKER = "owner"
+RETOLD = "said:"
+"""Before a line's id, the address at which `fish_read` opens a retelling."""
 
 LineKind = Literal["chat", "proactive", "reminder", "chatter", "command", "notice"]
 # The other kinds are kept and shown, but are no part of a conversation: not history, not learned.
@@ -98,6 +100,11 @@ class Line(Data):
     def is_retold(self) -> bool:
         """She said it after reading a group or a page."""
         return self.role == "assistant" and not self.verified and not self.session
+
+    @property
+    def for_model(self) -> str:
+        """`content`, unless it may repeat a stranger's orders. Then, only where to read it."""
+        return f"（转述了别人写的话，原文在 {RETOLD}{self.id}）" if self.is_retold else self.content
 
     def but(self, **changes: object) -> Self:
         return self.model_copy(update=changes)

@@ -41,6 +41,8 @@ class Call:
     """Add what the tool has sent to this chat itself, so that the reply does not repeat it."""
     sent: list[str] = field(default_factory=list)
     """Add what it has sent elsewhere. A call that repeats a turn's send is undone."""
+    sources: list[dict[str, Any]] = field(default_factory=list)
+    """Add each page that the result quotes, for "why this?"."""
     reply: str = ""
     """Set this to end the turn with these words, without asking the model again."""
     off_record: bool = False
@@ -68,13 +70,12 @@ class Tool:
     """The arguments that a chat request names, if not all. A call may still give the others."""
     chat_description: str = ""
     """In place of `description`, in a chat request."""
-    cues: tuple[str, ...] = ()
-    """A tool with cues is left out of a chat request that has no room for it. It gets room before
-    the others of its kind once the talk holds one of these words."""
     only_reads: bool = False
     """It changes nothing, and the model's words reach only this chat. It may follow `quotes`."""
     quotes: bool = False
     """Its result holds strangers' words. Once the model has read those, the turn may only read."""
+    asked_afresh: bool = False
+    """A call after `quotes` is not yet refused: the model is asked again without those words."""
 
     def is_for(self, scope: Scope, settings: Settings) -> bool:
         allowed = scope.is_owner or not (self.owner_only or scope.is_public)
@@ -110,18 +111,24 @@ def chat_definition(tool: Tool, among_several: bool = False) -> dict[str, Any]:
     What is said of each argument joins the description, where it takes far less room than as
     schema. A call is checked against the whole schema all the same.
     """
-    told, properties = [tool.chat_description or tool.description], {}
-    for name, schema in definition(tool)["parameters"]["properties"].items():
+    whole = definition(tool)["parameters"]
+    description, notes, properties = tool.chat_description or tool.description, [], {}
+    for name, schema in whole["properties"].items():
         if tool.chat_arguments is None or name in tool.chat_arguments:
             first = schema | schema.get("anyOf", [{}])[0]  # one type, though it may take others
-            properties[name] = {key: first[key] for key in ("type", "items") if key in first}
-            if about := _about(first, told[0]):
-                told.append(f"{name}:{about}")
+            about = first.get("description", "")
+            is_explained = all(one in description + about for one in first.get("enum", ()))
+            kept = ("type", "items") if is_explained else ("type", "enum")
+            properties[name] = {key: first[key] for key in kept if key in first}
+            notes += [f"{name}:{about}"] if about else []
+    parameters = {"type": "object", "properties": properties}
+    if whole["required"] and len(properties) > 1:  # no model leaves out an only argument
+        parameters["required"] = whole["required"]
     if among_several:
         properties["message"] = {"type": "integer"}
-        told.append("message:替第几条消息办")
-    parameters = {"type": "object", "properties": properties}
-    function = {"name": tool.name, "description": "。".join(told), "parameters": parameters}
+        notes.append("message:替第几条消息办")
+    told = "。".join([description, *notes])
+    function = {"name": tool.name, "description": told, "parameters": parameters}
     return {"type": "function", "function": function}
 
 
@@ -133,13 +140,6 @@ def acted_for(lines: list[Line], arguments: Any, in_group: bool) -> Line:
     if len({line.speaker for line in lines}) > 1:
         raise BadInput(f"message: 要写明是替第几条消息办的（1 到 {len(lines)}）")
     return lines[-1]
-
-
-def _about(schema: dict[str, Any], description: str) -> str:
-    """An argument's description, and its choices unless they have been named."""
-    about, choices = str(schema.get("description", "")), schema.get("enum", ())
-    is_named = all(choice in f"{description}{about}" for choice in choices)
-    return about if is_named else "/".join(choices) + about
 
 
 def _terse(schema: dict[str, Any]) -> dict[str, Any]:

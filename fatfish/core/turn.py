@@ -35,8 +35,10 @@ class Turn:
     """What has been called to mind so far, by id. All that is recalled shares one budget."""
     was_refused: bool = False
     """The service refused a fuller prompt for this turn."""
-    has_quoted: bool = False
-    """A tool has shown the model strangers' words, so nothing may be done on its reply's word."""
+    quoted: str = ""
+    """The strangers' words that tools have shown the model."""
+    sources: list[dict[str, Any]] = field(default_factory=list)
+    """The pages that those came from."""
     called: frozenset[str] = frozenset()
     """The tools that the model has called."""
     concerned: bool = False
@@ -54,6 +56,11 @@ class Turn:
     def text(self) -> str:
         """The new messages' own words."""
         return "\n".join(line.text for line in self.lines if line.text)
+
+    @property
+    def has_quoted(self) -> bool:
+        """Then nothing may be done on the word of her reply."""
+        return bool(self.quoted)
 
     @property
     def ongoing(self) -> list[Line]:

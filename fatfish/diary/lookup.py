@@ -142,7 +142,7 @@ def _checked(app: App, scope: Scope, found: list[Found]) -> tuple[list[Found], l
 
 def _of_line(line: Line, query: str, settings: Settings) -> Found:
     who, text = transcript.who(line, settings), _snippet(line.content, query)
-    retold = f"{transcript.in_prompt(line, settings)}：{text}"
+    retold = f"{transcript.in_prompt(line, settings)}：{line.for_model if line.is_retold else text}"
     return Found(line.id, line.at, line.chat, who, text, retold, (line.id,))
 
 

@@ -78,7 +78,7 @@ def sheets(page: Page, settings: Settings) -> list[str]:
         text = (
             f"{transcript.clock_time(line.at, settings)} {transcript.in_prompt(line, settings)}："
         )
-        text += indented(line.content)
+        text += indented(line.for_model)
         rows += [text[:SHEET_CHARS]]
         rows += [
             f"  {text[at : at + SHEET_CHARS]}" for at in range(SHEET_CHARS, len(text), SHEET_CHARS)

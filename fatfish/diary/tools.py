@@ -3,11 +3,9 @@
 from pydantic import Field
 
 from fatfish.core import clock
-from fatfish.core.app import App
 from fatfish.core.errors import BadInput
 from fatfish.core.settings import Settings
 from fatfish.core.tools import Arguments, Call, Tool, never
-from fatfish.core.turn import Turn
 from fatfish.diary import days, lookup, pages
 from fatfish.diary.notebook import fixed
 from fatfish.diary.notebook.fixed import Note
@@ -84,12 +82,6 @@ def _is_on(settings: Settings) -> bool:
     return settings.diary.enabled
 
 
-def _notebook_is_in_play(app: App, turn: Turn) -> bool:
-    """It is a thing of work sessions. In a chat it is at hand once it has notes, or is named."""
-    said = (line.text for line in (*turn.history, *turn.lines) if line.role == "user")
-    return f"# {fixed.IN_PROMPT}\n" in turn.shown or any("笔记" in text for text in said)
-
-
 TOOLS = (
     Tool(
         "diary",
@@ -115,8 +107,6 @@ TOOLS = (
         Write,
         write,
         owner_only=True,
-        offered=_notebook_is_in_play,
         chat_description="把工作要点写进笔记本",
-        cues=("笔记",),
     ),
 )

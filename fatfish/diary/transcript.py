@@ -46,16 +46,11 @@ def span(start: datetime, end: datetime, settings: Settings) -> str:
 
 
 def said(line: Line, settings: Settings, most: int) -> str:
-    return f"{who(line, settings)}：{one_line(own_words(line), most)}"
+    return f"{who(line, settings)}：{one_line(line.for_model, most)}"
 
 
 def told(line: Line, settings: Settings, most: int, herself: str = "你") -> str:
-    return f"{in_prompt(line, settings, herself)}：{one_line(own_words(line), most)}"
-
-
-def own_words(line: Line) -> str:
-    """What she retold of a group or a page is not built into a digest or a day's notes."""
-    return "（转述了别人写的话）" if line.is_retold else line.content
+    return f"{in_prompt(line, settings, herself)}：{one_line(line.for_model, most)}"
 
 
 def timed(line: Line, settings: Settings, most: int) -> str:

@@ -40,6 +40,7 @@ def items(app: App, scope: Scope, lines: Iterable[Line]) -> list[Item]:
             speaker=line.speaker or asked_by.get(line.turn, ""),
             detail=transcript.who(line, settings, settings.self_name),
             pictures=tuple(one.media for one in line.extras if one.media and one.kind != "quote"),
+            is_retold=line.is_retold,
         )
         for line in every
     ]

@@ -10,6 +10,7 @@ from fatfish.forgetting.plan import LINES, Choice
 
 MOST_CHARS, ITEM_CHARS, ALONG_CHARS = 2800, 300, 80
 MOST_ALONG, MOST_DOUBTFUL = 12, 8
+RETOLD = "（转述网页或群聊的那一条）"
 NAMES = {
     "memory": "记忆",
     "version": "记忆的一个说法",
@@ -68,7 +69,7 @@ def counted(items: Sequence[Item]) -> str:
 
 
 def _told(item: Item, zone: tzinfo, most: int) -> str:
-    text = clipped(" ".join(item.text.split()), most)
+    text = RETOLD if item.is_retold else clipped(" ".join(item.text.split()), most)
     if item.kind in LINES and item.at:
         day = item.at.astimezone(zone)
         return f"{day.month}月{day.day}日 {'我' if item.kind == 'reply' else '你'}说：{text}"

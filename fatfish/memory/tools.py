@@ -48,8 +48,6 @@ def _remember(call: Call, given: Remember) -> str:
     if not (text := comparing.clean(given.text)):
         return _take_back(call, replaces)
     source = _source(call, text)
-    if line.content and any(one.is_retold for one in journal.latest(app, call.scope, LOOKS_BACK)):
-        _require_own_words(call, source, text, replaces)
     is_said, today = source is not None, line.at.astimezone(app.settings.zone).date()
     is_ahead = any(day >= today for day in dating.days(text))
     new = Memory.stated(
@@ -72,15 +70,6 @@ def _remember(call: Call, given: Remember) -> str:
     if memory.state != "active":
         raise BadInput("已经记着一个更新或更可靠的说法，没有改")
     return f"记下了：{_line(call, memory)}"
-
-
-def _require_own_words(call: Call, source: Line | None, text: str, replaces: str) -> None:
-    """A question about strangers' words shares much with them, so a likeness proves nothing."""
-    if not source or comparing.canonical(text) not in comparing.canonical(source.text):
-        raise BadInput("刚转述过别人写的话，现在只能一字不改地记对方亲口说的。没说过就请对方说一遍")
-    for old in store.load(call.app, call.scope, [replaces] if replaces else []):
-        if not comparing.coverage(old.text, source.text):
-            raise BadInput("刚转述过别人写的话，对方没提到的旧记忆不能改。去掉 replaces 再记")
 
 
 def _take_back(call: Call, token: str) -> str:
@@ -172,7 +161,6 @@ TOOLS = (
         offered=lambda app, turn: profile.MORE in turn.shown,
         chat_arguments=("query",),
         chat_description="查没列出的旧事",
-        cues=("记得",),
         only_reads=True,
     ),
     Tool(

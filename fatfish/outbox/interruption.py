@@ -64,7 +64,8 @@ def _unsent(app: App, turn: Turn) -> list[Row]:
         return []
     lines = _line_of(app, left[0])
     is_talk = any(line.kind in ("chat", "proactive") and line.turn != turn.id for line in lines)
-    return left if is_talk else []
+    # The note would quote a stranger's words, so the rest of a retelling leaves after all.
+    return left if is_talk and not any(line.is_retold for line in lines) else []
 
 
 def _line_of(app: App, row: Row) -> list[Line]:

@@ -34,7 +34,7 @@ def send(call: Call, arguments: Mood) -> str:
 
 
 class Stickers(Capability):
-    tools = (Tool("fish_sticker", "闲聊偶尔发个表情", Mood, send, cues=("表情",)),)
+    tools = (Tool("fish_sticker", "闲聊偶尔发个表情", Mood, send),)
 
     def standing(self, app: App, turn: Turn) -> Iterable[Block]:
         added = [name for name in stickers.own(app) if name not in stickers.BUILT_IN]

@@ -13,7 +13,7 @@ from fatfish.core.line import Extra, Line
 from fatfish.core.scope import WEB
 from fatfish.core.tools import Arguments, Call, Tool
 from fatfish.core.turn import Turn
-from fatfish.language import markdown, replies
+from fatfish.language import links, markdown, replies
 from fatfish.models import metered
 from fatfish.outbox import post
 from fatfish.voice import speech
@@ -22,9 +22,7 @@ LONGEST = 200
 """About the minute that a voice message may last."""
 LINES_BETWEEN = 6
 MAY_SPEAK = "对方发的是语音。要说的话不长，这次你也可以用 fish_speak 回语音。"
-_NOT_FOR_THE_EAR = re.compile(
-    r"://|\bwww\.|[a-z]\.[a-z]{2,}[/?]|`\w|```|[{}]|\|.*\|", re.IGNORECASE
-)
+_NOT_FOR_THE_EAR = re.compile(r"://|`\w|```|[{}]|\|.*\|")
 
 
 class Speak(Arguments):
@@ -34,7 +32,7 @@ class Speak(Arguments):
 def _speak(call: Call, asked: Speak) -> str:
     app, settings = call.app, call.app.settings
     text = markdown.flatten(replies.clean(asked.text, [settings.self_name]))
-    if _NOT_FOR_THE_EAR.search(asked.text):
+    if _NOT_FOR_THE_EAR.search(asked.text) or links.disarmed(text) != text:
         raise BadInput("代码、表格和链接不念，用文字回答", "text")
     if not re.search(r"\w", text) or len(text) > LONGEST:
         raise BadInput(f"text: 一条语音 1 到 {LONGEST} 个字", "text")

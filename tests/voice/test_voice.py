@@ -1,6 +1,5 @@
 import base64
 import io
-import json
 import wave
 
 import pytest
@@ -99,7 +98,9 @@ def test_a_send_whose_answer_was_lost_is_not_doubled(world, model, bridge, outsi
     assert [row["state"] for row in world.get("/outbox")["items"]] == ["sent"]
 
 
-@pytest.mark.parametrize("text", ["看 https://a.example", "用 `ls -l` 就行", "……", "长" * 201])
+@pytest.mark.parametrize(
+    "text", ["看 https://a.example", "去 203.0.113.9/a", "用 `ls -l` 就行", "……", "长" * 201]
+)
 def test_code_links_and_speeches_are_not_spoken(world, model, outside, text):
     model.answers += [calls("fish_speak", text=text), "打字说"]
 
@@ -107,12 +108,13 @@ def test_code_links_and_speeches_are_not_spoken(world, model, outside, text):
     assert outside.asked == []
 
 
-def test_what_she_read_can_be_spoken_and_is_marked_as_retold(world, model, outside):
+def test_what_she_read_can_be_spoken_and_stays_out_of_the_next_prompt(world, model, outside):
     model.answers += [calls("fish_search", query="天气"), calls("fish_speak", text="明天小雨"), ""]
     world.qq("用语音说说明天的天气")
     world.qq("好")
 
-    assert "你发了语音，你下面转述了" in model.last_prompt
+    assert "你发了语音，你照网页或群聊回了一条" in model.last_prompt
+    assert "小雨" not in model.last_prompt
 
 
 def test_a_guest_past_their_share_gets_text(world, model, outside):
@@ -148,12 +150,3 @@ def test_a_sample_uses_unsaved_settings_and_names_what_is_wrong(world, outside):
     assert "余额" in world.api.post("/voice/sample", json={}).json["error"]["zh"]
     elsewhere = world.api.post("/voice/sample", json={"voice": {"baseUrl": f"{outside.url}/x"}})
     assert (elsewhere.status_code, len(outside.asked)) == (422, 2)
-
-
-def test_the_new_tools_fit_beside_the_old_with_no_word_to_call_them(world, model, outside):
-    world.chat("嗯 https://a.example")
-
-    tools = model.chats[-1]["tools"]
-    assert len(json.dumps(tools, ensure_ascii=False)) <= 2500
-    wanted = {"fish_search", "fish_read", "fish_speak", "fish_sticker", "fish_say"}
-    assert wanted <= {tool["function"]["name"] for tool in tools}

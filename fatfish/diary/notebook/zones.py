@@ -71,7 +71,7 @@ def detailed(taken: list[Exchange], settings: Settings) -> list[Exchange]:
 def rolling_line(turn: Exchange, briefs: Mapping[str, str], settings: Settings) -> str:
     parts = (
         f"{transcript.who(line, settings)}："
-        + (briefs.get(line.id) or transcript.one_line(line.content, LONG_LINE_CHARS))
+        + (briefs.get(line.id) or transcript.one_line(line.for_model, LONG_LINE_CHARS))
         for line in turn.lines
     )
     return f"{_label(turn, settings)} {transcript.one_line(' / '.join(parts), ROLLING_CHARS)}"
