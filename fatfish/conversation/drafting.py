@@ -78,7 +78,7 @@ class Pending:
 
 
 def key(scope: Scope) -> str:
-    return f"ff:draft:{scope}"
+    return f"ff:reply-draft:{scope}"
 
 
 def think_ahead(thinking: Thinking, batch: Batch, pending: Pending) -> None:

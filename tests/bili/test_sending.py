@@ -118,3 +118,13 @@ def test_her_reply_is_one_plain_comment_within_the_limit(site, look, model):
 )
 def test_a_post_that_cannot_go_is_refused_at_once(world, site, text, status):
     assert world.api.post("/bili/posts", json={"text": text}).status_code == status
+
+
+def test_a_draft_comes_back_with_a_backup(world, site):
+    with world.app.change() as change:
+        drafts.propose(world.app, change, "今天也在吐泡泡")
+
+    exported = world.api.get("/everything/export").data
+    assert world.api.post("/restore?force=true", data=exported).status_code == 200
+
+    assert [one["text"] for one in world.get("/bili/drafts")["items"]] == ["今天也在吐泡泡"]

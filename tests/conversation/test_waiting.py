@@ -258,11 +258,11 @@ def test_a_refused_message_takes_no_other_of_its_burst_with_it(world, model, bri
 
 def test_a_withdrawn_message_leaves_no_draft(world, app, bridge, types):
     types("密码是 4417")
-    assert app.db.keys("ff:draft:*")
+    assert app.db.keys("ff:reply-draft:*")
     world.emit(bridge.recall(bridge.history[-1]))
     world.work()
 
-    assert app.db.keys("ff:draft:*") == []
+    assert app.db.keys("ff:reply-draft:*") == []
 
 
 def test_in_a_group_the_rest_of_a_question_needs_no_second_at(world, model, bridge):

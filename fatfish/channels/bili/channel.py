@@ -10,7 +10,7 @@ from fatfish.core.faults import Finding, finding
 
 class Bilibili(Channel):
     name, title = "bili", "B 站评论区（公开）"
-    jobs = {polling.POLL: (polling.poll,), stop.TELL: (polling.tell_of_stop,)}
+    jobs = {polling.POLL: (polling.poll,)}
     ticks = {polling.POLL: 60}
     local_keys = (polling.WATCH,)
     lasting_keys = (stop.KEY,)

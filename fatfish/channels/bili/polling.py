@@ -1,4 +1,4 @@
-"""Polling Bilibili for new mentions and replies, and telling the owner when that has to stop."""
+"""Polling Bilibili for new mentions and replies."""
 
 from datetime import datetime, timedelta
 from functools import partial
@@ -15,10 +15,9 @@ from fatfish.core.line import Line
 from fatfish.core.record import Data
 from fatfish.core.scope import Scope
 from fatfish.core.store import Change
-from fatfish.outbox import post
 
 POLL = "background.bili-poll"
-WATCH, MENTIONS, TOLD = "ff:bili:watch", "ff:bili:mentions", "ff:bili:told"
+WATCH, MENTIONS = "ff:bili:watch", "ff:bili:mentions"
 STALE_AFTER = timedelta(hours=6)
 MOST_MENTIONS = 200
 # Beat's ticks wobble: without this, five minutes would often be six.
@@ -66,14 +65,6 @@ def poll(app: App, job: Job) -> None:
     except (Refused, Unknown) as fault:
         state.error = fault.reason
     _save(job, state)
-
-
-def tell_of_stop(app: App, job: Job) -> None:
-    """The job `delivery.bili-stopped`."""
-    if (stopped := stop.current(app)) and app.db.get(TOLD) != stopped.dump():
-        with job.change() as change:
-            change.set(TOLD, stopped.dump())
-            post.tell_owner(app, change, f"B 站那边我先停下了：{stopped.message}。")
 
 
 def mentions(app: App) -> list[tuple[Scope, Line]]:

@@ -9,11 +9,11 @@ from fatfish.core import clock, events
 from fatfish.core.app import App
 from fatfish.core.errors import Conflict
 from fatfish.core.record import Data
+from fatfish.outbox import post
 
 log = logging.getLogger(__name__)
 
 KEY = "ff:bili:stop"
-TELL = "delivery.bili-stopped"
 CAUSES = {
     "expired": ("B 站的登录过期了", "The Bilibili login has expired"),
     "suspended": ("B 站说这个账号被封停了", "Bilibili says that the account is suspended"),
@@ -76,7 +76,7 @@ def impose(app: App, cause: str, cookie: str) -> None:
     with suppress(Conflict), app.change() as change:
         change.require("GET", KEY, equals=stored)
         change.set(KEY, stop.dump())
-        change.owe(TELL, "owner")
+        post.tell_owner(app, change, f"B 站那边我先停下了：{stop.message}。")
         events.emit(change, "state")
 
 

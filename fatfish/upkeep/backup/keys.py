@@ -22,7 +22,7 @@ LOCAL = (
 """About this installation and its connections: not in a backup, and not touched by a restore."""
 
 VOID = (
-    "ff:draft:",
+    "ff:reply-draft:",
     "ff:typing:",
     "ff:import",
     "ff:jobs:crash",
