@@ -48,7 +48,8 @@ def hear_sample(body: VoiceTest) -> Sample:
             "voice.apiKey",
             zh="这不是聊天用的那个服务，要填它自己的密钥或地址",
         )
-    sound = speech.spoken(app, OWNER, settings.voice, f"你好呀，我是{settings.self_name}。")
+    service, words = metered.service(app, settings.voice), f"你好呀，我是{settings.self_name}。"
+    sound = speech.spoken(app, OWNER, service, settings.voice, words)
     return Sample(audio=f"data:audio/wav;base64,{base64.b64encode(sound).decode()}")
 
 

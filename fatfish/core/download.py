@@ -22,10 +22,6 @@ class Unavailable(Exception):
     """The link is dead, or leads where we do not go. The argument never quotes it."""
 
 
-class Late(Unavailable):
-    """The deadline passed."""
-
-
 def image(url: str, trusted: Collection[str] = (), bridge: str = "") -> bytes:
     """From a public address, one of the `trusted` hosts, or the host and port of `bridge`."""
     with _opened(url, DEADLINE_SECONDS, trusted, bridge) as answer:
@@ -63,8 +59,6 @@ def _opened(
                     yield answer
                     return
                 url = urljoin(target.url, answer.headers.get("Location", ""))
-        except http.TooSlow:
-            raise Late("the link's server is too slow") from None
         except (http.Unreachable, http.NoAnswer, ValueError):
             raise Unavailable("the link's server does not answer") from None
     raise Unavailable("the link redirects too often")

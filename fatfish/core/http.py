@@ -34,6 +34,10 @@ class TooSlow(NoAnswer):
     """The deadline passed."""
 
 
+class Oversized(NoAnswer):
+    """The answer outgrew what the caller would take."""
+
+
 class Abandoned(Exception):
     """The caller no longer wanted the answer, so we hung up."""
 
@@ -150,7 +154,7 @@ def _read(response: urllib3.BaseHTTPResponse, largest: int) -> Iterator[bytes]:
     try:
         while chunk := response.read1(1 << 16, decode_content=True):
             if (largest := largest - len(chunk)) < 0:
-                raise NoAnswer("too large")
+                raise Oversized("too large")
             yield chunk
     except (exceptions.HTTPError, OSError) as error:
         raise NoAnswer(type(error).__name__) from None

@@ -60,8 +60,8 @@ def _recorded(call: Call, line: Line) -> str:
     app, voice = call.app, call.app.settings.voice
     if not app.channel(line.chat).sends_voice:
         raise metered.Failed("这里只能发文字")
-    with metered.using(app, call.scope, call.line, "speak", voice):
-        sound = speech.spoken(app, call.scope, voice, line.text)
+    with metered.using(app, call.scope, call.line, "speak", voice) as service:
+        sound = speech.spoken(app, call.scope, service, voice, line.text)
     return media.store_sound(app, call.scope, line.id, sound)
 
 

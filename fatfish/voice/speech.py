@@ -1,6 +1,5 @@
 """Text to sound and sound to text, in DeepSeek's shape or in OpenAI's."""
 
-import logging
 from collections.abc import Callable
 
 from urllib3 import encode_multipart_formdata
@@ -13,8 +12,6 @@ from fatfish.core.settings.world import Voice
 from fatfish.models import metered, usage
 from fatfish.voice import wav
 
-log = logging.getLogger(__name__)
-
 # DeepSeek's list prices, in yuan. A Chinese character is billed as two.
 FEE_A_CHARACTER, FEE_A_SECOND = 3 / 10_000, 0.78 / 3600
 LARGEST_RECORDING = 8 << 20
@@ -24,9 +21,8 @@ def is_on(settings: Settings) -> bool:
     return settings.voice.enabled and metered.is_set_up(settings, settings.voice)
 
 
-def spoken(app: App, scope: Scope, voice: Voice, text: str) -> bytes:
+def spoken(app: App, scope: Scope, service: metered.Service, voice: Voice, text: str) -> bytes:
     """The text as a WAV file. Raises `metered.Failed`."""
-    service = metered.service(app, voice)
     if voice.provider == "deepseek":
         body = {"text": text, "voice_id": voice.voice.lower() or "stella", "format": "wav"}
         sound = service.ask(service.at("/v1/tools/tts"), body)
@@ -42,20 +38,17 @@ def spoken(app: App, scope: Scope, voice: Voice, text: str) -> bytes:
 def transcript(app: App, scope: Scope, line: Line, recording: Callable[[], bytes]) -> str:
     """The words of a voice message, if they can be had. `recording` fetches it, as WAV."""
     voice = app.settings.voice
-    if not is_on(app.settings):
+    if not (is_on(app.settings) and 0 < len(sound := recording()) <= LARGEST_RECORDING):
         return ""
     try:
-        with metered.using(app, scope, line, "listen", voice):
-            if not 0 < len(sound := recording()) <= LARGEST_RECORDING:
-                return ""
-            return _transcribed(app, scope, voice, wav.playable(sound))
-    except metered.Failed as failure:
-        log.info("A voice message in %s cannot be transcribed: %s", scope, failure.en)
+        with metered.using(app, scope, line, "listen", voice) as service:
+            return _transcribed(app, scope, service, wav.playable(sound))
+    except metered.Failed:
         return ""
 
 
-def _transcribed(app: App, scope: Scope, voice: Voice, sound: bytes) -> str:
-    service, is_deepseek = metered.service(app, voice), voice.provider == "deepseek"
+def _transcribed(app: App, scope: Scope, service: metered.Service, sound: bytes) -> str:
+    voice, is_deepseek = app.settings.voice, service.provider == "deepseek"
     model = [] if is_deepseek else [("model", voice.listening_model)]
     form, kind = encode_multipart_formdata([*model, ("file", ("voice.wav", sound, "audio/wav"))])
     url = service.at("/v1/tools/asr") if is_deepseek else _openai(service, "transcriptions")

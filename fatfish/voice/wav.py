@@ -7,8 +7,8 @@ import wave
 from fatfish.models import metered
 
 RATE = 24_000
-PLAYABLE_RATES = (8000, 12_000, 16_000, 24_000, 32_000, 44_100, 48_000)
-"""A bridge with no ffmpeg takes only these."""
+PLAYABLE_RATES = (8000, 16_000, 24_000, 32_000, 44_100, 48_000)
+"""Both a bridge with no ffmpeg and DeepSeek's transcription take these."""
 
 
 def playable(data: bytes) -> bytes:

@@ -66,7 +66,7 @@ def _read(call: Call, asked: Read) -> str:
     with _looking(call) as service:
         page = finding.read(service, url if re.match("(?i)https?://", url) else f"https://{url}")
         if not page.text:
-            raise metered.Failed("这个网页上读不到文字，可能要登录")
+            raise metered.Failed("这个网页上读不到文字，可能要登录", en="the page has no text")
     if service.provider == "deepseek":
         _charge(call, "read")
     text = clipped(re.sub(r"\s*\n\s*", "\n", page.text[: PAGE_CHARS * 100]), PAGE_CHARS)
@@ -82,12 +82,13 @@ def _retelling(call: Call, line_id: str) -> str:
 
 @contextmanager
 def _looking(call: Call) -> Iterator[metered.Service]:
-    app, web = call.app, call.app.settings.web
     try:
-        with metered.using(app, call.scope, call.line, "web", web):
-            yield metered.service(app, web)
+        with metered.using(
+            call.app, call.scope, call.line, "web", call.app.settings.web
+        ) as service:
+            yield service
     except metered.Failed as failure:
-        raise BadInput(f"{failure}。照实告诉对方你没查成，别编") from None
+        raise BadInput(f"{failure}。别再试，照实告诉对方你没查成，别编") from None
 
 
 def _charge(call: Call, purpose: str) -> None:

@@ -6,6 +6,8 @@ from urllib.parse import parse_qs, urlsplit
 
 from tests.support.net import Service
 
+DATE = "2026-03-10T08:00:00+08:00"
+
 
 def wav(seconds=0.5, rate=24000, *, streamed=False):
     """A service that streams does not know the sizes when it writes the header."""
@@ -26,7 +28,7 @@ class FakeOutside(Service):
         self.pages = {}
         self.audio, self.transcript = wav(streamed=True), "明天几点出发"
         self.failure = None
-        """An HTTP status, `silence`, or `cut` for an answer that ends early."""
+        """An HTTP status, a body to give with 200, `silence`, or `cut` for an early end."""
         self._over = threading.Event()
 
     def __exit__(self, *_):
@@ -44,6 +46,8 @@ class FakeOutside(Service):
             exchange.wfile.write(b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n")
             exchange.wfile.write(b"%x\r\n%b\r\n" % (len(self.audio), self.audio))
             return exchange.hang_up()
+        if isinstance(self.failure, dict):
+            return exchange.answer(self.failure)
         if self.failure:
             return exchange.answer({"error": {"message": "Insufficient Balance"}}, self.failure)
         answer = self._answer(exchange.command, address.path, body)
@@ -55,17 +59,21 @@ class FakeOutside(Service):
 
         match method, path, body:
             case "POST", "/v1/tools/search", {"query": query} if 1 <= len(query) <= 128:
-                return {"results": listed("title", "summary", date=None, content=None)}
+                return {"results": listed("title", "summary", date=DATE, snippet="…", content="")}
             case "POST", "/v1/tools/fetch", {"url": url} if url in self.pages:
                 return {"title": "一篇文章", "content": self.pages[url]}
             case "POST", "/v1/web-search", {"query": _}:
-                return {"code": 200, "data": {"webPages": {"value": listed("name", "snippet")}}}
-            case ("POST", "/search", {"query": _}) | ("GET", "/search", {"format": ["json"]}):
-                return {"results": listed("title", "content")}
+                pages = {"value": listed("name", "summary", datePublished=DATE, snippet="…")}
+                return {"code": 200, "msg": None, "data": {"webPages": pages}}
+            case "POST", "/search", {"query": _, "max_results": int()}:
+                return {"results": listed("title", "content", raw_content=None)}
+            case "GET", "/search", {"q": [_], "format": ["json"]}:
+                found = listed("title", "content", publishedDate=None)
+                return {"results": found, "unresponsive_engines": []}
             case "POST", "/v1/tools/tts", {"text": _, "voice_id": "stella" | "tide"}:
                 return self.audio
-            case "POST", "/v1/audio/speech", {"input": _, "model": _, "response_format": "wav"}:
-                return self.audio
+            case "POST", "/v1/audio/speech", {"input": _, "model": _, "voice": _}:
+                return self.audio if body.get("response_format") == "wav" else b"ID3"
             case "POST", "/v1/tools/asr" | "/v1/audio/transcriptions", bytes() if b"WAVE" in body:
                 return {"text": self.transcript}
         return None

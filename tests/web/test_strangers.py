@@ -135,3 +135,16 @@ def test_after_results_a_search_or_reminder_is_written_again_without_them(world,
     for afresh in (model.chats[2], model.chats[4]):
         assert not re.search("小雨|4471|转账", str(afresh["messages"]))
     assert "杭州 明天 天气" in model.chats[2]["messages"][-1]["content"]
+
+
+def test_an_interrupted_retelling_is_finished_and_not_quoted_to_her(world, model, bridge, outside):
+    world.configure(qq={"debounce": {"enabled": True}, "pacing": {"enabled": True}})
+    model.answers += [SEARCH, "查到了\n明天有小雨\n记得带伞"]
+    world.qq("明天下雨吗？")
+    while not bridge.sent:
+        world.wait(seconds=0.1)
+    world.qq("等等，我后天才走")
+    world.wait(minutes=2)
+
+    assert bridge.texts() == ["查到了", "明天有小雨", "记得带伞", "收到：等等，我后天才走"]
+    assert "小雨" not in model.last_prompt

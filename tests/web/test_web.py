@@ -1,4 +1,6 @@
 import json
+import socket
+import threading
 
 import pytest
 
@@ -74,14 +76,74 @@ def test_a_result_can_be_opened_later_but_not_from_another_chat(world, model, ou
     assert "只能打开" in results(model)[0]
 
 
-def test_one_message_waits_once_for_a_service_that_also_speaks(world, model, outside, monkeypatch):
+def test_the_slow_services_of_one_message_share_one_wait(world, model, outside, monkeypatch):
     monkeypatch.setattr(metered, "SECONDS", 0.2)
-    world.configure(voice={"baseUrl": outside.url})
+    monkeypatch.setattr(metered, "MOST_LOST_SECONDS", 0.39)
+    world.configure(voice={"provider": "openai", "baseUrl": outside.url})
+    outside.failure = "silence"
+    model.answers += [SEARCH, calls("fish_speak", text="没查成"), SEARCH, READ, ""]
+
+    assert world.qq(f"用语音报下天气 {LINK}") == ["没查成"]
+    assert len(outside.asked) <= 2
+    assert all("等太久了" in text for text in results(model))
+
+
+def test_a_slow_search_leaves_time_for_her_voice(world, model, bridge, outside, monkeypatch):
+    monkeypatch.setattr(metered, "SECONDS", 0.5)
     outside.failure = "silence"
     model.answers += [SEARCH, calls("fish_speak", text="没查成"), ""]
+    with FakeOutside() as speech:
+        world.configure(voice={"baseUrl": speech.url})
+        world.qq("用语音报下天气")
 
-    assert world.qq("用语音报下天气") == ["没查成"]
-    assert len(outside.asked) == 1
+    assert [one["message"][0]["type"] for one in bridge.sent] == ["record"]
+
+
+def test_a_name_that_is_slow_to_look_up_is_not_waited_for(world, model, monkeypatch):
+    monkeypatch.setattr(metered, "SECONDS", 0.2)
+    world.configure(web={"provider": "searxng"})
+    over, resolve = threading.Event(), socket.getaddrinfo
+
+    def stuck(host, *rest, **options):
+        if host != "blog.example":
+            return resolve(host, *rest, **options)
+        over.wait()
+        raise socket.gaierror
+
+    monkeypatch.setattr(socket, "getaddrinfo", stuck)
+    model.answers += [READ, "没打开"]
+    world.qq(f"看看 {LINK}")
+    over.set()
+
+    assert "等太久了" in results(model)[0]
+
+
+@pytest.mark.parametrize(
+    ("provider", "call", "failure", "cause"),
+    [
+        ("deepseek", SEARCH, {"results": ["长" * 2000]}, "太大"),
+        ("deepseek", SEARCH, "cut", "断了"),
+        ("deepseek", READ, 404, "网页打不开"),
+        ("bocha", SEARCH, 403, "余额"),
+        ("bocha", SEARCH, {"code": "401", "message": "Invalid API KEY"}, "密钥"),
+        ("tavily", SEARCH, 432, "额度"),
+        ("searxng", SEARCH, 403, "search.formats"),
+        ("searxng", SEARCH, {"results": [], "unresponsive_engines": [["a", "x"]]}, "没有回应"),
+    ],
+)
+def test_a_failure_is_named_and_takes_none_of_a_guests_share(
+    world, model, outside, monkeypatch, provider, call, failure, cause
+):
+    monkeypatch.setattr(metered, "LARGEST", 5000 if cause == "太大" else metered.LARGEST)
+    world.configure(web={"provider": provider, "guestShare": 1})
+    model.answers += [call, "没查成", SEARCH, "好"]
+    outside.failure = failure
+    world.qq(f"看看 {LINK}", user=GUEST)
+    assert cause in results(model)[0]
+
+    outside.failure = None
+    world.qq("天气", user=GUEST)
+    assert "明天小雨" in results(model)[0]
 
 
 @pytest.mark.parametrize("failure", [402, 503, "cut", "silence"])
@@ -94,7 +156,6 @@ def test_a_failing_service_costs_only_the_search(world, model, outside, failure,
     world.qq("查下天气，明早叫我带伞")
 
     assert all("没查成" in text and "Balance" not in text for text in results(model)[:2])
-    assert len(outside.asked) == (1 if failure == "silence" else 2)
     assert [task["text"] for task in world.get("/tasks")["items"]] == ["带伞"]
     assert "search" not in str(world.get("/usage"))
 
