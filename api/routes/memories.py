@@ -13,7 +13,7 @@ from fatfish.core import clock
 from fatfish.core.errors import BadValue
 from fatfish.core.line import LONGEST_MESSAGE
 from fatfish.forgetting import applying, planning
-from fatfish.memory import decay, editing, learning, listing, recall, store
+from fatfish.memory import decay, editing, listing, recall, store
 from fatfish.memory.record import LONGEST_TEXT, Memory, MemoryKind, MemoryState
 
 MOST_AT_ONCE = 1000
@@ -179,11 +179,11 @@ def list_memories(query: MemoriesQuery) -> Page[MemoryView]:
 def add_memories(body: NewMemories) -> MemoryView | Memories:
     """Store one memory, which may repeat or correct another; or up to 1,000, as given."""
     shared = {name: value for name, value in body if name != "items"}
+    if body.items is None:
+        return MemoryView.of(editing.add(get_app(), **shared))
+    given = ({name: getattr(one, name) for name in one.model_fields_set} for one in body.items)
+    memories = [Memory.stated(**shared | item) for item in given]
     with get_app().change() as change:
-        if body.items is None:
-            return MemoryView.of(learning.remember(get_app(), change, **shared))
-        given = ({name: getattr(one, name) for name in one.model_fields_set} for one in body.items)
-        memories = [Memory.stated(**shared | item) for item in given]
         store.add(change, memories)
     return Memories(items=[MemoryView.of(memory) for memory in memories])
 

@@ -56,10 +56,6 @@ def remove(change: Change, scope: Scope, digest: Digest) -> None:
     corpus(scope).remove(change, PREFIX + digest.id)
 
 
-def clear(change: Change, scope: Scope) -> None:
-    _timeline(scope).clear(change)
-
-
 def pack(app: App, change: Change, scope: Scope) -> bool:
     return _timeline(scope).pack(app.db, change)
 

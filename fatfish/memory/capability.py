@@ -9,7 +9,7 @@ from fatfish.core.line import Line
 from fatfish.core.scope import OWNER, Scope
 from fatfish.core.store import Change, Read
 from fatfish.core.turn import RECALL_CHARS, Block, Keep, Turn
-from fatfish.memory import evidence, extraction, learning, listing, phrasing, profile, recall, store
+from fatfish.memory import extraction, learning, listing, phrasing, profile, recall, store, tuning
 from fatfish.memory.record import Memory as Record
 from fatfish.memory.tools import TOOLS
 
@@ -62,7 +62,7 @@ class Memory(Capability):
         if used := turn.notes.get("memory"):
             # Read again, since a tool may have corrected one in this very turn.
             recall.reinforce(app, change, Record.load_many(app.db, (one["id"] for one in used)))
-            evidence.note_mentions(change, sum(one["cue"] == "mention" for one in used))
+            tuning.count_mentions(change, sum(one["cue"] == "mention" for one in used))
 
 
 def _news(app: App, turn: Turn, fresh: list[Record]) -> Iterator[str]:

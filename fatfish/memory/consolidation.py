@@ -19,7 +19,7 @@ from fatfish.search.find import neighbours
 
 CROWDED, EVERY_EXTRACTIONS, GAP = 240, 20, timedelta(minutes=10)
 MOST_SEEDS, MOST_CLUSTERS, CLUSTER_SIZE, MOST_LOOSE = 200, 30, 5, 16
-ALIKE = 0.4
+ALIKE, ON_ONE_TOPIC = 0.4, 0.3
 WORTH_A_RUN, FEW_WAIT = 5, timedelta(days=3)
 MOST_TRIES, RUNS_KEPT = 3, 50
 
@@ -49,8 +49,9 @@ def has_work(app: App, scope: Scope, *, however_little: bool) -> bool:
     )
 
 
-def count_extraction(change: Change, scope: Scope) -> None:
-    change.hincrby(_key(scope), "extractions")
+def note(change: Change, scope: Scope, cause: Literal["extractions", "requested"]) -> None:
+    """Count a reason for a run. The wait lets a few of them share one."""
+    change.hincrby(_key(scope), cause)
     change.owe(store.CONSOLIDATE, scope, clock.now() + store.CONSOLIDATION_CHECK)
 
 
@@ -86,11 +87,7 @@ def consolidate(app: App, job: Job) -> datetime | None:
     budget.admit(app, scope, "consolidate")
     table, seeds = _table(app, scope)
     with job.change() as change:
-        run = (
-            _run(app, job, change, table, size)
-            if table.memories
-            else Run(at=now, outcome="nothing")
-        )
+        run = _run(app, job, change, table, size)
         if seeds and run.outcome != "failed":
             change.zrem(store.key(scope, "changed"), *seeds)
         for name, count in owed.items():  # what was asked for meanwhile is still owed
@@ -112,6 +109,8 @@ def _log(scope: Scope) -> str:
 
 def _run(app: App, job: Job, change: Change, table: Table, size: int) -> Run:
     scope, now, shown = Scope(job.key), clock.now(), len(table.memories)
+    if not shown:
+        return Run(at=now, outcome="nothing")
     material = table.shown(app.settings.zone)
     try:
         plan = chat.ask_json(app, scope, "consolidate", prompts.CONSOLIDATE, material, Plan)
@@ -123,15 +122,14 @@ def _run(app: App, job: Job, change: Change, table: Table, size: int) -> Run:
     outcome = table.outcome(plan, now)
     if _kept_share(table, outcome, size) < app.settings.memory.consolidate_keep_ratio:
         health.fail(change, scope, "consolidate-refused")
-        return Run(at=now, outcome="refused", shown=shown, rejected=outcome.rejected)
+        return Run(at=now, outcome="refused", shown=shown, rejected=outcome.counts["rejected"])
     for before in table.memories.values():
         if after := outcome.changed.get(before.id):
             store.save(change, after, before)
             change.zrem(store.key(scope, "changed"), after.token)
-    counts = {
-        name: getattr(outcome, name) for name in ("merged", "superseded", "folded", "rejected")
-    }
-    return Run(at=now, outcome="done" if outcome.changed else "nothing", shown=shown, **counts)
+    return Run(
+        at=now, outcome="done" if outcome.changed else "nothing", shown=shown, **outcome.counts
+    )
 
 
 def _kept_share(table: Table, outcome: Outcome, size: int) -> float:
@@ -152,7 +150,9 @@ def _table(app: App, scope: Scope) -> tuple[Table, list[str]]:
         if seed.id in taken or not _may_change(seed):
             continue
         near = neighbours(app, store.corpus(scope), seed.text)
-        alike = store.load(app, scope, (one.id for one in near if one.likeness >= ALIKE))
+        # No model has compared one that was typed in with what she knew.
+        least = ALIKE if seed.line_ids else ON_ONE_TOPIC
+        alike = store.load(app, scope, (one.id for one in near if one.likeness >= least))
         others = [
             one
             for one in alike

@@ -5,9 +5,17 @@ from typing import Any
 from fatfish.core import clock
 from fatfish.core.app import App
 from fatfish.core.errors import BadInput
+from fatfish.core.scope import Scope
 from fatfish.core.store import Change
-from fatfish.memory import decay, evidence, revising, store
+from fatfish.memory import consolidation, decay, learning, revising, store, tuning
 from fatfish.memory.record import Memory
+
+
+def add(app: App, scope: Scope, text: str, **fields: Any) -> Memory:
+    """Whether it contradicts another is the model's to say, so consolidation is asked for."""
+    with app.change() as change:
+        consolidation.note(change, scope, "requested")
+        return learning.remember(app, change, scope, text, **fields)
 
 
 def edit(app: App, memory: Memory, text: str | None = None, **fields: Any) -> Memory:
@@ -33,7 +41,9 @@ def edit(app: App, memory: Memory, text: str | None = None, **fields: Any) -> Me
     with app.change() as change:
         if edited.state == "active":
             _displace_successor(app, change, memory)
-        return _saved(change, memory, edited)
+        if edited.text != memory.text:
+            consolidation.note(change, memory.scope, "requested")
+        return tuning.save_counted(change, edited, memory)
 
 
 def undo(app: App, memory: Memory) -> Memory:
@@ -69,10 +79,4 @@ def _displace_successor(app: App, change: Change, memory: Memory) -> None:
 
 
 def revive(change: Change, memory: Memory) -> Memory:
-    return _saved(change, memory, revising.restored(memory, clock.now()))
-
-
-def _saved(change: Change, before: Memory, after: Memory) -> Memory:
-    store.save(change, after, before)
-    evidence.note(change, before, after)
-    return after
+    return tuning.save_counted(change, revising.restored(memory, clock.now()), memory)

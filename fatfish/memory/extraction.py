@@ -113,7 +113,7 @@ def extract(app: App, job: Job) -> datetime | None:
         if said:
             left = credit if urgent else _credit_after(said, credit)
             change.hset(_key(scope), mapping={"at": now.timestamp(), "credit": left})
-            consolidation.count_extraction(change, scope)
+            consolidation.note(change, scope, "extractions")
     return now if is_full else None
 
 

@@ -8,7 +8,7 @@ from more_itertools import chunked
 from fatfish.core import clock
 from fatfish.core.app import App
 from fatfish.core.scope import Scope
-from fatfish.memory import comparing, decay, evidence, revising, store
+from fatfish.memory import comparing, decay, revising, store, tuning
 from fatfish.memory.record import Memory
 
 MOST_FEELINGS = 200
@@ -22,9 +22,7 @@ def archive_faded(app: App, scope: Scope) -> int:
         with app.change() as change:
             for memory in memories:
                 if decay.has_faded(memory, rules, now):
-                    faded = memory.but(state="faded")
-                    store.save(change, faded, memory)
-                    evidence.note(change, memory, faded)
+                    tuning.save_counted(change, memory.but(state="faded"), memory)
                     count += 1
                 elif memory.days:
                     store.refile(change, memory)

@@ -6,7 +6,7 @@ from fatfish.core.app import App
 from fatfish.core.line import Line
 from fatfish.core.scope import Scope
 from fatfish.core.store import Change
-from fatfish.memory import comparing, decay, evidence, revising, statements, store
+from fatfish.memory import comparing, decay, revising, statements, store, tuning
 from fatfish.memory.record import Memory
 
 
@@ -41,8 +41,7 @@ class Lesson:
         store.learn(self._app, change, self._scope, new)
         for token, memory in self._changed.items():
             if before := self._stored.get(token):
-                store.save(change, memory, before)
-                evidence.note(change, before, memory)
+                tuning.save_counted(change, memory, before)
 
     def _again(self, old: Memory, new: Memory) -> Memory:
         if old.verified and not new.verified:

@@ -1,5 +1,6 @@
 """Checking a model's plan for tidying memories, and working out what it would leave. Pure."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
@@ -30,11 +31,8 @@ class Plan(Data):
 @dataclass
 class Outcome:
     changed: dict[str, Memory] = field(default_factory=dict)
-    merged: int = 0
-    superseded: int = 0
-    folded: int = 0
-    rejected: int = 0
-    """Steps of the plan that failed a check, and are left out."""
+    counts: Counter[str] = field(default_factory=Counter)
+    """Memories `merged`, `superseded` and `folded`, and steps that were `rejected` by a check."""
     lost: set[str] = field(default_factory=set)
     """The distinct facts that the plan, taken at its word, would not keep."""
 
@@ -60,11 +58,11 @@ class Table:
     def outcome(self, plan: Plan, now: datetime) -> Outcome:
         outcome = Outcome()
         for union in plan.merge:
-            outcome.merged += self._unite(outcome, union, now, folding=False)
+            self._unite(outcome, union, now, folding=False)
         for ids in plan.conflicts:
-            outcome.superseded += self._settle(outcome, ids)
+            self._settle(outcome, ids)
         for union in plan.fold:
-            outcome.folded += self._unite(outcome, union, now, folding=True)
+            self._unite(outcome, union, now, folding=True)
         return outcome
 
     def _members(self, outcome: Outcome, ids: list[int]) -> list[Memory]:
@@ -75,21 +73,21 @@ class Table:
         is_sound = len(members) == len(ids) > 1 and is_one_group
         return members if is_sound and named.isdisjoint(outcome.changed) else []
 
-    def _unite(self, outcome: Outcome, union: Union, now: datetime, folding: bool) -> int:
+    def _unite(self, outcome: Outcome, union: Union, now: datetime, folding: bool) -> None:
         members, text = self._members(outcome, union.ids), comparing.clean(union.text)
         if folding and not {one.id for one in members} <= {one.id for one in self._loose}:
             members = []
         dropped = [one for one in members if not _keeps(text, one, folding)]
         outcome.lost.update(comparing.canonical(one.text) for one in dropped)
         if not members or dropped or not _may_unite(text, members, folding):
-            outcome.rejected += 1
-            return 0
+            outcome.counts["rejected"] += 1
+            return
         first, *rest = sorted(members, key=lambda one: (one.first_seen, one.id))
         outcome.changed[first.id] = winner = _united(text, first, rest, now)
         outcome.changed |= {one.id: revising.superseded(one, winner, merged=True) for one in rest}
-        return len(rest)
+        outcome.counts["folded" if folding else "merged"] += len(rest)
 
-    def _settle(self, outcome: Outcome, ids: list[int]) -> int:
+    def _settle(self, outcome: Outcome, ids: list[int]) -> None:
         pair = sorted(self._members(outcome, ids), key=lambda one: one.valid_from)
         if (
             len(pair) != 2
@@ -97,14 +95,14 @@ class Table:
             or not revising.is_about_the_same(*pair)
             or not revising.may_replace(*pair[::-1])
         ):
-            outcome.rejected += 1
-            return 0
+            outcome.counts["rejected"] += 1
+            return
         old, new = pair
         if not _plainly_conflict(old, new):
             outcome.lost.add(comparing.canonical(old.text))
         outcome.changed[new.id] = new.but(first_seen=min(old.first_seen, new.first_seen))
         outcome.changed[old.id] = revising.superseded(old, new)
-        return 1
+        outcome.counts["superseded"] += 1
 
 
 def _keeps(text: str, member: Memory, folding: bool) -> bool:
@@ -150,4 +148,4 @@ def _united(text: str, first: Memory, rest: list[Memory], now: datetime) -> Memo
 def _plainly_conflict(old: Memory, new: Memory) -> bool:
     """Whether the words alone show that the older one is no longer true."""
     ours, theirs = (comparing.content(comparing.affirmed(one.text)) for one in (old, new))
-    return ours == theirs
+    return ours == theirs or old.topic == new.topic != ""

@@ -152,7 +152,7 @@ class Memory(Record, index=True):
 
     @property
     def topic(self) -> str:
-        """What a person has only one of. An import, which no model reads, finds rivals by it."""
+        """What a person has only one of. An import finds rivals by it, with no model."""
         found = _ONE_OF_A_KIND.fullmatch(self.text)
         return self.label or (found and found.lastgroup) or ""
 

@@ -80,7 +80,7 @@ def save(change: Change, memory: Memory, before: Memory) -> None:
 
 
 def drop(change: Change, memory: Memory) -> None:
-    """Remove the record, its history and its vector. `deleting` also removes its traces."""
+    """Remove the record, its history and its vector. `forgetting` removes its traces."""
     _unfile(change, memory)
     change.delete(memory.key())
     change.zrem(key(memory.scope, "changed"), memory.token)

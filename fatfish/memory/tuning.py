@@ -11,10 +11,11 @@ from fatfish.core.errors import BadInput, NotFound
 from fatfish.core.record import Data
 from fatfish.core.settings.memory import Memory as Rules
 from fatfish.core.store import Change
-from fatfish.memory import evidence
-from fatfish.memory.record import KINDS
+from fatfish.memory import store
+from fatfish.memory.record import KINDS, Memory
 
 PROPOSALS, VERSIONS = "ff:memories:tuning:proposals", "ff:memories:tuning:versions"
+EVIDENCE = "ff:memories:evidence"
 HALF_LIFE_REACH, THRESHOLD_REACH = 0.4, 0.3
 ENOUGH_REVIVED, ENOUGH_FADED, ENOUGH_CORRECTED = 3, 30, 5
 USUAL_SHARE = 0.1
@@ -36,6 +37,23 @@ class Version(Data):
     version: int
     at: datetime
     values: Values
+
+
+def save_counted(change: Change, after: Memory, before: Memory) -> Memory:
+    """Store a changed memory, and count what happened to it as evidence."""
+    store.save(change, after, before)
+    if (before.state, after.state) == ("active", "faded"):
+        change.hincrby(EVIDENCE, f"faded:{before.kind}")
+    elif (before.state, after.state) == ("faded", "active"):
+        change.hincrby(EVIDENCE, f"revived:{before.kind}")
+    if before.text != after.text:
+        change.hincrby(EVIDENCE, "corrected")
+    return after
+
+
+def count_mentions(change: Change, count: int) -> None:
+    if count:
+        change.hincrby(EVIDENCE, "mentioned", count)
 
 
 def proposed(rules: Rules, seen: Counter[str]) -> list[Proposal]:
@@ -62,7 +80,8 @@ def proposed(rules: Rules, seen: Counter[str]) -> list[Proposal]:
 
 def propose(app: App, change: Change) -> None:
     change.delete(PROPOSALS)
-    for proposal in proposed(app.settings.memory, evidence.read(app)):
+    seen = Counter({name: int(count) for name, count in app.db.hgetall(EVIDENCE).items()})
+    for proposal in proposed(app.settings.memory, seen):
         change.rpush(PROPOSALS, proposal.dump())
 
 
@@ -137,4 +156,4 @@ def _adopt(app: App, values: Values) -> None:
     with app.change() as change:
         for number, one in enumerate(kept, len(known) + 1):
             change.lpush(VERSIONS, Version(version=number, at=clock.now(), values=one).dump())
-        change.delete(PROPOSALS, evidence.KEY)  # it was evidence about the old values
+        change.delete(PROPOSALS, EVIDENCE)  # it was evidence about the old values

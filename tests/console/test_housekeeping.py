@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from fatfish.core import store
 from fatfish.core.env import Env
-from fatfish.memory import evidence
+from fatfish.memory import tuning
 from tests.bili.fake_site import COOKIE, FakeSite
 from tests.care.conftest import reads
 from tests.console.steps import choose_file, press, say
@@ -142,7 +142,7 @@ def test_what_was_cleared_comes_back_from_an_export(home, open_page):
 
 def test_tuning_is_proposed_in_words_and_can_be_taken_back(home, open_page):
     db = store.connect(Env.read(home.api.environ).redis_url)
-    db.hset(evidence.KEY, mapping={"faded:event": 20, "revived:event": 8})
+    db.hset(tuning.EVIDENCE, mapping={"faded:event": 20, "revived:event": 8})
     home.api.post("/jobs/nightly")
     eventually(lambda: home.api.get("/memories/tuning")["proposals"])
     card = open_page("memory#upkeep").locator("#half-lives")

@@ -29,7 +29,7 @@ def tidy(world, mind, step, texts, text=None):
 
 
 def test_repeats_merge_into_the_oldest_id_and_the_model_sees_only_their_cluster(world, mind):
-    first = mind.add("我喜欢喝拿铁")
+    [first] = mind.add_all("我喜欢喝拿铁")
     world.jump(days=1)
     mind.add_all("我喜欢喝燕麦拿铁", *OTHERS)
     run = tidy(world, mind, "merge", ["我喜欢喝拿铁", "我喜欢喝燕麦拿铁"], "我喜欢喝燕麦拿铁")
@@ -216,3 +216,16 @@ def test_a_few_new_memories_wait_some_nights_for_company(world, mind):
         world.tick("background.nightly")
 
         assert len(mind.asked(prompts.CONSOLIDATE)) == runs
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "others"),
+    [("我住在苏州", "我住在成都", ()), ("我在银行上班", "我在游戏公司上班", OTHERS)],
+)
+def test_a_contradiction_that_is_typed_in_is_put_to_the_model(world, mind, old, new, others):
+    mind.add_all(old, *others, at="2026-01-01T00:00:00")
+    mind.will_answer(prompts.CONSOLIDATE, {"conflicts": [[1, 2]]})
+    mind.add(new)
+    world.wait(minutes=2)
+
+    assert (mind.texts(), mind.texts(state="archived")) == (sorted([new, *others]), [old])
