@@ -1,6 +1,7 @@
 """Markdown, for places that show only plain text. Code and tables are left as they are.
 
 So is every mark that may mean something else: > 38.5, - 35, *.py, (*ω*), ~~ and (´・ω・`).
+Stars that follow a letter open no bold text, since they may hide a part of it: 张**和李**.
 """
 
 import re
@@ -19,7 +20,7 @@ _IMAGE = re.compile(rf"{_CODE}|!\[(?P<alt>[^\[\]\n]{{0,200}})\]{_TARGET}")
 _INLINE = re.compile(
     rf"{_CODE}|\[(?P<label>[^\[\]\n]{{1,200}})\]\((?P<url>https?://[^()\s]{{1,2000}})\)"
     r"|(?P<link>https?://[!-~]+)"
-    r"|(?<![0-9A-Za-z*/])(?P<stars>\*{2,3})(?=[^*\n]*?(?:[一-鿿0-9]|[A-Za-z]{2}))"
+    r"|(?<![\w*/])(?P<stars>\*{2,3})(?=[^*\n]*?(?:[一-鿿0-9]|[A-Za-z]{2}))"
     r"(?P<bold>[^*\s/，。、,][^*\n]{0,500})(?<!\s)(?P=stars)(?![0-9A-Za-z*](?<![^ -~]...))"
 )
 _RULE = re.compile(r"^-{3,}[ \t]*\n", re.MULTILINE)

@@ -10,36 +10,32 @@ CUT_OFF = "……（话没说完就断了）"
 LONGEST_ASIDE = 20
 
 _FLAGS = re.DOTALL | re.IGNORECASE
-_THOUGHTS = "think|thinking|thought|reasoning|analysis|context"
-_CALLS = "tool_calls?|function_calls?|tool_use|tool_response|tool_result"
-# A tag may have a vendor's prefix. `List<Context>` is a type, not a tag.
-_OPEN = r"<(?!(?-i:Context)\b)(?:\w{1,20}:)?"
-_CLOSE = r"</(?:\w{1,20}:)?"
+# An answer may well be about the tags below. So they stay in code, and within a sentence.
+_CODE = r"```.*?```|`[^`\n]{1,200}`"
+_KEPT = rf"(?P<kept>{_CODE})"
+_BETWEEN_SENTENCES = r"(?<![^\n。！？!?.~～…>])[ \t]*"
+_VENDOR = r"(?:\w{1,20}:)?"
 _BARS = r"\s*[|｜]+\s*"
-# An answer may well be about these tags. Then they stand in code, or set off within a sentence.
-_SPOKEN_OF = (
-    r"```.*?```|`[^`\n]{1,200}`"
-    r"|(?<=\S[ “「\"'（(])(?:</\w{1,20}>|<(?P<spoken>\w{1,20})>"
-    r"(?:[^<>\n]{0,12}</(?P=spoken)>|(?!.*</(?P=spoken)>)))(?=[ ”」\"'）)，。、])"
-    r"|(?<=[一-鿿])<(?P<paired>\w{1,20})>[^<>\n]{0,6}</(?P=paired)>(?=[一-鿿])"
-)
-_KEPT = rf"(?P<kept>{_SPOKEN_OF})"
-_NAMED_CALL = r"(?:invoke|function)(?=\s+name=|=\w)"
 
-# Other vendors' ways to mark reasoning, turned into the usual one.
-_THINK_START = re.compile(r"◁think▷|\[THINK\]|<\|begin_of_thought\|>|<\|channel\|>analysis")
-_THINK_END = re.compile(
-    r"◁/think▷|\[/THINK\]|<\|end_of_thought\|>|(?:<\|start\|>assistant)?<\|channel\|>final"
+_THINK = (
+    rf"<{_VENDOR}think(?:ing)?>|◁think▷|\[THINK\]|<\|begin_of_thought\|>|<\|channel\|>analysis",
+    rf"</{_VENDOR}think(?:ing)?>|◁/think▷|\[/THINK\]|<\|end_of_thought\|>"
+    r"|(?:<\|start\|>assistant)?<\|channel\|>final",
 )
-_HIDDEN = re.compile(
-    rf"{_KEPT}|{_OPEN}(?P<tag>{_THOUGHTS}|{_CALLS}|{_NAMED_CALL})(?:(?:\s+\w+)?=[^<>]{{0,200}})?>"
-    rf"(?:.*?{_CLOSE}(?P=tag)>|(?P<open>.*))"
-    rf"|{_CLOSE}(?:{_CALLS})>"
-    r"|<[|｜][a-z][a-z_▁ ]{2,40}[|｜]>",
+_NOTES = "thought|reasoning|analysis|context|tool_response|tool_result"
+# What opens and closes a hidden block. Thinking comes first, since it may quote the others.
+_BLOCKS = (_THINK, (f"<(?:{_NOTES})>", f"</(?:{_NOTES})>"))
+_TOKEN = r"(?:<[|｜][a-z][a-z_▁ ]{2,40}[|｜]>){1,8}"
+_STRAY = re.compile(rf"{_KEPT}|{_BETWEEN_SENTENCES}{_TOKEN}|{_TOKEN}(?=\n|\Z)", _FLAGS)
+_WRAPPED = re.compile(r"\A\s*<answer>(.*?)(?:</answer>\s*)?\Z", re.DOTALL)
+
+# A tag that opens a call is followed by the call, where one that is spoken of is followed by words.
+_CALLS = "tool_calls?|function_calls?|tool_use"
+_TAG_CALL = re.compile(
+    rf"{_KEPT}|<{_VENDOR}(?P<tag>(?:{_CALLS})(?=>\s*+(?a:\w*+)\s*+(?:[{{\[(]|<\w|\Z))"
+    rf"|(?:invoke|function)(?=\s+name=|=\w))(?:.*?</{_VENDOR}(?P=tag)>|.*)(?:\s*</(?:{_CALLS})>)?",
     _FLAGS,
 )
-_WRAPPED = re.compile(r"\A\s*<answer>(.*?)(?:</answer>\s*)?\Z", re.DOTALL)
-_LONE_END = re.compile(rf"{_KEPT}|{_CLOSE}(?:think(?:ing)?>|(?:{_THOUGHTS})>(?=\n))", _FLAGS)
 # No answer is about these, so they go even from code: up to their last end mark, or to the end.
 _VENDOR_CALL = re.compile(
     rf"(?:</?{_BARS}(?:DSML|tool)|\[TOOL_CALLS\])"
@@ -52,7 +48,6 @@ _JSON_CALL = re.compile(
     r'"(?:arguments|parameters)".*',
     re.DOTALL | re.MULTILINE,
 )
-_TAG_CALL = re.compile(rf"{_KEPT}|{_OPEN}(?:(?:{_CALLS})>|{_NAMED_CALL})", _FLAGS)
 # A bridge's codes, and our own notes about messages, which a model may imitate.
 _NOTE = "表情包?|图片|语音|戳一戳"
 _IMITATION = re.compile(
@@ -86,7 +81,8 @@ def clean(text: str, names: Iterable[str] = (), *, is_cut: bool = False) -> str:
 
 def draft(text: str, names: Iterable[str] = ()) -> str:
     """What can be shown of an answer that is still arriving: nothing that may become a tag."""
-    return clean(re.sub(r"[<\[【][^<>\[\]【】\n]{0,200}\Z", "", text), names, is_cut=True)
+    shown = clean(re.sub(r"[<\[【][^<>\[\]【】\n]{0,200}\Z", "", text), names, is_cut=True)
+    return re.split(_THINK[0], shown, maxsplit=1)[0]
 
 
 def has_tool_markup(text: str) -> bool:
@@ -140,18 +136,23 @@ def _unsaid(text: str, said: Iterable[str]) -> str:
 
 
 def _visible(text: str, is_cut: bool = False) -> str:
-    def shown(found: re.Match[str]) -> str:
-        if found["open"] is None:
-            return _only_kept(found)
-        # These may be XML's, unless one starts a line or the answer broke off.
-        starts_line = not found.string[: found.start()].rpartition("\n")[2].strip()
-        is_common = found["tag"].lower() in ("context", "analysis", "reasoning", "thought")
-        return "" if is_cut or starts_line or not is_common else found[0]
+    text = _JSON_CALL.sub("", _VENDOR_CALL.sub("", text))
+    if re.search(r"[<◁\[]", text):
+        for start, end in _BLOCKS:
+            text = _without_blocks(text, start, end, is_cut)
+    return _WRAPPED.sub(r"\1", _STRAY.sub(_only_kept, _TAG_CALL.sub(_only_kept, text)))
 
-    text = _THINK_END.sub("</think>", _THINK_START.sub("<think>", text))
-    text = _HIDDEN.sub(shown, _JSON_CALL.sub("", _VENDOR_CALL.sub("", text)))
-    ends = [found.end() for found in _LONE_END.finditer(text) if not found["kept"]]
-    return _WRAPPED.sub(r"\1", text[max(ends, default=0) :])
+
+def _without_blocks(text: str, start: str, end: str, is_cut: bool) -> str:
+    def shown(block: re.Match[str]) -> str:
+        is_hidden = block["end"] or is_cut or not text[: block.start()].strip()
+        return "" if is_hidden and not block["kept"] else block[0]
+
+    # A chat template may have written the opening tag, so that the answer has only the closing one.
+    unopened = rf"\A(?>{_CODE}|(?!{start}).)*(?:{_BETWEEN_SENTENCES}(?:{end})|(?:{end})(?=\n))"
+    text = re.sub(unopened, "", text, flags=_FLAGS)
+    blocks = rf"{_KEPT}|{_BETWEEN_SENTENCES}(?:{start}).*?(?P<end>{end}|\Z)"
+    return re.sub(blocks, shown, text, flags=_FLAGS)
 
 
 def _only_kept(found: re.Match[str]) -> str:

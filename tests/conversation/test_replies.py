@@ -13,7 +13,13 @@ from fatfish.language import markdown, replies
     [
         "<think>他想要安慰</think>抱抱你",
         "他想要安慰</think>\n\n抱抱你",
-        "抱抱你\n<think>没写完",
+        "他想要安慰。</think>抱抱你",
+        "<think>看到<context>里说他累了</context>\n那就安慰</think>抱抱你",
+        "<context>里写着```\n<think>\n```，先安慰。</think>抱抱你",
+        "<think>一</think><think>二</think>抱抱你",
+        "抱抱你\n<think>他好累</think>",
+        "抱抱你<tool_call>fish_remind\n<arg_key>text</arg_key></tool_call>",
+        "抱抱你<tool_call>\n<function=x></function>\n</tool_call>",
         "大肥鱼：抱抱你",
         "现在是三点</context>\n抱抱你",
         "**大肥鱼**: 抱抱你",
@@ -57,6 +63,12 @@ def test_only_her_words_are_left(written):
         "它把思考写在 <think> 和 </think> 之间，别管它",
         "看到 </think> 才是正文",
         "用<think>和</think>包起来",
+        "推理模型先输出<think>再写正文，你别管它",
+        "开头的标记是：\n<think>\n后面才是思考",
+        "格式是<think>先想一想。</think>然后回答",
+        "结尾补个</think>就好",
+        "它用[THINK]开头，用<|im_end|>结尾",
+        "<tool_call>是调用工具的标记，用</tool_call>收尾",
         "[订单(123456)] 已发货",
         "配置里少了<context>，补上就好",
         "（沉默）……好吧",
@@ -71,6 +83,12 @@ def test_only_her_words_are_left(written):
 def test_ordinary_text_and_code_are_untouched(text):
     assert replies.clean(text, ["大肥鱼"]) == text
     assert not replies.has_tool_markup(text)
+
+
+def test_reasoning_that_never_ends_goes_only_where_it_is_sure_to_be_that():
+    assert replies.clean("<think>他想要") == ""
+    assert replies.clean("抱抱你\n<think>没写完", is_cut=True) == "抱抱你"
+    assert replies.clean("先输出<think>再写", is_cut=True) == "先输出<think>再写"
 
 
 @pytest.mark.parametrize("between", ["", " ", "\n", "\n\n"])
@@ -149,7 +167,7 @@ SPEECH = [
     *("2**10", "138****1234", "f(**a,**b)", "# 1 号", "#话题#", "__init__", "a_b_c", "1 < 2", "<3"),
     *("(*ω*)", "(*^▽^*)", "(´・ω・`)", "(`へ´)", "*_*", "~~", "*抱抱*", "[捂脸]", "【图片】", "😀"),
     *("https://example.com/a_b*c*?x=1#y", "<function f at 0x7f>", "<div>", "List<Context>", "|"),
-    *("- 房租", "* 表示任意字符", "张**，"),
+    *("- 房租", "* 表示任意字符", "张**，", "张**和李**", "北京市**区**路", "尾号12**和34**"),
     *("好的", "大肥鱼", "沉默", "不需要回复", "3.14", "50%", "。", "！", "（笑）", "“行”"),
 ]
 
@@ -169,6 +187,23 @@ def test_text_with_no_markup_reaches_the_chat_sign_for_sign(pieces, is_paced):
     parts = bubbles.paced(shown, Random(1)) if is_paced else bubbles.whole(shown)
 
     assert "".join("".join(part.text for part in parts).split()) == "".join(text.split())
+    assert not (replies.is_silence(text) or replies.has_tool_markup(text))
+
+
+WORDS = st.text("张李和的是说了我你abcAB019", min_size=1, max_size=4)
+MENTIONED = [
+    *("*", "**", "***", "_", "__", "~~", "#", ">", "<", "-", "+", "|", "，", "、"),
+    *("<think>", "</think>", "<thinking>", "<context>", "</analysis>", "[THINK]", "◁think▷"),
+    *("<|im_end|>", "<answer>", "<tool_call>标", "</tool_call>", "[图片]", "[沉默]"),
+]
+
+
+@settings(max_examples=400)
+@given(st.lists(st.tuples(WORDS, st.sampled_from(MENTIONED)), max_size=10), WORDS)
+def test_a_sign_or_tag_between_words_stays_where_it_is(pieces, last):
+    text = "".join(words + sign for words, sign in pieces) + last + "完"
+
+    assert markdown.flatten(replies.clean(text)) == text
     assert not (replies.is_silence(text) or replies.has_tool_markup(text))
 
 
