@@ -50,7 +50,7 @@ def scripted(port):
     return model
 
 
-def try_out(instance, bridge, is_scripted):
+def try_out(instance, bridge, behind):
     def settle(label):
         eventually(lambda: not instance.get("/state")["waiting"], SECONDS)
         hers = [one for one in instance.get("/chat")["items"] if one["role"] == "assistant"]
@@ -64,11 +64,13 @@ def try_out(instance, bridge, is_scripted):
         "tool": "抱抱",
         "picture": [bridge.picture(picture.getvalue())],
     }
-    for label, message in (events | ({"refused line": REFUSED} if is_scripted else {})).items():
+    for label, message in (events | ({"refused line": REFUSED} if behind else {})).items():
         instance.emit(bridge.event(message))
         settle(label)
     instance.post("/chat", text="再抱抱")
     settle("console, streamed")
+    if behind:
+        print("streams that reached the model:", sum(bool(r.get("stream")) for r in behind.chats))
     instance.post("/jobs/extract")
     eventually(lambda: "extract" in str(instance.get("/usage")), SECONDS)
     print("parked:", [(one["kind"], one["cause"]) for one in instance.get("/jobs/parked")["items"]])
@@ -91,7 +93,7 @@ def main():
             instance.up()
             instance.post("/config", **aimed_at(bridge, bridge) | {"llm": llm})
             instance.post("/config", memory={"autoIngest": False})  # a small server has one slot
-            try_out(instance, bridge, bool(asked.fake_port))
+            try_out(instance, bridge, asked.fake_port and behind)
         finally:
             instance.kill()
 

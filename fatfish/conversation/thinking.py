@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from redis import RedisError
 
-from fatfish.conversation import prompt, toolbox
+from fatfish.conversation import prompt, self_talk, toolbox
 from fatfish.conversation.progress import Progress
 from fatfish.conversation.prompt import Level, Prompt
 from fatfish.core import events, tools
@@ -109,11 +109,13 @@ class Thinking:
         for _ in range(MOST_ATTEMPTS):
             if (answer := self._after_tools()) is None:
                 return self.progress.reply
-            is_silence = replies.may_be_aside if turn.thought else replies.is_silence
+            is_silence = replies.has_silence_mark if turn.thought else replies.is_silence
             if turn.may_stay_silent and is_silence(answer.text):
                 return ""
             text = self._clean(answer.text, is_cut=not answer.whole)
             is_sound = answer.whole and not replies.has_tool_markup(answer.text)
+            if is_sound and text and turn.thought and self_talk.is_in(self.app, turn.scope, text):
+                return ""
             if is_sound and (text or self.progress.said):
                 return text
             if text:

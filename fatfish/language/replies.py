@@ -57,12 +57,6 @@ _IMITATION = re.compile(
     re.DOTALL | re.MULTILINE,
 )
 _MARK = re.compile(r"\A\s*[\[【［]沉默[\]】］]\W*|[\[【［]沉默[\]】］][\s。.]*\Z")
-_STAGE_DIRECTION = re.compile(r"[（(\[【<*_].*[）)\]】>*_]\W*", re.DOTALL)
-_ABOUT_THEM = re.compile("对方|用户")
-_SPOKEN_TO_THEM = re.compile(r"[你您]|[？?吗]\W*\Z")
-_ABOUT_SPEAKING = re.compile(
-    r"打扰|吵[他她]|沉默|安静|跳过|开口|时机|不适合|不合适|不[回发说]|消息|(?i:skip|silen|no.reply)"
-)
 _LABEL = r"(?:\[{0}\(\d+\)\]|(?:\*\*|[\[【])?{0}(?:\*\*|[\]】])? ?(?:：|:(?![)(/DP]))(?:\*\*)?) *"
 _PAUSE = r"[\s，。！？!?~～…、,；;]"
 _SENTENCE_END = re.compile(r"(?<=[。！？!?\n])")
@@ -91,19 +85,13 @@ def has_tool_markup(text: str) -> bool:
     return in_tags or bool(_VENDOR_CALL.search(text) or _JSON_CALL.search(text))
 
 
+def has_silence_mark(text: str) -> bool:
+    return bool(_MARK.search(_visible(text)))
+
+
 def is_silence(text: str) -> bool:
     """Whether she wrote the agreed mark, with at most a few words of why."""
-    return bool(_MARK.search(_visible(text))) and len(clean(text)) <= LONGEST_ASIDE
-
-
-def may_be_aside(text: str) -> bool:
-    """Whether an opener may be a note to herself. Nobody is waiting for it, so doubt drops it."""
-    said = clean(text)
-    if _MARK.search(_visible(text)) or _ABOUT_THEM.search(said):
-        return True
-    if _STAGE_DIRECTION.fullmatch(said) and not re.search(r"[）)\]】*]\s*\w", said):
-        return True
-    return not _SPOKEN_TO_THEM.search(said) and bool(_ABOUT_SPEAKING.search(said))
+    return has_silence_mark(text) and len(clean(text)) <= LONGEST_ASIDE
 
 
 def joined(texts: Sequence[str], sent: Iterable[str] = ()) -> str:

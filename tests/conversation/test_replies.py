@@ -130,38 +130,6 @@ def test_only_whole_clauses_count_as_sent_already(sent, written, left):
     assert replies.joined([written], [sent]) == left
 
 
-@pytest.mark.parametrize(
-    "note",
-    [
-        "他在忙，先不打扰他",
-        "现在发合适吗？算了，跳过",
-        "对方在开会，你等等再发。",
-        "（主人在开会，等散会再说）",
-        "*沉默*",
-        "现在不适合打扰，跳过这次",
-        "[不回复]",
-        "NO_REPLY",
-    ],
-)
-def test_an_opener_that_may_be_a_note_to_herself_is_dropped(note):
-    assert replies.may_be_aside(note)
-
-
-@pytest.mark.parametrize(
-    "speech",
-    [
-        "早呀",
-        "你先忙，我不打扰你啦",
-        "面试有消息了吗",
-        "新鞋合不合适？",
-        "（探头）吃饭了没（敲碗）",
-        "<think>要不要 [沉默]</think>我也去",
-    ],
-)
-def test_an_opener_that_is_speech_is_kept(speech):
-    assert not replies.may_be_aside(speech)
-
-
 SPEECH = [
     *("> 38.5 就吃退烧药", ">_<", "+ 200", "- 35", "-5 度", "* 3", "* * * * *", "*.py", "2*3*4"),
     *("2**10", "138****1234", "f(**a,**b)", "# 1 号", "#话题#", "__init__", "a_b_c", "1 < 2", "<3"),

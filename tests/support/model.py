@@ -4,6 +4,7 @@ import json
 import threading
 from collections import deque
 
+from fatfish.conversation import self_talk
 from fatfish.models import dialect, trial
 from tests.support.net import Service
 
@@ -34,7 +35,7 @@ class FakeModel(Service):
 
     An answer is a text, a message (which may hold a `finish_reason`), or an HTTP status. It comes
     from `script(request)` if that returns one, else from the queue for that model. Probes take
-    nothing from the queues, and are listed apart.
+    nothing from the queues, and are listed apart. Nor does the check of an opener.
     """
 
     def __init__(self):
@@ -42,7 +43,7 @@ class FakeModel(Service):
         self.answers = deque()
         self.background_answers = deque()
         self.script = lambda request: None
-        self.failure = None
+        self.failure, self.opener_verdict = None, "{}"
         self.complaint = "upstream trouble with key sk-echoed-secret"
         self.running = threading.Event()
         """Clear it to hold every request."""
@@ -102,6 +103,8 @@ class FakeModel(Service):
         if answer := PROBES.get(new_words(request)):
             can_call = "tools" in request and request["messages"][-1]["role"] != "tool"
             return answer if can_call or isinstance(answer, str) else "12:00"
+        if request["messages"][0]["content"] == self_talk.QUESTION:
+            return self.opener_verdict
         if request["model"] == "background":
             return self.background_answers.popleft() if self.background_answers else "{}"
         return self.answers.popleft() if self.answers else f"收到：{new_words(request)}"

@@ -13,6 +13,7 @@ const HEIGHT = 120;
 const purposeName = wording({
   chat: t("聊天", "Chat"),
   proactive: t("主动找你", "Speaking first"),
+  opener: t("发之前看一眼", "Checking openers"),
   vision: t("看图", "Images"),
   extract: t("记事", "Remembering"),
   consolidate: t("合并记忆", "Consolidation"),
