@@ -77,7 +77,7 @@ class Rules:
         state, settings = self.state, self.settings
         presence.hear(text, now, state, settings)
         if text in WISHES:
-            wishes.grant(WISHES[text], Line.new(WEB, at=now), state.person, state, settings)
+            wishes.apply(WISHES[text], Line.new(WEB, at=now), state, settings)
         elif text in ANNOYED and reactions.is_to_her_care(now, state):
             reactions.adapt(Reading.ANNOYANCE, now, state, settings)
         elif text == HURT:

@@ -1,17 +1,16 @@
 """Her day, her care, and why she did or did not speak."""
 
 from datetime import time
+from functools import partial
 from typing import Literal
 
 from api.context import get_app
 from api.resource import Resource
 from api.schema import Moment, Schema
 from fatfish.care import (
-    capability,
     concern,
     forecast,
     gate,
-    granting,
     heartbeat,
     occasions,
     reactions,
@@ -159,10 +158,10 @@ def _routine(event: Event, at: gate.Moment) -> dict[str, object]:
 def care_state() -> CareView:
     """Her rhythm, today's occasions, the routine, the allowance, and why she is not speaking."""
     state, settings = store.load(get_app()), get_app().settings
-    seen = heartbeat.outlook(get_app(), state, owes_a_reply=capability.owes_a_reply(get_app()))
+    seen = heartbeat.outlook(get_app(), state)
     at, schedule = seen.moment, settings.schedule
     day, now = occasions.around(at.now, state, settings), at.local.time()
-    upcoming, concerns = forecast.next_up(at), state.person.concerns.values()
+    upcoming, concerns = forecast.next_up(at), state.concerns.values()
     pending_until = state.pending_at + reactions.PENDING_LIFE
     half_hours = (time(n // 2 % 24, n % 2 * 30) for n in range(49))
     return CareView.model_validate(
@@ -180,7 +179,7 @@ def care_state() -> CareView:
                 }
                 for t in half_hours
             ],
-            "quiet_until": granting.quiet_until(state),
+            "quiet_until": state.quiet_end(),
             "busy_until": state.busy[1] if state.busy[1] > at.now else None,
             "dry_run": settings.care.dry_run,
             "workday": routine.is_workday(at.local.date(), settings.care),
@@ -188,7 +187,7 @@ def care_state() -> CareView:
             "limit": gate.limit_on_all(at) or (seen.way if isinstance(seen.way, Silence) else None),
             "next": upcoming and vars(upcoming),
             "concerned_until": (
-                max(concerns) + concern.LASTS if concern.stands(state.person, at.now) else None
+                max(concerns) + concern.LASTS if concern.stands(state, at.now) else None
             ),
             "allowance": gate.allowance_now(at),
             "most_per_day": schedule.max_pokes_per_day,
@@ -197,7 +196,7 @@ def care_state() -> CareView:
             "stopped": state.stopped,
             "pending_until": pending_until if pending_until > at.now else None,
             "muted": sorted(state.muted),
-            "styles": state.person.texts("style"),
+            "styles": state.texts("style"),
             "occasions": [
                 _occasion(OccasionKind[n.upper()], day, at) for n in Occasions.model_fields
             ],
@@ -221,14 +220,14 @@ def agenda() -> Agenda:
 @routes.delete("/care/concern")
 def end_concern() -> CareView:
     """Tell her that she need not worry about the owner. A check-in that is still owed lapses."""
-    store.update(get_app(), lambda _, state: state.person.concerns.clear())
+    store.update(get_app(), lambda _, state: state.concerns.clear())
     return care_state()
 
 
 @routes.post("/care/say")
 def say_something_now() -> Speaking:
     """Have her speak first now, past the gate. Her words arrive like any other line."""
-    if thought := capability.say_now(get_app()):
+    if thought := store.update(get_app(), partial(heartbeat.say_now, get_app())):
         return Speaking(turn=thought.id, chat=thought.chat, dry_run=False)
     return Speaking(turn=None, chat=None, dry_run=True)
 
@@ -239,7 +238,7 @@ def reset_care() -> CareView:
 
     def reset(change: Change, state: CareState) -> None:
         wishes.reset(state)
-        store.note(get_app(), change, state, type="reset")
+        store.note(get_app(), change, state, "reset")
 
     store.update(get_app(), reset)
     return care_state()

@@ -120,7 +120,7 @@ def try_sentence(body: Sentence) -> Understanding:
     granted = []
     for wish in found.wishes:
         with suppress(BadInput):
-            wishes.grant(wish, line, state.person, state, settings)
+            wishes.apply(wish, line, state, settings)
             granted.append(wish.model_dump(exclude={"line"}))
     taken = Reading.REQUEST if granted else found.reaction and Reading(found.reaction.kind)
     if taken and settings.care.adapt:

@@ -5,7 +5,7 @@ from pydantic import Field
 from api.context import get_app
 from api.resource import Resource
 from api.schema import Done, Schema, Scoped
-from fatfish.care import granting, store, wishes
+from fatfish.care import store, wishes
 from fatfish.care.wishes import Wish, WishKind
 from fatfish.core import journal
 from fatfish.core.errors import BadInput
@@ -39,17 +39,13 @@ class Wishes(Schema):
 @routes.get("/care/wishes")
 def list_wishes() -> Wishes:
     """Every wish in force: the owner's, and then other people's."""
-    app, state = get_app(), store.load(get_app())
-    people = [(OWNER, "", state.person)] + [
-        (scope, speaker, person)
-        for scope in journal.scopes(app)
-        for speaker, person in store.everyone(app, scope).items()
-    ]
+    app = get_app()
     return Wishes(
         items=[
             WishView(scope=scope, speaker=speaker, name=person.name, kind=w.kind, value=w.value)
-            for scope, speaker, person in people
-            for w in wishes.standing(person, state if scope.is_owner else None, app.settings)
+            for scope in dict.fromkeys([OWNER, *journal.scopes(app)])
+            for speaker, person in store.everyone(app, scope).items()
+            for w in wishes.standing(person, app.settings)
         ]
     )
 
@@ -64,6 +60,6 @@ def grant_wish(body: WishRequest) -> Done:
     wish = Wish(kind=body.kind, value=body.value, undo=body.undo)
     line = Line.new(WEB, speaker=body.speaker)
     store.update(
-        get_app(), lambda change, _: granting.grant(get_app(), change, body.scope, line, wish)
+        get_app(), lambda change, _: wishes.grant(get_app(), change, body.scope, line, wish)
     )
     return Done()

@@ -1,11 +1,19 @@
 """What the model is told when she speaks first."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 
-from fatfish.care.state import OccasionKind
+from fatfish.care import concern, memories
+from fatfish.care.state import CareState, OccasionKind, Opener
+from fatfish.core import clock, journal
+from fatfish.core.app import App
+from fatfish.core.scope import OWNER
 from fatfish.core.text import clipped
 from fatfish.language.replies import SILENCE
+from fatfish.promises import store as promises
 
+FOLLOW_UP_NEAR = timedelta(days=2)
+_NEAR_DAYS = {-2: "，前天", -1: "，昨天", 0: "，今天", 1: "，明天"}
 _PASSING = "你忽然想起了对方，想随口说句话：接着最近聊过的事，或者说一点此刻的小心思。别问“在吗”。"
 OCCASIONS = {
     OccasionKind.CHECK_IN: (
@@ -47,29 +55,56 @@ _HAVE_A_SUBJECT = (
 )
 
 
-def brief(
-    kind: OccasionKind,
-    topic: str,
-    said_before: Sequence[str],
-    follow_ups: Sequence[str] = (),
-    *,
-    concerned: bool,
-) -> str:
+def brief(app: App, opener: Opener, state: CareState) -> str:
+    kind, concerned = opener.kind, concern.stands(state, opener.at)
     if concerned and kind not in _HAVE_A_SUBJECT:
         lines = [CONCERNED]
     else:
-        lines, topic = [OCCASIONS[kind]], " ".join(clipped(topic, 200).split())
-        if topic and kind is OccasionKind.COMFORT:
-            lines.append(f"对方当时的原话：「{topic}」")
-        elif topic:
-            lines.append(f"你记得（其中的“我”是对方）：{topic}")
-    if follow_ups:
-        lines.append(f"这些你已另外约好回访，是同一件事就不用发：{_listed(follow_ups)}")
-    if said_before:
+        lines = [OCCASIONS[kind], *_subject(app, opener, state)]
+    if kind is OccasionKind.AFTER_EVENT and (near := _follow_ups(app, opener)):
+        lines.append(f"这些你已另外约好回访，是同一件事就不用发：{_listed(near)}")
+    if said_before := _said_before(app, opener, state):
         lines.append(f"你前几次主动说的是这些，这次换个说法：{_listed(said_before)}")
     lines.append(MANNER if concerned else f"一两句就好。{MANNER}")
     return "\n".join([*lines, MUST_SPEAK if kind is OccasionKind.CHECK_IN else MAY_SPEAK])
 
 
-def _listed(texts: Sequence[str]) -> str:
-    return " / ".join(" ".join(clipped(text, 60).split()) for text in texts)
+def _subject(app: App, opener: Opener, state: CareState) -> list[str]:
+    """A passing thought takes its subject here: news that she has not yet asked about."""
+    if opener.kind is OccasionKind.COMFORT:
+        said = journal.get(app, OWNER, [state.hurt_line])
+        return [f"对方当时的原话：「{_listed([line.content], 200)}」" for line in said]
+    if opener.kind in (OccasionKind.THOUGHT, OccasionKind.ON_REQUEST):
+        asked = {earlier.about for earlier in state.spoken()}
+        news = memories.news(app, opener.at, state.texts("topic"))
+        opener.about = next((memory.id for memory in news if memory.id not in asked), "")
+    if not (text := memories.text_of(app, opener.about)):
+        return []
+    if event := state.remembered.events.get(opener.about):
+        day = event.last if opener.kind is OccasionKind.AFTER_EVENT else event.first
+        away = (day - opener.at.astimezone(app.settings.zone).date()).days
+        text += f"（日子是{day.month}月{day.day}日{_NEAR_DAYS.get(away, '')}）"
+    return [f"你记得（其中的“我”是对方）：{_listed([text], 200)}"]
+
+
+def _follow_ups(app: App, opener: Opener) -> list[str]:
+    """Those near enough in time to be about the event that she would ask after."""
+    held = (one for one in promises.listed(app, OWNER, "all") if one.kind != "reminder")
+    return [
+        one.text
+        for one in held
+        if (at := one.due if one.is_open else clock.from_stamp(one.fired_at))
+        and abs(at - opener.at) <= FOLLOW_UP_NEAR
+    ]
+
+
+def _said_before(app: App, opener: Opener, state: CareState) -> list[str]:
+    """The last thing she said first, and the last few on this occasion."""
+    sent = [earlier for earlier in state.openers if earlier.state == "sent"]
+    alike = [earlier for earlier in sent if earlier.kind is opener.kind]
+    ids = dict.fromkeys(earlier.line for earlier in (*alike[-3:], *sent[-1:]))
+    return [line.text for line in journal.get(app, OWNER, ids)]
+
+
+def _listed(texts: Sequence[str], most: int = 60) -> str:
+    return " / ".join(" ".join(clipped(text, most).split()) for text in texts)

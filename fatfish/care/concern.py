@@ -38,7 +38,7 @@ CHECK_IN = "我还惦记着你。现在还好吗？不想说也没关系，难�
 def raise_for(app: App, change: Change, scope: Scope, line: Line) -> None:
     """What the owner says in a group earns the check-in too. Only its time and id go along."""
     for place in {scope, OWNER} if app.settings.is_owner(line.speaker) else {scope}:
-        with store.editing_person(app, change, place, line) as (person, _):
+        with store.editing_person(app, change, place, line) as person:
             earlier = person.concerns if stands(person, line.at) else {}
             ordered = sorted({**earlier, line.id: line.at}.items(), key=lambda pair: pair[1])
             person.concerns = dict(ordered[-MOST_LINES:])

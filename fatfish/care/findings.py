@@ -160,7 +160,7 @@ def reaction(
     if not (settings.care.adapt and settings.care.deep_read != "off" and found.reaction):
         return None
     line = said.get(found.reaction.line)
-    if not line or line.at in state.person.settled.values():
+    if not line or line.at in state.settled.values():
         return None
     return (
         (Reading(found.reaction.kind), line) if reactions.is_to_her_care(line.at, state) else None

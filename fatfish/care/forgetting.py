@@ -18,14 +18,11 @@ _STOP = "wish-stop"
 
 
 def kept(app: App, scope: Scope) -> Iterator[Item]:
-    state = store.load(app) if scope.is_owner else None
-    people = {"": state.person} if state else store.everyone(app, scope)
-    if state and state.stopped:
-        yield Item("wish", _STOP, "别再主动找我")
-    for speaker, person in people.items():
+    for speaker, person in store.everyone(app, scope).items():
+        if isinstance(person, CareState) and person.stopped:
+            yield Item("wish", _STOP, "别再主动找我")
         for asked in person.requests:
-            text = wishes.spoken(wishes.Wish(kind=asked.kind, value=asked.text))
-            yield Item("wish", asked.id, text, lines=(asked.line,), speaker=speaker)
+            yield Item("wish", asked.id, wishes.spoken(asked), lines=(asked.line,), speaker=speaker)
 
 
 def forget(app: App, erasure: Erasure) -> None:
@@ -36,13 +33,11 @@ def forget(app: App, erasure: Erasure) -> None:
     with app.change() as change:
         for speaker in store.everyone(app, erasure.scope):
             someone = Line.new(WEB, speaker=speaker)
-            with store.editing_person(app, change, erasure.scope, someone) as (person, _):
+            with store.editing_person(app, change, erasure.scope, someone) as person:
                 _unlearn(person, erasure)
                 person.settled = person.settled if person.requests else {}
-    if erasure.takes(*store.load(app).person.concerns):  # the owner said it in this group
-        store.update(
-            app, lambda _, state: _unlearn(state.person, replace(erasure, everything=False))
-        )
+    if erasure.takes(*store.load(app).concerns):  # the owner said it in this group
+        store.update(app, lambda _, state: _unlearn(state, replace(erasure, everything=False)))
 
 
 def _unlearn(person: Person, erasure: Erasure) -> None:
@@ -61,7 +56,7 @@ def _forget_owners(app: App, erasure: Erasure) -> None:
     def unlearn(change: Change, state: CareState) -> None:
         openers.settle(app, change, state, Silence.FORGOTTEN)
         store.drop_entries(app, change, erasure.line_ids)
-        _unlearn(state.person, erasure)
+        _unlearn(state, erasure)
         state.stopped &= not erasure.takes(_STOP)
         state.remembered = Remembered()
         state.low_at = NEVER if state.low_at in times else state.low_at

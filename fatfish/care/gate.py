@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 
-from fatfish.care import concern, hours, occasions, rhythm, routine, thoughts
+from fatfish.care import concern, hours, occasions, rhythm, routine
 from fatfish.care.occasions import EVENTS, Occasion
 from fatfish.care.reasons import Silence
 from fatfish.care.routine import Event, Origin
@@ -68,7 +68,7 @@ def standing_limit(occasion: Occasion, at: Moment) -> Silence | None:
     schedule = at.settings.schedule
     if not (at.settings.enabled and schedule.enabled):
         return Silence.OFF
-    insists = occasion.kind is OccasionKind.CHECK_IN and not concern.was_declined(at.state.person)
+    insists = occasion.kind is OccasionKind.CHECK_IN and not concern.was_declined(at.state)
     if at.state.stopped and not insists:
         return Silence.ASKED_TO_STOP
     if schedule.max_pokes_per_day == 0:
@@ -149,7 +149,7 @@ def _said_lately(occasion: Occasion, at: Moment) -> bool:
 
 def _has_had_its_turn(occasion: Occasion, at: Moment) -> bool:
     """One word about meals and work a day; and while she is worried, one light word of any kind."""
-    if concern.stands(at.state.person, at.now):
+    if concern.stands(at.state, at.now):
         sharing = SMALL_TALK
     else:
         sharing = () if at.settings.schedule.proactive_frequency == "chatty" else BY_THE_CLOCK
@@ -166,7 +166,7 @@ def _has_had_its_turn(occasion: Occasion, at: Moment) -> bool:
 
 def _is_too_light(occasion: Occasion, at: Moment) -> bool:
     """For a day after a crisis the check-in takes the place of all that is lighter."""
-    began = concern.check_in_from(at.state.person)
+    began = concern.check_in_from(at.state)
     is_light = occasion.kind in (*SMALL_TALK, OccasionKind.COMFORT, OccasionKind.LONG_SILENCE)
     if began is None:
         return False
@@ -263,7 +263,7 @@ def _crowds_out(occasion: Occasion, ahead: list[Occasion], at: Moment) -> Silenc
         return Silence.OCCASION_SOON if any(greeting) else None
     if occasion.kind is OccasionKind.THOUGHT:
         ago = [at.now - opener.at for opener in today if opener.kind is OccasionKind.THOUGHT]
-        if len(ago) >= thoughts.most_a_day(at.settings):
+        if len(ago) >= occasions.MOST_THOUGHTS[at.settings.schedule.proactive_frequency]:
             return Silence.ENOUGH_THOUGHTS
         if any(span < 3 * at.state.gap(at.settings) for span in ago):
             return Silence.TOO_SOON
@@ -280,14 +280,6 @@ def held_back(occasion: Occasion, ahead: list[Occasion], at: Moment) -> Silence 
     return hard_limit(occasion, at) or _bad_moment(occasion, at) or _crowds_out(occasion, ahead, at)
 
 
-def _passing_thought(at: Moment) -> Occasion:
-    minute = at.local.replace(second=0, microsecond=0)
-    closes = minute + occasions.WINDOW
-    return Occasion(
-        OccasionKind.THOUGHT, minute.date(), minute, closes, minute, about=f"{minute:%H%M}"
-    )
-
-
 def decide(at: Moment) -> Decision:
     """Speak, or give the reason that held back the weightiest thing she had to say."""
     day = [(o, ruled_out(o, at)) for o in occasions.around(at.now, at.state, at.settings)]
@@ -302,10 +294,11 @@ def decide(at: Moment) -> Decision:
         if reason is not Silence.DONE
     ]
 
-    thought = _passing_thought(at)
+    thought = occasions.passing_thought(at.local)
     silence = held_back(thought, ahead, at) or ruled_out(thought, at)
     if silence is None:
-        chance = thoughts.chance(at.local.time(), at.mood, at.state.days_talked, at.settings)
+        days = at.state.days_talked
+        chance = occasions.chance_of_a_thought(at.local.time(), at.mood, days, at.settings)
         if at.state.dice(thought.id).random() >= chance:
             silence = Silence.NOTHING_TO_SAY
     decisions.append(Decision(thought, silence))
@@ -314,7 +307,7 @@ def decide(at: Moment) -> Decision:
 
 def limit_on_all(at: Moment) -> Silence | None:
     """The hard limit, if any, that holds just now whatever the occasion."""
-    return hard_limit(_passing_thought(at), at)
+    return hard_limit(occasions.passing_thought(at.local), at)
 
 
 def take_slot(state: CareState, opener: Opener) -> None:

@@ -1,26 +1,22 @@
 """Each minute: ask the gate, and if it opens, take the slot and hand her a thought."""
 
 from dataclasses import dataclass
-from datetime import timedelta
 
-from fatfish.care import briefs, concern, gate, memories, occasions, openers, reading, store
+from fatfish.care import briefs, gate, memories, occasions, openers, reading, store
 from fatfish.care.gate import Moment
 from fatfish.care.reasons import Silence
 from fatfish.care.state import CareState, OccasionKind, Opener
-from fatfish.core import clock, journal
+from fatfish.core import clock, inbox, journal
 from fatfish.core.app import App
 from fatfish.core.errors import BadInput
 from fatfish.core.ids import new_id
+from fatfish.core.inbox import InboxItem
+from fatfish.core.jobs import Job
 from fatfish.core.line import Line
 from fatfish.core.scope import OWNER, Chat
 from fatfish.core.store import Change
 from fatfish.models import budget, chat
 from fatfish.mood import store as moods
-from fatfish.promises import store as promises
-
-HEARTBEAT = reading.HEARTBEAT
-FOLLOW_UP_NEAR = timedelta(days=2)
-_NEAR_DAYS = {-2: "，前天", -1: "，昨天", 0: "，今天", 1: "，明天"}
 
 
 @dataclass(frozen=True)
@@ -47,23 +43,24 @@ def _way_to_the_owner(app: App) -> Chat | Silence:
     return Silence.NO_WAY
 
 
-def outlook(app: App, state: CareState, *, owes_a_reply: bool) -> Outlook:
+def outlook(app: App, state: CareState) -> Outlook:
     now = clock.now()
+    owes_a_reply = any(not item.is_thought for item in inbox.waiting(app, OWNER))
     capped = not budget.has_room(app, OWNER, "proactive")
     moment = Moment(now, state, app.settings, moods.levels(app, now)["value"], capped, owes_a_reply)
     return Outlook(moment, gate.decide(moment), _way_to_the_owner(app))
 
 
-def beat(app: App, change: Change, *, owes_a_reply: bool) -> Line | None:
-    """Returns her thought, for the inbox, if she is to speak."""
-    with store.editing(app, change) as state:
+def beat(app: App, job: Job) -> None:
+    """The job `chat.heartbeat`. The slot and the thought are one write."""
+    with job.change() as change, store.editing(app, change) as state:
         openers.settle(app, change, state)
-        state.remembered = memories.gather(app, clock.now(), state.person.texts("topic"))
-        seen = outlook(app, state, owes_a_reply=owes_a_reply)
+        state.remembered = memories.gather(app, clock.now(), state.texts("topic"))
+        seen = outlook(app, state)
         occasion = seen.decision.occasion
         if seen.silence is None and isinstance(seen.way, Chat):
             if reading.holds_her_back(app, change):
-                return None
+                return
             opener = Opener(
                 id=occasion.id,
                 kind=occasion.kind,
@@ -72,15 +69,15 @@ def beat(app: App, change: Change, *, owes_a_reply: bool) -> Line | None:
                 expires=gate.last_moment(occasion, seen.moment),
                 about=occasion.about if occasion.kind in (OccasionKind.DATES, *gate.LIFE) else "",
             )
-            return _begin(app, change, state, opener, seen.way)
+            _begin(app, change, state, opener, seen.way)
+            return
         # Why no thought passes changes all day long; the log is for what she had meant to say.
         held = f"{occasion.id} {seen.silence}"
         if held != state.last_silence and (
             occasion.kind is not OccasionKind.THOUGHT or seen.decision.silence is None
         ):
             state.last_silence = held
-            store.note(app, change, state, type="held", kind=occasion.kind, silence=seen.silence)
-        return None
+            store.note(app, change, state, "held", kind=occasion.kind, silence=seen.silence)
 
 
 def say_now(app: App, change: Change, state: CareState) -> Line | None:
@@ -121,51 +118,12 @@ def _begin(app: App, change: Change, state: CareState, opener: Opener, way: Chat
     if app.settings.care.dry_run:
         opener.state = "rehearsed"
         gate.take_slot(state, opener)
-        store.note(app, change, state, type="rehearsed", kind=opener.kind)
+        store.note(app, change, state, "rehearsed", kind=opener.kind)
         return None
     journal.require_revision(change, OWNER, journal.revision(app, OWNER))
-    topic, said_before = _topic(app, opener, state), _said_before(app, opener, state)
-    concerned = concern.stands(state.person, opener.at)
-    text = briefs.brief(
-        opener.kind, topic, said_before, _follow_ups(app, opener), concerned=concerned
-    )
+    text = briefs.brief(app, opener, state)
     thought = Line.new(way, kind="proactive", text=text, source=openers.SOURCE)
     opener.turn = thought.id
     gate.take_slot(state, opener)
+    inbox.put(change, OWNER, InboxItem(line=thought, arrived=clock.now()))
     return thought
-
-
-def _topic(app: App, opener: Opener, state: CareState) -> str:
-    if opener.kind is OccasionKind.COMFORT:
-        return "".join(line.content for line in journal.get(app, OWNER, [state.hurt_line]))
-    if opener.kind in (OccasionKind.THOUGHT, OccasionKind.ON_REQUEST):
-        asked = {earlier.about for earlier in state.spoken()}
-        news = memories.news(app, opener.at, state.person.texts("topic"))
-        opener.about = next((memory.id for memory in news if memory.id not in asked), "")
-    text = memories.text_of(app, opener.about) if opener.about else ""
-    if text and (event := state.remembered.events.get(opener.about)):
-        day = event.last if opener.kind is OccasionKind.AFTER_EVENT else event.first
-        away = (day - opener.at.astimezone(app.settings.zone).date()).days
-        text += f"（日子是{day.month}月{day.day}日{_NEAR_DAYS.get(away, '')}）"
-    return text
-
-
-def _follow_ups(app: App, opener: Opener) -> list[str]:
-    """Those near enough in time to be about the event that she would ask after."""
-    if opener.kind is not OccasionKind.AFTER_EVENT:
-        return []
-    held = (one for one in promises.listed(app, OWNER, "all") if one.kind != "reminder")
-    return [
-        one.text
-        for one in held
-        if (at := one.due if one.is_open else clock.from_stamp(one.fired_at))
-        and abs(at - opener.at) <= FOLLOW_UP_NEAR
-    ]
-
-
-def _said_before(app: App, opener: Opener, state: CareState) -> list[str]:
-    """The last thing she said first, and the last few on this occasion."""
-    sent = [earlier for earlier in state.openers if earlier.state == "sent"]
-    alike = [earlier for earlier in sent if earlier.kind is opener.kind]
-    ids = dict.fromkeys(earlier.line for earlier in (*alike[-3:], *sent[-1:]))
-    return [line.text for line in journal.get(app, OWNER, ids)]

@@ -1,17 +1,19 @@
-"""Hours of the week in which the owner does not want to hear from her."""
+"""When the owner does not want to hear from her: hours of the week, or a pause."""
 
 import re
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 from functools import lru_cache
 
-from fatfish.care import rhythm, routine
+from fatfish.care import rhythm, routine, sayings
 from fatfish.core.clock import WEEKDAYS
 from fatfish.core.errors import BadInput
 from fatfish.core.settings.care import DASH, Care, weekdays
 from fatfish.core.settings.fields import time_of_day
 from fatfish.core.text import plain
+from fatfish.language import when
 
+LONGEST_PAUSE = timedelta(days=30)
 MORNING = time(6)  # where "after ten" ends
 WORKDAYS, REST_DAYS = "工作日", "休息日"
 _FORM = re.compile(
@@ -77,3 +79,33 @@ def _span(found: re.Match[str]) -> tuple[time, time] | None:
     if span[0] == span[1]:
         raise ValueError
     return span
+
+
+def pause_end(words: str, now: datetime) -> datetime:
+    words = plain(words).lower() or "60"
+    if words in ("today", "今天", "今晚"):
+        return routine.end_of_day(now)
+    if short := re.fullmatch(r"(\d{1,6}(?:\.\d+)?) ?(m|min|h|)", words):
+        end = now + timedelta(minutes=round(float(short[1]) * (60 if short[2] == "h" else 1)))
+    else:
+        phrases = [words[1:]] if words[0] == "到" else [f"{words}后", words]
+        if not (named := next(filter(None, (_end_of(p, now) for p in phrases)), None)):
+            raise BadInput(
+                "没看懂要安静多久。可以写 30分钟、到下午4点、今天，比如 /quiet 30分钟",
+                "value",
+                en="how long? Write it like 30m or 2h",
+            )
+        end = named
+    if not now < end <= now + LONGEST_PAUSE:
+        raise BadInput(
+            "安静的时间要在 1 分钟到 30 天之间。",
+            "value",
+            en="a pause lasts from 1 minute to 30 days",
+        )
+    return end
+
+
+def _end_of(phrase: str, now: datetime) -> datetime | None:
+    """A day that is named with no hour is included, as it is in a reminder's 到周五为止."""
+    at = sayings.named(phrase, now)
+    return routine.end_of_day(at) if at and when.names_no_hour(phrase) else at

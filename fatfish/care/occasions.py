@@ -19,6 +19,11 @@ EVE, FORENOON = time(20), time(10)
 JUST_TOLD = timedelta(hours=3)
 MOST_DAWDLE_MINUTES = 18
 DAY = timedelta(days=1)
+# By hour: people are easier to reach at lunch and in the evening than mid-morning.
+WELCOME = (0.3,) * 8 + (0.6, 0.6, 0.7, 0.8, 1, 0.9, 0.7, 0.9, 0.9, 0.9, 1, 1.1, 1.2, 1.2, 0.9, 0.5)
+# Chosen so that the defaults give about one thought on a day with the gate open for 7 hours.
+MINUTES_PER_THOUGHT = 180
+MOST_THOUGHTS = {"quiet": 1, "normal": 2, "chatty": 4}
 
 EVENTS = {
     OccasionKind.MORNING: Event.WAKE,
@@ -170,7 +175,7 @@ def _when_both_are_up(start: datetime, state: CareState, settings: Settings) -> 
 
 def check_in(state: CareState, settings: Settings) -> Occasion | None:
     """Once the talk has rested and the owner is up, and in any case within 12 hours."""
-    if not (began := concern.check_in_from(state.person)):
+    if not (began := concern.check_in_from(state)):
         return None
     began = began.astimezone(settings.zone)
     latest = began + concern.CHECK_IN_WITHIN - timedelta(hours=1)
@@ -240,3 +245,20 @@ def around(now: datetime, state: CareState, settings: Settings) -> list[Occasion
         *_of_events(now, state, settings),
     )
     return sorted((o for o in occasions if o.closes > midnight), key=lambda o: o.due)
+
+
+def passing_thought(local: datetime) -> Occasion:
+    minute = local.replace(second=0, microsecond=0)
+    closes = minute + WINDOW
+    return Occasion(
+        OccasionKind.THOUGHT, minute.date(), minute, closes, minute, about=f"{minute:%H%M}"
+    )
+
+
+def chance_of_a_thought(at: time, mood: float, days_talked: int, settings: Settings) -> float:
+    """In any one minute that the gate is open."""
+    energy = rhythm.energy(at, settings.schedule) / 100
+    spirits = 0.65 + mood / 200
+    familiarity = 0.85 + 0.3 * min(days_talked, 30) / 30
+    urge = settings.schedule.poke_chance * energy * WELCOME[at.hour] * spirits * familiarity
+    return urge * MOST_THOUGHTS[settings.schedule.proactive_frequency] / MINUTES_PER_THOUGHT

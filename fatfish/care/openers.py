@@ -2,11 +2,11 @@
 
 from datetime import datetime
 
-from fatfish.care import gate, occasions, store
+from fatfish.care import concern, gate, occasions, store
 from fatfish.care.occasions import Occasion
 from fatfish.care.reasons import Silence
 from fatfish.care.state import CareState, OccasionKind, Opener
-from fatfish.core import clock
+from fatfish.core import clock, inbox
 from fatfish.core.app import App
 from fatfish.core.channel import reason
 from fatfish.core.errors import Conflict
@@ -15,6 +15,8 @@ from fatfish.core.scope import OWNER
 from fatfish.core.store import Change
 from fatfish.outbox import post, rows
 
+HEARTBEAT = "chat.heartbeat"
+SENT = HEARTBEAT, "sent"  # the job that notes what became of her words
 SOURCE = "care"  # marks the thoughts that came through the gate
 
 
@@ -23,7 +25,7 @@ def _why_not_now(app: App, opener: Opener, state: CareState, now: datetime) -> S
         return Silence.LAPSED if opener.line else Silence.NO_WORDS
     if opener.kind is OccasionKind.ON_REQUEST:
         return None
-    if opener.kind is OccasionKind.CHECK_IN and not state.person.concerns:
+    if opener.kind is OccasionKind.CHECK_IN and not state.concerns:
         return Silence.FORGOTTEN
     if not occasions.switched_on(opener.kind, state, app.settings):
         return Silence.SWITCHED_OFF
@@ -33,7 +35,7 @@ def _why_not_now(app: App, opener: Opener, state: CareState, now: datetime) -> S
 
 def _drop(app: App, change: Change, state: CareState, opener: Opener, why: Silence) -> None:
     opener.state, opener.dropped_for = "dropped", why
-    store.note(app, change, state, type="dropped", kind=opener.kind, silence=why)
+    store.note(app, change, state, "dropped", kind=opener.kind, silence=why)
 
 
 def settle(app: App, change: Change, state: CareState, drop_for: Silence | None = None) -> None:
@@ -44,7 +46,7 @@ def settle(app: App, change: Change, state: CareState, drop_for: Silence | None 
         if first and first.state in ("sent", "sending", "unknown"):
             opener.state = "sent"
             opener.at = clock.from_stamp(first.tried_at or first.created_at)
-            store.note(app, change, state, type="spoke", kind=opener.kind, line=opener.line)
+            store.note(app, change, state, "spoke", kind=opener.kind, line=opener.line)
         elif first and first.state != "queued":
             _drop(app, change, state, opener, Silence.UNDELIVERED)
         elif why := drop_for or _why_not_now(app, opener, state, clock.now()):
@@ -71,3 +73,13 @@ def worded(app: App, change: Change, thought: Line, words: Line | None) -> None:
             _drop(app, change, state, opener, why)
         elif words:  # dropped an instant ago, after the turn last asked
             raise Conflict
+
+
+def check_in_unaided(app: App, change: Change, thought: Line) -> None:
+    """No model answers. Any other opener can wait for one, or lapse."""
+    opener = standing(app, thought)
+    if opener and opener.kind is OccasionKind.CHECK_IN:
+        words = Line.new(thought.chat, role="assistant", kind="proactive", text=concern.CHECK_IN)
+        post.say(app, change, OWNER, words, "proactive", notify=SENT)
+        worded(app, change, thought, words)
+        inbox.take_out(change, OWNER, [thought.id])

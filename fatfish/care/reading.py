@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from fatfish.care import concern, findings, granting, presence, reactions, store, wishes
+from fatfish.care import concern, findings, openers, presence, reactions, store, wishes
 from fatfish.care.findings import Findings
-from fatfish.care.state import CareState
+from fatfish.care.state import NEVER
 from fatfish.core import clock, danger, journal, parking
 from fatfish.core.app import App
 from fatfish.core.errors import BadInput
@@ -19,7 +19,7 @@ from fatfish.models import chat
 from fatfish.models.openai import Rejected
 from fatfish.mood import store as moods
 
-READ, READ_AGAIN, HEARTBEAT = "background.mood", "background.mood-again", "chat.heartbeat"
+READ, READ_AGAIN = "background.mood", "background.mood-again"
 LONGEST_WAIT = timedelta(hours=1)  # a short exchange waits, to share a request with the next
 PAUSE, LINES_OF_A_TALK = timedelta(minutes=10), 6
 IN_DANGER = timedelta(minutes=1)
@@ -98,7 +98,7 @@ def read(app: App, job: Job) -> datetime | None:
             parking.park(app, change, READ_AGAIN, " ".join([scope, *ids]), stuck.cause)
         change.zrem(_key(scope), *ids, *([] if has_more else [_HURRY]))
         if scope.is_owner and len(waiting) > len(ids):  # she may be waiting to speak
-            change.owe(HEARTBEAT, "read")
+            change.owe(openers.HEARTBEAT, "read")
     return clock.now()
 
 
@@ -155,8 +155,7 @@ def ask(app: App, scope: Scope, lines: list[Line], before: Sequence[Line] = ()) 
     them = "你最在乎的人" if scope.is_owner else "几位群友" if scope.is_group else "普通朋友"
     heading = f"对方是{them}。对话始于{clock.spoken(lines[0].at, settings.zone)}。"
     if not scope.is_group:
-        person, state = store.alone_with(app, scope)
-        heading += f"已记下的要求：{wishes.summary(person, state, settings)}。"
+        heading += f"已记下的要求：{wishes.summary(store.alone_with(app, scope), settings)}。"
     material = "\n".join([heading, *map(shown, [*before, *lines])])
     purpose = "concern" if _is_grave(lines) else "mood"  # a concern is read past the cap
     return chat.ask_json(
@@ -175,7 +174,12 @@ def _apply(
     _grant_missed(app, change, scope, found, said)
     if scope.is_owner:
         with store.editing(app, change) as state:
-            _note_owner(app, change, state, found, said)
+            findings.note_day(found, said, state, app.settings)
+            findings.note_feeling(found, said, state)
+            if reacted := findings.reaction(found, said, state, app.settings):
+                reading, line = reacted
+                reactions.adapt(reading, line.at, state, app.settings)
+                store.note(app, change, state, "reaction", reading=reading, line=line.id)
     if found.verdict and now - lines[-1].at < MOOD_STALE_AFTER:
         moods.move(app, change, scope, found.verdict, [line.id for line in (*before, *lines)])
 
@@ -186,26 +190,15 @@ def _grant_missed(
     missed = []
     for wish in sorted(found.wishes, key=lambda wish: wish.line):
         if line := said.get(wish.line):
-            with store.editing_person(app, change, scope, line) as (person, _):
-                if wishes.is_settled(wish, line, person):
+            with store.editing_person(app, change, scope, line) as person:
+                if line.at <= person.settled.get(wish.matter, NEVER):  # dealt with since
                     wishes.note(wish, line, person)
                 else:
                     missed.append((wish, line))
     for wish, line in missed:
         try:
-            granting.grant(app, change, scope, line, wish)
+            wishes.grant(app, change, scope, line, wish)
         except BadInput:
             if scope.is_owner and not wish.undo:
                 with store.editing(app, change) as state:
-                    store.note(app, change, state, type="unread", line=line.id)
-
-
-def _note_owner(
-    app: App, change: Change, state: CareState, found: Findings, said: dict[int, Line]
-) -> None:
-    findings.note_day(found, said, state, app.settings)
-    findings.note_feeling(found, said, state)
-    if reacted := findings.reaction(found, said, state, app.settings):
-        reading, line = reacted
-        reactions.adapt(reading, line.at, state, app.settings)
-        store.note(app, change, state, type="reaction", reading=reading, line=line.id)
+                    store.note(app, change, state, "unread", line=line.id)

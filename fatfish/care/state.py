@@ -10,6 +10,7 @@ from pydantic import Field
 from fatfish.care import routine
 from fatfish.care.reasons import Silence
 from fatfish.care.routine import Event, Origin, Samples, Usual
+from fatfish.core import clock
 from fatfish.core.record import Data
 from fatfish.core.settings import Settings
 
@@ -57,7 +58,7 @@ class Request(Data):
 
     id: str
     kind: Literal["call", "style", "topic"]
-    text: str
+    value: str
     line: str
 
 
@@ -71,7 +72,7 @@ class Person(Data):
     concerns: dict[str, datetime] = {}  # by line, oldest first
 
     def texts(self, kind: str) -> list[str]:
-        return [request.text for request in self.requests if request.kind == kind]
+        return [request.value for request in self.requests if request.kind == kind]
 
 
 class LifeEvent(Data):
@@ -88,7 +89,9 @@ class Remembered(Data):
     events: dict[str, LifeEvent] = {}  # by memory id, those that are near
 
 
-class CareState(Data):
+class CareState(Person):
+    """The owner in private, who is the only person to whom she speaks first."""
+
     seed: int = 0
     began_at: datetime = NEVER
     heard_at: datetime = NEVER  # the owner's last message
@@ -104,7 +107,6 @@ class CareState(Data):
     hurt_at: datetime = NEVER
     hurt_line: str = ""
     cheered_at: datetime = NEVER
-    person: Person = Field(default_factory=Person)
     remembered: Remembered = Field(default_factory=Remembered)
 
     openers: list[Opener] = []  # of the last week
@@ -126,6 +128,9 @@ class CareState(Data):
     def usual(self, event: Event, day: date, settings: Settings, workday: bool) -> Usual:
         extracted = self.remembered.routine
         return routine.usual(event, day, self.samples, extracted, settings.care, workday=workday)
+
+    def quiet_end(self) -> datetime | None:
+        return self.quiet_until if self.quiet_until > clock.now() else None
 
     def waiting(self) -> list[Opener]:
         return [opener for opener in self.openers if opener.state == "waiting"]

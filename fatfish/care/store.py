@@ -67,12 +67,11 @@ def reads(scope: Scope, lines: Sequence[Line]) -> list[Read]:
     return [("HGET", people_key(scope), _field(scope, line)) for line in lines]
 
 
-def speakers(scope: Scope, replies: list[Any]) -> tuple[list[Person], CareState | None]:
-    """Who said each line, or else the owner and the state."""
-    if not scope.is_owner:
-        return [Person.model_validate_json(stored or "{}") for stored in replies], None
-    state = _begun(_parsed(dict(zip(replies[0][::2], replies[0][1::2], strict=True))))
-    return [state.person], state
+def speakers(scope: Scope, replies: list[Any]) -> list[Person]:
+    """Who said each line, or just the owner."""
+    if scope.is_owner:
+        return [_begun(_parsed(dict(zip(replies[0][::2], replies[0][1::2], strict=True))))]
+    return [Person.model_validate_json(stored or "{}") for stored in replies]
 
 
 @contextmanager
@@ -98,7 +97,7 @@ def editing(app: App, change: Change, *, guarded: bool = True) -> Iterator[CareS
 
 
 def people_key(scope: Scope) -> str:
-    """Everyone but the owner in private, whose `Person` is part of the state."""
+    """Everyone but the owner in private."""
     return f"ff:care:{scope}:people"
 
 
@@ -106,26 +105,24 @@ def _field(scope: Scope, line: Line) -> str:
     return line.speaker if scope.is_group else ""
 
 
-def alone_with(app: App, scope: Scope) -> tuple[Person, CareState | None]:
-    """The one person of a private scope, and the state too if that is the owner."""
-    state = load(app) if scope.is_owner else None
-    return state.person if state else everyone(app, scope).get("", Person()), state
-
-
 def everyone(app: App, scope: Scope) -> dict[str, Person]:
     """By speaker, which is empty in a private scope."""
+    if scope.is_owner:
+        return {"": load(app)}
     stored = app.db.hgetall(people_key(scope))
     return {speaker: Person.model_validate_json(one) for speaker, one in stored.items()}
 
 
+def alone_with(app: App, scope: Scope) -> Person:
+    return everyone(app, scope).get("") or Person()
+
+
 @contextmanager
-def editing_person(
-    app: App, change: Change, scope: Scope, line: Line
-) -> Iterator[tuple[Person, CareState | None]]:
-    """The speaker of `line`, to change in place, and the state too if that is the owner."""
+def editing_person(app: App, change: Change, scope: Scope, line: Line) -> Iterator[Person]:
+    """The speaker of `line`, to change in place."""
     if scope.is_owner:
         with editing(app, change) as state:
-            yield state.person, state
+            yield state
         return
     opened, place = _open_people.setdefault(change, {}), (people_key(scope), _field(scope, line))
     if place not in opened:
@@ -133,7 +130,7 @@ def editing_person(
         change.require("HGET", *place, equals=stored)
         opened[place] = Person.model_validate_json(stored or "{}")
     person = opened[place]
-    yield person, None
+    yield person
     person.name = (line.name or person.name) if person.requests else ""
     if person.requests or person.concerns or person.settled:
         change.hset(*place, person.dump())
@@ -160,8 +157,8 @@ def count_turn(change: Change) -> None:
     change.hset(STATE, "chatted_at", json.dumps(clock.now().isoformat()))
 
 
-def note(app: App, change: Change, state: CareState, **what: object) -> None:
-    entry = {"at": clock.now(), "allowance": state.allowance(app.settings), **what}
+def note(app: App, change: Change, state: CareState, type: EntryType, **what: object) -> None:
+    entry = {"at": clock.now(), "type": type, "allowance": state.allowance(app.settings), **what}
     change.lpush(LOG, Entry.model_validate(entry).dump())
     change.ltrim(LOG, 0, MOST_ENTRIES - 1)
     events.emit(change, "state")

@@ -1,11 +1,17 @@
-"""Her tools: a wish, quiet time, and how she is doing."""
+"""Her tools and commands: a wish, quiet time, and how she is doing."""
+
+from typing import Literal
 
 from pydantic import Field
 
-from fatfish.care import granting, rhythm, store, wishes
+from fatfish.care import hours, rhythm, store, wishes
+from fatfish.care.wishes import Wish
 from fatfish.core import clock, danger, journal
 from fatfish.core.app import App
+from fatfish.core.capability import Command
+from fatfish.core.line import Line
 from fatfish.core.scope import OWNER
+from fatfish.core.store import Change
 from fatfish.core.tools import Arguments, Call, Tool, never
 from fatfish.memory import store as memories
 from fatfish.mood import feelings
@@ -14,6 +20,8 @@ from fatfish.outbox import rows
 from fatfish.promises import store as promises
 from fatfish.search import sync
 
+QuietMode = Literal["minutes", "today", "off"]
+MOST_QUIET_MINUTES = hours.LONGEST_PAUSE.days * 24 * 60
 INDEX_STATES = {
     "off": "关着，只按字面找",
     "ready": "正常",
@@ -24,21 +32,39 @@ STILL_CHECKS_IN = "但对方若真有危险，你之后仍会问一次平安，�
 
 
 class Quiet(Arguments):
-    mode: granting.QuietMode = "minutes"
-    minutes: int = Field(60, ge=1, le=granting.MOST_QUIET_MINUTES)
+    mode: QuietMode = "minutes"
+    minutes: int = Field(60, ge=1, le=MOST_QUIET_MINUTES)
+
+    @property
+    def wish(self) -> Wish:
+        value = "today" if self.mode == "today" else str(self.minutes)
+        return Wish(kind="pause", value=value, undo=self.mode == "off")
 
 
-def _quiet(call: Call, asked: Quiet) -> str:
-    wish = granting.quiet_wish(asked.mode, asked.minutes)
-    return granting.quieten(call.app, call.change, call.line, wish)
+def _quieten(app: App, change: Change, line: Line, wish: Wish) -> str:
+    """Start or end quiet mode, and say truly how things stand."""
+    settings, schedule = app.settings, app.settings.schedule
+    with store.editing(app, change) as state:
+        wishes.grant(app, change, OWNER, line.but(text=""), wish)
+    if end := state.quiet_end():
+        return f"安静到{clock.spoken(end, settings.zone)}：不主动找你，消息照回，提醒照常。"
+    if not (schedule.enabled and schedule.max_pokes_per_day and schedule.poke_chance):
+        return "安静模式关了。不过设置里没开“主动找你说话”，所以还是不会主动找你。"
+    but = f"（{'；'.join(state.hours)} 除外）" if state.hours else ""
+    return f"安静模式关了，之后还会主动找你{but}。"
 
 
-def _wish(call: Call, wish: wishes.Wish) -> str:
-    in_force = granting.grant(call.app, call.change, call.scope, call.line, wish)
+def _quiet(app: App, change: Change, line: Line, words: str) -> str:
+    is_off = words.lower() in ("off", "0", "关", "关闭", "关掉", "取消")
+    wish = Wish(kind="pause", value=words[: wishes.LONGEST_VALUE], undo=is_off)
+    return _quieten(app, change, line.but(at=clock.now()), wish)
+
+
+def _wish(call: Call, wish: Wish) -> str:
+    person = wishes.grant(call.app, call.change, call.scope, call.line, wish)
+    in_force = wishes.summary(person, call.app.settings)
     done = f"办好了。对方现在有效的要求：{in_force}。约好的提醒不受影响。"
-    is_a_no = wish.kind in ("stop", "pause") and not wish.undo and call.scope.is_owner
-    is_grave = call.line is not None and danger.may_be_in(call.line.content)
-    return done + STILL_CHECKS_IN if is_a_no and is_grave else done
+    return done + STILL_CHECKS_IN * (wish.is_a_no and danger.may_be_in(call.line.content))
 
 
 def status(app: App) -> str:
@@ -55,7 +81,7 @@ def status(app: App) -> str:
         f"待办 {promises.count(app, OWNER, 'open')} 件，聊天记录 {journal.count(app, OWNER)} 条",
         "按意思找记忆：" + INDEX_STATES[index.state].format(index.pending),
     ]
-    if end := granting.quiet_until(state):
+    if end := state.quiet_end():
         lines.append(f"安静到{clock.spoken(end, settings.zone)}")
     if state.stopped:
         lines.append("你说过别再主动找你。/quiet 关 可以恢复")
@@ -67,12 +93,12 @@ def status(app: App) -> str:
 
 
 TOOLS = (
-    Tool("fish_wish", f"记下对方认真提的要求，undo撤销。{wishes.KINDS}", wishes.Wish, _wish),
+    Tool("fish_wish", f"记下对方认真提的要求，undo撤销。{wishes.KINDS}", Wish, _wish),
     Tool(
         "fish_quiet",
         "一段时间内不主动找对方。off 恢复，连“别再找我”一起解除。提醒照常",
         Quiet,
-        _quiet,
+        lambda call, asked: _quieten(call.app, call.change, call.line, asked.wish),
         owner_only=True,
         offered=never,
     ),
@@ -84,5 +110,11 @@ TOOLS = (
         owner_only=True,
         offered=never,
         only_reads=True,
+    ),
+)
+COMMANDS = (
+    Command("status", "/status　我现在的状态", lambda app, *_: status(app)),
+    Command(
+        "quiet", "/quiet　一小时不主动找你；也可以写 /quiet 30分钟、/quiet 今天、/quiet 关", _quiet
     ),
 )

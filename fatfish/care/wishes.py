@@ -2,21 +2,23 @@
 
 import re
 from collections.abc import Iterator
-from datetime import datetime, timedelta
 from typing import Literal
 
 from pydantic import Field
 
-from fatfish.care import hours, reactions, routine, sayings
+from fatfish.care import hours, openers, reactions, store
+from fatfish.care.reactions import Reading
 from fatfish.care.state import NEVER, CareState, OccasionKind, Person, Request
-from fatfish.core import clock
+from fatfish.core import clock, journal
+from fatfish.core.app import App
 from fatfish.core.errors import BadInput
 from fatfish.core.ids import new_id
 from fatfish.core.line import Line
+from fatfish.core.scope import Scope
 from fatfish.core.settings import Settings
-from fatfish.core.text import defused, plain
+from fatfish.core.store import Change
+from fatfish.core.text import defused
 from fatfish.core.tools import Arguments
-from fatfish.language import when
 
 WishKind = Literal["stop", "resume", "pause", "hours", "fewer", "more", "topic", "call", "style"]
 KINDS = (
@@ -24,7 +26,6 @@ KINDS = (
     "fewer/more少找/多找；topic别提(午饭/晚安/任何事)；call称呼(不要就填你)；style说话方式"
 )
 NO_NAME = "你"
-LONGEST_PAUSE = timedelta(days=30)
 LONGEST_VALUE, MOST_OF_A_KIND = 60, 8
 MOST_NOES = 6
 
@@ -63,15 +64,28 @@ class Wish(Arguments):
         return self.kind in ("stop", "pause") and not self.undo
 
 
-def grant(
-    wish: Wish, line: Line, person: Person, state: CareState | None, settings: Settings
-) -> None:
-    """`state` is the owner's. Raises `BadInput`, with nothing changed, if it cannot be done."""
+def grant(app: App, change: Change, scope: Scope, line: Line, wish: Wish) -> Person:
+    """For the speaker of `line`, whether by the tool, the background pass or the console."""
+    with store.editing_person(app, change, scope, line) as person:
+        before = person.requests
+        apply(wish, line, person, app.settings)
+        if person.requests != before and not scope.is_group:
+            journal.revise(change, scope)  # they are part of the slow context
+        if isinstance(person, CareState):
+            openers.settle(app, change, person)
+            if line.text:
+                store.note(app, change, person, "reaction", reading=Reading.REQUEST, line=line.id)
+        return person
+
+
+def apply(wish: Wish, line: Line, person: Person, settings: Settings) -> None:
+    """Raises `BadInput`, with nothing changed, if it cannot be done."""
+    state = person if isinstance(person, CareState) else None
     value = " ".join(defused(wish.value).split()).strip("“”「」\"'")
     kind = _OPPOSITES.get(wish.kind, wish.kind) if wish.undo else wish.kind
     occasions = _occasions(value) if state and kind == "topic" else set()
     if kind in ("topic", "call", "style") and not occasions:
-        asked = Request(id=new_id(), kind=kind, text=value, line=line.id)
+        asked = Request(id=new_id(), kind=kind, value=value, line=line.id)
         _request(asked, wish.undo, person, settings)
         if state and kind == "topic" and wish.undo and not value:
             state.muted = set()
@@ -85,12 +99,13 @@ def grant(
     elif kind == "stop":
         state.stopped = True
     elif kind == "resume" or (kind == "pause" and wish.undo):
-        resume(state)
+        state.stopped, state.quiet_until, state.busy = False, NEVER, (NEVER, NEVER)
     elif kind == "pause":
-        state.quiet_until = pause_end(value, min(line.at, clock.now()).astimezone(settings.zone))
+        said_at = min(line.at, clock.now()).astimezone(settings.zone)
+        state.quiet_until = hours.pause_end(value, said_at)
     elif kind == "hours":
         span = str(hours.parse(value)) if value or not wish.undo else ""
-        state.hours = _edited(state.hours, span, wish.undo)
+        state.hours = _others(state.hours, span, wish.undo) + ([] if wish.undo else [span])
     elif wish.kind == "fewer" and wish.undo:
         state.held_back = 0
     else:
@@ -106,50 +121,11 @@ def note(wish: Wish, line: Line, person: Person) -> None:
         person.noes = dict(list(noes.items())[-MOST_NOES:])
 
 
-def is_settled(wish: Wish, line: Line, person: Person) -> bool:
-    """Whether the tool, a command or the console has dealt with this matter since `line`."""
-    return line.at <= person.settled.get(wish.matter, NEVER)
-
-
-def resume(state: CareState) -> None:
-    state.stopped, state.quiet_until, state.busy = False, NEVER, (NEVER, NEVER)
-
-
 def reset(state: CareState) -> None:
     """Undo all that reactions and wishes did to her speaking first. Quiet mode runs its course."""
     state.held_back, state.stopped, state.muted, state.hours = 0, False, set(), []
     state.pending_at = NEVER
-    state.person.settled |= dict.fromkeys(("stop", "fewer", "hours", "topic"), clock.now())
-
-
-def pause_end(words: str, now: datetime) -> datetime:
-    words = plain(words).lower() or "60"
-    if words in ("today", "今天", "今晚"):
-        return routine.end_of_day(now)
-    if short := re.fullmatch(r"(\d{1,6}(?:\.\d+)?) ?(m|min|h|)", words):
-        end = now + timedelta(minutes=round(float(short[1]) * (60 if short[2] == "h" else 1)))
-    else:
-        phrases = [words[1:]] if words[0] == "到" else [f"{words}后", words]
-        if not (named := next(filter(None, (_end_of(p, now) for p in phrases)), None)):
-            raise BadInput(
-                "没看懂要安静多久。可以写 30分钟、到下午4点、今天，比如 /quiet 30分钟",
-                "value",
-                en="how long? Write it like 30m or 2h",
-            )
-        end = named
-    if not now < end <= now + LONGEST_PAUSE:
-        raise BadInput(
-            "安静的时间要在 1 分钟到 30 天之间。",
-            "value",
-            en="a pause lasts from 1 minute to 30 days",
-        )
-    return end
-
-
-def _end_of(phrase: str, now: datetime) -> datetime | None:
-    """A day that is named with no hour is included, as it is in a reminder's 到周五为止."""
-    at = sayings.named(phrase, now)
-    return routine.end_of_day(at) if at and when.names_no_hour(phrase) else at
+    state.settled |= dict.fromkeys(("stop", "fewer", "hours", "topic"), clock.now())
 
 
 def _occasions(topic: str) -> set[OccasionKind]:
@@ -161,24 +137,21 @@ def _occasions(topic: str) -> set[OccasionKind]:
 
 
 def _request(asked: Request, undo: bool, person: Person, settings: Settings) -> None:
-    if not (undo or asked.text):
+    if not (undo or asked.value):
         raise BadInput("value: 要写明内容", "value", en="this must not be blank")
     if not (undo or asked.kind == "topic" or settings.care.learn_style):
         raise BadInput(
             "设置里关掉了“记住你要的说话方式”，只能这次照办",
             en="keeping wishes about her way of talking is switched off in Settings",
         )
-    texts = person.texts(asked.kind)
-    if asked.kind == "call":
-        texts = [] if undo else [asked.text]
-    else:
-        texts = _edited(texts, asked.text, undo)
-    kept = [r for r in person.requests if r.kind != asked.kind or r.text in {*texts} - {asked.text}]
+    # A new name replaces the old one. Other wishes add up.
+    left = [] if asked.kind == "call" else _others(person.texts(asked.kind), asked.value, undo)
+    kept = [one for one in person.requests if one.kind != asked.kind or one.value in left]
     person.requests = kept if undo else [*kept, asked]
 
 
-def _edited(values: list[str], value: str, undo: bool) -> list[str]:
-    """Undoing with no value undoes them all."""
+def _others(values: list[str], value: str, undo: bool) -> list[str]:
+    """What stays beside `value`, or after it is undone. Undoing with no value undoes them all."""
     others = [one for one in values if one != value]
     if undo and value and others == values:
         raise BadInput(
@@ -194,24 +167,28 @@ def _edited(values: list[str], value: str, undo: bool) -> list[str]:
             "value",
             en=f"there are {MOST_OF_A_KIND} already; take one back first",
         )
-    return [*others, value]
+    return others
 
 
-def standing(person: Person, state: CareState | None, settings: Settings) -> Iterator[Wish]:
+def standing(person: Person, settings: Settings) -> list[Wish]:
     """Each wish in force, in the form that undoes it."""
-    if state:
-        if state.stopped:
-            yield Wish(kind="stop")
-        if state.quiet_until > clock.now():
-            yield Wish(kind="pause", value=f"到{clock.spoken(state.quiet_until, settings.zone)}")
-        yield from (Wish(kind="hours", value=span) for span in state.hours)
-        if state.held_back:
-            yield Wish(kind="fewer", value=f"一天最多{state.most_a_day(settings)}次")
-        yield from (Wish(kind="topic", value=zh) for k, zh in TOPICS.items() if k in state.muted)
-    yield from (Wish(kind=asked.kind, value=asked.text) for asked in person.requests)
+    asked = [Wish(kind=one.kind, value=one.value) for one in person.requests]
+    return [*limits(person, settings), *asked] if isinstance(person, CareState) else asked
 
 
-def spoken(wish: Wish) -> str:
+def limits(state: CareState, settings: Settings) -> Iterator[Wish]:
+    """Those that the gate keeps."""
+    if state.stopped:
+        yield Wish(kind="stop")
+    if end := state.quiet_end():
+        yield Wish(kind="pause", value=f"到{clock.spoken(end, settings.zone)}")
+    yield from (Wish(kind="hours", value=span) for span in state.hours)
+    if state.held_back:
+        yield Wish(kind="fewer", value=f"一天最多{state.most_a_day(settings)}次")
+    yield from (Wish(kind="topic", value=zh) for kind, zh in TOPICS.items() if kind in state.muted)
+
+
+def spoken(wish: Wish | Request) -> str:
     """For a model."""
     if wish.kind == "call" and wish.value == NO_NAME:
         return "不用任何称呼，只说“你”"
@@ -227,5 +204,5 @@ def spoken(wish: Wish) -> str:
     return wordings[wish.kind].format(wish.value)
 
 
-def summary(person: Person, state: CareState | None, settings: Settings) -> str:
-    return "；".join(map(spoken, standing(person, state, settings))) or "没有"
+def summary(person: Person, settings: Settings) -> str:
+    return "；".join(map(spoken, standing(person, settings))) or "没有"

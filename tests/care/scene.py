@@ -34,7 +34,7 @@ class Scene:
 
     def wishes(self, kind, value="", undo=False):
         wish, line = Wish(kind=kind, value=value, undo=undo), Line.new(WEB, at=at("03:00"))
-        wishes.grant(wish, line, self.state.person, self.state, self.settings)
+        wishes.apply(wish, line, self.state, self.settings)
 
     def she_cared(self, clock, day=0):
         opener = Opener(

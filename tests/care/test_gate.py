@@ -183,7 +183,7 @@ def test_an_early_riser_is_greeted_as_soon_as_night_silence_ends():
 def test_the_check_in_comes_within_twelve_hours_whatever_the_hour(said):
     scene = Scene(schedule=NO_THOUGHTS)
     scene.says("……", said, 1)
-    scene.state.person.concerns = {"line": at(said, 1)}
+    scene.state.concerns = {"line": at(said, 1)}
     scene.state.stopped = True
 
     scene.run(said, f"{(int(said[:2]) + 12) % 24:02}:40", 1)
@@ -197,7 +197,7 @@ def test_the_check_in_comes_within_twelve_hours_whatever_the_hour(said):
 def test_a_crisis_is_not_asked_about_like_an_exam(said, is_asked):
     scene, day = Scene(schedule=NO_THOUGHTS), at("12:00", 1).date()
     scene.says("……", "12:00", 1)
-    scene.state.person.concerns = {"line": at("02:40", 1)}
+    scene.state.concerns = {"line": at("02:40", 1)}
     scene.state.remembered.events = {"m": LifeEvent(first=day, last=day, said_at=at(said, 1))}
 
     assert ("afterEvent" in scene.run("10:00", "21:00", 2, answered=True)) == is_asked
@@ -206,7 +206,7 @@ def test_a_crisis_is_not_asked_about_like_an_exam(said, is_asked):
 def test_while_she_is_worried_she_has_one_light_word_a_day():
     scene = Scene(schedule=EVERY_GREETING)
     scene.says("……", "03:30", 3)
-    scene.state.person.concerns = {"line": at("02:40")}
+    scene.state.concerns = {"line": at("02:40")}
 
     assert list(scene.run("04:00", "23:59", 3, answered=True)) == ["morning"]
 
@@ -225,7 +225,7 @@ def test_after_a_week_she_waits_and_any_message_brings_her_back():
 
 @pytest.mark.parametrize(("frequency", "most"), [("quiet", 1), ("normal", 2), ("chatty", 4)])
 def test_passing_thoughts_are_capped_and_keep_clear_of_occasions(frequency, most, monkeypatch):
-    monkeypatch.setattr("fatfish.care.thoughts.MINUTES_PER_THOUGHT", 0.01)
+    monkeypatch.setattr("fatfish.care.occasions.MINUTES_PER_THOUGHT", 0.01)
     scene = Scene(schedule={"proactiveFrequency": frequency, "maxPokesPerDay": 10})
 
     spoken = scene.run("09:00", "23:00", answered=True)

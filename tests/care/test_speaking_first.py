@@ -1,6 +1,6 @@
 import pytest
 
-from fatfish.care import heartbeat
+from fatfish.care import briefs, heartbeat
 from fatfish.core import journal, outage
 from fatfish.core.errors import Conflict
 from fatfish.core.scope import OWNER
@@ -50,15 +50,21 @@ def test_she_is_shown_what_she_said_last_time(day):
     assert "换个说法：今晚吃鱼吗" in day.model.last_prompt
 
 
-def test_of_two_beats_that_both_find_the_gate_open_one_commits(day):
+def test_of_two_beats_that_both_find_the_gate_open_one_commits(day, monkeypatch):
     day.jump(DINNER)
-    first, second = day.app.change(), day.app.change()
-    assert heartbeat.beat(day.app, first, owes_a_reply=False)
-    assert heartbeat.beat(day.app, second, owes_a_reply=False)
+    briefed, unfenced = briefs.brief, day.app
 
-    first.commit()
+    def after_another_beat(*arguments):
+        monkeypatch.setattr(briefs, "brief", briefed)
+        heartbeat.beat(day.app, unfenced)
+        return briefed(*arguments)
+
+    monkeypatch.setattr(briefs, "brief", after_another_beat)
     with pytest.raises(Conflict):
-        second.commit()
+        heartbeat.beat(day.app, unfenced)
+
+    day.work()
+    assert len(day.model.chats) == 1
 
 
 def test_many_beats_send_one_message(day):
@@ -204,7 +210,7 @@ def test_quiet_mode_by_route_and_by_tool(day):
 
 
 def test_after_choosing_silence_she_starts_nothing_else_for_two_hours(day, monkeypatch):
-    monkeypatch.setattr("fatfish.care.thoughts.MINUTES_PER_THOUGHT", 1e-12)
+    monkeypatch.setattr("fatfish.care.occasions.MINUTES_PER_THOUGHT", 1e-12)
     day.model.answers.append(SILENCE)
     for _ in range(23):
         day.beat()

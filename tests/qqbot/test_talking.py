@@ -253,7 +253,7 @@ def test_one_who_has_switched_her_messages_off_is_reached_only_by_a_reply(world,
 
 def test_she_speaks_first_there_unless_that_is_switched_off(world, tencent):
     def way():
-        return heartbeat.outlook(world.app, store.load(world.app), owes_a_reply=False).way
+        return heartbeat.outlook(world.app, store.load(world.app)).way
 
     world.configure(schedule={"proactiveChannel": "qq"})
     assert way() == CHAT

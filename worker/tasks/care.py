@@ -1,9 +1,9 @@
 """Her heartbeat, and the background pass over what was said."""
 
-from fatfish.care import capability, heartbeat, reading
+from fatfish.care import heartbeat, openers, reading
 from worker.jobs import job
 
-job(heartbeat.HEARTBEAT, capability.beat)
+job(openers.HEARTBEAT, heartbeat.beat)
 job(reading.READ, reading.read)
 job(reading.READ_AGAIN, reading.read_again)
 job("background.reaction", lambda app, job: None)  # a store of format 1 may still owe one
