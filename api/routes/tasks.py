@@ -6,6 +6,7 @@ from typing import Annotated, Concatenate, Self
 
 from pydantic import Field, StringConstraints
 
+from api.console.repeats import in_english
 from api.context import get_app
 from api.resource import Resource
 from api.schema import Done, Moment, Page, Paged, Schema, Scoped
@@ -33,6 +34,7 @@ class PromiseView(Schema):
     due_at: Moment | None
     repeat: str | None
     """How it repeats, in Chinese."""
+    repeat_en: str | None
     year_without_calendar: int | None
     """Set if it goes by work days, and that year's make-up days are not known."""
     chat: str
@@ -55,6 +57,7 @@ class PromiseView(Schema):
             "due_at": promise.due_at or None,
             "fired_at": promise.fired_at or None,
             "repeat": promise.repeat and promise.repeat.spoken(),
+            "repeat_en": promise.repeat and in_english(promise.repeat),
             "year_without_calendar": sentences.year_without_calendar(
                 promise, get_app().settings.zone
             ),

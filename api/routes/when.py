@@ -5,6 +5,7 @@ from datetime import datetime
 
 from pydantic import field_validator
 
+from api.console.repeats import in_english
 from api.context import get_app
 from api.resource import Resource
 from api.schema import Moment, Schema
@@ -39,6 +40,7 @@ class WhenView(Schema):
     at: Moment
     spoken: str
     repeat: str | None
+    repeat_en: str | None
 
 
 @routes.get("/when")
@@ -54,4 +56,6 @@ def read_time(query: WhenQuery) -> WhenView:
     else:
         moment = when.parse(query.text, now, zone, query.deed)
     repeat = moment.repeat.spoken() if moment.repeat else None
-    return WhenView(at=moment.at, spoken=clock.spoken(moment.at, zone), repeat=repeat)
+    repeat_en = in_english(moment.repeat) if moment.repeat else None
+    spoken = clock.spoken(moment.at, zone)
+    return WhenView(at=moment.at, spoken=spoken, repeat=repeat, repeat_en=repeat_en)

@@ -6,6 +6,7 @@ def test_when_reads_a_sentence_in_the_configured_zone(world):
         "at": "2026-04-13T08:00:00+08:00",
         "spoken": "2026年4月13日 周一 08:00",
         "repeat": "每周一",
+        "repeatEn": "every week on Mon",
     }
     world.configure(timezone="Asia/Tokyo")
     assert (

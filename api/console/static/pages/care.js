@@ -173,12 +173,14 @@ const log = (types, render, nothing) =>
   );
 
 async function outboundView() {
-  const sent = ({ sentence, text, channel, at, failed }) =>
-    item(
+  const sent = ({ sentence: zh, tool, target, text, channel, at, failed }) => {
+    const sentence = t(zh, `Sent by ${tool}${target && ` to ${target}`}`);
+    return item(
       text ? h("blockquote", text) : sentence,
       dotted(text && sentence, !sentence.includes(channel) && channel, moment(at)),
       failed && tag(t("没成功", "Failed"), "bad"),
     );
+  };
   const list = await paged("/outbound", { limit: 5 }, sent);
   if (!list) return note(t("还没有替你说过什么。", "Nothing has been said on your behalf."));
   const clear = () =>

@@ -24,10 +24,14 @@ const form = $("#new");
 function readAloud(output, query, ...inputs) {
   async function read(isStale = () => false) {
     const asked = query();
-    const understood = ({ at, repeat }) =>
+    const understood = ({ at, repeat, repeatEn }) =>
       h(
         "span.fine",
-        dotted(`${dayName(dayOf(at))} ${weekday(dayOf(at))} ${clock(at)}`, relative(at), repeat),
+        dotted(
+          `${dayName(dayOf(at))} ${weekday(dayOf(at))} ${clock(at)}`,
+          relative(at),
+          t(repeat, repeatEn),
+        ),
       );
     const answer =
       asked.text.trim() &&
@@ -53,7 +57,7 @@ function edit(task, path, isOver = false) {
     note(
       t(
         `重复：${task.repeat}。只写几点，就改以后每一次；写上哪一天，就只挪下一次。`,
-        `Repeats: ${task.repeat}. An hour alone changes every turn; with a day, only the next moves.`,
+        `Repeats: ${task.repeatEn}. An hour alone changes every turn; with a day, only the next moves.`,
       ),
     );
   const output = h("output");
@@ -142,7 +146,7 @@ function taskView(task) {
   const at = task.state === "sent" ? (task.firedAt ?? task.dueAt) : task.dueAt;
   const about = dotted(
     task.state === "pending" && at && relative(at),
-    task.repeat,
+    t(task.repeat, task.repeatEn),
     task.kind === "followup" && t("接着聊", "Follow-up"),
     task.chat.includes("group") && dotted(placeName(task.chat), task.askerName),
     task.targetName && t(`叫的是${task.targetName}`, `Calls ${task.targetName}`),
