@@ -15,6 +15,7 @@ from fatfish.core.jobs import Job, Work
 from fatfish.core.line import Extra, Line
 from fatfish.core.scope import Chat, Scope
 from fatfish.core.store import Change
+from fatfish.core.text import clipped
 from fatfish.pictures import captions
 
 log = logging.getLogger(__name__)
@@ -22,6 +23,12 @@ log = logging.getLogger(__name__)
 MOST_IMAGES = 4
 # The job lifts the hold. It is long so that it also outlasts a restart.
 HOLD = timedelta(hours=1)
+TRANSCRIBED = Extra(kind="voice", text="这句是语音转的文字，可能有错字")
+LONGEST_QUOTE = 500
+
+
+def quote(words: str, line_id: str = "") -> Extra:
+    return Extra(kind="quote", text=f"「{clipped(words, LONGEST_QUOTE)}」", quoted=line_id)
 
 
 class Arrivals:
@@ -38,12 +45,18 @@ class Arrivals:
             self._typing: (partial(composing.before_reply, show=show_typing),),
         }
 
-    def accept(self, app: App, change: Change, scope: Scope, line: Line) -> None:
-        has_pictures = any(extra.ref for extra in line.extras)
-        receive.accept(app, change, scope, line, clock.now() + HOLD if has_pictures else None)
-        if has_pictures:
-            change.owe(self._fetching, f"{scope} {line.id}")
-        self._owe_typing(app, change, scope, line.chat)
+    def take(self, app: App, scope: Scope, line: Line, allow: Callable[[Change], None]) -> None:
+        """Store it unless it is a repeat. `allow` notes the replies that it lets her make."""
+        hold = clock.now() + HOLD if any(extra.ref for extra in line.extras) else None
+
+        def store(change: Change) -> None:
+            allow(change)
+            receive.accept(app, change, scope, line, hold)
+            if hold:
+                change.owe(self._fetching, f"{scope} {line.id}")
+            self._owe_typing(app, change, scope, line.chat)
+
+        receive.once(app, f"{line.chat}:{line.ref}", store, line_id=line.id)
 
     def _owe_typing(self, app: App, change: Change, scope: Scope, chat: Chat) -> None:
         if app.settings.links[chat.channel].pacing.enabled and not chat.is_group:

@@ -1,7 +1,7 @@
 """A channel that is linked by scanning a code, and then listens on a connection of its own."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import timedelta
 from typing import Literal
 
 from fatfish.core import config, outage
@@ -56,11 +56,11 @@ class LinkedChannel(Channel):
         """`digits` are what the person typed after `needs_digits`. May raise `Unreachable`."""
         raise NotImplementedError
 
-    def listen(self, app: App, job: Job) -> datetime | None:
-        """Take events while `listening.goes_on`. Returns when to connect again, or None for never.
+    def listen(self, app: App, job: Job) -> timedelta | None:
+        """Take events while `listening.goes_on`. May return a pause that the platform asks for.
 
         It runs only while the link is on, and in one process. `Unreachable` is shown as an outage
-        and tried again; call `outage.end` once connected.
+        and tried again. Call `outage.end` once connected, and `listening.note_contact` often.
         """
         raise NotImplementedError
 

@@ -33,7 +33,8 @@ def listen(app: App, job: Job) -> datetime | None:
         app.db.delete(CONTACT + channel.name)
         return None
     try:
-        again = None if stopping.is_set() else channel.listen(app, job)
+        pause = None if stopping.is_set() else channel.listen(app, job)
+        again: datetime | None = clock.now() + (pause or SOONEST)
     except Unreachable as cause:
         outage.report(app, channel.name, str(cause))
         again = _next_try(outage.current(app, channel.name))

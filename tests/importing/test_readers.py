@@ -58,7 +58,7 @@ def test_a_spoiled_file_never_crashes_its_reader(name):
     for _ in range(100):
         file = file_of(name, spoiled(name, EVERYTHING[name], rng))
         with suppress(Unreadable):
-            items += reader.read(Reading(file, settings, report, (), {}, None, None))
+            items += reader.read(Reading(file, settings, report, {}, None, None))
 
     assert items and report.dump()
     assert all(item.line.dump() for item in items if isinstance(item, Said))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import datetime
 
-from fatfish.channels.bili import limits
+from fatfish.channels.bili import sending
 from fatfish.core import clock, events
 from fatfish.core.app import App
 from fatfish.core.erasure import Erasure, Item
@@ -25,7 +25,7 @@ class Draft(Record, index=True):
 
 def propose(app: App, change: Change, text: str) -> str:
     """Returns what to tell the model."""
-    text = limits.checked(app.settings.bili, text)
+    text = sending.checked(app, text)
     if app.db.zcard(INDEX) >= MOST_DRAFTS:
         raise TooLarge(
             f"已经有 {MOST_DRAFTS} 条动态在等批准，先到控制台处理一些",

@@ -9,7 +9,7 @@ from fatfish.channels.bili.comments import Notice
 from fatfish.conversation import receive
 from fatfish.core import clock, inbox, journal
 from fatfish.core.app import App
-from fatfish.core.channel import Refused, Unknown
+from fatfish.core.channel import NotSent
 from fatfish.core.jobs import Job
 from fatfish.core.line import Line
 from fatfish.core.record import Data
@@ -62,7 +62,7 @@ def poll(app: App, job: Job) -> None:
     except site.Stopped:
         app.db.delete(WATCH)
         return
-    except (Refused, Unknown) as fault:
+    except NotSent as fault:
         state.error = fault.reason
     _save(job, state)
 

@@ -1,6 +1,6 @@
 """What the owner sends to Bilibili from the console. Each returns the id of its outbox row."""
 
-from fatfish.channels.bili import drafts, limits, polling, sending
+from fatfish.channels.bili import drafts, polling, sending
 from fatfish.channels.bili.drafts import Draft
 from fatfish.core.app import App
 from fatfish.core.errors import NotFound
@@ -36,7 +36,7 @@ def reply(app: App, chat: Chat, text: str) -> str:
 
 
 def _queue(app: App, change: Change, scope: Scope, chat: Chat, text: str) -> str:
-    text = limits.checked(app.settings.bili, text)
+    text = sending.checked(app, text)
     # A post is no part of the owner's conversation. Neither is journaled unless it really leaves.
     line = Line.new(chat, role="assistant", kind="notice" if scope.is_owner else "chat", text=text)
     parts = [sending.part_for(app, text)]

@@ -43,8 +43,6 @@ def kept(app: App, scope: Scope, since: datetime) -> Iterator[Item]:
 
 
 def forget(app: App, erasure: Erasure) -> None:
-    if not erasure.scope.is_owner:
-        return
     with app.change() as change:
         for stored in app.db.zrange(KEY, 0, -1):
             entry = Entry.model_validate_json(stored)

@@ -8,6 +8,7 @@ from datetime import datetime
 
 from pydantic import AwareDatetime, Field
 
+from fatfish.channels.arrivals import TRANSCRIBED, quote
 from fatfish.core import clock
 from fatfish.core.line import LONGEST_MESSAGE, Extra, Line
 from fatfish.core.record import Data
@@ -16,7 +17,6 @@ from fatfish.core.text import clipped, label
 
 NAME = "qqbot"
 QUOTES = 103
-LONGEST_QUOTE = 500
 
 _FACE = re.compile(r'<faceType=\d+,faceId="[^"<>]*",ext="([^"<>]*)">')
 _OPEN_ID = f"^({PLATFORM_ID})?$"
@@ -35,7 +35,7 @@ class Attachment(Data):
     @property
     def extra(self) -> Extra:
         if self.asr_refer_text:
-            return Extra(kind="voice", text="这句是语音转的文字，可能有错字")
+            return TRANSCRIBED
         if self.content_type.startswith("image") and self.url:
             return Extra(kind="image", ref=re.sub("^(?!https?://)/*", "https://", self.url))
         if self.content_type.startswith(("voice", "audio")):
@@ -78,8 +78,7 @@ class Message(Element):
         said = (_words(self.content), *(one.asr_refer_text for one in self.attachments))
         extras = [one.extra for one in self.attachments]
         for quoted in self.msg_elements[:1] if self.message_type == QUOTES else ():
-            words = clipped(_words(quoted.content), LONGEST_QUOTE)
-            extras[:0] = [Extra(kind="quote", text=f"「{words}」")] if words else []
+            extras[:0] = [quote(words)] if (words := _words(quoted.content)) else []
             extras += [one.extra for one in quoted.attachments if one.extra.ref]
         return Line.new(
             self.chat,

@@ -7,7 +7,7 @@ sent again all that may not have been stored, and drops what it has seen.
 import json
 import time
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import timedelta
 from enum import IntEnum
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote, urlsplit
@@ -15,7 +15,7 @@ from urllib.parse import unquote, urlsplit
 from fatfish.channels import listening
 from fatfish.channels.calling import Declined, Json
 from fatfish.channels.qqbot import client, receiving
-from fatfish.core import clock, outage, routing
+from fatfish.core import outage, routing
 from fatfish.core.app import App
 from fatfish.core.channel import Unknown, Unreachable
 from fatfish.core.jobs import Job
@@ -53,9 +53,8 @@ class _Closed(Exception):
         self.code = code
 
 
-def listen(app: App, job: Job) -> datetime:
-    wait = _Connection(app, job).hold()
-    return clock.now() + wait
+def listen(app: App, job: Job) -> timedelta | None:
+    return _Connection(app, job).hold()
 
 
 class _Connection:
@@ -69,8 +68,7 @@ class _Connection:
         self._beat_seconds: float = GREETING_SECONDS
         self._beat_at, self._is_answered = time.monotonic(), False
 
-    def hold(self) -> timedelta:
-        """Until it ends. Returns how long to wait before the next."""
+    def hold(self) -> timedelta | None:
         try:
             while listening.goes_on(self._app, self._job, self._link):
                 self._beat()
@@ -80,7 +78,7 @@ class _Connection:
             return self._after(closed.code)
         finally:
             self._socket.shutdown()  # type: ignore[no-untyped-call]
-        return listening.SOONEST
+        return None
 
     def _open(self) -> "WebSocket":
         import websocket
@@ -152,12 +150,10 @@ class _Connection:
     def _dispatch(self, kind: str, data: Any, number: Any) -> None:
         if kind == "READY":
             self._session = data["session_id"]
-            listening.note_contact(self._app, self._job, gap_told=UNNOTICED)
-        elif kind == "RESUMED":
-            listening.note_contact(self._app, self._job)
         if kind in ("READY", "RESUMED"):
             self._is_ready = True
             outage.end(self._app, self._job.key)
+            listening.note_contact(self._app, self._job, UNNOTICED if kind == "READY" else None)
         else:
             receiving.take_event(self._app, kind, data)
         self._number = max(number if isinstance(number, int) else 0, self._number or 0)
@@ -165,7 +161,7 @@ class _Connection:
             change.hset(SESSION, "number", self._number)
             change.hset(SESSION, mapping={"bot": self._link.account, "id": self._session})
 
-    def _after(self, code: int) -> timedelta:
+    def _after(self, code: int) -> timedelta | None:
         if code in REFUSALS:
             raise Unreachable(REFUSALS[code])
         if code == TOO_FAST:
@@ -176,7 +172,7 @@ class _Connection:
             self._app.db.delete(SESSION)
         elif not self._is_ready:
             raise Unreachable("down")
-        return listening.SOONEST
+        return None
 
 
 def _route(url: str) -> dict[str, Any]:

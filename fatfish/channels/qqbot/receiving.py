@@ -6,12 +6,11 @@ from typing import Any
 from fatfish.channels.arrivals import Arrivals
 from fatfish.channels.qqbot import quota, sending
 from fatfish.channels.qqbot.events import NAME, Message, chat_of
-from fatfish.conversation import bot_loops, receive
+from fatfish.conversation import bot_loops
 from fatfish.core import download
 from fatfish.core.app import App
 from fatfish.core.line import OWNER_SPEAKER
 from fatfish.core.scope import OWNER, Scope
-from fatfish.core.store import Change
 
 log = logging.getLogger(__name__)
 
@@ -51,12 +50,7 @@ def _take_message(app: App, message: Message) -> None:
         return
     if not line.content:
         line = line.but(text=f"@{app.settings.self_name}" if scope.is_group else "[表情]")
-
-    def store(change: Change) -> None:
-        quota.note_message(change, line)
-        ARRIVALS.accept(app, change, scope, line)
-
-    receive.once(app, f"{line.chat}:{message.id}", store, line_id=line.id)
+    ARRIVALS.take(app, scope, line, lambda change: quota.note_message(change, line))
 
 
 def _scope_of(app: App, message: Message) -> Scope | None:

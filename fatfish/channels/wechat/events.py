@@ -1,5 +1,6 @@
 """A message as WeChat sends it, and as a line of ours."""
 
+from fatfish.channels.arrivals import TRANSCRIBED, quote
 from fatfish.channels.calling import Json
 from fatfish.channels.wechat import pictures
 from fatfish.core import clock, journal
@@ -11,7 +12,7 @@ from fatfish.outbox import rows
 
 TEXT, IMAGE, VOICE, FILE, VIDEO = 1, 2, 3, 4, 5
 FROM_BOT = 2
-LONGEST_QUOTE, QUOTED_WITHIN_LINES = 500, 200
+QUOTED_WITHIN_LINES = 200
 
 
 def to_line(app: App, chat: Chat, message: Json) -> Line:
@@ -39,7 +40,7 @@ def _extra(item: Json) -> Extra | None:
     if kind == IMAGE and (item.get("image_item") or {}).get("media"):
         return Extra(kind="image", ref=pictures.ref_of(item["image_item"]))
     if kind == VOICE and _words(item):
-        return Extra(kind="voice", text="这句是语音转的文字，可能有错字")
+        return TRANSCRIBED
     if kind == FILE:
         name = (item.get("file_item") or {}).get("file_name") or ""
         return Extra(kind="file", text=clipped(name, 100))
@@ -52,7 +53,7 @@ def _quote(app: App, chat: Chat, quoted: Json) -> Extra:
     item = quoted.get("message_item") or {}
     words, line_id = _known(app, chat, str(quoted.get("svr_id") or item.get("msg_id") or ""))
     if words := _words(item) or words or str(quoted.get("title") or ""):
-        return Extra(kind="quote", text=f"「{clipped(words, LONGEST_QUOTE)}」", quoted=line_id)
+        return quote(words, line_id)
     picture = _extra(item) if item.get("type") == IMAGE else None
     return picture or Extra(kind="unreadable", text="引用的消息")
 

@@ -7,20 +7,18 @@ again all that may not have been stored, and drops what it has seen.
 import logging
 import time
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from fatfish.channels import calling, listening
 from fatfish.channels.arrivals import Arrivals
 from fatfish.channels.calling import Declined, Json
 from fatfish.channels.wechat import client, events, pictures, sending, window
 from fatfish.channels.wechat.client import NAME
-from fatfish.conversation import receive
-from fatfish.core import clock, http, outage
+from fatfish.core import http, outage
 from fatfish.core.app import App
 from fatfish.core.channel import Unknown, Unreachable
 from fatfish.core.jobs import Job
 from fatfish.core.scope import OWNER, Chat
-from fatfish.core.store import Change
 
 log = logging.getLogger(__name__)
 
@@ -31,9 +29,8 @@ SURELY_KEPT = timedelta(minutes=10)
 """Our guess at how long WeChat keeps a message that nobody polls for. Tencent does not say."""
 
 
-def listen(app: App, job: Job) -> datetime:
+def listen(app: App, job: Job) -> None:
     _Polls(app, job).run()
-    return clock.now() + listening.SOONEST
 
 
 def take_message(app: App, message: Json) -> None:
@@ -47,12 +44,8 @@ def take_message(app: App, message: Json) -> None:
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         log.warning("A message from WeChat cannot be read: %s", type(error).__name__)
         return
-
-    def store(change: Change) -> None:
-        window.open_with(app, change, line, str(message.get("context_token") or ""))
-        ARRIVALS.accept(app, change, OWNER, line)
-
-    receive.once(app, f"{line.chat}:{line.ref}", store, line_id=line.id)
+    token = str(message.get("context_token") or "")
+    ARRIVALS.take(app, OWNER, line, lambda change: window.open_with(app, change, line, token))
 
 
 class _Polls:

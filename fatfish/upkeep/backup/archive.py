@@ -93,8 +93,9 @@ class Archive:
         self._zip = zip
         self.manifest = self._manifest()
         self.media = self._media()
-        if sum(entry.key == SETTINGS_KEY for entry in self.entries()) != 1:
+        if len(found := [one for one in self.entries() if one.key == SETTINGS_KEY]) != 1:
             raise BadInput("it is damaged: the settings are missing", zh=DAMAGED)
+        self.settings = snapshot.settings_tree(found[0].values[0])
 
     def entries(self) -> Iterator[Entry]:
         with self._zip.open(STORE) as store:

@@ -92,12 +92,10 @@ def _announce(change: Change) -> None:
 
 
 def _settings(app: App, source: Archive) -> Entry:
-    found = (entry for entry in source.entries() if entry.key == SETTINGS_KEY)
-    restored = snapshot.settings_tree(next((entry.values[0] for entry in found), None))
     current = snapshot.settings_tree(app.db.get(SETTINGS_KEY))
     try:
-        Settings.model_validate(restored)
-        Settings.model_validate(tree := secrets.carried_over(current, restored))
+        Settings.model_validate(source.settings)
+        Settings.model_validate(tree := secrets.carried_over(current, source.settings))
     except ValidationError as error:
         raise BadInput(
             f"This release cannot read the backup's settings ({explain(error)}). "

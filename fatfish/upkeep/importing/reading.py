@@ -10,6 +10,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
+from pydantic import ValidationError
+
+from fatfish.core.errors import explain
 from fatfish.core.scope import Scope
 from fatfish.core.settings import Settings
 from fatfish.upkeep.importing.files import File
@@ -44,12 +47,14 @@ class Reading:
 
     @contextmanager
     def row(self, line: int | None) -> Iterator[None]:
-        """If this row is `Unreadable`, it is listed and the block ends."""
+        """If this row is `Unreadable` or not valid, it is listed and the block ends."""
         self.line = line
         try:
             yield
         except Unreadable as error:
             self.skip(error.fault, error.detail, error.line)
+        except ValidationError as error:
+            self.skip(Fault.BAD_VALUE, explain(error).field)
 
     def lines(self) -> Iterator[tuple[int, str]]:
         with self.file.open() as stream:

@@ -44,24 +44,19 @@ def take(app: App, tally: Tally, values: dict[str, Any], skip: Skip) -> Settings
 
 def _valid(app: App, values: dict[str, Any], skip: Skip) -> dict[str, Any]:
     """Some settings are checked against each other, so one that fails is tried again at the end."""
-    fields, usable, doubtful = dict(config.fields()), dict[str, Any](), []
+    fields, offered, usable = dict(config.fields()), dict[str, Any](), dict[str, Any]()
     for name, value in values.items():
         if name not in fields:
             skip(Fault.NO_SUCH_SETTING, name)
-        elif config.is_secret(fields[name]) and value in ("", [], config.KEEP):
-            continue
-        elif _is_valid(app, usable | {name: value}):
-            usable[name] = value
-        else:
-            doubtful.append(name)
-    together = usable | {name: values[name] for name in doubtful}
-    if doubtful and _is_valid(app, together):
-        return together
-    for name in doubtful:
-        if _is_valid(app, usable | {name: values[name]}):
-            usable[name] = values[name]
-        else:
-            skip(Fault.BAD_VALUE, name)
+        elif not (config.is_secret(fields[name]) and value in ("", [], config.KEEP)):
+            offered[name] = value
+    if _is_valid(app, offered):
+        return offered
+    for name in [*offered, *offered]:
+        if name not in usable and _is_valid(app, usable | {name: offered[name]}):
+            usable[name] = offered[name]
+    for name in [name for name in offered if name not in usable]:
+        skip(Fault.BAD_VALUE, name)
     return usable
 
 

@@ -36,9 +36,7 @@ def receive(app: App, name: str, stream: IO[bytes]) -> Report:
     with app.change() as change:  # first, so that not even a crash leaves the file behind
         change.owe(JOB, report.id, report.at + KEPT)
     try:
-        _store(
-            stream, private_folder(folder(app, report.id)) / "upload", files.largest_upload(name)
-        )
+        _store(stream, path(app, report.id), files.largest_upload(name))
         with files.within(path(app, report.id), report.name):
             pass
     except Refused as refusal:
@@ -142,6 +140,7 @@ def remove_files(app: App, import_id: str) -> None:
 
 
 def _store(stream: IO[bytes], target: Path, largest: int) -> None:
+    private_folder(target.parent)
     with target.open("wb") as copy:
         while piece := stream.read(1 << 20):
             if copy.tell() + len(piece) > largest:

@@ -5,9 +5,6 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from typing import Any
 
-from pydantic import ValidationError
-
-from fatfish.core.errors import explain
 from fatfish.core.line import Extra
 from fatfish.persona.preset import Preset
 from fatfish.upkeep.importing import database
@@ -82,10 +79,7 @@ def _preset(row: Row) -> Iterator[Preset]:
     speakers = "{{user}}", "{{char}}"
     examples = (f"{speakers[n % 2]}: {tidy(str(text))}" for n, text in enumerate(dialogs))
     fields = {"title": row.text("persona_id")[:40], "character": prompt}
-    try:
-        yield Preset.model_validate(fields | {"examples": "\n".join(examples)})
-    except ValidationError as error:
-        raise Unreadable(Fault.BAD_VALUE, explain(error).field) from None
+    yield Preset.model_validate(fields | {"examples": "\n".join(examples)})
 
 
 def _talk(reading: Reading, sessions: Sessions, row: Row) -> Iterator[Said]:

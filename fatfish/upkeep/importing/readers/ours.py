@@ -8,9 +8,9 @@ from itertools import groupby
 from typing import Any, TypeVar
 
 from more_itertools import split_before
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
-from fatfish.core.errors import BadInput, explain
+from fatfish.core.errors import BadInput
 from fatfish.core.line import LONGEST_MESSAGE, Line
 from fatfish.core.scope import WEB, Scope
 from fatfish.core.settings import Settings
@@ -39,11 +39,7 @@ class _ExportedLine(Line):
 
 def memories(reading: Reading) -> Iterator[Remembered]:
     def remembered(row: Row) -> Iterator[Remembered]:
-        try:
-            memory = _checked(Exported, row).memory()
-        except ValidationError as error:
-            raise Unreadable(Fault.BAD_VALUE, explain(error).field) from None
-        yield Remembered(memory, is_exact=True)
+        yield Remembered(_checked(Exported, row).memory(), is_exact=True)
 
     return reading.each(reading.records(), remembered)
 
@@ -87,10 +83,7 @@ def card(reading: Reading) -> Iterator[Preset]:
 
 
 def _checked(shape: type[Shape], fields: dict[str, Any]) -> Shape:
-    try:
-        return shape.model_validate_json(json.dumps(fields))  # which also refuses half an emoji
-    except ValidationError as error:
-        raise Unreadable(Fault.BAD_VALUE, explain(error).field) from None
+    return shape.model_validate_json(json.dumps(fields))  # which also refuses half an emoji
 
 
 def _lines(reading: Reading, day: date, body: list[Text]) -> Iterator[Said]:
