@@ -232,8 +232,8 @@ class Asker:
         exchange = Exchange(url, service.key, sent, CACHES in self.habits)
         try:
             return exchange.run(seconds, on_text, self.still_wanted)
-        except http.Unreachable:
-            raise Away("down") from None
+        except http.Unreachable as error:
+            raise Away(causes.of_unreachable(error, url)) from None
         except http.TooSlow:
             raise
         except http.NoAnswer:

@@ -3,11 +3,12 @@
 import re
 from typing import Literal
 
+from fatfish.core import http, routing
 from fatfish.models.openai import Failed
 
 Cause = Literal[
     "no_key", "bad_key", "no_balance", "forbidden", "no_model", "not_api", "rejected", "busy",
-    "slow", "down",
+    "slow", "down", "untrusted", "proxy",
 ]  # fmt: skip
 LONGEST_COMPLAINT = 500
 
@@ -28,7 +29,8 @@ _COMPLAINT = re.compile("|".join([*_BY_WORDS.values(), "error|错误"]))
 
 
 def of(failure: Failed, *, has_key: bool) -> Cause:
-    status = failure.status
+    if (status := failure.status) == 407:
+        return "proxy"
     if not failure.is_api and status < 500 and status not in (401, 429):
         return "not_api"
     hinted = (cause for cause, words in _BY_WORDS.items() if re.search(words, failure.words))
@@ -39,6 +41,12 @@ def of(failure: Failed, *, has_key: bool) -> Cause:
         hint = None  # a relay's trouble with its own key
     cause = hint or _BY_STATUS.get(status, "down" if failure.may_pass else "rejected")
     return "no_key" if cause == "bad_key" and not has_key else cause
+
+
+def of_unreachable(error: http.Unreachable, url: str) -> Cause:
+    if str(error) == "SSLError":
+        return "untrusted"
+    return "proxy" if routing.proxy_for(url) else "down"
 
 
 def may_be_complaint(text: str) -> bool:

@@ -16,6 +16,7 @@ from fatfish.models.asking import Asker, Away
 from fatfish.models.openai import Rejected
 from fatfish.models.services import Service
 from tests.support.model import PROBES, FakeModel, calls, new_words
+from tests.support.net import free_port
 
 ASK = {"messages": [{"role": "user", "content": "在吗"}]}
 FRIEND = 30001
@@ -69,6 +70,21 @@ def test_one_refused_line_is_set_aside_whatever_the_status_or_words(
     assert "tools" in model.chats[-1]
     state = world.get("/state")
     assert (state["setAside"], state["troubles"]) == (1, [])
+
+
+def test_a_connection_that_cannot_be_trusted_is_named(model):
+    with pytest.raises(Away, match="untrusted"):
+        asker(model, url=model.url.replace("http", "https")).ask(ASK)
+
+
+@pytest.mark.parametrize("is_up", [True, False])
+def test_a_proxy_that_lets_nothing_through_is_named(model, monkeypatch, is_up):
+    model.failure = 407
+    monkeypatch.setenv("http_proxy", model.url if is_up else f"http://127.0.0.1:{free_port()}")
+    monkeypatch.setenv("no_proxy", "localhost")
+
+    with pytest.raises(Away, match="proxy"):
+        asker(model, url=f"http://model.example:{model.port}/{is_up}").ask(ASK)
 
 
 def weight(request):

@@ -27,6 +27,14 @@ export const modelTrouble = wording({
     "连不上模型服务，请核对地址和网络。",
     "The model service cannot be reached. Check the address and the network.",
   ),
+  untrusted: t(
+    "没法和模型服务建立可信的加密连接。请核对是 http 还是 https；自己签的证书要写进 SSL_CERT_FILE。",
+    "No trusted TLS connection can be made. Is it http or https? Name your own certificate in SSL_CERT_FILE.",
+  ),
+  proxy: t(
+    "经过代理连不上模型服务，请核对环境变量里的代理和密码。",
+    "The model service cannot be reached through the proxy. Check the proxy and its password.",
+  ),
   rejected: t(
     "模型服务拒绝了请求，请核对模型名和附加字段。",
     "The service refused the request. Check the model and the extra fields.",
