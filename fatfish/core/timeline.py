@@ -12,6 +12,7 @@ from base64 import b64decode, b64encode
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import lru_cache
 from itertools import islice
 from math import inf
 from operator import itemgetter
@@ -85,7 +86,7 @@ class Timeline:
         for some in chunked(_by_pack(stored).items(), 50):
             packs = db.hmget(self._packs, [number for number, _ in some])
             for (_, places), pack in zip(some, packs, strict=True):
-                rows = _opened(pack).split("\n") if pack else [""] * ROWS
+                rows = _rows(pack) if pack else [""] * ROWS
                 found |= {place: rows[int(place) % ROWS].partition(" ")[2] for place in places}
         return [found.get(one, one) if one else "" for one in stored]
 
@@ -191,6 +192,11 @@ def _by_pack(stored: Iterable[str | None]) -> dict[str, list[str]]:
 
 def _closed(rows: Iterable[str]) -> str:
     return b64encode(zlib.compress("\n".join(rows).encode())).decode()
+
+
+@lru_cache(maxsize=12)  # a search reads its hits again to show them
+def _rows(pack: str) -> Sequence[str]:
+    return _opened(pack).split("\n")
 
 
 def _opened(pack: str | None) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import groupby, islice
 from operator import attrgetter
+from typing import Any
 
 from fatfish.core import journal
 from fatfish.core.app import App
@@ -18,7 +19,7 @@ from fatfish.diary import briefing, corrections, days, digests, following, trans
 from fatfish.diary.digests import Digest
 from fatfish.diary.keys import corpus, day_of, key, today
 from fatfish.memory.record import Memory
-from fatfish.search.find import Hit, find
+from fatfish.search.find import find
 
 SNIPPET_CHARS = 160
 MOST_RECALLED = 2
@@ -52,8 +53,7 @@ def search(
     if app.settings.diary.enabled:
         with suppress(Conflict, TryAgain), app.change() as change:  # then a job is on it
             following.catch_up(app, change, scope)
-    hits = find(app, corpus(scope), query, limit=most, include_faded=True, deliberate=True)
-    found, _ = _loaded(app, scope, hits, query)
+    found, _ = _loaded(app, scope, query, limit=most, include_faded=True, deliberate=True)
     literal = _literal(app, scope, query.strip(), in_a_day, most_days)
     # Only she is warned of what is outdated, and a list of every day is too long to check.
     found += _checked(app, scope, literal)[0] if most_days else literal
@@ -85,8 +85,7 @@ def recall(app: App, turn: Turn) -> list[Found]:
     scope, text, history, shown = turn.scope, turn.text, turn.history, turn.shown
     context = [line.text for line in turn.ongoing[-6:]]
     before = history[0].at if history else None
-    hits = find(app, corpus(scope), text, context, limit=6, before=before, patient=False)
-    found, lines = _loaded(app, scope, hits, text)
+    found, lines = _loaded(app, scope, text, context=context, limit=6, before=before, patient=False)
     if not found:
         return []
     memories = Memory.load_many(app.db, list(turn.recalled))
@@ -122,10 +121,13 @@ def _already_shown(app: App, scope: Scope, lines: list[Line], shown: str) -> set
     return quoted | digests.covered(one for one in written if one.text in shown)
 
 
-def _loaded(app: App, scope: Scope, hits: list[Hit], query: str) -> tuple[list[Found], list[Line]]:
+def _loaded(app: App, scope: Scope, query: str, **how: Any) -> tuple[list[Found], list[Line]]:
     """The hits that are worth saying and still exist, in order; and the lines behind them."""
     settings = app.settings
-    ids = [hit.id for hit in hits if hit.relevance >= settings.memory.mention_score]
+    hits = find(app, corpus(scope), query, least=settings.memory.mention_score, **how)
+    if not hits:
+        return [], []
+    ids = [hit.id for hit in hits]
     found = {line.id: _of_line(line, query, settings) for line in journal.get(app, scope, ids)}
     for one in digests.get(app, scope, (each.removeprefix(digests.PREFIX) for each in ids)):
         found[digests.PREFIX + one.id] = _of_digest(one)

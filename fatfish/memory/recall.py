@@ -88,8 +88,10 @@ def _found(
 ) -> list[Recalled]:
     settings, now = app.settings, clock.now()
     most = 2 * limit if least else max(limit, settings.embeddings.candidate_limit)
-    hits = find(app, store.corpus(scope), text, context, limit=most, before=None, **how)
-    kept = {hit.id: hit for hit in hits if hit.relevance >= least}
+    hits = find(
+        app, store.corpus(scope), text, context, limit=most, least=least, before=None, **how
+    )
+    kept = {hit.id: hit for hit in hits}
     found = [
         Recalled.of(memory, kept[memory.token], settings.memory, now)
         for memory in store.load(app, scope, kept)

@@ -105,9 +105,13 @@ class Corpus:
         """Those of `ids` that exist, in order. The `old` ones come from the corpus's source."""
         stored = zip(ids, db.hmget(f"{self}:documents", ids) if ids else [], strict=True)
         found = {id: Document.load(id, each) for id, each in stored if each}
-        if old and self.name in SOURCES and (rest := [id for id in ids if id not in found]):
-            found |= {each.id: each for each in SOURCES[self.name](db, self.scope, rest)}
+        if old and (rest := [id for id in ids if id not in found]):
+            found |= {each.id: each for each in self.old(db, rest)}
         return [found[id] for id in ids if id in found]
+
+    def old(self, db: Db, ids: Sequence[str]) -> Iterable[Document]:
+        """Made again from the corpus's source, in no order."""
+        return SOURCES[self.name](db, self.scope, ids) if self.name in SOURCES else ()
 
     def whole(self, db: Db) -> Iterator[Document]:
         """Those that are not in a block, in no order, and now and then one twice."""

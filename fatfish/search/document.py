@@ -1,4 +1,4 @@
-"""What is searched."""
+"""What is searched, and what a search finds."""
 
 import json
 from collections.abc import Sequence
@@ -11,8 +11,6 @@ from typing import Self
 
 from fatfish.core import clock
 from fatfish.language import MAX_CHARS
-
-"""Only this much of a text is searched."""
 
 _made = count()  # the clock alone may not tick between two documents
 
@@ -45,3 +43,14 @@ class Document:
     def load(cls, id: str, stored: str) -> Self:
         text, at, cues, faded, order = json.loads(stored)
         return cls(id, text, clock.from_stamp(at), cues, faded, order=order)
+
+
+@dataclass(frozen=True)
+class Hit:
+    id: str
+    relevance: float
+    """From 0 to 1. At `ranking.WORTH_SAYING`, speaking and staying silent are equally good bets."""
+    words: float
+    """The share of the message that the document's words cover."""
+    meaning: float | None
+    """The cosine to the message, if both have a vector."""

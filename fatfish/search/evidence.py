@@ -10,7 +10,7 @@ from fatfish.language.vocabulary import Role
 from fatfish.search.index import Index
 from fatfish.search.matching import Matching
 from fatfish.search.matrix import Vector
-from fatfish.search.postings import Floats, Ints, hashed
+from fatfish.search.postings import Floats, Ints
 from fatfish.search.query import Query
 
 Mask = NDArray[np.bool_]
@@ -30,6 +30,10 @@ class Meaning:
     vectors: Vector
     """The message's; then the whole exchange's, if there were earlier lines."""
     floor: float
+
+    def closeness(self, cosines: NDArray[np.floating]) -> NDArray[np.floating]:
+        """0 for an unrelated text, and 1 for the same."""
+        return (cosines - self.floor) / (1 - self.floor)
 
 
 @dataclass(frozen=True)
@@ -57,7 +61,7 @@ def gather(
     matching = Matching(index, query)
     rough = matching.rough_scores() * allowed
     if query.about_self:  # or everyone else's birthday could crowd the speaker's own off the list
-        rough /= 1 + 2 * index.postings.sums(hashed([ABOUT_A_RELATION]), np.ones(1), len(rough))
+        rough[index.postings.pairs([ABOUT_A_RELATION])[1]] /= 3
     rows = best(rough, _SHORTLIST * limit)
     replies, together = _beside(index, rows, np.array([[1]]))
     rows = np.union1d(rows, replies[together & allowed[replies]])
@@ -69,7 +73,7 @@ def gather(
     cosines = closeness = np.full((len(rows), 2), np.nan)
     if meaning:
         cosines = index.matrix.of(rows.tolist()) @ meaning.vectors[[0, -1]].T
-        closeness = (cosines - meaning.floor) / (1 - meaning.floor)
+        closeness = meaning.closeness(cosines)
     signs = _word_signs(index, matching, query, rows)
     signs["meaning"], signs["exchange meaning"] = np.nan_to_num(closeness).clip(-0.4, 1).T
     signs["has a vector"] = np.isfinite(cosines[:, 0]).astype(float)
@@ -88,9 +92,8 @@ def _not_the_subject(index: Index, query: Query, rows: Ints) -> Mask:
     """My blood type does not answer for my mother's, and nothing answers for a stranger."""
     if not query.subject:
         return np.zeros(len(rows), np.bool_)
-    terms = hashed([ABOUT_THE_SPEAKER, *query.subject])
-    held = index.postings.holds(terms, rows)
-    is_stranger = not index.postings.counts(terms[1:]).any()
+    held = index.postings.holds([ABOUT_THE_SPEAKER, *query.subject], rows)
+    is_stranger = not len(index.postings.pairs(query.subject)[1])
     lacking: Mask = (held[0] | is_stranger) & ~held[1:].any(0)
     return lacking
 
@@ -104,9 +107,7 @@ def _word_signs(index: Index, matching: Matching, query: Query, rows: Ints) -> d
         others, together = _beside(index, rows, _STEPS)
         asked = (_STEPS == -1) * index.facts["asks"][others]
         shares = together * (_BORROWED + _BORROWED_FROM_A_QUESTION * asked)
-        their_met, theirs = (
-            each.reshape(-1, *others.shape) for each in matching.of(others.ravel())
-        )
+        their_met, theirs = matching.of(others)
         met = np.maximum(met, (their_met * shares).max(1))
         worth = np.maximum(own, (theirs * shares).max(1))
         around = np.maximum(own, (theirs * together).max(1))
@@ -116,7 +117,7 @@ def _word_signs(index: Index, matching: Matching, query: Query, rows: Ints) -> d
     solid = worth * (met > 0.45) * (roles >= Role.TOPIC)[:, None]
     speakers = (f":{next(iter(need.ways))}" for need in query.needs if need.in_message)
     tags = index.postings.holds(
-        hashed([ABOUT_A_RELATION, TELLS_AN_ATTRIBUTE, query.answer_kind, *speakers]), rows
+        [ABOUT_A_RELATION, TELLS_AN_ATTRIBUTE, query.answer_kind, *speakers], rows
     )
     (about_a_relation, tells_an_attribute, gives_the_kind), said_by = tags[:3], tags[3:]
     said_by = said_by[said_by.any(1)][:1]  # the first speaker named is the one asked about

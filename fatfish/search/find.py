@@ -10,7 +10,7 @@ from fatfish.core import clock
 from fatfish.core.app import App
 from fatfish.search import mirror, space, sync
 from fatfish.search.corpus import Corpus
-from fatfish.search.hit import Hit
+from fatfish.search.document import Hit
 
 if TYPE_CHECKING:
     from fatfish.language.vocabulary import Word
@@ -19,6 +19,9 @@ if TYPE_CHECKING:
     from fatfish.search.query_vectors import QueryVectors
 
 __all__ = ["Hit", "Neighbour", "find", "neighbours", "vectors"]
+
+_NOISE = 0.1
+"""Below this relevance, a hit is not even shown as silent."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,7 @@ def find(
     context: Sequence[str] = (),
     *,
     limit: int = 10,
+    least: float = 0,
     include_faded: bool = False,
     deliberate: bool = False,
     before: datetime | None = None,
@@ -45,9 +49,9 @@ def find(
     """What `text` calls to mind, best first. `context` is the lines before it, oldest first.
 
     A `deliberate` search is someone looking on purpose, so a keyword that matches is enough.
-    A turn is not `patient`: it goes on without a large index or a local model that is loading.
+    A turn is not `patient`: it goes by words while a local model is loading.
     """
-    found = mirror.of(app, corpus, patient)
+    found = mirror.of(app, corpus)
     if not found:
         return []
     from fatfish.search import evidence, query, ranking
@@ -59,12 +63,14 @@ def find(
     meaning = _meaning(app, found, text, context, patient)
     candidates = max(limit, app.settings.embeddings.candidate_limit)
     with found.lock:
-        found.bring_back(app, corpus, text, asked, meaning.vectors if meaning else None, deliberate)
+        found.bring_back(app, corpus, text, asked, meaning, deliberate)
         if not (index := found.index):
             return []
         allowed = index.allowed(include_faded, before)
         gathered = evidence.gather(index, asked, meaning, allowed, candidates)
-        hits = ranking.rank(index, asked, gathered, deliberate) if gathered else []
+        if not gathered:
+            return []
+        hits = ranking.rank(index, asked, gathered, deliberate, max(least, _NOISE))
     return _distinct(app, corpus, hits[: 2 * candidates], limit)
 
 

@@ -3,10 +3,9 @@
 import numpy as np
 
 from fatfish.search.index import Index
-from fatfish.search.postings import Floats, Ints, hashed
+from fatfish.search.postings import Floats, Ints
 from fatfish.search.query import Query
 
-_POSTINGS_READ = 20_000
 # A small store is read as if it stood among other documents that match nothing.
 _IMAGINED_DOCUMENTS = 30
 _LEAST_RARITY = 0.25  # or what someone talks about most could never be recalled
@@ -18,7 +17,7 @@ class Matching:
     """Each public array has one value for every need."""
 
     def __init__(self, index: Index, query: Query) -> None:
-        self._index = index
+        self._size = len(index.ids)
         needs = query.needs
         self.roles = np.array([need.role for need in needs])
         self.message = np.array([need.in_message for need in needs])
@@ -27,34 +26,33 @@ class Matching:
         self.exchange = self.message + share * context
 
         sizes = np.array([len(need.ways) for need in needs])
-        terms = hashed(term for need in needs for term in need.ways)
         degrees = np.array([degree for need in needs for degree in need.ways.values()])
-        counts = index.postings.counts(terms)
+        terms, self._rows = index.postings.pairs(term for need in needs for term in need.ways)
+        counts = np.bincount(terms, minlength=len(degrees))
         size = len(index) + _IMAGINED_DOCUMENTS
         rarity = np.log(size / counts.clip(1, size)) / np.log(size)
         rarity = _LEAST_RARITY + (1 - _LEAST_RARITY) * rarity
-        used, starts = counts > 0, sizes.cumsum() - sizes
+        starts = sizes.cumsum() - sizes
         self.rarity = rarity[starts]
-        self.known = np.maximum.reduceat(degrees * used, starts)
+        self.known = np.maximum.reduceat(degrees * (counts > 0), starts)
         """How well any document at all meets the need."""
 
-        self._terms, self._counts = terms[used], counts[used]
-        self._degrees, self._worth = degrees[used], (degrees * rarity)[used]
-        self._needs = np.arange(len(needs)).repeat(sizes)[used]
-        self._present, self._starts = np.unique(self._needs, return_index=True)
+        # Like `_rows`, these have a value for each time that a row holds a term.
+        self._needs = np.arange(len(needs)).repeat(sizes)[terms]
+        self._degrees, self._worth = degrees[terms], (degrees * rarity)[terms]
 
     def rough_scores(self) -> Floats:
-        """For every row. The rarest terms are read first, so the cost has a ceiling."""
-        order = self._counts.argsort(kind="stable")
-        order = order[self._counts[order].cumsum() - self._counts[order] < _POSTINGS_READ]
+        """For every row."""
         weights = self._worth * self.exchange[self._needs]
-        return self._index.postings.sums(self._terms[order], weights[order], len(self._index.ids))
+        return np.bincount(self._rows, weights, self._size).astype(float)
 
     def of(self, rows: Ints) -> tuple[Floats, Floats]:
         """Needs by rows: how well each is met, and the same weighted by the rarity of the term."""
-        met, worth = np.zeros((2, len(self.roles), len(rows)))
-        if len(self._terms):
-            held = self._index.postings.holds(self._terms, rows)
-            met[self._present] = np.maximum.reduceat(held * self._degrees[:, None], self._starts)
-            worth[self._present] = np.maximum.reduceat(held * self._worth[:, None], self._starts)
-        return met, worth
+        # A row may be asked for twice, and those not asked for share a last column.
+        columns = np.full(self._size, rows.size)
+        columns[rows.ravel()] = np.arange(rows.size)
+        met, worth = np.zeros((2, len(self.roles), rows.size + 1))
+        cells = self._needs * (rows.size + 1) + columns[self._rows]
+        np.maximum.at(met.ravel(), cells, self._degrees)
+        np.maximum.at(worth.ravel(), cells, self._worth)
+        return met[:, columns[rows]], worth[:, columns[rows]]

@@ -18,35 +18,32 @@ from fatfish.search.corpus import SOURCES, Corpus, Document
 from fatfish.search.space import Space
 
 if TYPE_CHECKING:
+    from fatfish.search.evidence import Meaning
     from fatfish.search.index import Index
-    from fatfish.search.matrix import Vector
     from fatfish.search.query import Query
     from fatfish.search.sketch import Sketch
 
 CACHE_BYTES = 12 << 20
 # However big they are, the corpora in use now stay: reloading them in turn would be worse.
 ALWAYS_KEPT = 4
-LOADED_IN_A_TURN = 12_000
-"""A turn waits for this many documents to be indexed, once. More are left to a thread."""
 MOST_INDEXED = 3000
 """Of a corpus that has a source. Old documents that a search has read stay, up to this."""
 
-# Gives the size, the space, the signatures' mark, the log's newest entry, and the ids changed since
+# Gives the space, the signatures' mark, the log's newest entry, and the ids changed since
 # the caller's entry. The last is missing if that entry is gone: trimmed, cleared or restored over.
 _NEWS = Script(f"""
-local size, log = redis.call('HLEN', ARGV[1] .. ':documents'), ARGV[1] .. ':log'
-local signed = redis.call('GET', ARGV[1] .. ':signed') or ''
-if size == 0 and signed == '' then return false end
+local log, signed = ARGV[1] .. ':log', redis.call('GET', ARGV[1] .. ':signed') or ''
+if signed == '' and redis.call('EXISTS', ARGV[1] .. ':documents') == 0 then return false end
 local used = redis.call('GET', '{space.KEY}') or ''
 local entries = redis.call('XRANGE', log, ARGV[2], '+', 'COUNT', ARGV[3] == '' and 1 or 100000)
 if entries[1] and entries[1][1] == ARGV[2] and entries[1][2][2] == ARGV[3] then
   local changed = {{}}
   for at = 2, #entries do changed[at - 1] = entries[at][2][4] end
-  return {{size, used, signed, entries[#entries][1], entries[#entries][2][2], changed}}
+  return {{used, signed, entries[#entries][1], entries[#entries][2][2], changed}}
 end
 local last = redis.call('XREVRANGE', log, '+', '-', 'COUNT', 1)[1]
-if last then return {{size, used, signed, last[1], last[2][2]}} end
-return {{size, used, signed, '0-0', '', ARGV[2] == '0-0' and {{}} or nil}}
+if last then return {{used, signed, last[1], last[2][2]}} end
+return {{used, signed, '0-0', '', ARGV[2] == '0-0' and {{}} or nil}}
 """)
 
 
@@ -60,28 +57,21 @@ class Mirror:
         self.sketch: Sketch | None = None
         self.nbytes = 0
         self._position = "0-0", ""
-        self._loading = False
 
-    def follow(self, app: App, corpus: Corpus, patient: bool) -> bool:
+    def follow(self, app: App, corpus: Corpus) -> bool:
         """Catch up. Returns whether there is anything to search."""
-        if self._loading and not patient:
-            return False
         with self.lock:
             news = _NEWS(app.db, str(corpus), *self._position)
             if not news:
                 self.index, self.sketch, self.nbytes, self._position = None, None, 0, ("0-0", "")
                 return False
-            size, stored_space, signed, entry, mark, *logged = news
+            stored_space, signed, entry, mark, *logged = news
             used = space.in_use(stored_space, app.settings.embeddings)
             ids = None
             if logged and self._is_sound(app, used):
                 ids = list(dict.fromkeys(" ".join(logged[0]).split()))
             if ids and corpus.name in SOURCES and len(ids) > MOST_INDEXED:
                 ids = None
-            if not patient and (size if ids is None else len(ids)) > LOADED_IN_A_TURN:
-                self._loading = True
-                threading.Thread(target=self._load_aside, args=(app, corpus), daemon=True).start()
-                return False
             self.space = used
             self._follow_sketch(app, corpus, signed, ids)
             if ids is None or self._is_crowded(corpus):
@@ -102,18 +92,17 @@ class Mirror:
         corpus: Corpus,
         text: str,
         query: "Query",
-        vectors: "Vector | None",
+        meaning: "Meaning | None",
         thorough: bool,
     ) -> None:
         """Index the old documents that may match, to be ranked with the rest. Hold `lock`."""
         if self.sketch is None or (index := self.index) is None:
             return
         found = self.sketch.by_words(app.db, text, query, thorough)
-        if vectors is not None:
-            near = self.sketch.by_meaning(vectors.mean(0), 60 if thorough else 20)
-            found += corpus.get(app.db, [id for id in near if id not in index.rows])
-        new = {one.id: one for one in found if one.id not in index.rows}
-        self._put(app, corpus, index, list(new.values()))
+        if meaning:
+            found += self.sketch.by_meaning(meaning, thorough)
+        if new := [id for id in dict.fromkeys(found) if id not in index.rows]:
+            self._put(app, corpus, index, corpus.get(app.db, new))
 
     def _is_sound(self, app: App, used: Space | None) -> bool:
         index = self.index
@@ -143,15 +132,8 @@ class Mirror:
                 sketch.put_vectors(self.space, app.db.hscan_iter(key, count=150))
         elif ids and self.space:
             sketch.put_vectors(self.space, zip(ids, app.db.hmget(key, ids), strict=True))
-        sketch.follow(signed)
+        sketch.follow(app.db, signed)
         self.sketch = sketch
-
-    def _load_aside(self, app: App, corpus: Corpus) -> None:
-        try:
-            if self.follow(app, corpus, patient=True):
-                _cache(app).keep(corpus, self)
-        finally:
-            self._loading = False
 
     def _load(self, app: App, corpus: Corpus) -> None:
         from fatfish.search.index import Index
@@ -217,9 +199,9 @@ def _cache(app: App) -> _Cache:
     return _caches.get(app) or _caches.setdefault(app, _Cache())
 
 
-def of(app: App, corpus: Corpus, patient: bool = True) -> Mirror | None:
-    """The corpus as it is now; None if it is empty, or still loading and the caller cannot wait."""
+def of(app: App, corpus: Corpus) -> Mirror | None:
+    """The corpus as it is now, or None if it is empty."""
     mirror = _cache(app).get(corpus)
-    ready = mirror.follow(app, corpus, patient)
+    ready = mirror.follow(app, corpus)
     _cache(app).keep(corpus, mirror)
     return mirror if ready else None

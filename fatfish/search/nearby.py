@@ -11,7 +11,6 @@ from fatfish.search.document import Document
 from fatfish.search.evidence import best
 from fatfish.search.index import Index
 from fatfish.search.matrix import Vector
-from fatfish.search.postings import hashed
 
 _WORD_DIMENSIONS = 256
 # Vectors can hardly tell 喜欢猫 from 喜欢狗, so they never reach "nearly the same words".
@@ -19,9 +18,10 @@ _LIKENESS_BY_VECTOR = 0.75
 
 
 def by_words(index: Index, text: str, allowed: NDArray[np.bool_], count: int) -> list[str]:
-    terms = hashed(text_terms(text))
-    rarity = np.log1p(len(index) / index.postings.counts(terms).clip(1))
-    shared = index.postings.sums(terms, rarity, len(index.ids))
+    terms = text_terms(text)
+    held, holders = index.postings.pairs(terms)
+    rarity = np.log1p(len(index) / np.bincount(held).clip(1))
+    shared = np.bincount(holders, rarity[held], len(index.ids))
     rows = best(shared * allowed / (len(terms) + index.facts["length"]), count)
     return [index.ids[row] for row in rows]
 

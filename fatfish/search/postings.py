@@ -18,7 +18,7 @@ _ROW_BITS = 24
 _ROW_MASK = (1 << _ROW_BITS) - 1
 
 
-def hashed(terms: Iterable[str]) -> Ints:
+def _hashed(terms: Iterable[str]) -> Ints:
     """Python's own hash will do, because an index never leaves its process."""
     return np.fromiter(map(hash, terms), np.int64) & ~_ROW_MASK
 
@@ -33,7 +33,7 @@ class Postings:
 
     def add(self, first_row: int, documents: Sequence[Collection[str]]) -> None:
         rows = np.arange(first_row, first_row + len(documents))
-        run = hashed(chain.from_iterable(documents))
+        run = _hashed(chain.from_iterable(documents))
         run |= rows.repeat([len(terms) for terms in documents])
         run.sort()
         while self._runs and len(self._runs[-1]) < 4 * len(run):
@@ -45,25 +45,21 @@ class Postings:
         runs = (run[rows[run & _ROW_MASK]] for run in self._runs)
         self._runs = [run for run in runs if len(run)]
 
-    def counts(self, terms: Ints) -> Ints:
-        counts = np.zeros(len(terms), np.int64)
+    def pairs(self, terms: Iterable[str]) -> tuple[Ints, Ints]:
+        """Each time that a row holds one of `terms`: the term's place among them, and the row."""
+        firsts = _hashed(terms)
+        lasts, places = firsts | _ROW_MASK, np.arange(len(firsts))
+        held, rows = [places[:0]], [places[:0]]
         for run in self._runs:
-            counts += run.searchsorted(terms | _ROW_MASK) - run.searchsorted(terms)
-        return counts
+            starts = run.searchsorted(firsts)
+            sizes = run.searchsorted(lasts) - starts
+            held.append(places.repeat(sizes))
+            rows.append(run[np.arange(len(held[-1])) + (starts - sizes.cumsum() + sizes)[held[-1]]])
+        return np.concatenate(held), np.concatenate(rows) & _ROW_MASK
 
-    def sums(self, terms: Ints, weights: Floats, rows: int) -> Floats:
-        """For every row, the total weight of the terms that it holds."""
-        sums = np.zeros(rows)
-        for run in self._runs:
-            starts = run.searchsorted(terms)
-            sizes = run.searchsorted(terms | _ROW_MASK) - starts
-            places = np.arange(sizes.sum()) + (starts - sizes.cumsum() + sizes).repeat(sizes)
-            sums += np.bincount(run[places] & _ROW_MASK, weights.repeat(sizes), rows)
-        return sums
-
-    def holds(self, terms: Ints, rows: Ints) -> NDArray[np.bool_]:
-        """A table of terms by rows."""
-        wanted = terms[:, None] | rows
+    def holds(self, terms: Iterable[str], rows: Ints) -> NDArray[np.bool_]:
+        """A table of a few terms by a few rows."""
+        wanted = _hashed(terms)[:, None] | rows
         held = np.zeros(wanted.shape, np.bool_)
         for run in self._runs:
             held |= run.take(run.searchsorted(wanted), mode="clip") == wanted

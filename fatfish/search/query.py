@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import lru_cache
 from itertools import takewhile
 from operator import add
 
@@ -115,15 +116,19 @@ def without_address(text: str, names: Sequence[str]) -> str:
 
 
 def parse(text: str, context: Sequence[str], today: date) -> Query:
-    whole, context = clipped(text, context)
+    whole, lines = clipped(text, context)
+    return _parsed(whole, tuple(lines), today)
+
+
+@lru_cache(maxsize=16)  # a turn searches memory and then the diary
+def _parsed(whole: str, context: tuple[str, ...], today: date) -> Query:
     needs: dict[tuple[str, ...], Need] = {}
     asks, text, asides = _question(whole)
-    context += asides
     message = list(phrases(text))
     for role, weight, ways in _wanted(message, today, MATCH["lone character"]):
         needs.setdefault(tuple(ways), Need(role, ways)).in_message = weight
-    for line in context:  # over several lines, some lone character would match by chance
-        for role, weight, ways in _wanted(list(phrases(line)), today, MATCH["character"]):
+    for line in (*context, *asides):
+        for role, weight, ways in _earlier(line, today):
             needs.setdefault(tuple(ways), Need(role, ways)).in_context += weight
     earlier = [need for need in needs.values() if need.in_context]
     continues = bool(earlier) and (
@@ -143,6 +148,12 @@ def parse(text: str, context: Sequence[str], today: date) -> Query:
         answer_kind=answers.wanted(text),
         subject=_subject(message, today) if asks and not continues else (),
     )
+
+
+@lru_cache(maxsize=64)  # a line is context for several turns
+def _earlier(line: str, today: date) -> list[tuple[Role, float, dict[str, float]]]:
+    """Over several lines, some lone character would match by chance."""
+    return list(_wanted(list(phrases(line)), today, MATCH["character"]))
 
 
 def _question(text: str) -> tuple[bool, str, list[str]]:

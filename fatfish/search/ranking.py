@@ -5,13 +5,15 @@ to unseen talk, so they stay as they are.
 """
 
 import numpy as np
+from more_itertools import unique_everseen
 
+from fatfish.search.document import Hit
 from fatfish.search.evidence import Evidence
-from fatfish.search.hit import WORTH_SAYING, Hit
 from fatfish.search.index import Index
 from fatfish.search.postings import Floats
 from fatfish.search.query import Query
 
+WORTH_SAYING = 0.45
 ORDER = {
     "words": 6.6,
     "answers": 1.3,
@@ -75,7 +77,6 @@ REWORDS = {
 # How fast relevance falls behind the best. A running conversation touches on several things.
 _STEEP, _GENTLE = 0.8, 0.3
 _WRONG_PERSON = 0.6  # enough to silence an aunt's birthday when the question is about a cousin's
-_NOISE = 0.1  # below this, a hit is not even shown as silent
 
 
 def weigh(weights: dict[str, float], signs: dict[str, Floats]) -> Floats:
@@ -96,20 +97,23 @@ def relevance(query: Query, signs: dict[str, Floats], scores: Floats) -> Floats:
     return relevances
 
 
-def rank(index: Index, query: Query, evidence: Evidence, deliberate: bool) -> list[Hit]:
+def rank(
+    index: Index, query: Query, evidence: Evidence, deliberate: bool, least: float
+) -> list[Hit]:
     signs = evidence.signs
     scores = weigh(ORDER, signs)
     relevances = relevance(query, signs, scores)
     if deliberate:
         relevances = np.maximum(relevances, 0.8 * signs["coverage"])
-    order = np.lexsort((evidence.rows, index.facts["at"][evidence.rows], scores, relevances))
+    relevances, facts = relevances.round(3), index.facts[evidence.rows]
+    order = np.lexsort((evidence.rows, facts["at"], scores, relevances))[::-1]
+    places = order[relevances[order] >= least].tolist()
     return [
         Hit(
             index.ids[evidence.rows[place]],
-            round(float(relevances[place]), 3),
+            float(relevances[place]),
             round(float(signs["coverage"][place]), 3),
             None if np.isnan(cosine := evidence.cosines[place]) else round(float(cosine), 3),
         )
-        for place in order[::-1]
-        if relevances[place] >= _NOISE
+        for place in unique_everseen(places, facts["fingerprint"].item)
     ]

@@ -1,12 +1,13 @@
-"""All that a process holds of a corpus's old documents: enough to tell which few to read.
+"""All that a process holds of a corpus's old documents: enough to tell which few to index.
 
-That is each block's signature, and one bit for each dimension of each vector.
+That is each block's signature, the words of the blocks that it read last, and one bit for each
+dimension of each vector.
 """
 
-import re
 from base64 import b64decode
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -14,30 +15,53 @@ from more_itertools import chunked
 from numpy.typing import NDArray
 
 from fatfish.core.store import Db
+from fatfish.core.text import folded
+from fatfish.language import dates
 from fatfish.language.terms import text_terms
 from fatfish.language.vocabulary import vocabulary
 from fatfish.search import blocks
-from fatfish.search.corpus import Corpus, Document
-from fatfish.search.matrix import Vector
+from fatfish.search.corpus import Corpus
+from fatfish.search.evidence import Meaning
 from fatfish.search.postings import Floats, Ints
 from fatfish.search.query import Query
 from fatfish.search.space import Space
 
+
+class _Effort(NamedTuple):
+    blocks: int
+    documents: int
+    least: float
+    """The score that a document needs. One whole word that no other block has scores 1."""
+    share: float
+    """Of the best score, which the others need."""
+    around: int
+    """A line comes with this many on each side, since an answer need not repeat its question."""
+
+
+_IN_PASSING = _Effort(blocks=3, documents=3, least=0.8, share=0.8, around=2)
+_ASKED = _Effort(blocks=4, documents=4, least=0.5, share=0.6, around=6)
+_THOROUGH = _Effort(blocks=60, documents=80, least=0, share=0, around=2)
 _CONTEXT_SHARE, _PAIR_SHARE = 0.2, 0.25
 _CHARS_PAIRED = 60
-_QUICK, _THOROUGH = (12, 20), (60, 80)
-"""How many blocks are read, and how many of their documents are picked."""
 _TERMS_LOOKED_FOR = 12
-_AROUND = 2
-"""A line is read with this many on each side, since an answer need not repeat its question."""
-_ID_BYTES = 200
+_MOST_BY_MEANING, _LEAST_CLOSENESS = 60, 0.3
+"""With no word in common, the gate asks for nearly twice that."""
+_BLOCKS_KEPT = 200
+_ID_BYTES, _BLOCK_BYTES = 200, 9000
 
 
 class _Page(NamedTuple):
     blocks: list[str]
     starts: Ints
-    """The row of each block's first filter."""
+    """The column of each block's first filter."""
     filters: NDArray[np.uint8]
+    """A filter is a column, so that one byte of them all lies together."""
+
+
+class _Block(NamedTuple):
+    ids: str
+    words: str
+    """A row for each id, spelled as terms are."""
 
 
 class Sketch:
@@ -45,16 +69,20 @@ class Sketch:
         self._corpus = corpus
         self._mark: str | None = None
         self._kept: list[_Page] = []
+        self._blocks: dict[str, _Block] = {}
         self.signs: dict[str, bytes] = {}
 
     @property
     def nbytes(self) -> int:
         signs = len(self.signs) * (_ID_BYTES + len(next(iter(self.signs.values()), b"")))
-        return sum(page.filters.nbytes for page in self._kept) + signs
+        filters = sum(page.filters.nbytes for page in self._kept)
+        return filters + len(self._blocks) * _BLOCK_BYTES + signs
 
-    def follow(self, mark: str) -> None:
-        """Let the signatures go if any has changed."""
+    def follow(self, db: Db, mark: str) -> None:
+        """If any block has changed, let its words go, and all the signatures."""
         if mark != self._mark:
+            now = zip(self._blocks.items(), self._ids(db, [*self._blocks]), strict=True)
+            self._blocks = {name: block for (name, block), ids in now if ids == block.ids}
             self._kept, self._mark = [], mark
 
     def put_vectors(self, space: Space, stored: Iterable[tuple[str, str | None]]) -> None:
@@ -64,98 +92,131 @@ class Sketch:
             else:
                 self.signs[id] = np.packbits(values > 0).tobytes()
 
-    def by_meaning(self, vector: Vector, most: int) -> list[str]:
-        """The ids whose vectors agree in sign with most of `vector`'s dimensions."""
+    def by_meaning(self, meaning: Meaning, thorough: bool) -> list[str]:
+        """The nearest ids. The share of signs in which two vectors differ tells their angle."""
         if not self.signs:
             return []
-        sought = np.packbits(vector > 0)
+        sought = np.packbits(meaning.vectors.mean(0) > 0)
         # A few at a time: each thread keeps as much memory as its largest array once took.
         pages = (b"".join(some) for some in chunked(self.signs.values(), 500))
         tables = (np.frombuffer(page, np.uint8).reshape(-1, len(sought)) for page in pages)
         apart = np.concatenate([np.bitwise_count(t ^ sought).sum(1, np.uint16) for t in tables])
-        ids = list(self.signs)
-        return [ids[place] for place in apart.argsort(kind="stable")[:most]]
+        nearest, ids = apart.argsort(kind="stable")[:_MOST_BY_MEANING], list(self.signs)
+        cosines = np.cos(np.pi * apart[nearest] / meaning.vectors.shape[1])
+        is_close = thorough | (meaning.closeness(cosines) > _LEAST_CLOSENESS)
+        return [ids[place] for place in nearest[is_close][: None if thorough else _ASKED.documents]]
 
-    def by_words(self, db: Db, text: str, query: Query, thorough: bool) -> list[Document]:
-        """The best block whole, and the best documents of the next best.
+    def by_words(self, db: Db, text: str, query: Query, thorough: bool) -> list[str]:
+        """The ids of the documents that match best, each among its neighbours.
 
         A `thorough` search is rare and has time, so it does not keep the signatures that it reads.
         """
-        most_blocks, most = _THOROUGH if thorough else _QUICK
-        ways = [
-            (number, term, degree * (need.in_message or _CONTEXT_SHARE))
-            for number, need in enumerate(query.needs)
-            for term, degree in need.ways.items()
-        ]
-        # Common words meet by chance in a block, but less often side by side as in the message.
-        pairs = sorted(term for term in text_terms(text[:_CHARS_PAIRED]) if len(term) == 2)
-        ways += [(number, pair, _PAIR_SHARE) for number, pair in enumerate(pairs, len(query.needs))]
-        if not ways:
+        effort = _THOROUGH if thorough else _ASKED if query.is_direct else _IN_PASSING
+        if not (ways := _ways(text, query)):
             return []
         needs, terms, weights = zip(*ways, strict=True)
         names, held = self._holding(db, terms, keep=not thorough)
         if not names:
             return []
-        rarity = np.log((len(held) + 1) / held.sum(0).clip(1))
-        worth = held * rarity * weights
-        scores = _by_need(worth, needs)
-        ranked = np.lexsort((np.array(names), scores))[::-1][:most_blocks]
-        best = [place for place in ranked if scores[place] > 0]
-        read = list(self._read(db, [names[place] for place in best]))
-        if not (documents := [one for block in read for one in block]):
-            return []
-        each = zip(read, worth[best], strict=True)
-        matches = np.concatenate([_by_need(_met(block, terms, its), needs) for block, its in each])
-        chosen = set(range(len(read[0])))
-        for place in (-matches).argsort(kind="stable")[: min(most, np.count_nonzero(matches))]:
-            chosen.update(range(max(place - _AROUND, 0), place + _AROUND + 1))
-        return [one for place, one in enumerate(documents) if place in chosen]
+        rarity = 1 - np.log(held.sum(1).clip(1)) / np.log(len(names) + 1)
+        worth = held * (rarity * weights)[:, None]
+        scores = np.maximum.reduceat(worth, np.unique(needs, return_index=True)[1]).sum(0)
+        found: list[tuple[float, int, str]] = []
+        least = effort.least
+        for column in np.lexsort((names, scores))[::-1][: effort.blocks]:
+            if scores[column] <= least:  # no document scores more than its block
+                break
+            block = self._block(db, names[column])
+            for row, score in _scores(block.words, needs, terms, worth[:, column]).items():
+                found.append((score, row, block.ids))
+                least = max(least, effort.share * score)
+        chosen: defaultdict[str, set[int]] = defaultdict(set)
+        for score, row, ids in sorted(found, key=lambda one: -one[0])[: effort.documents]:
+            if score >= least:
+                chosen[ids].update(range(row - effort.around, row + effort.around + 1))
+        return [id for ids in chosen for row, id in enumerate(ids.split()) if row in chosen[ids]]
 
     def _holding(
         self, db: Db, terms: Sequence[str], keep: bool
     ) -> tuple[list[str], NDArray[np.bool_]]:
-        """The blocks, and a table of them by terms."""
+        """The blocks, and a table of terms by them."""
         if keep and not self._kept:
             self._kept = list(self._pages(db))
-        bits, names, held = blocks.bits(terms), [], [np.zeros((0, len(terms)), np.bool_)]
+        bits, names, held = blocks.bits(terms), [], [np.zeros((len(terms), 0), np.bool_)]
+        masks = (1 << (bits & 7)).astype(np.uint8)[..., None]
         for page in self._kept or self._pages(db):
-            is_set = page.filters[:, bits >> 3] & (1 << (bits & 7)).astype(np.uint8)
+            is_set = (page.filters[bits >> 3] & masks).min(1) > 0
             names += page.blocks
-            held.append(np.logical_or.reduceat(is_set.all(2), page.starts))
-        return names, np.concatenate(held)
+            held.append(np.logical_or.reduceat(is_set, page.starts, 1))
+        return names, np.concatenate(held, 1)
 
     def _pages(self, db: Db) -> Iterator[_Page]:
         stored = db.hscan_iter(f"{self._corpus}:signatures", count=100)
-        for some in chunked(stored, 100):
+        for some in chunked(stored, 200):
             filters = [b64decode(signature) for _, signature in some]
             starts = np.cumsum([0, *map(len, filters[:-1])]) // blocks.FILTER_BYTES
             rows = np.frombuffer(b"".join(filters), np.uint8).reshape(-1, blocks.FILTER_BYTES)
-            yield _Page([block for block, _ in some], starts, rows)
+            yield _Page([block for block, _ in some], starts, rows.T.copy())
 
-    def _read(self, db: Db, names: list[str]) -> Iterator[list[Document]]:
-        for ids in db.hmget(f"{self._corpus}:blocks", names) if names else ():
-            yield self._corpus.get(db, ids.split()) if ids else []
+    def _block(self, db: Db, name: str) -> _Block:
+        if not (block := self._blocks.pop(name, None)):
+            ids = self._ids(db, [name])[0] or ""
+            texts = {one.id: one.text for one in self._corpus.old(db, ids.split())}
+            rows = (texts.get(id, "").replace("\n", " ") for id in ids.split())
+            block = _Block(ids, dates.respell(folded("\n".join(rows))))
+        self._blocks[name] = block
+        if len(self._blocks) > _BLOCKS_KEPT:
+            del self._blocks[next(iter(self._blocks))]
+        return block
 
-
-def _by_need(worth: Floats, needs: Sequence[int]) -> Floats:
-    """Each row's total, in which a need counts by the best of its terms."""
-    total: Floats = np.maximum.reduceat(worth, np.unique(needs, return_index=True)[1], 1).sum(1)
-    return total
-
-
-def _met(documents: Sequence[Document], terms: Sequence[str], worth: Floats) -> Floats:
-    """Documents by terms, by spelling alone: cutting them all into words would take too long."""
-    met, texts = np.zeros((len(documents), len(terms))), [one.text.lower() for one in documents]
-    for place in (-worth).argsort()[: min(_TERMS_LOOKED_FOR, np.count_nonzero(worth))]:
-        spelled = _spellings(terms[place])
-        met[:, place] = [worth[place] * bool(spelled.search(text)) for text in texts]
-    return met
+    def _ids(self, db: Db, names: list[str]) -> list[str | None]:
+        return db.hmget(f"{self._corpus}:blocks", names) if names else []
 
 
-@lru_cache(maxsize=1024)
-def _spellings(term: str) -> re.Pattern[str]:
-    """The term, and the words that it is the sense or the kind of."""
-    words = vocabulary().words.values()
-    meant = [one.text for one in words if term == one.sense or term[1:] in one.kinds]
-    # A stem such as `famili` is not how the word is spelled.
-    return re.compile("|".join(re.escape(re.sub("(?<=..)i$", "", one)) for one in [term, *meant]))
+def _ways(text: str, query: Query) -> list[tuple[int, str, float]]:
+    """The number of a need, a term that meets it, and its weight."""
+    ways = [
+        (number, term, degree * (need.in_message or _CONTEXT_SHARE))
+        for number, need in enumerate(query.needs)
+        for term, degree in need.ways.items()
+    ]
+    # Common words meet by chance in a block, but less often side by side as in the message.
+    pairs = sorted(term for term in text_terms(text[:_CHARS_PAIRED]) if len(term) == 2)
+    return ways + [(n, pair, _PAIR_SHARE) for n, pair in enumerate(pairs, len(query.needs))]
+
+
+def _scores(
+    words: str, needs: Sequence[int], terms: Sequence[str], worth: Floats
+) -> dict[int, float]:
+    """By row, going by spelling alone: cutting a whole block into words would take too long."""
+    met: defaultdict[int, dict[int, float]] = defaultdict(dict)
+    for place in (-worth).argsort()[: min(_TERMS_LOOKED_FOR, np.count_nonzero(worth))].tolist():
+        for row in _rows_with(words, terms[place]):
+            met[row].setdefault(needs[place], worth.item(place))
+    return {row: sum(its.values()) for row, its in met.items()}
+
+
+def _rows_with(words: str, term: str) -> Iterator[int]:
+    if term.startswith("@"):  # the day on which it was said
+        yield from range(words.count("\n") + 1)
+        return
+    for spelling in _meanings().get(term) or [_spelled(term)]:
+        row, start = 0, 0
+        while (at := words.find(spelling, start)) >= 0:
+            row, start = row + words.count("\n", start, at), at + len(spelling)
+            yield row
+
+
+@cache
+def _meanings() -> dict[str, list[str]]:
+    """The words that each sense or kind stands for."""
+    meant = defaultdict(list)
+    for word in vocabulary().words.values():
+        for term in (word.sense, *(f"<{kind}" for kind in word.kinds)):
+            meant[term].append(_spelled(word.text))
+    return meant
+
+
+def _spelled(term: str) -> str:
+    """Less an ending that is written in several ways, as in `famili`, `hike` and `3月5日`."""
+    return term[:-1] if len(term) > 3 and term[-1] in "ie日" else term

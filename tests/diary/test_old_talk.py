@@ -15,6 +15,7 @@ from fatfish.diary.digests import Digest
 from fatfish.diary.keys import corpus
 from fatfish.search import blocks, mirror, space, sync
 from fatfish.search.corpus import PACK
+from fatfish.search.find import find
 from fatfish.upkeep.backup import archive, upgrade
 from fatfish.upkeep.backup.restore import restore
 from tests.search.conftest import FakeEmbedder
@@ -84,6 +85,27 @@ def test_an_old_line_is_found_by_other_words_and_comes_to_mind(world, model, old
     world.qq("我的自行车锁密码是什么来着")
 
     assert "紫色河马" in model.last_prompt
+
+
+def test_an_old_line_comes_to_mind_however_its_date_was_written(world, app, model, old):
+    said = ["早", "三月五号要去体检", *FILLER * 8]
+    at = clock.now() - timedelta(days=300)
+    lines = [Line.new(WEB, at=at + timedelta(hours=n), text=text) for n, text in enumerate(said)]
+    with app.change() as change:
+        journal.insert(change, OWNER, lines)
+        corpus(OWNER).put(change, *map(following.document, lines))
+    world.tick(PACK, "all")
+
+    assert [hit.id for hit in find(app, corpus(OWNER), "3月5日我有什么事")][:1] == [lines[1].id]
+
+
+def test_words_that_were_said_every_day_bring_no_old_line_back(app, old):
+    held = mirror.of(app, corpus(OWNER))
+    before = len(held.index)
+
+    find(app, corpus(OWNER), "今天开会好累")
+
+    assert len(held.index) == before
 
 
 def test_a_process_lets_go_of_the_old_lines_that_it_has_read(world, app, old, monkeypatch):

@@ -7,7 +7,7 @@ from fatfish.core import clock
 from fatfish.core.scope import OWNER
 from fatfish.search.corpus import Corpus, Document
 from fatfish.search.find import find
-from fatfish.search.hit import WORTH_SAYING
+from fatfish.search.ranking import WORTH_SAYING
 from tests.support.net import Service
 
 

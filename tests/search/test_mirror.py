@@ -7,7 +7,6 @@ import pytest
 from fatfish.core.app import App
 from fatfish.core.scope import OWNER, Scope
 from fatfish.search import mirror
-from tests.support.net import eventually
 
 
 @pytest.fixture
@@ -86,12 +85,10 @@ def test_a_process_that_fell_behind_the_log_catches_up(shelf):
     assert shelf.recalls("苏州") == ["我住在苏州"]
 
 
-def test_a_turn_does_not_wait_for_a_large_corpus_to_load(shelf, monkeypatch):
-    monkeypatch.setattr(mirror, "LOADED_IN_A_TURN", 2)
-    shelf.put("我对花生过敏", "我住在苏州", "我喜欢攀岩")
+def test_the_first_turn_after_a_start_waits_for_its_corpus(shelf, elsewhere):
+    shelf.put(*(f"第{number}号" for number in range(300)), "我住在苏州")
 
-    assert shelf.recalls("苏州", patient=False) == []
-    assert eventually(lambda: shelf.recalls("苏州", patient=False)) == ["我住在苏州"]
+    assert elsewhere().recalls("苏州", patient=False) == ["我住在苏州"]
 
 
 def test_the_cache_lets_go_of_the_corpus_that_was_used_longest_ago(shelves, monkeypatch):
