@@ -9,6 +9,7 @@ The words are drawn from her lexicon and from invented ones, by Zipf's law. Noth
 import argparse
 import random
 import time
+from contextlib import contextmanager
 from datetime import timedelta
 from itertools import accumulate
 from pathlib import Path
@@ -105,9 +106,10 @@ def write_day(change, words, scope, day, lines):
     days.put(change, scope, days.measured(day, lines, written, None).model_copy(update=sealed))
 
 
-def fill(app, words, scope, share):
-    total, today = int(LINES * share), keys.today(app)
-    talked = sorted(words.rng.sample(range(1, DAYS + 1), min(DAYS, total // 20)), reverse=True)
+def fill(app, words, scope, total, facts, span=DAYS):
+    """`total` lines over the last `span` days, and a memory of each of `facts`."""
+    today = keys.today(app)
+    talked = sorted(words.rng.sample(range(1, span + 1), min(span, total // 20)), reverse=True)
     planted = dict(zip(talked[3 :: len(talked) // 7], NEEDLES, strict=False))
     for number, back in enumerate(talked):
         day = today - timedelta(back)
@@ -118,9 +120,9 @@ def fill(app, words, scope, share):
             lines[2] = lines[2].but(text=planted[back])
         with app.change() as change:
             write_day(change, words, scope, day, lines)
-    for some in chunked(range(int(MEMORIES * share)), 200):
+    for some in chunked(facts, 200):
         with app.change() as change:
-            memories.add(change, [Memory.stated(scope, f"我{words.sentence(8)}") for _ in some])
+            memories.add(change, [Memory.stated(scope, text) for text in some])
     with app.change() as change:  # as if every job had long since read it all
         change.set(keys.key(scope, "cursor"), journal.length(app, scope))
         extraction.skip(change, scope, journal.length(app, scope))
@@ -142,14 +144,22 @@ def embed(app, url, dimensions):
         app.db.unlink(f"{one}:pending")
 
 
-def build(folder, share):
-    app, words = reach({"FATFISH_HOME": str(folder)}), Words()
+def three_years(app, share=1):
+    words = Words()
+    for scope in CHATS:
+        part = share / (2 if scope.is_owner else 60)
+        facts = (f"我{words.sentence(8)}" for _ in range(int(MEMORIES * part)))
+        fill(app, words, scope, int(LINES * part), facts)
+
+
+@contextmanager
+def building(folder):
+    app = reach({"FATFISH_HOME": str(folder)})
     with embedded.borrowed(app.env):
         format.open_store(app)
         config.update(app, {"embeddings": {"enabled": False}})
         app.db.config_set("appendonly", "no")
-        for scope in CHATS:
-            fill(app, words, scope, share / (2 if scope.is_owner else 60))
+        yield app
         app.db.delete("ff:jobs:due:background")
         app.db.config_set("appendonly", "yes")
         while app.db.info("persistence")["aof_rewrite_in_progress"]:
@@ -161,4 +171,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--share", type=float, default=1)
-    build(**vars(parser.parse_args()))
+    options = parser.parse_args()
+    with building(options.folder) as new:
+        three_years(new, options.share)
