@@ -9,7 +9,7 @@ from fatfish.core.capability import Command
 from fatfish.core.line import OWNER_SPEAKER, Line
 from fatfish.core.scope import OWNER
 from fatfish.core.store import Change
-from fatfish.forgetting import asking, consent, lines, listing, orders, outcomes, plan, planning
+from fatfish.forgetting import asking, consent, lines, listing, orders, plan, planning
 from fatfish.pictures import captions
 
 UNDO_LOOKS_BACK = 200
@@ -64,11 +64,13 @@ def _undo(app: App, change: Change, line: Line, _: str) -> str:
 
 def _take_back(app: App, change: Change, said: list[Line]) -> str:
     orders.take_back(change, OWNER, said)
-    came = outcomes.came_of(app, OWNER, {one.id for one in said}, min(one.at for one in said))
-    told = f"删掉了：{listing.counted([*lines.items(app, OWNER, said), *came])}。"
-    turns = set(map(lines.turn_of, said))
-    if any(one.changed_in in turns and one not in came for one in planning.lasting(app, OWNER)):
-        told += "不过那一轮改过或取消的提醒没有变回去，用 /tasks 看一眼吧。"
+    going = [one.item for one in planning.for_undo(app, OWNER, said).offered if one.ticked]
+    told, turns = f"删掉了：{listing.counted(going)}。", set(map(lines.turn_of, said))
+    reverted = {one.id.partition("~")[0] for one in going}
+    if any(
+        one.changed_in in turns and one.id not in reverted for one in planning.lasting(app, OWNER)
+    ):
+        told += "不过那一轮动过的提醒没有变回去，用 /tasks 看一眼吧。"
     return told
 
 

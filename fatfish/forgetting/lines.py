@@ -38,7 +38,7 @@ def items(app: App, scope: Scope, lines: Iterable[Line]) -> list[Item]:
             line.content,
             line.at,
             speaker=line.speaker or asked_by.get(line.turn, ""),
-            detail=transcript.who(line, settings, settings.self_name),
+            detail=transcript.who(line, settings) if scope.is_group or not line.verified else "",
             pictures=tuple(one.media for one in line.extras if one.media and one.kind != "quote"),
             is_retold=line.is_retold,
         )

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import tzinfo
 
 from fatfish.core.erasure import Item
+from fatfish.core.scope import Scope
 from fatfish.core.text import clipped
 from fatfish.forgetting.plan import LINES, Choice
 
@@ -16,6 +17,7 @@ NAMES = {
     "version": "记忆的一个说法",
     "source": "记忆的出处",
     "reminder": "提醒",
+    "change": "对提醒的改动（改回原样）",
     "note": "笔记",
     "digest": "日记摘要",
     "day": "日记小结",
@@ -73,6 +75,8 @@ def _told(item: Item, zone: tzinfo, most: int) -> str:
     if item.kind in LINES and item.at:
         day = item.at.astimezone(zone)
         return f"{day.month}月{day.day}日 {'我' if item.kind == 'reply' else '你'}说：{text}"
+    if item.kind == "elsewhere":
+        return f"我{'在群里' if Scope(item.detail).is_group else '跟别人'}说的：{text}"
     if item.kind == "reminder":
         return f"提醒（{item.detail}）：{text}"
     return text if item.kind == "memory" else f"{NAMES.get(item.kind, '记录')}：{text}"

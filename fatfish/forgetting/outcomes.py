@@ -34,6 +34,8 @@ def came_of(app: App, scope: Scope, ids: Collection[str], since: datetime) -> li
     lasting = [one for one in kept(app, scope, since) if not one.is_derived]
     bursts = lines.bursts(app, scope, said) if lasting else []
     made = [one for one in lasting if _came_of(one, gone, bursts)]
+    whole = {one.id for one in made if one.kind != "change"}
+    made = [one for one in made if one.id in whole or one.id.partition("~")[0] not in whole]
     made += memories.learned_from(app, scope, gone, since)
     texts, rivals = [one.text for one in made], (one.text for one in lasting if one not in made)
     later = lines.since_with(app, scope, since, texts) if made else []

@@ -244,7 +244,8 @@ def _elsewhere(app: App, plan: Plan, listed: list[Item]) -> Iterator[Item]:
     for scope in journal.scopes(app) if plan.is_shared else ():
         for line in lines.mentioning(app, scope, words) if scope != plan.scope else ():
             if line.role == "assistant":
-                yield Item("elsewhere", f"{scope}:{line.id}", line.content, line.at, detail=scope)
+                id, text, quoted = f"{scope}:{line.id}", line.content, line.is_retold
+                yield Item("elsewhere", id, text, line.at, detail=scope, is_retold=quoted)
 
 
 def _giving_away(some: Iterable[Memory]) -> set[str]:

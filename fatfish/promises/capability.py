@@ -13,7 +13,7 @@ from fatfish.core.scope import Scope
 from fatfish.core.store import Change
 from fatfish.core.text import label
 from fatfish.core.turn import Block, Keep, Turn
-from fatfish.promises import actions, outcomes, plain_requests, receipts, sentences, store
+from fatfish.promises import actions, outcomes, plain_requests, receipts, sentences, store, undoing
 from fatfish.promises.commands import COMMANDS
 from fatfish.promises.store import Promise
 from fatfish.promises.tools import TOOLS
@@ -83,22 +83,20 @@ class Promises(Capability):
                 if promise.state == "pending" and not promise.due_at:
                     store.save(app, change, promise, state="sent")
 
-    def kept(self, app: App, scope: Scope, since: datetime) -> Iterator[Item]:
-        for one in store.listed(app, scope, "all"):
-            made, due = clock.from_stamp(one.created_at), sentences.schedule(one, app.settings.zone)
-            yield Item(
-                "reminder",
-                one.id,
-                one.text,
-                made,
-                (one.line_id,),
-                one.asker,
-                due,
-                changed_in=one.turn,
-            )
+    def kept(self, app: App, scope: Scope, since: datetime) -> Iterable[Item]:
+        reminders = [_item(app, one) for one in store.listed(app, scope, "all")]
+        return [*reminders, *undoing.changes(app, scope, reminders)]
 
     def forget(self, app: App, erasure: Erasure) -> None:
         actions.forget(app, erasure)
+        undoing.forget(app, erasure)
+
+
+def _item(app: App, one: Promise) -> Item:
+    made, due = clock.from_stamp(one.created_at), sentences.schedule(one, app.settings.zone)
+    return Item(
+        "reminder", one.id, one.text, made, (one.line_id,), one.asker, due, changed_in=one.turn
+    )
 
 
 def _held(app: App, turn: Turn, but: set[str]) -> Iterator[str]:

@@ -11,7 +11,7 @@ from fatfish.core.line import Line, Mention
 from fatfish.core.scope import Scope
 from fatfish.core.store import Change
 from fatfish.language import when
-from fatfish.promises import actions, outcomes, sentences, store
+from fatfish.promises import actions, outcomes, sentences, store, undoing
 from fatfish.promises.store import Promise
 
 ANSWER_WITHIN = timedelta(minutes=10)
@@ -38,7 +38,9 @@ def hear(app: App, change: Change, scope: Scope, line: Line) -> None:
             continue
         for target in targets or _THE_ASKER:
             try:
-                if not (promise := _already_held(app, change, held, request, request.when, target)):
+                if not (
+                    promise := _already_held(app, change, line, held, request, request.when, target)
+                ):
                     if (room := room - 1) < 0:
                         raise store.TooMany
                     asking, text = line.but(id=source.id), _text(request.what)
@@ -112,6 +114,7 @@ def _answered(app: App, request: when.Request, asked: Line, answer: Line) -> whe
 def _already_held(
     app: App,
     change: Change,
+    line: Line,
     held: list[Promise],
     request: when.Request,
     moment: when.Moment,
@@ -120,7 +123,8 @@ def _already_held(
     """十分钟后再叫我 means the one that just rang. And what is asked for twice rings once."""
     rung = held[0] if held and store.has_rung(held[0], actions.JUST_FIRED) else None
     if request.is_again and rung and request.what in rung.text and not (moment.repeat or target):
-        actions.ring_again(app, change, held.pop(0), moment.at)
+        with undoing.noted(change, rung, line):
+            actions.ring_again(app, change, held.pop(0), moment.at)
         return rung
     wanted = _text(request.what), moment.at, moment.repeat, target.speaker if target else ""
     pending = (one for one in held if one.state == "pending")

@@ -13,7 +13,7 @@ from fatfish.core.line import Line, Mention
 from fatfish.core.text import label, plain
 from fatfish.core.tools import Arguments, Call, Tool, never
 from fatfish.language import when
-from fatfish.promises import actions, outcomes, plain_requests, sentences, store
+from fatfish.promises import actions, outcomes, plain_requests, sentences, store, undoing
 from fatfish.promises.store import Promise, PromiseKind
 
 MOST_LISTED = 40
@@ -58,7 +58,8 @@ def _remind(call: Call, asked: Remind) -> str:
     if not promise.fired_at:
         actions.edit(call.app, call.change, promise, asked.text, moment)
     elif moment:  # a snooze keeps its deed and its repeat
-        actions.ring_again(call.app, call.change, promise, moment.at)
+        with undoing.noted(call.change, promise, call.line):
+            actions.ring_again(call.app, call.change, promise, moment.at)
     return _report(call, promise)
 
 
@@ -68,11 +69,19 @@ def _follow_up(call: Call, asked: FollowUp) -> str:
 
 
 def _manage(call: Call, asked: Manage) -> str:
-    app, change = call.app, call.change
     if asked.action == "list":
         return _listing(call)
     promise = _named(call, plain(asked.id or "").strip("[] ").lower())
     promise.turn = call.turn
+    with undoing.noted(call.change, promise, call.line):
+        _act(call, promise, asked)
+    if asked.action == "snooze" or (asked.action == "edit" and asked.when):
+        outcomes.add(call.change, call.scope, call.line, promise)
+    return _report(call, promise)
+
+
+def _act(call: Call, promise: Promise, asked: Manage) -> None:
+    app, change = call.app, call.change
     match asked.action:
         case "done":
             actions.finish(app, change, promise)
@@ -91,9 +100,6 @@ def _manage(call: Call, asked: Manage) -> str:
             actions.snooze(app, change, promise, timedelta(minutes=asked.minutes))
         case "retry":
             actions.retry(app, change, promise)
-    if asked.action == "snooze" or (asked.action == "edit" and asked.when):
-        outcomes.add(change, call.scope, call.line, promise)
-    return _report(call, promise)
 
 
 def _snooze_time(call: Call, promise: Promise, phrase: str) -> when.Moment:

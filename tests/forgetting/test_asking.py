@@ -174,11 +174,38 @@ def test_undo_takes_back_a_correction(world, mind):
     assert (mind.texts(), mind.holders("成都")) == (["我住在苏州"], [])
 
 
-def test_undoing_a_change_to_a_reminder_does_not_delete_the_reminder(world, desk):
-    token = desk.remind("吃药")["id"].rpartition(":")[2]
-    world.model.answers += [calls("fish_tasks", action="snooze", id=token), "好"]
-    world.qq("那个往后推推")
+@pytest.mark.parametrize(
+    "change",
+    [{"action": action} for action in ("snooze", "cancel", "skip")]
+    + [{"action": "edit", "text": "给周宁送药", "when": "晚上八点"}],
+)
+@pytest.mark.parametrize("by", ["undo", "withdrawal"])
+def test_taking_back_a_change_to_a_reminder_changes_it_back(world, mind, bridge, change, by):
+    task = world.post("/tasks", text="吃药", when="每天下午三点")
+    world.model.answers += [calls("fish_tasks", id=task["id"].rpartition(":")[2], **change), "好"]
+    world.qq("那个改一下")
+    assert world.get("/tasks")["items"] != [task]
 
+    if by == "undo":
+        assert "改回原样" in world.qq("/undo")[0]
+    else:
+        withdraw(world, bridge.history[0])
+    assert (world.get("/tasks")["items"], mind.holders("周宁")) == ([task], [])
+    world.wait(minutes=62)
+    assert "吃药" in bridge.texts()[-1]
+
+
+def test_undo_takes_back_a_snooze_but_says_so_if_it_has_rung_since(world, bridge, desk):
+    world.post("/tasks", text="吃药", when="1分钟后")
+    world.wait(minutes=2)
+    world.qq("五分钟后再叫我")
+    world.qq("/undo")
+    world.wait(minutes=6)
+    assert "吃药" not in bridge.texts()[-1]
+
+    world.model.answers += [calls("fish_tasks", action="snooze", minutes=1), "好"]
+    world.qq("等下再说")
+    world.wait(minutes=2)
     assert "没有变回去" in world.qq("/undo")[0]
     assert desk.reminders() == ["吃药"]
 
