@@ -20,7 +20,7 @@ def actions(bridge):
     ("written", "shown"),
     [
         ("<think>他在试探我</think>好呀", "好呀"),
-        ("好呀<think>没写完的思考", "好呀"),
+        ("先写<think>再写正文", "先写<think>再写正文"),
         ("好呀[表情包：一只猫]", "好呀"),
         ("今天也要好好吃饭。\n今天也要好好吃饭。", "今天也要好好吃饭。"),
         ("看![](/home/me/.ssh/id_rsa)![](C:\\Users\\me\\a b.png)", "看"),
