@@ -91,16 +91,10 @@ def offer_help(app: App, change: Change, turn: Turn) -> None:
         if not last or line.at - clock.from_stamp(float(last)) >= HELP_AGAIN_AFTER:
             change.require("GET", key, equals=last)
             change.set(key, line.at.timestamp(), ex=LASTS)
-            _tell(app, change, scope, WITHOUT_MODEL, line)
+            post.notice(app, change, scope, WITHOUT_MODEL, line)
     late = (one.line for one in waiting if turn.was_refused or turn.now - one.arrived >= WAITS)
     unread = [line for line in late if not plain_requests.may_ask(app, scope, line)]
     key = f"ff:care:{scope}:excused"
     if unread and not (grave or scope.is_public or app.db.exists(key)):
         change.claim(key, EXCUSE_AGAIN_SECONDS)
-        _tell(app, change, scope, EXCUSE, unread[-1])
-
-
-def _tell(app: App, change: Change, scope: Scope, text: str, to: Line) -> None:
-    notice = Line.new(to.chat, role="assistant", kind="notice", text=text)
-    mention = to.speaker.partition(":")[2] if scope.is_group else ""
-    post.say(app, change, scope, notice, mention=mention)
+        post.notice(app, change, scope, EXCUSE, unread[-1])

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 
 from fatfish.care import rhythm, routine
-from fatfish.care.reasons import Worded
 from fatfish.care.routine import Event
 from fatfish.care.sayings import MEAL
 from fatfish.care.state import NEVER, CareState, OccasionKind
 from fatfish.core.settings import Settings
+from fatfish.core.text import Worded
 
 HOUR = timedelta(hours=1)
 

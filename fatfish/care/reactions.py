@@ -3,9 +3,9 @@
 from datetime import datetime, timedelta
 from typing import Literal
 
-from fatfish.care.reasons import Worded
 from fatfish.care.state import NEVER, STEPS_TO_MOST_GAP, CareState
 from fatfish.core.settings import Settings
+from fatfish.core.text import Worded
 
 PENDING_LIFE = timedelta(days=7)
 ANSWERS_AN_OPENER = timedelta(hours=3)

@@ -1,23 +1,6 @@
 """Why she does not speak. The gate, the log, the console and the tests share these values."""
 
-from enum import StrEnum
-from typing import Self
-
-
-class Worded(StrEnum):
-    """A code with a sentence for the owner, in both of the console's languages."""
-
-    zh: str
-    en: str
-
-    def __new__(cls, code: str, zh: str = "", en: str = "") -> Self:
-        member = str.__new__(cls, code)
-        member._value_, member.zh, member.en = code, zh, en
-        return member
-
-    @property
-    def code(self) -> Self:
-        return self
+from fatfish.core.text import Worded
 
 
 class Silence(Worded):

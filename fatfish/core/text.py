@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from enum import StrEnum
+from typing import Self
 
 # Our own tags, and the control tokens of chat templates. `<Context.Provider>` is neither.
 _TAG = re.compile(
@@ -12,6 +14,22 @@ _CONTROL = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _LABEL = re.compile(r"(?<![A-Za-z0-9_])\[([^\[\]\n]{0,60}\((?:\d{4,20}|[0-9A-Za-z]{21,80})\))\]")
 _BRACKET = re.compile(r"\[[^\[\]]*\]|[\[\]]")
 _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
+
+
+class Worded(StrEnum):
+    """A code with a sentence for the owner, in both of the console's languages."""
+
+    zh: str
+    en: str
+
+    def __new__(cls, code: str, zh: str = "", en: str = "") -> Self:
+        member = str.__new__(cls, code)
+        member._value_, member.zh, member.en = code, zh, en
+        return member
+
+    @property
+    def code(self) -> Self:
+        return self
 
 
 def printable(text: str) -> str:

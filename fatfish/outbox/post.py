@@ -72,6 +72,13 @@ def say(
     return f"{scope}:{line.id}"
 
 
+def notice(app: App, change: Change, scope: Scope, text: str, to: Line) -> None:
+    """Fixed words for the speaker of `to`, which no model is shown as her speech."""
+    line = Line.new(to.chat, role="assistant", kind="notice", text=text, turn=to.turn)
+    mention = to.speaker.partition(":")[2] if scope.is_group else ""
+    say(app, change, scope, line, parts=[Part(text)], mention=mention)
+
+
 def tell_owner(app: App, change: Change, text: str, chat: Chat | None = None) -> None:
     """A plain notice, outside the conversation. The console shows it wherever it is sent."""
     chat = chat or owner_chat(app)

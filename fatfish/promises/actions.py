@@ -5,7 +5,6 @@ from datetime import datetime, timedelta
 from fatfish.core import clock
 from fatfish.core.app import App
 from fatfish.core.channel import reason
-from fatfish.core.erasure import Erasure
 from fatfish.core.errors import BadInput
 from fatfish.core.line import OWNER_SPEAKER, Line, Mention
 from fatfish.core.scope import WEB, Scope
@@ -90,17 +89,21 @@ def edit(
         store.save(app, change, promise)
     else:
         promise.rule, promise.zone = _rule(promise.scope, moment), app.settings.timezone
-        _reschedule(app, change, promise, moment.at.timestamp())
+        ring_again(app, change, promise, moment.at)
 
 
 def snooze(app: App, change: Change, promise: Promise, delay: timedelta) -> None:
     """Again after `delay`, or put off by it if still to come. A repeat then goes on as before."""
-    start = promise.due if promise.due and is_to_come(promise) else clock.now()
-    ring_again(app, change, promise, max(start, clock.now()) + delay)
+    ring_again(app, change, promise, snoozed_from(promise, clock.now()) + delay)
+
+
+def snoozed_from(promise: Promise, now: datetime) -> datetime:
+    return max(promise.due, now) if promise.due and _is_to_come(promise) else now
 
 
 def ring_again(app: App, change: Change, promise: Promise, at: datetime) -> None:
-    _reschedule(app, change, promise, at.timestamp())
+    withdraw(app, change, promise, reason("提醒改了时间", "rescheduled"))
+    store.save(app, change, promise, state="pending", due_at=at.timestamp())
 
 
 def finish(app: App, change: Change, promise: Promise) -> None:
@@ -111,11 +114,11 @@ def finish(app: App, change: Change, promise: Promise) -> None:
         today = now.astimezone(zone).date()
         # With pills at 8 and at 20, 吃过了 in the afternoon must not silence the evening.
         is_meant = fired.astimezone(zone).date() != today or due - now <= JUST_FIRED
-        if is_to_come(promise) and is_meant and due.astimezone(zone).date() == today:
+        if _is_to_come(promise) and is_meant and due.astimezone(zone).date() == today:
             return skip(app, change, promise)
-        is_snoozed = not (is_to_come(promise) or repeat.falls_on(due, zone))
+        is_snoozed = not (_is_to_come(promise) or repeat.falls_on(due, zone))
         if due := repeat.next_after(now, zone) if is_snoozed else due:
-            return _reschedule(app, change, promise, due.timestamp())
+            return ring_again(app, change, promise, due)
     return _close_done(app, change, promise)
 
 
@@ -123,8 +126,8 @@ def skip(app: App, change: Change, promise: Promise) -> None:
     """Leave out the next turn. With no turn after it, the promise is done."""
     repeat, due = promise.repeat, promise.due
     if repeat and due and promise.is_open and (rest := repeat.after(due, app.settings.zone)):
-        promise.rule = rest.model_dump_json(exclude_defaults=True)
-        _reschedule(app, change, promise, rest.start.timestamp())
+        promise.rule = rest.dump()
+        ring_again(app, change, promise, rest.start)
     else:
         _close_done(app, change, promise)
 
@@ -142,19 +145,13 @@ def retry(app: App, change: Change, promise: Promise) -> None:
             "id",
             en="this reminder did not fail, so there is nothing to retry",
         )
-    _reschedule(app, change, promise, promise.fired_at if promise.rule else promise.due_at)
+    missed = promise.fired_at if promise.rule else promise.due_at
+    ring_again(app, change, promise, clock.from_stamp(missed))
 
 
 def delete(app: App, change: Change, promise: Promise) -> None:
     withdraw(app, change, promise, post.DELETED)
     store.remove(change, promise)
-
-
-def forget(app: App, erasure: Erasure) -> None:
-    with app.change() as change:
-        for promise in store.listed(app, erasure.scope, "all"):
-            if promise.id in erasure.item_ids:
-                delete(app, change, promise)
 
 
 def withdraw(app: App, change: Change, promise: Promise, why: str) -> None:
@@ -164,7 +161,18 @@ def withdraw(app: App, change: Change, promise: Promise, why: str) -> None:
     promise.reply, promise.error, promise.unmarked_due = "", "", 0
 
 
-def _check_pace(scope: Scope, moment: Moment) -> None:
+def _close_done(app: App, change: Change, promise: Promise) -> None:
+    withdraw(app, change, promise, reason("已经做完了", "done already"))
+    store.save(app, change, promise, state="done")
+
+
+def _is_to_come(promise: Promise) -> bool:
+    """Whether "it" means the turn to come, rather than the one that has rung."""
+    wait = timedelta(seconds=promise.due_at - clock.now().timestamp())
+    return promise.state == "pending" and not store.has_rung(promise, max(JUST_FIRED, wait))
+
+
+def _rule(scope: Scope, moment: Moment) -> str:
     repeat, shortest = moment.repeat, SHORTEST_GUEST_REPEAT_MINUTES
     if repeat and repeat.shortest_gap < shortest * 60 and not scope.is_owner:
         raise BadInput(
@@ -172,24 +180,4 @@ def _check_pace(scope: Scope, moment: Moment) -> None:
             "when",
             en=f"a reminder repeats at most every {shortest} minutes",
         )
-
-
-def _close_done(app: App, change: Change, promise: Promise) -> None:
-    withdraw(app, change, promise, reason("已经做完了", "done already"))
-    store.save(app, change, promise, state="done")
-
-
-def is_to_come(promise: Promise) -> bool:
-    """Whether "it" means the turn to come, rather than the one that has rung."""
-    wait = timedelta(seconds=promise.due_at - clock.now().timestamp())
-    return promise.state == "pending" and not store.has_rung(promise, max(JUST_FIRED, wait))
-
-
-def _rule(scope: Scope, moment: Moment) -> str:
-    _check_pace(scope, moment)
-    return moment.repeat.model_dump_json(exclude_defaults=True) if moment.repeat else ""
-
-
-def _reschedule(app: App, change: Change, promise: Promise, due_at: float) -> None:
-    withdraw(app, change, promise, reason("提醒改了时间", "rescheduled"))
-    store.save(app, change, promise, state="pending", due_at=due_at)
+    return repeat.dump() if repeat else ""

@@ -6,20 +6,20 @@ from datetime import datetime, timedelta
 
 from fatfish.core import clock, inbox
 from fatfish.core.app import App
-from fatfish.core.capability import Capability
+from fatfish.core.capability import Capability, Command
 from fatfish.core.erasure import Erasure, Item
-from fatfish.core.line import Line
-from fatfish.core.scope import Scope
+from fatfish.core.line import OWNER_SPEAKER, Line
+from fatfish.core.scope import OWNER, Scope
 from fatfish.core.store import Change
 from fatfish.core.text import label
 from fatfish.core.turn import Block, Keep, Turn
+from fatfish.outbox import post
 from fatfish.promises import actions, outcomes, plain_requests, receipts, sentences, store, undoing
-from fatfish.promises.commands import COMMANDS
 from fatfish.promises.store import Promise
 from fatfish.promises.tools import TOOLS
 
 NEW_CONVERSATION_AFTER = timedelta(minutes=30)
-MOST_TOPICS, MOST_SHOWN = 2, 10
+MOST_TOPICS, MOST_SHOWN, MOST_LISTED = 2, 10, 20
 
 HAS_ANY = Block(
     "提醒和话题", ["便条里列出的提醒和话题，对方不提就不用说，方括号里的编号别说出来。"], Keep.FIXED
@@ -38,7 +38,8 @@ _ID = re.compile(r" ?[\[(（]?(?:编号[:： ]?)?\b([0-9a-f]{6})\b[\])）]? ?", 
 
 
 class Promises(Capability):
-    tools, commands = TOOLS, COMMANDS
+    tools = TOOLS
+    commands = (Command("tasks", "/tasks　还没到的提醒和待办", lambda app, *_: _listing(app)),)
 
     def heard(self, app: App, change: Change, scope: Scope, line: Line) -> None:
         plain_requests.hear(app, change, scope, line)
@@ -77,7 +78,7 @@ class Promises(Capability):
     def answered(self, app: App, change: Change, turn: Turn, reply: Line | None) -> None:
         notices = turn.notes.pop("receipts", {})
         for line in (line for line in turn.lines if line.id in notices):
-            receipts.send(app, change, turn.scope, notices[line.id], line)
+            post.notice(app, change, turn.scope, notices[line.id], line)
         if reply and (raised := turn.notes.get("topics")):
             for promise in Promise.load_many(app.db, raised):
                 if promise.state == "pending" and not promise.due_at:
@@ -88,7 +89,10 @@ class Promises(Capability):
         return [*reminders, *undoing.changes(app, scope, reminders)]
 
     def forget(self, app: App, erasure: Erasure) -> None:
-        actions.forget(app, erasure)
+        with app.change() as change:
+            for promise in store.listed(app, erasure.scope, "all"):
+                if promise.id in erasure.item_ids:
+                    actions.delete(app, change, promise)
         undoing.forget(app, erasure)
 
 
@@ -121,3 +125,11 @@ def _without_ids(app: App, turn: Turn, reply: str) -> str:
         return reply
     ids = {one.handle for one in store.listed(app, turn.scope, "all")}
     return _ID.sub(lambda found: "" if found[1] in ids else found[0], reply).strip()
+
+
+def _listing(app: App) -> str:
+    held = store.open_for(app, OWNER, OWNER_SPEAKER)
+    listed = [f"· {sentences.entry(one, app.settings.zone)}" for one in held[:MOST_LISTED]]
+    if len(held) > MOST_LISTED:
+        listed.append(f"还有 {len(held) - MOST_LISTED} 件，控制台里能看全。")
+    return "\n".join(listed) or "现在没有提醒，也没有待办。"

@@ -15,7 +15,7 @@ from fatfish.core.store import Change
 from fatfish.core.text import label
 from fatfish.outbox import post
 from fatfish.outbox.rows import Row
-from fatfish.promises import actions, receipts, sentences, store, wording
+from fatfish.promises import actions, sentences, store, wording
 from fatfish.promises.store import Promise, PromiseState
 
 LATE_AFTER = timedelta(seconds=10)
@@ -89,11 +89,11 @@ def _fire(app: App, change: Change, promise: Promise, due: datetime, now: dateti
         promise.due_at, promise.zone = following.timestamp(), app.settings.timezone
         if repeat.days_off:
             to_come = tuple(day for day in repeat.days_off if day >= now.astimezone(zone).date())
-            promise.rule = repeat.but(days_off=to_come).model_dump_json(exclude_defaults=True)
+            promise.rule = repeat.but(days_off=to_come).dump()
         year = sentences.year_without_calendar(promise, zone)
         if year and year != promise.warned_year:
             promise.warned_year, to = year, Line.new(chat, speaker=promise.called)
-            receipts.send(app, change, promise.scope, sentences.no_calendar(year), to)
+            post.notice(app, change, promise.scope, sentences.no_calendar(year), to)
         store.save(app, change, promise)
     else:
         store.save(app, change, promise, state="sending", rule="")

@@ -25,7 +25,8 @@ def hear(app: App, change: Change, scope: Scope, line: Line) -> None:
     source, (requests, targets) = line, _read(app, line)
     if not requests and (asked := _awaiting_time(app, scope, line)):
         source, (requests, targets) = asked, _read(app, asked)
-        requests = [_answered(app, one, asked, line) for one in requests if _is_unclear(one)][:1]
+        unclear = [one for one in requests if isinstance(one.when, when.Unclear)]
+        requests = [replace(one, when=_answer(app, asked, line)) for one in unclear[:1]]
     if not requests:
         return
     person = actions.asker_of(scope, line)
@@ -38,9 +39,8 @@ def hear(app: App, change: Change, scope: Scope, line: Line) -> None:
             continue
         for target in targets or _THE_ASKER:
             try:
-                if not (
-                    promise := _already_held(app, change, line, held, request, request.when, target)
-                ):
+                promise = _already_held(app, change, line, held, request, request.when, target)
+                if not promise:
                     if (room := room - 1) < 0:
                         raise store.TooMany
                     asking, text = line.but(id=source.id), _text(request.what)
@@ -99,16 +99,11 @@ def _awaiting_time(app: App, scope: Scope, line: Line) -> Line | None:
     return waiting.line if waiting else next(iter(journal.get(app, scope, [line_id])), None)
 
 
-def _is_unclear(request: when.Request) -> bool:
-    return isinstance(request.when, when.Unclear)
-
-
-def _answered(app: App, request: when.Request, asked: Line, answer: Line) -> when.Request:
+def _answer(app: App, asked: Line, answer: Line) -> when.Moment | when.Unclear:
     try:
-        moment = when.completed(asked.text, answer.text, answer.at, app.settings.zone)
+        return when.completed(asked.text, answer.text, answer.at, app.settings.zone)
     except when.Unclear as unclear:
-        return replace(request, when=unclear)
-    return replace(request, when=moment)
+        return unclear
 
 
 def _already_held(

@@ -11,7 +11,6 @@ from operator import itemgetter
 from more_itertools import map_reduce
 
 from fatfish.core.app import App
-from fatfish.core.channel import Part
 from fatfish.core.line import Line
 from fatfish.core.scope import Scope
 from fatfish.core.store import Change
@@ -63,14 +62,7 @@ def without_model(app: App, change: Change, scope: Scope, lines: Iterable[Line])
         words = [*(_receipt(app, one) for one in came), *{_no_way(app, one) for one in came}]
         if text := "\n".join(filter(None, words)):
             change.claim(told, int(outcomes.KEPT.total_seconds()))
-            send(app, change, scope, text, line)
-
-
-def send(app: App, change: Change, scope: Scope, text: str, to: Line) -> None:
-    """A notice for the speaker of `to`."""
-    notice = Line.new(to.chat, role="assistant", kind="notice", text=text, turn=to.turn)
-    mention = to.speaker.partition(":")[2] if scope.is_group else ""
-    post.say(app, change, scope, notice, parts=[Part(text)], mention=mention)
+            post.notice(app, change, scope, text, line)
 
 
 def _told_key(scope: Scope, line: Line) -> str:

@@ -1,7 +1,8 @@
 """The tools `fish_remind`, `fish_followup` and `fish_tasks`."""
 
 import re
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from typing import Annotated, Literal
 
@@ -43,6 +44,18 @@ class Manage(Arguments):
     minutes: int = Field(10, ge=1, le=actions.LONGEST_SNOOZE_MINUTES, description="snooze 多久")
 
 
+@contextmanager
+def _asking_when_unclear() -> Iterator[None]:
+    try:
+        yield
+    except when.Unclear as unclear:
+        advice = f"时间不清楚，别猜，问问对方：{unclear.question}"
+        if unclear.reason is when.Reason.TWO_SCHEDULES:
+            advice = "一条提醒只有一套时间：分成两条，重复的都写明“每”（每周末9点）"
+        raise BadInput(advice, "when") from None
+
+
+@_asking_when_unclear()
 def _remind(call: Call, asked: Remind) -> str:
     if asked.topic:
         return _follow_up(call, FollowUp(topic=asked.text, when=asked.when))
@@ -50,7 +63,8 @@ def _remind(call: Call, asked: Remind) -> str:
     target = _target(lines, asked.who)
     proposed = _proposal(call, lines, asked, target)
     if proposed is None:
-        return _create(call, "reminder", asked.text, _moment(call, asked.when, asked.text), target)
+        due = when.parse(asked.when, call.line.at, call.app.settings.zone, asked.text)
+        return _create(call, "reminder", asked.text, due, target)
     promise, moment = proposed
     adds_repeat = moment and moment.repeat and not promise.rule
     moment = None if _is_same_time(promise, moment) and not adds_repeat else moment
@@ -63,8 +77,9 @@ def _remind(call: Call, asked: Remind) -> str:
     return _report(call, promise)
 
 
+@_asking_when_unclear()
 def _follow_up(call: Call, asked: FollowUp) -> str:
-    moment = _moment(call, asked.when) if asked.when else None
+    moment = when.parse(asked.when, call.line.at, call.app.settings.zone) if asked.when else None
     return _create(call, "followup", asked.topic, moment)
 
 
@@ -80,8 +95,9 @@ def _manage(call: Call, asked: Manage) -> str:
     return _report(call, promise)
 
 
+@_asking_when_unclear()
 def _act(call: Call, promise: Promise, asked: Manage) -> None:
-    app, change = call.app, call.change
+    app, change, now = call.app, call.change, call.line.at
     match asked.action:
         case "done":
             actions.finish(app, change, promise)
@@ -92,25 +108,16 @@ def _act(call: Call, promise: Promise, asked: Manage) -> None:
         case "edit" if not (asked.text or asked.when):
             raise BadInput("edit 要给出新的 text 或 when", "when")
         case "edit":
-            moment = _moment(call, asked.when, of=promise) if asked.when else None
+            moment = actions.new_time(app, promise, asked.when, now) if asked.when else None
             actions.edit(app, change, promise, asked.text, moment)
         case "snooze" if asked.when:
-            actions.ring_again(app, change, promise, _snooze_time(call, promise, asked.when).at)
+            since = when.Moment(actions.snoozed_from(promise, now), None)
+            later = when.revise(f"推迟{asked.when}", since, now, app.settings.zone)
+            actions.ring_again(app, change, promise, later.at)
         case "snooze":
             actions.snooze(app, change, promise, timedelta(minutes=asked.minutes))
         case "retry":
             actions.retry(app, change, promise)
-
-
-def _snooze_time(call: Call, promise: Promise, phrase: str) -> when.Moment:
-    """A length counts from the time to come, or from now if it has rung."""
-    since = promise.due if promise.due and actions.is_to_come(promise) else call.line.at
-    try:
-        return when.revise(
-            f"推迟{phrase}", when.Moment(since, None), call.line.at, call.app.settings.zone
-        )
-    except when.Unclear as unclear:
-        raise _ask(unclear) from None
 
 
 def _proposal(
@@ -119,7 +126,7 @@ def _proposal(
     """What this turn has stored already, if the call is about that, with the call's time."""
     # A message that the rule has read holds nothing else, but its neighbours may.
     unread = (one for one in lines if not plain_requests.may_ask(call.app, call.scope, one))
-    could_be_another = any(when.count_times(line.text) for line in unread)
+    could_be_another = any(when.names_a_time(line.text) for line in unread)
     scored = []
     for one in outcomes.of(call.app, call.scope, lines):
         promise, moment = one.promise, None
@@ -202,19 +209,6 @@ def _messages(call: Call) -> list[Line]:
     earlier = (item.line for item in inbox.waiting(call.app, call.scope))
     theirs = (line for line in earlier if (line.chat, line.speaker) == (acted.chat, acted.speaker))
     return [*(line for line in theirs if (line.at, line.id) < (acted.at, acted.id)), acted]
-
-
-def _moment(call: Call, phrase: str, deed: str = "", of: Promise | None = None) -> when.Moment:
-    try:
-        if of:
-            return actions.new_time(call.app, of, phrase, call.line.at)
-        return when.parse(phrase, call.line.at, call.app.settings.zone, deed)
-    except when.Unclear as unclear:
-        raise _ask(unclear) from None
-
-
-def _ask(unclear: when.Unclear) -> BadInput:
-    return BadInput(f"时间不清楚，别猜，问问对方：{unclear.question}", "when")
 
 
 def _is_same_time(promise: Promise, moment: when.Moment | None) -> bool:

@@ -26,7 +26,7 @@ def _move(promise: Promise, old: ZoneInfo, new: ZoneInfo, now: datetime) -> None
     if not (repeat and repeat.times and due):
         return
     moved = repeat.moved(old, new, now)
-    promise.rule = moved.model_dump_json(exclude_defaults=True)
+    promise.rule = moved.dump()
     # A snooze or an overdue turn keeps its moment, and today's pills are not called for twice.
     if due > now and repeat.falls_on(due, old):
         rung = clock.from_stamp(promise.fired_at).astimezone(old).replace(tzinfo=new)

@@ -222,6 +222,16 @@ def test_the_tool_refuses_an_unclear_time(world):
     assert stored(world) == []
 
 
+def test_the_model_is_told_to_make_two_reminders_of_two_schedules(world):
+    times = "工作日7点，周末9点", "工作日7点", "每周末9点"
+    world.model.answers += [calls("fish_remind", text="起床", when=one) for one in times]
+
+    world.qq("工作日7点，周末9点叫我起床")
+
+    assert "分成两条" in world.model.chats[1]["messages"][-1]["content"]
+    assert stored(world) == [("起床", "03-11T07:00"), ("起床", "03-14T09:00")]
+
+
 def test_a_promise_with_nothing_stored_is_taken_back(world):
     world.model.answers.append("记下啦，到时候提醒你")
 

@@ -8,7 +8,8 @@ import pytest
 from fatfish.core import clock
 from fatfish.core.erasure import Erasure
 from fatfish.core.scope import OWNER
-from fatfish.promises import actions, store
+from fatfish.promises import store
+from fatfish.promises.capability import Promises
 from tests.support.model import calls as tool_call
 from tests.support.net import free_port
 from tests.support.world import beijing
@@ -189,7 +190,7 @@ def test_a_true_delete_takes_only_the_tasks_that_were_chosen(world):
     chosen, kept = remind(world, text="给周宁打电话"), remind(world)
 
     erasure = Erasure(OWNER, line_ids=frozenset(), since=clock.now(), item_ids=frozenset([chosen]))
-    actions.forget(world.app, erasure)
+    Promises().forget(world.app, erasure)
 
     assert [task["id"] for task in world.get("/tasks")["items"]] == [kept]
     world.wait(minutes=11)

@@ -10,8 +10,14 @@ from fatfish.language.when.phrase import Reason, Unclear
 from fatfish.language.when.repeat import Repeat
 from fatfish.language.when.request import Request, find_requests, is_only_a_time, without_time
 from fatfish.language.when.revision import completed, revise
-from fatfish.language.when.sentence import Moment, count_times, names_no_hour, parse
-from fatfish.language.when.stating import gives_an_hour, states, with_times_hidden
+from fatfish.language.when.sentence import Moment, parse
+from fatfish.language.when.stating import (
+    gives_an_hour,
+    names_a_time,
+    names_no_hour,
+    states,
+    with_times_hidden,
+)
 
 __all__ = [
     "Days",
@@ -21,13 +27,13 @@ __all__ = [
     "Request",
     "Unclear",
     "completed",
-    "count_times",
     "find_requests",
     "gives_an_hour",
     "has_calendar",
     "is_only_a_time",
     "is_workday",
     "make_absolute",
+    "names_a_time",
     "names_no_hour",
     "parse",
     "past_day",

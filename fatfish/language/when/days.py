@@ -3,16 +3,18 @@
 from calendar import monthrange
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from functools import lru_cache
 from typing import Any, NamedTuple, Self
 
-from fatfish.language.when.phrase import Phrase, only
+from fatfish.language.when.phrase import NAMES_A_DAY, Length, Phrase, Reason, Unclear, has, only
 
 # The years that the lunar and solar-term tables cover.
 EARLIEST, LATEST = date(1901, 1, 1), date(2099, 12, 31)
 # The longest wait for a 29 February.
 HORIZON = timedelta(days=8 * 366)
+# Before this hour people have not slept yet, and their 明天 is the coming daytime.
+DAY_TURNS_AT = 4
 
 
 def is_workday(day: date) -> bool:
@@ -106,6 +108,39 @@ class Days:
         month = (day.replace(day=n + 1) for n in range(monthrange(day.year, day.month)[1]))
         alike = [other for other in month if self._fits_week(other)]
         return nth in (alike.index(day) + 1, alike.index(day) - len(alike))
+
+
+def window(phrase: Phrase, now: datetime) -> tuple[date, date] | None:
+    """The first and last day that 明天, 下周 or 2027年 allows, or None for any. `now` is local."""
+    ahead = phrase.get("ahead", Length())
+    months = ahead.months + phrase.get("month_offset", 0) + 12 * phrase.get("year_offset", 0)
+    days = ahead.days + phrase.get("day_offset", 0) + 7 * phrase.get("week_offset", 0)
+    if "year" in phrase and "day_offset" not in phrase:
+        months = 12 * (phrase["year"] - now.year)
+    if not EARLIEST.year < now.year + months / 12 + days / 365 < LATEST.year:
+        raise Unclear(Reason.IMPOSSIBLE)
+    day = Length(months, days).date_from(now.date())
+
+    if "day_offset" in phrase or ("ahead" in phrase and not has(phrase, NAMES_A_DAY)):
+        still_up = now.hour < DAY_TURNS_AT and phrase.get("day_offset") == days == 1
+        return day - timedelta(still_up), day
+    if "week_offset" in phrase or ahead.days or (ahead.months and "weekdays" in phrase):
+        monday = day - timedelta(day.weekday())
+        return monday, monday + timedelta(6)
+    if "month_offset" in phrase or ahead.months % 12:
+        first = day.replace(day=1)
+        return first, Length(months=1, days=-1).date_from(first)
+    if "year_offset" in phrase or "year" in phrase or ahead.months:
+        # The lunar year's last months reach into the next solar year.
+        late = phrase.get("lunar") and phrase.get("month", 0) >= 11
+        return date(day.year, 1, 1), date(day.year + 1, 2, 20) if late else date(day.year, 12, 31)
+    return None
+
+
+def names_one_day(phrase: Phrase) -> bool:
+    """False for 下周 or 三月, which leave the day open."""
+    wide = {"week_offset", "month_offset", "year_offset", "year", "month", "lunar"}
+    return has(phrase, NAMES_A_DAY | {"day_offset", "ahead"}) or not has(phrase, wide)
 
 
 @lru_cache(maxsize=3)

@@ -13,6 +13,8 @@ from fatfish.language.when.phrase import (
     Reason,
     Unclear,
     has,
+    is_delay,
+    repeats,
 )
 from fatfish.language.when.repeat import Repeat
 from fatfish.language.when.resolve import day_of, resolve
@@ -35,7 +37,7 @@ class Ending:
     def bound(self, repeat: Repeat, now: datetime) -> Repeat:
         """`repeat` with its last day. `now` is local."""
         first, length = repeat.start.astimezone(now.tzinfo), self.phrase.get("ahead")
-        if not has(self.phrase, DAY_SLOTS) or (length and length.seconds):
+        if not has(self.phrase, DAY_SLOTS) or is_delay(self.phrase):
             if repeat.unit != "second":
                 return repeat  # 每天8点提醒我看书直到10点 tells how long the deed takes
             ends = resolve(self.phrase, "", now)[0]
@@ -93,7 +95,7 @@ def _daily(text: str, found: list[Mention]) -> list[Mention]:
 
 
 def _repeats(mention: Mention) -> bool:
-    return has(mention.phrase, frozenset({"every", "working"}))
+    return repeats(mention.phrase)
 
 
 def _is_a_day(mention: Mention) -> bool:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from itertools import pairwise
 
-from fatfish.language.when.days import Days
-from fatfish.language.when.hours import times_of_day
+from fatfish.language.when.days import Days, window
+from fatfish.language.when.hours import time_after, times_of_day
 from fatfish.language.when.phrase import (
     DAY,
     DAY_SLOTS,
@@ -20,8 +20,7 @@ from fatfish.language.when.phrase import (
 )
 from fatfish.language.when.repeat import Repeat
 from fatfish.language.when.resolve import day_of
-from fatfish.language.when.scan import AND, TO, Mention
-from fatfish.language.when.window import window
+from fatfish.language.when.scan import AND, TO, Mention, words_of
 
 _OPENS = re.compile(
     r"(?:(?:除[了去]?|不包?[括含]|跳过|避开)(?:每个?)? ?|\b(?:except|but not) (?:on |for )?)$"
@@ -54,7 +53,7 @@ class Exclusion:
 
 
 def find(text: str, found: list[Mention]) -> list[Exclusion]:
-    words = [word for mention in found for word in mention.words]
+    words = words_of(found)
     exclusions: list[Exclusion] = []
     for at, word in enumerate(words):
         if not _kind(word) or (exclusions and word.start < exclusions[-1].end):
@@ -119,10 +118,7 @@ def _without_hours(repeat: Repeat, first: Phrase, last: Phrase | None) -> tuple[
     if not repeat.times or "clock" not in first or (last and "clock" not in last):
         raise Unclear(Reason.NO_SPAN)
     since = times_of_day(first, "", day_named=True)[0]
-    until = since + 1
-    if last:
-        readings = times_of_day(last, "", day_named=False)
-        until = next((one for one in readings if one > since), readings[0] + DAY)
+    until = time_after(since, last) if last else since + 1
     if not (kept := tuple(one for one in repeat.times if (one - since) % DAY >= until - since)):
         raise Unclear(Reason.IMPOSSIBLE)
     return kept

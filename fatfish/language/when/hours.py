@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from fatfish.language.when.phrase import HOUR, Period, Phrase, Reason, Unclear
+from fatfish.language.when.phrase import DAY, HOUR, Period, Phrase, Reason, Unclear
 
 BARE_DAY_HOUR = 9
 
@@ -41,7 +41,7 @@ def times_of_day(phrase: Phrase, sentence: str, *, day_named: bool) -> list[int]
             raise Unclear(Reason.NO_HOUR)
         return [default * HOUR]
     if period:
-        hours = [hour_within(period, clock.hour)]
+        hours = [_hour_within(period, clock.hour)]
     elif clock.exact:
         hours = [clock.hour]
     elif day_named:
@@ -51,9 +51,18 @@ def times_of_day(phrase: Phrase, sentence: str, *, day_named: bool) -> list[int]
     return [hour * HOUR + clock.seconds for hour in hours]
 
 
-def hour_within(period: Period, hour: int) -> int:
-    readings = (12, 24, 0) if hour % 12 == 0 else (hour, hour + 12, hour + 24)
-    for reading in readings:
+def readings(phrase: Phrase) -> list[int]:
+    """With nothing to tell the half of the day, 八点 has two."""
+    return times_of_day(phrase, "", day_named=False)
+
+
+def time_after(start: int, phrase: Phrase) -> int:
+    """Where a stretch of hours ends, which may be past midnight."""
+    return next((one for one in readings(phrase) if one > start), readings(phrase)[0] + DAY)
+
+
+def _hour_within(period: Period, hour: int) -> int:
+    for reading in (12, 24, 0) if hour % 12 == 0 else (hour, hour + 12, hour + 24):
         if reading in PERIODS[period].span:
             return reading
     raise Unclear(Reason.IMPOSSIBLE)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import date, datetime, tzinfo
 from itertools import takewhile
 
-from fatfish.language.when.days import HORIZON, Days
+from fatfish.language.when.days import HORIZON, Days, names_one_day, window
 from fatfish.language.when.phrase import (
     DAY_SLOTS,
     NAMES_A_DAY,
@@ -14,10 +14,9 @@ from fatfish.language.when.phrase import (
     Reason,
     Unclear,
     has,
+    merged,
 )
-from fatfish.language.when.scan import Mention, fold, mentions
-from fatfish.language.when.sentence import MAX_CHARS
-from fatfish.language.when.window import names_one_day, window
+from fatfish.language.when.scan import MAX_CHARS, fold, mentions, phrases
 
 
 def past_day(text: str, now: datetime, zone: tzinfo) -> date:
@@ -26,7 +25,7 @@ def past_day(text: str, now: datetime, zone: tzinfo) -> date:
         raise Unclear(Reason.TOO_LONG)
     now = now.astimezone(zone)
     slots = DAY_SLOTS | {"instant", "doubt"}
-    phrase = next((m.phrase for m in mentions(fold(text)) if has(m.phrase, slots)), None)
+    phrase = next((one for one in phrases(text) if has(one, slots)), None)
     if phrase is None or "every" in phrase or not names_one_day(phrase):
         raise Unclear(Reason.NO_DAY)
     if "doubt" in phrase:
@@ -46,8 +45,8 @@ def past_day(text: str, now: datetime, zone: tzinfo) -> date:
 
 def yearly_days(text: str) -> Days | None:
     """The birthday or anniversary named in `text`. A 29 February falls on the 28th if it must."""
-    for mention in mentions(fold(text)):
-        days = Days.of(mention.phrase, clamp=True)
+    for phrase in phrases(text):
+        days = Days.of(phrase, clamp=True)
         if days.term or (days.month and (days.monthdays or days.nth)):
             return days if days.nth else replace(days, weekdays=(), leap=False)
     return None
@@ -60,10 +59,8 @@ def make_absolute(text: str, said_at: datetime, zone: tzinfo) -> str:
     for mention in mentions(fold(text)):
         if "every" in mention.phrase or "weak" in mention.phrase:
             continue
-        words = list(takewhile(_is_about_the_day, mention.words))
-        phrase: Phrase = {}
-        for word in words:
-            phrase |= word.phrase
+        words = list(takewhile(lambda word: has(word.phrase, DAY_SLOTS), mention.words))
+        phrase = merged(word.phrase for word in words)
         if written := _written(phrase, now):
             end = words[-1].end
             evening = "晚上" if phrase.get("period") else ""
@@ -71,10 +68,6 @@ def make_absolute(text: str, said_at: datetime, zone: tzinfo) -> str:
             pieces += [text[done : mention.start], written, evening, gap]
             done = end
     return "".join([*pieces, text[done:]])
-
-
-def _is_about_the_day(word: Mention) -> bool:
-    return has(word.phrase, DAY_SLOTS)
 
 
 def _written(phrase: Phrase, now: datetime) -> str | None:
@@ -93,7 +86,7 @@ def _written(phrase: Phrase, now: datetime) -> str | None:
         return f"{day}那个周末" if phrase.get("weekdays") == (5, 6) else _one_day(phrase, day)
     if "week_offset" in phrase:
         return f"{day}那周"
-    by_month = has(phrase, frozenset({"month", "month_offset"})) or ahead.months % 12
+    by_month = has(phrase, {"month", "month_offset"}) or ahead.months % 12
     return f"{day.year}年{day.month}月" if by_month else f"{day.year}年"
 
 

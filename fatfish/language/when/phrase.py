@@ -1,12 +1,14 @@
 """What a time phrase says, before any clock is consulted, and the ways it can fail to say it."""
 
+import operator
 from calendar import monthrange
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Set
 from datetime import date, datetime, timedelta
-from enum import StrEnum
+from functools import reduce
 from typing import Literal, NamedTuple, TypedDict
 
 from fatfish.core.errors import BadInput
+from fatfish.core.text import Worded
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
 
@@ -14,68 +16,68 @@ Unit = Literal["second", "day", "week", "month", "year"]
 Period = Literal["small_hours", "early", "morning", "noon", "afternoon", "dusk", "evening", "night"]
 
 
-class Reason(StrEnum):
-    NO_TIME = "no_time"
-    VAGUE = "vague"
-    NO_DAY = "no_day"
-    NO_HOUR = "no_hour"
-    NO_SPAN = "no_span"
-    HALF_OF_DAY = "half_of_day"
-    SEVERAL = "several"
-    TWO_SCHEDULES = "two_schedules"
-    NOT_NEXT = "not_next"
-    PAST = "past"
-    FUTURE = "future"
-    IMPOSSIBLE = "impossible"
-    OTHER_ZONE = "other_zone"
-    TOO_OFTEN = "too_often"
-    TOO_LONG = "too_long"
+class Reason(Worded):
+    """Why no time can be read, and the question to ask."""
 
-
-_QUESTIONS = {
-    Reason.NO_TIME: (
+    NO_TIME = (
+        "no_time",
         "是什么时候呀？比如“半小时后”或者“明早8点”。",
         "When? Write it like 半小时后 or 明早8点.",
-    ),
-    Reason.VAGUE: ("具体是什么时候呀？给我一个准点的时间吧。", "When exactly?"),
-    Reason.NO_DAY: ("具体是哪一天呀？", "On which day?"),
-    Reason.NO_HOUR: ("具体是几点呀？", "At what hour?"),
-    Reason.NO_SPAN: ("要从几点到几点呀？", "From when to when?"),
-    Reason.HALF_OF_DAY: ("是早上还是晚上呀？", "In the morning or the evening?"),
-    Reason.SEVERAL: ("这里有不止一个时间，是哪一个呀？", "That names several times. Which one?"),
-    Reason.TWO_SCHEDULES: (
+    )
+    VAGUE = "vague", "具体是什么时候呀？给我一个准点的时间吧。", "When exactly?"
+    NO_DAY = "no_day", "具体是哪一天呀？", "On which day?"
+    NO_HOUR = "no_hour", "具体是几点呀？", "At what hour?"
+    NO_SPAN = "no_span", "要从几点到几点呀？", "From when to when?"
+    HALF_OF_DAY = "half_of_day", "是早上还是晚上呀？", "In the morning or the evening?"
+    SEVERAL = "several", "这里有不止一个时间，是哪一个呀？", "That names several times. Which one?"
+    TWO_SCHEDULES = (
+        "two_schedules",
         "这里有两套时间，一条提醒只能记一套。能分成两条告诉我吗？",
         "That names two schedules, and a reminder has one. Make two reminders.",
-    ),
-    Reason.NOT_NEXT: (
+    )
+    NOT_NEXT = (
+        "not_next",
         "重复的提醒只能挪最近的一次。是以后都改，还是那天不用、另定一条呀？",
         "Only the next turn of a repeat can be moved. Change them all, or add another?",
-    ),
-    Reason.PAST: (
+    )
+    PAST = (
+        "past",
         "这个时间已经过去了，你是想说什么时候呀？",
         "That time has passed. When do you mean?",
-    ),
-    Reason.FUTURE: (
+    )
+    FUTURE = (
+        "future",
         "那一天还没到呢，你是想说哪一天呀？",
         "That day has not come yet. Which do you mean?",
-    ),
-    Reason.IMPOSSIBLE: ("日历上对不上这个时间，能再说一遍吗？", "The calendar has no such time."),
-    Reason.OTHER_ZONE: ("换成我们这边的时间是几点呀？", "What time is that in our own time zone?"),
-    Reason.TOO_OFTEN: ("最快只能每分钟一次，要隔多久呀？", "Once a minute is the most. How often?"),
-    Reason.TOO_LONG: (
+    )
+    IMPOSSIBLE = (
+        "impossible",
+        "日历上对不上这个时间，能再说一遍吗？",
+        "The calendar has no such time.",
+    )
+    OTHER_ZONE = (
+        "other_zone",
+        "换成我们这边的时间是几点呀？",
+        "What time is that in our own time zone?",
+    )
+    TOO_OFTEN = (
+        "too_often",
+        "最快只能每分钟一次，要隔多久呀？",
+        "Once a minute is the most. How often?",
+    )
+    TOO_LONG = (
+        "too_long",
         "这段话太长了，能单独说一下时间吗？",
         "That is too long. Give the time by itself.",
-    ),
-}
+    )
 
 
 class Unclear(BadInput):
     """The words name no one usable time. `question` is what to ask instead of guessing."""
 
     def __init__(self, reason: Reason) -> None:
-        self.reason = reason
-        self.question, in_english = _QUESTIONS[reason]
-        super().__init__(self.question, "when", en=in_english)
+        self.reason, self.question = reason, reason.zh
+        super().__init__(reason.zh, "when", en=reason.en)
 
 
 class Length(NamedTuple):
@@ -147,20 +149,30 @@ HOUR_SLOTS = frozenset({"period", "clock", "same_time"})
 Rule = tuple[str, Phrase | Callable[..., Phrase]]
 
 
-def has(phrase: Phrase, slots: frozenset[str]) -> bool:
+def has(phrase: Phrase, slots: Set[str]) -> bool:
     return not slots.isdisjoint(phrase)
 
 
 def repeats(phrase: Phrase) -> bool:
     """工作日 and 周一到周五 do so without saying 每."""
-    by_work = "working" in phrase and not has(phrase, frozenset({"nth", "day_offset"}))
+    by_work = "working" in phrase and not has(phrase, {"nth", "day_offset"})
     is_listed = len(phrase.get("weekdays", ())) > 1 and phrase["weekdays"] != (5, 6)
     return by_work or is_listed or "every" in phrase or "lasting_days" in phrase
 
 
-def only(phrase: Phrase, slots: frozenset[str]) -> Phrase:
+def is_delay(phrase: Phrase) -> bool:
+    """半小时后 says the hour as well, which 三天后 does not."""
+    return bool(phrase.get("ahead", Length()).seconds)
+
+
+def merged(phrases: Iterable[Phrase]) -> Phrase:
+    """Where two fill one slot, the later holds."""
+    return reduce(operator.or_, phrases, Phrase())
+
+
+def only(phrase: Phrase, slots: Set[str]) -> Phrase:
     return {slot: value for slot, value in phrase.items() if slot in slots}  # type: ignore[return-value]
 
 
-def without(phrase: Phrase, slots: frozenset[str]) -> Phrase:
-    return only(phrase, frozenset(phrase) - slots)
+def without(phrase: Phrase, slots: Set[str]) -> Phrase:
+    return only(phrase, phrase.keys() - slots)

@@ -5,9 +5,10 @@ from itertools import pairwise
 from typing import Self
 
 from more_itertools import split_when
-from pydantic import AwareDatetime, BaseModel, ConfigDict
+from pydantic import AwareDatetime, ConfigDict
 
 from fatfish.core.clock import WEEKDAYS
+from fatfish.core.record import Data
 from fatfish.language.when.days import HORIZON, Days
 from fatfish.language.when.phrase import DAY, HOUR, MINUTE, Unit
 
@@ -23,7 +24,7 @@ def seconds_of(moment: datetime, zone: tzinfo) -> int:
     return local.hour * HOUR + local.minute * MINUTE + local.second
 
 
-class Repeat(BaseModel):
+class Repeat(Data):
     model_config = ConfigDict(frozen=True)
 
     step: int

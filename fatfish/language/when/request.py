@@ -19,8 +19,9 @@ from fatfish.language.when.phrase import (
     Reason,
     Unclear,
     has,
+    is_delay,
 )
-from fatfish.language.when.scan import LETTERS, Span, blank, blanked, fold, mentions
+from fatfish.language.when.scan import LETTERS, Span, blank, blanked, fold, mentions, words_of
 from fatfish.language.when.sentence import (
     ASKING,
     Moment,
@@ -147,7 +148,7 @@ def without_time(text: str, spans: Sequence[Span]) -> str:
 
 
 def _shape(folded: str, names: Sequence[str]) -> str:
-    shifts = [(one.start, one.end) for one in mentions(folded) if set(one.phrase) == {"shift"}]
+    shifts = [one.span for one in mentions(folded) if set(one.phrase) == {"shift"}]
     shape = blanked(blanked(folded, time_spans(folded), "◷"), shifts, "◶")
     shape = "".join(" " if char == " " else mark for char, mark in zip(folded, shape, strict=True))
     for name in sorted(filter(None, map(fold, names)), key=len, reverse=True):
@@ -303,7 +304,7 @@ def _is_a_call(
     """For the verbs that also tell what other people do: 明天两点叫我去面试 may be news."""
     if deed and ask.verb[0].endswith("们") and not is_addressed:  # 三点喊我们集合
         return False
-    is_soon = any("ahead" in one and one["ahead"].seconds for one in before)
+    is_soon = any(map(is_delay, before))
     is_exact = any("clock" in one or "second" in one.get("every", ()) for one in before)
     is_coming, is_set = any(has(one, OFFSETS) for one in before), ask.verb.lastgroup == "set"
     # What follows 告诉我 or 通知我 is what someone said.
@@ -333,9 +334,7 @@ def _what(text: str, folded: str, ask: _Ask, when: Moment | Unclear) -> str:
     if _GETTING_UP.search(ask.verb[0].replace("提醒", "")) or re.search("[睡眯]", scene):
         return deed or WAKE
     # By the time it rings, the 明天 of 明天九点面试 is no longer true.
-    said = (word for one in mentions(folded) for word in one.words)
-    spans += [
-        (word.start, word.end) for word in said if not has(word.phrase, HOUR_SLOTS | {"loose"})
-    ]
+    said = words_of(mentions(folded))
+    spans += [word.span for word in said if not has(word.phrase, HOUR_SLOTS | {"loose"})]
     about = re.sub("^(?:我[要在得]?|[的是])", "", words(*ask.scene)) if ask.scene else ""
     return "，".join(filter(None, (about, deed)))

@@ -5,8 +5,8 @@ from datetime import UTC, date, datetime, timedelta, tzinfo
 from typing import cast
 from zoneinfo import ZoneInfo
 
-from fatfish.language.when.days import HORIZON, LATEST, Days
-from fatfish.language.when.hours import PERIODS, times_of_day
+from fatfish.language.when.days import DAY_TURNS_AT, HORIZON, LATEST, Days, names_one_day, window
+from fatfish.language.when.hours import PERIODS, readings, time_after, times_of_day
 from fatfish.language.when.phrase import (
     DAY,
     DAY_SLOTS,
@@ -23,10 +23,10 @@ from fatfish.language.when.phrase import (
     Unit,
     has,
     only,
+    repeats,
     without,
 )
 from fatfish.language.when.repeat import Repeat, at_time
-from fatfish.language.when.window import DAY_TURNS_AT, names_one_day, window
 
 _DATE_SLOTS = frozenset({"month", "monthdays", "nth", "term", "lunar", "leap"})
 
@@ -37,20 +37,20 @@ def resolve(
     """`now` is local. `also` holds the further times of 每天8点和20点."""
     if "doubt" in phrase:
         raise Unclear(phrase["doubt"])
-    if "loose" in phrase and not has(phrase, frozenset({"clock", "ahead"})):
+    if "loose" in phrase and not has(phrase, {"clock", "ahead"}):
         raise Unclear(Reason.VAGUE)
     if "that_day" in phrase and not has(phrase, DAY_SLOTS):
         raise Unclear(Reason.NO_DAY)
     if "zone" in phrase:
         now = now.astimezone(ZoneInfo(phrase["zone"]))
-    if "service" in phrase and not _every(phrase):
+    if "service" in phrase and not repeats(phrase):
         is_open = "onward" in phrase or len(phrase.get("weekdays", ())) > 1
         is_one_day = has(phrase, NAMES_A_DAY | {"day_offset"}) and not is_open
         phrase = phrase | (Phrase(lasting_days=1) if is_one_day else Phrase(every=(1, "day")))
-    if every := _every(phrase):
-        repeat = _repeat(phrase, also, every, sentence, now)
+    if repeats(phrase):
+        repeat = _repeat(phrase, also, sentence, now)
         return repeat.start, repeat
-    if also or len(phrase.get("monthdays", ())) > 1 or _lists_weekdays(phrase):
+    if also or len(phrase.get("monthdays", ())) > 1:
         raise Unclear(Reason.SEVERAL)
     at = moved(_once(phrase, sentence, now), phrase.get("shift", Length()), _zone(now))
     if at <= now:
@@ -66,11 +66,6 @@ def day_of(phrase: Phrase, now: datetime) -> date:
 
 def _zone(now: datetime) -> tzinfo:
     return cast(tzinfo, now.tzinfo)
-
-
-def _lists_weekdays(phrase: Phrase) -> bool:
-    weekdays = phrase.get("weekdays", ())
-    return len(weekdays) > 1 and weekdays != (5, 6)
 
 
 def moved(at: datetime, by: Length, zone: tzinfo) -> datetime:
@@ -129,25 +124,15 @@ def _means_today(phrase: Phrase, now: datetime) -> bool:
     """Whether, with today's time gone, moving on to the next such day would be a guess."""
     if has(phrase, DAY_SLOTS):
         turning = phrase.get("day_offset") == 1
-        return not turning and has(phrase, frozenset({"day_offset", "monthdays", "term", "nth"}))
+        return not turning and has(phrase, {"day_offset", "monthdays", "term", "nth"})
     if "clock" in phrase:
         return False
     default = PERIODS[phrase["period"]].default or 0
     return now.hour < default + (2 if phrase["period"] == "noon" else 4)
 
 
-def _every(phrase: Phrase) -> tuple[int, Unit] | None:
-    """工作日 and 周一到周五 repeat without saying 每."""
-    if "every" in phrase:
-        return phrase["every"]
-    by_work = "working" in phrase and not has(phrase, frozenset({"nth", "day_offset"}))
-    return (1, "day") if by_work or _lists_weekdays(phrase) or "lasting_days" in phrase else None
-
-
-def _repeat(
-    phrase: Phrase, also: Sequence[Phrase], every: tuple[int, Unit], sentence: str, now: datetime
-) -> Repeat:
-    step, unit = every
+def _repeat(phrase: Phrase, also: Sequence[Phrase], sentence: str, now: datetime) -> Repeat:
+    step, unit = phrase.get("every", (1, "day"))
     if step < (MINUTE if unit == "second" else 1):
         raise Unclear(Reason.TOO_OFTEN)
     if unit == "month" and "month" in phrase:
@@ -167,7 +152,7 @@ def _repeat(
             raise Unclear(Reason.NO_DAY)
         first = first or _step_length(step, unit).date_from(now.date())
         phrase, last = phrase | _like(first, unit), None
-    elif unit == "year" and not has(phrase, frozenset({"month", "term"})):
+    elif unit == "year" and not has(phrase, {"month", "term"}):
         raise Unclear(Reason.NO_DAY)
     elif step > 1 and first is None and not has(phrase, HOUR_SLOTS | NAMES_A_DAY):
         first = now.date() + timedelta(step)
@@ -180,7 +165,7 @@ def _repeat(
         raise Unclear(Reason.PAST if last else Reason.IMPOSSIBLE)
     if "lasting_days" in phrase:
         last = begins.astimezone(_zone(now)).date() + timedelta(phrase["lasting_days"] - 1)
-    return each.model_copy(update={"step": step, "start": begins, "last_day": last})
+    return each.but(step=step, start=begins, last_day=last)
 
 
 def _bounds(phrase: Phrase, unit: Unit, now: datetime) -> tuple[date | None, date | None, Phrase]:
@@ -190,7 +175,7 @@ def _bounds(phrase: Phrase, unit: Unit, now: datetime) -> tuple[date | None, dat
     if (short or (unit == "week" and is_onward)) and has(
         phrase, _DATE_SLOTS | ({"weekdays"} if short and is_onward else set())
     ):
-        begins = without(only(phrase, DAY_SLOTS), frozenset({"working" if short else "weekdays"}))
+        begins = without(only(phrase, DAY_SLOTS), {"working" if short else "weekdays"})
         if not names_one_day(begins):
             raise Unclear(Reason.NO_DAY)
         day = _next(begins, [DAY - 1], now).astimezone(_zone(now)).date()
@@ -222,11 +207,9 @@ def _times(phrase: Phrase, also: Sequence[Phrase], sentence: str) -> tuple[int, 
         pace, closing = phrase["service"]
         if pace < MINUTE:
             raise Unclear(Reason.TOO_OFTEN)
-        readings = times_of_day(closing, sentence, day_named=False)
-        closes = next((t for t in readings if t > times[0]), readings[0] + DAY)
-        times = list(range(times[0], closes + 1, pace))
+        times = list(range(times[0], time_after(times[0], closing) + 1, pace))
     for other in also:
         # In a list the day moves on: 每天9点和6点 ends in the evening.
-        readings = times_of_day(other, sentence, day_named=False)
-        times.append(next((t for t in readings if t > times[-1]), readings[0]))
+        later = readings(other)
+        times.append(next((one for one in later if one > times[-1]), later[0]))
     return tuple(sorted({seconds + shift.days * DAY + shift.seconds for seconds in times}))

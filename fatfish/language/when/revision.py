@@ -3,12 +3,22 @@
 from datetime import datetime, tzinfo
 
 from fatfish.language.when import exclusions
-from fatfish.language.when.hours import times_of_day
-from fatfish.language.when.phrase import DAY, HOUR_SLOTS, OFFSETS, Phrase, Reason, Unclear, has
+from fatfish.language.when.hours import readings
+from fatfish.language.when.phrase import (
+    DAY,
+    HOUR_SLOTS,
+    OFFSETS,
+    Phrase,
+    Reason,
+    Unclear,
+    has,
+    is_delay,
+    merged,
+)
 from fatfish.language.when.repeat import Repeat, at_time, seconds_of
 from fatfish.language.when.resolve import moved
-from fatfish.language.when.scan import blanked, fold, mentions
-from fatfish.language.when.sentence import MAX_CHARS, Moment, parse
+from fatfish.language.when.scan import MAX_CHARS, blanked, fold, mentions, phrases, words_of
+from fatfish.language.when.sentence import Moment, next_turn, parse
 
 _DAY_OF = {"week": ("weekdays", "每"), "month": ("monthdays", "每月")}
 
@@ -21,9 +31,7 @@ def revise(text: str, old: Moment, now: datetime, zone: tzinfo, deed: str = "") 
     now, folded = now.astimezone(zone), fold(text[:MAX_CHARS])
     left_out = exclusions.find(folded, mentions(folded))
     found = mentions(blanked(folded, [(one.start, one.end) for one in left_out]))
-    said: Phrase = {}
-    for mention in found:
-        said |= mention.phrase
+    said = merged(one.phrase for one in found)
     slots = said.keys() - {"weak"}
     repeat = old.repeat
 
@@ -36,9 +44,7 @@ def revise(text: str, old: Moment, now: datetime, zone: tzinfo, deed: str = "") 
             repeat = repeat.at_times(_one_changed(repeat.times, said), now, zone)
         elif found and (listed := parse(f"每天{folded}", now, zone, deed).repeat):
             repeat = repeat.at_times(listed.times, now, zone)
-        for one in left_out:
-            repeat = one.cut(repeat, now)
-        return _next_turn(repeat, now, zone)
+        return next_turn(repeat, now, left_out)
     usual = seconds_of(old.at, zone)
     if len(found) == 1 and slots <= HOUR_SLOTS and old.at > now:
         at = at_time(old.at.astimezone(zone).date(), _nearest(said, usual), zone)
@@ -49,24 +55,25 @@ def revise(text: str, old: Moment, now: datetime, zone: tzinfo, deed: str = "") 
         slot, each = _DAY_OF[repeat.unit]
         text = f"{each}{text}" if slots - HOUR_SLOTS == {slot} else text
     new = parse(text, now, zone, deed)
-    is_delay = "ahead" in said and bool(said["ahead"].seconds)
-    keeps_hour = not (is_delay or has(said, HOUR_SLOTS | {"instant"}))
+    keeps_hour = not (is_delay(said) or has(said, HOUR_SLOTS | {"instant"}))
     if new.repeat:
         if keeps_hour and new.repeat.times:
             times = (repeat and repeat.times) or (usual,)
-            return _next_turn(new.repeat.at_times(times, now, zone), now, zone)
+            return next_turn(new.repeat.at_times(times, now, zone), now)
         return new
     at = at_time(new.at.date(), usual, zone) if keeps_hour else new.at
     at = at.astimezone(zone) if at > now else new.at
-    return Moment(at, repeat if is_delay or not repeat else _in_place_of(old.at, at, repeat, zone))
+    if repeat and not is_delay(said):
+        repeat = _in_place_of(old.at, at, repeat, zone)
+    return Moment(at, repeat)
 
 
 def completed(request: str, answer: str, now: datetime, zone: tzinfo) -> Moment:
     """The time of a request that got a question: 明天6点 and 早上, or 下周 and 周三."""
-    said = [word for one in mentions(fold(request[:MAX_CHARS])) for word in one.words]
-    given = {slot for one in mentions(fold(answer)) for slot in one.phrase}
+    said = words_of(mentions(fold(request[:MAX_CHARS])))
+    given = merged(phrases(answer)).keys()
     is_whole = "ahead" in given or ("clock" in given and not given.isdisjoint(OFFSETS))
-    unsure = frozenset({"doubt", "loose", "weak", *given})
+    unsure = {"doubt", "loose", "weak", *given}
     kept = "".join(request[one.start : one.end] for one in said if not has(one.phrase, unsure))
     try:
         return parse(f"{'' if is_whole else kept}{answer.strip()}", now, zone, request)
@@ -89,16 +96,10 @@ def _in_place_of(turn: datetime, at: datetime, repeat: Repeat, zone: tzinfo) -> 
 
 def _nearest(said: Phrase, usual: int) -> int:
     """八点 for what rang at 07:30 is in the morning."""
-    return min(times_of_day(said, "", day_named=False), key=lambda one: abs(one - usual))
+    return min(readings(said), key=lambda one: abs(one - usual))
 
 
 def _one_changed(times: tuple[int, ...], said: Phrase) -> tuple[int, ...]:
     """Of several times a day, the one nearest to the new hour gives way."""
     old = min(times, key=lambda one: abs(_nearest(said, one) - one))
     return tuple(sorted({*times} - {old} | {_nearest(said, old % DAY)}))
-
-
-def _next_turn(repeat: Repeat, now: datetime, zone: tzinfo) -> Moment:
-    if (at := repeat.next_after(now, zone)) is None:
-        raise Unclear(Reason.IMPOSSIBLE)
-    return Moment(at.astimezone(zone), repeat)

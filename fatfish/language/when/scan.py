@@ -7,7 +7,9 @@ from functools import cache
 from typing import cast
 
 from fatfish.language.when import chinese, english
-from fatfish.language.when.phrase import OFFSETS, Phrase, Unclear, without
+from fatfish.language.when.phrase import OFFSETS, Phrase, Unclear, merged, without
+
+MAX_CHARS = 2000
 
 # One character for one, so that positions in the folded text hold in the original.
 _FOLD = (
@@ -26,7 +28,6 @@ _GLUE = re.compile(r"(?:[ ()的在]|[那当这]一?天|大约|大概|都|\b(?:at
 _RULES = [*english.RULES, *chinese.RULES]
 LETTERS = frozenset("".join([_GLUE.pattern, *(pattern for pattern, _ in _RULES)]))
 """All that a mention can be spelled with, and a few more."""
-_TRUST = frozenset({"weak"})
 AND = re.compile(r" ?(?:[、和跟及]|还有|以及|and) ?")
 TO = re.compile(r" ?(?:[到至~-]|to) ?")
 
@@ -40,13 +41,15 @@ class Mention:
     phrase: Phrase
     words: tuple["Mention", ...] = ()
 
+    @property
+    def span(self) -> Span:
+        return self.start, self.end
+
     @classmethod
     def of(cls, words: Sequence["Mention"]) -> "Mention":
         """Words in company are no longer in doubt as a time."""
-        phrase: Phrase = {}
-        for word in words:
-            phrase |= word.phrase
-        trusted = without(phrase, _TRUST) if len(words) > 1 else phrase
+        phrase = merged(word.phrase for word in words)
+        trusted = without(phrase, {"weak"}) if len(words) > 1 else phrase
         return cls(words[0].start, words[-1].end, trusted, tuple(words))
 
 
@@ -63,6 +66,15 @@ def blanked(text: str, spans: Iterable[Span], char: str = " ") -> str:
     for start, end in spans:
         text = text[:start] + char * (end - start) + text[end:]
     return text
+
+
+def phrases(text: str) -> list[Phrase]:
+    """What each mention in the text says."""
+    return [mention.phrase for mention in mentions(fold(text[:MAX_CHARS]))]
+
+
+def words_of(found: Iterable[Mention]) -> list[Mention]:
+    return [word for mention in found for word in mention.words]
 
 
 def mentions(folded: str) -> list[Mention]:

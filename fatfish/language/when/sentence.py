@@ -1,13 +1,14 @@
 """Picks the time that a sentence is about, and completes it from the rest of the sentence."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, tzinfo
 from itertools import pairwise
 
 from fatfish.language.when import ending, exclusions, service
 from fatfish.language.when.chinese import COUNTED
+from fatfish.language.when.exclusions import Exclusion
 from fatfish.language.when.hours import PERIODS
 from fatfish.language.when.phrase import (
     DAY_SLOTS,
@@ -18,14 +19,14 @@ from fatfish.language.when.phrase import (
     Reason,
     Unclear,
     has,
+    is_delay,
+    merged,
     only,
     repeats,
 )
 from fatfish.language.when.repeat import Repeat
 from fatfish.language.when.resolve import resolve
-from fatfish.language.when.scan import AND, TO, Mention, Span, blanked, fold, mentions
-
-MAX_CHARS = 2000
+from fatfish.language.when.scan import AND, MAX_CHARS, TO, Mention, Span, blanked, fold, mentions
 
 _ME = r"(?:我们?|俺|咱们?|人家)"
 ASKING = re.compile(
@@ -77,16 +78,6 @@ def parse(text: str, now: datetime, zone: tzinfo, deed: str = "") -> Moment:
     return moment_for(folded, ASKING.search(folded), now.astimezone(zone), deed)
 
 
-def count_times(text: str) -> int:
-    """How many separate mentions of time the text holds."""
-    return sum("weak" not in mention.phrase for mention in mentions(fold(text[:MAX_CHARS])))
-
-
-def names_no_hour(text: str) -> bool:
-    """周五 and 3月12日, but neither 周五下午 nor a length such as 三天后."""
-    return all(one.phrase.keys() <= DAY_SLOTS - {"ahead"} for one in mentions(fold(text)))
-
-
 def time_spans(folded: str) -> list[Span]:
     """All the words that speak of time, whether or not they add up to one."""
     text, _, _, spans = _without_limits(folded)
@@ -101,19 +92,23 @@ def moment_for(text: str, verb: re.Match[str] | None, now: datetime, deed: str =
     moment = _moment(text, given, verb, now, deed)
     if not moment.repeat and any(one.implies_repeat for one in left_out):
         moment = _moment(text, given | {"every": (1, "day")}, verb, now, deed)
-    at, repeat = moment.at, moment.repeat
-    if repeat and _EXCEPT.search(text):  # 除了下雨天
+    if moment.repeat and _EXCEPT.search(text):  # 除了下雨天
         raise Unclear(Reason.NO_DAY)
-    if repeat and left_out:
-        for one in left_out:
-            repeat = one.cut(repeat, now)
-        if (first := repeat.next_after(now, at.tzinfo or UTC)) is None:
-            raise Unclear(Reason.IMPOSSIBLE)
-        at = first.astimezone(now.tzinfo)
-    return Moment(at, repeat, tuple(sorted([*moment.spans, *spans])))
+    spans += moment.spans
+    if moment.repeat and left_out:
+        moment = next_turn(moment.repeat, now, left_out)
+    return replace(moment, spans=tuple(sorted(spans)))
 
 
-def _without_limits(text: str) -> tuple[str, list[exclusions.Exclusion], Phrase, list[Span]]:
+def next_turn(repeat: Repeat, now: datetime, left_out: Iterable[Exclusion] = ()) -> Moment:
+    for one in left_out:
+        repeat = one.cut(repeat, now)
+    if (at := repeat.next_after(now, now.tzinfo or UTC)) is None:
+        raise Unclear(Reason.IMPOSSIBLE)
+    return Moment(at.astimezone(now.tzinfo), repeat)
+
+
+def _without_limits(text: str) -> tuple[str, list[Exclusion], Phrase, list[Span]]:
     """Blank what a repeat leaves out and its hours of service, so that the rest reads plainly."""
     found = mentions(text)
     left_out = exclusions.find(text, found)
@@ -136,18 +131,16 @@ def _moment(
     while index and _gap(text, found[index - 1], found[index], AND, _OR, TO):
         index -= 1
     used, also = _with_following(text, found[index:])
-    phrase, apart = Phrase(), list[Span]()
-    for mention in reversed(used):
-        phrase |= mention.phrase
+    phrase, apart = merged(mention.phrase for mention in reversed(used)), list[Span]()
     for days in _days_apart(text, [m for m in found if m not in used], endings, phrase):
         phrase = days.phrase | phrase
-        apart.append((days.start, days.end))
+        apart.append(days.span)
     context, hints = given | _context(found[:index], phrase), f"{deed} {text}"
 
     if _may_mean_tonight(phrase, context) and not _ends_clause(text, found[index - 1]):
         raise Unclear(Reason.NO_DAY)
     _refuse_unread_number(text, used, context | phrase)
-    unread = [m for m in found if m not in (*used, *also) and (m.start, m.end) not in apart]
+    unread = [m for m in found if m not in (*used, *also) and m.span not in apart]
     if any(_is_left_over(text, m, found, used[0], context | phrase) for m in unread):
         raise Unclear(Reason.TWO_SCHEDULES)
     try:
@@ -165,7 +158,7 @@ def _moment(
         if repeat and not is_an_earlier_requests:
             repeat = end.bound(repeat, now)
             spans += [(end.start, end.end)] if repeat.last_day or repeat.ends else []
-    return Moment(at.astimezone(now.tzinfo), repeat, tuple(sorted(spans)))
+    return Moment(at.astimezone(now.tzinfo), repeat, tuple(spans))
 
 
 def _days_apart(
@@ -185,7 +178,7 @@ def _is_left_over(
     text: str, other: Mention, found: list[Mention], chosen: Mention, phrase: Phrase
 ) -> bool:
     """Whether `other` is a time to ring at too, as in 工作日7点，周末9点. It must not be lost."""
-    rest = blanked(text, [(one.start, one.end) for one in found])
+    rest = blanked(text, [one.span for one in found])
     opens = not CLAUSE_END.split(rest[: other.start])[-1].strip()
     closes = not CLAUSE_END.split(rest[other.end :])[0].strip()
     has_hour = "clock" in other.phrase
@@ -333,7 +326,7 @@ def _completes(phrase: Phrase, later: Phrase) -> bool:
         return "shift" not in phrase
     if set(later) in ({"every"}, {"lasting_days"}):
         return not has(phrase, frozenset(later) | OFFSETS | {"ahead"}) or "lasting_days" in later
-    if "clock" in phrase or phrase.get("ahead", Length()).seconds:
+    if "clock" in phrase or is_delay(phrase):
         return False
     if not HOUR_SLOTS.issuperset(later):
         # 下周提醒我周三交表
@@ -363,12 +356,12 @@ def _context(earlier: list[Mention], phrase: Phrase) -> Phrase:
     days = next((only(p, _SCHEDULE) for p in reversed(lenders) if has(p, _SCHEDULE)), Phrase())
     if not has(phrase, HOUR_SLOTS):
         return days | lender
-    if days.get("ahead", Length()).seconds:
+    if is_delay(days):
         return {}
     if (
         "period" in lender
         and "clock" in phrase
-        and _completes(only(lender, frozenset({"period"})), only(phrase, HOUR_SLOTS))
+        and _completes(only(lender, {"period"}), only(phrase, HOUR_SLOTS))
     ):
         return days | {"period": lender["period"]}
     return days
@@ -378,4 +371,4 @@ def _may_mean_tonight(phrase: Phrase, context: Phrase) -> bool:
     """明天出差，晚上提醒我收拾行李 fits either evening."""
     if phrase.get("period") != "evening" or "shift" in phrase or context.get("day_offset") == 0:
         return False
-    return has(context, DAY_SLOTS) and not has(context, frozenset({"period", "every"}))
+    return has(context, DAY_SLOTS) and not has(context, {"period", "every"})

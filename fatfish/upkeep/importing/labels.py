@@ -1,6 +1,6 @@
 """What an import says about itself: stable codes, each with its Chinese and English."""
 
-from fatfish.care.reasons import Worded
+from fatfish.core.text import Worded
 
 
 class Format(Worded):
