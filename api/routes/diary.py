@@ -11,10 +11,12 @@ from pydantic import Field
 from api.context import get_app
 from api.resource import Resource
 from api.schema import Done, Moment, Page, Paged, Schema, Scoped
+from fatfish.care import store as care
 from fatfish.core import clock, journal
 from fatfish.core.errors import BadInput, NotFound
 from fatfish.core.line import Line
-from fatfish.core.scope import Scope
+from fatfish.core.scope import OWNER, Scope
+from fatfish.core.settings import Settings
 from fatfish.diary import days, export, lookup, pages, reflection, transcript
 from fatfish.diary.keys import day_of, today
 from fatfish.forgetting import applying, planning
@@ -104,13 +106,15 @@ def list_days(query: DaysQuery) -> Page[DayView]:
 @routes.get("/diary/search")
 def search_diary(query: SearchQuery) -> Page[FoundView]:
     """The best matches, and up to ten of every day that holds the very text. Recent ones first."""
+    settings = get_app().settings
+    names = {transcript.HERSELF: settings.self_name, settings.owner_name: as_addressed().owner_name}
     found = [
         FoundView(
             id=one.id,
-            date=day_of(one.at, get_app().settings.zone),
+            date=day_of(one.at, settings.zone),
             at=one.at,
             kind="line" if one.who else "digest",
-            who=get_app().settings.self_name if one.who == transcript.HERSELF else one.who,
+            who=names.get(one.who, one.who),
             text=one.text,
         )
         for one in lookup.search(
@@ -123,16 +127,13 @@ def search_diary(query: SearchQuery) -> Page[FoundView]:
 @routes.get("/diary/health")
 def list_missing_notes(query: Paged) -> Page[MissingNotes]:
     """Sealed pages that still lack the model's notes. `POST /jobs/seal` tries them again."""
-    missing = reflection.missing(get_app())
-    return Page.cut(
-        [MissingNotes(scope=m.scope, date=m.day, cause=m.cause) for m in missing], query
-    )
+    return Page.cut(list(map(MissingNotes.model_validate, reflection.missing(get_app()))), query)
 
 
 @routes.get("/diary/<date>")
 def read_page(date: str, query: Scoped) -> PageView:
     """One day's page. `date` is ISO, or a phrase such as 昨天. Today's is served unsealed."""
-    day = _past_day(date)
+    day, settings = _past_day(date), as_addressed()
     if not (page := pages.read(get_app(), query.scope, day)):
         if day != today(get_app()):
             raise NotFound(f"nothing was said on {day}", "date", zh=f"{day} 这天没有聊过")
@@ -140,7 +141,7 @@ def read_page(date: str, query: Scoped) -> PageView:
     return PageView(
         **page.day.model_dump(include=set(DayView.model_fields)),
         digests=[DigestView.model_validate(one) for one in page.digests],
-        lines=[_line(line) for line in page.lines],
+        lines=[_line(line, settings) for line in page.lines],
         markdown=pages.markdown(page, get_app().settings),
     )
 
@@ -195,6 +196,12 @@ def export_journal(query: Scoped) -> Response:
     return _download(Response(lines, mimetype="application/x-ndjson"), "journal.jsonl")
 
 
+def as_addressed() -> Settings:
+    """With the name that the owner has asked for. An export keeps `ownerName`, which imports."""
+    settings, wished = get_app().settings, care.alone_with(get_app(), OWNER).texts("call")
+    return settings.model_copy(update={"owner_name": "".join(wished) or settings.owner_name})
+
+
 def _past_day(text: str) -> dt.date:
     try:
         return when.past_day(text, clock.now(), get_app().settings.zone)
@@ -206,8 +213,7 @@ def _past_day(text: str) -> dt.date:
         ) from None
 
 
-def _line(line: Line) -> PageLine:
-    settings = get_app().settings
+def _line(line: Line, settings: Settings) -> PageLine:
     return PageLine(
         id=line.id,
         at=line.at,

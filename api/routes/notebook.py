@@ -6,6 +6,7 @@ from pydantic import Field
 
 from api.context import get_app
 from api.resource import Resource
+from api.routes.diary import as_addressed
 from api.schema import Schema, Scoped
 from fatfish.conversation import window
 from fatfish.diary import briefing, pages
@@ -98,7 +99,7 @@ def _room(which: Which) -> int:
 
 def _view(which: Which) -> NotebookView:
     preset = _preset(which)
-    notebook = zones.read(get_app(), which.scope, preset)
+    notebook = zones.read(get_app(), which.scope, preset, as_addressed())
     return NotebookView(
         preset=preset,
         version=fixed.version(notebook.notes),

@@ -50,7 +50,7 @@ class Answer(Data):
 @dataclass(frozen=True)
 class Missing:
     scope: Scope
-    day: date
+    date: date
     cause: str
 
 

@@ -45,10 +45,6 @@ def span(start: datetime, end: datetime, settings: Settings) -> str:
     return f"{clock_time(start, settings)}–{clock_time(end, settings)}"
 
 
-def said(line: Line, settings: Settings, most: int) -> str:
-    return f"{who(line, settings)}：{one_line(line.for_model, most)}"
-
-
 def told(line: Line, settings: Settings, most: int, herself: str = "你") -> str:
     return f"{in_prompt(line, settings, herself)}：{one_line(line.for_model, most)}"
 

@@ -77,7 +77,7 @@ def _standing_failures(app: App) -> Iterator[Failure]:
     if (index := sync.status(app)).state == "failing":
         yield Failure(at=clock.now(), scope="", what="embed", detail=index.cause or "")
     for one in reflection.missing(app):
-        detail = f"{one.day}: {one.cause}"
+        detail = f"{one.date}: {one.cause}"
         yield Failure(at=clock.now(), scope=one.scope, what="seal", detail=detail)
     for name, at in jobs.aside(app).items():
         yield Failure(at=at, scope="", what="job", detail=name)

@@ -152,3 +152,12 @@ def test_a_heading_of_ones_own_stays_with_its_notes():
         ("facts", "想看的书：三体"),
         ("facts", "以后再写"),
     ]
+
+
+def test_the_diary_and_the_notebook_call_the_owner_what_they_asked_to_be_called(world):
+    world.model.answers += [calls("fish_wish", kind="call", value="阿青"), "好"]
+    world.chat("换个称呼吧")
+
+    assert world.get("/diary/2026-03-10")["lines"][0]["who"] == "阿青"
+    assert world.get("/diary/search", q="换个称呼")["items"][0]["who"] == "阿青"
+    assert "阿青：换个称呼吧" in world.get("/notebook")["rolling"][0]

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from more_itertools import tail
+
 from fatfish.core import clock
 from fatfish.core.app import App
 from fatfish.core.scope import Scope
@@ -13,6 +15,7 @@ from fatfish.diary.keys import day_of
 from fatfish.diary.notebook import fixed, turns
 from fatfish.diary.notebook.fixed import Note
 from fatfish.diary.notebook.turns import Archived, Exchange
+from fatfish.diary.transcript import one_line, who
 
 ROLLING_CHARS = 300
 
@@ -25,14 +28,14 @@ class Notebook:
     archive: list[Archived]
 
 
-def read(app: App, scope: Scope, preset: str) -> Notebook:
+def read(app: App, scope: Scope, preset: str, settings: Settings) -> Notebook:
     """As the owner sees it. The fixed zone is whole, whatever its size, since it is saved back."""
-    settings, limits = app.settings, app.settings.notebook
+    limits = settings.notebook
     taken = turns.last(app, scope, preset, limits.turn_limit)
     notes = fixed.read(app, scope, preset)
-    briefs = briefs_for(app, scope, taken)
-    rolling = [rolling_line(turn, briefs, settings) for turn in taken]
-    detail = [in_full(turn, settings, limits.max_chars) for turn in detailed(taken, settings)]
+    briefs = _briefs(app, scope, taken)
+    rolling = [_rolling(turn, briefs, settings) for turn in taken]
+    detail = [_in_full(turn, settings) for turn in tail(limits.detail_limit, taken)]
     rolling, detail = within(limits.max_chars - sum(len(n.text) for n in notes), rolling, detail)
     has_page = set(days.with_talk(app, scope))
     archive = turns.archived(app, scope, preset, len(rolling) if taken else limits.turn_limit)
@@ -53,7 +56,7 @@ def markdown(notebook: Notebook) -> str:
     return fixed.markdown(notebook.notes) + "".join(parts)
 
 
-def briefs_for(app: App, scope: Scope, taken: list[Exchange]) -> dict[str, str]:
+def _briefs(app: App, scope: Scope, taken: list[Exchange]) -> dict[str, str]:
     """The summaries of long messages, which the digest requests brought along."""
     lines = [line for turn in taken for line in turn.lines]
     long = [line.at for line in lines if len(line.content) > LONG_LINE_CHARS]
@@ -64,21 +67,18 @@ def briefs_for(app: App, scope: Scope, taken: list[Exchange]) -> dict[str, str]:
     return {line_id: brief for digest in written for line_id, brief in digest.briefs.items()}
 
 
-def detailed(taken: list[Exchange], settings: Settings) -> list[Exchange]:
-    return taken[max(len(taken) - settings.notebook.detail_limit, 0) :]
-
-
-def rolling_line(turn: Exchange, briefs: Mapping[str, str], settings: Settings) -> str:
+def _rolling(turn: Exchange, briefs: Mapping[str, str], settings: Settings) -> str:
     parts = (
-        f"{transcript.who(line, settings)}："
-        + (briefs.get(line.id) or transcript.one_line(line.for_model, LONG_LINE_CHARS))
+        f"{who(line, settings)}："
+        + (briefs.get(line.id) or one_line(line.for_model, LONG_LINE_CHARS))
         for line in turn.lines
     )
-    return f"{_label(turn, settings)} {transcript.one_line(' / '.join(parts), ROLLING_CHARS)}"
+    return f"{_label(turn, settings)} {one_line(' / '.join(parts), ROLLING_CHARS)}"
 
 
-def in_full(turn: Exchange, settings: Settings, most: int) -> str:
-    words = (transcript.said(line, settings, most) for line in turn.lines)
+def _in_full(turn: Exchange, settings: Settings) -> str:
+    most = settings.notebook.max_chars
+    words = (f"{who(one, settings)}：{one_line(one.for_model, most)}" for one in turn.lines)
     return "\n".join([_label(turn, settings), *words])
 
 
