@@ -8,6 +8,7 @@ CPU of a plain turn with 300 memories and a year of talk; `--only turn-cost` giv
 
 import argparse
 import statistics
+import sys
 import time
 from functools import partial
 from itertools import product
@@ -54,7 +55,10 @@ def features(folder, only):
     with staged(None) as empty, staged(stores.three_years(folder)) as full:
         for stage in (empty, full):
             stage.warm_up()
-        taken = {(feature, way): compare([empty, full], use) for feature, way, use in uses}
+        taken = {}
+        for feature, way, use in uses:
+            taken[feature, way] = compare([empty, full], use)
+            print(feature, way, *map(cell, *taken[feature, way]), sep="; ", file=sys.stderr)
     ways = list(dict.fromkeys(way for _, way in taken))
     for place, title in enumerate(("The wait", "CPU")):
         print(f"\n| {title}, ms | {' | '.join(ways)} |\n|---|{'---|' * len(ways)}")

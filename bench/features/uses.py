@@ -9,7 +9,9 @@ from bench.features.stage import PAGE
 MESSAGES = stores.messages()
 YESTERDAY = date.today() - timedelta(1)  # noqa: DTZ011 (any recent day will do)
 QUESTION, WORD = "我妈妈对什么过敏", "紫色河马"
-# A feature's tool, its arguments, and the same through the API. `#` becomes a new number.
+WAYS = ("qq", "console", "api", "tools", "mcp", "dsh")
+# A feature's tool, its arguments, and its route if it is offered outside a chat.
+# Each `#` becomes a new number.
 TOOLS = {
     "Recall": ("fish_recall", {"query": QUESTION}, f"/recall?q={QUESTION}"),
     "Remember": ("fish_remember", {"text": "我的第#个储物柜在三楼"}, "/memories"),
@@ -111,16 +113,14 @@ def every_use():
     for way in ("qq", "console", "dsh", "cli"):
         yield "A plain turn", way, partial(chat, way)
     for feature, (name, arguments, path) in TOOLS.items():
-        ways = ["qq", "console", "api", "tools", "mcp", "dsh"]
-        for way in ways[:2] if name == "fish_speak" else ways:
-            if path or way != "api":
-                yield feature, way, partial(tool, way, name, arguments, path)
+        for way in WAYS if path else WAYS[:2]:
+            yield feature, way, partial(tool, way, name, arguments, path)
     for name in PAGES:
         yield f"Page: {name}", "api", partial(page, name)
     for part in EXPORTS:
         for way in ("api", "cli"):
             yield f"Export {part}", way, partial(export, way, part)
-    for way in ("qq", "console", "api", "tools", "mcp", "dsh"):
+    for way in WAYS:
         yield "Forget: the list", way, partial(forget, way, False)
     for way in ("qq", "api"):
         yield "Forget: the yes", way, partial(forget, way, True)
