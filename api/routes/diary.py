@@ -17,7 +17,7 @@ from fatfish.core.errors import BadInput, NotFound
 from fatfish.core.line import Line
 from fatfish.core.scope import OWNER, Scope
 from fatfish.core.settings import Settings
-from fatfish.diary import days, export, lookup, pages, reflection, transcript
+from fatfish.diary import days, lookup, pages, reflection, transcript
 from fatfish.diary.keys import day_of, today
 from fatfish.forgetting import applying, planning
 from fatfish.language import when
@@ -184,7 +184,7 @@ def export_pages(query: Scoped) -> Response:
 
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        for path, text in export.pages(get_app(), query.scope):
+        for path, text in pages.exported(get_app(), query.scope):
             archive.writestr(path, text)
     return _download(Response(packed.getvalue(), mimetype="application/zip"), "diary.zip")
 
@@ -192,7 +192,7 @@ def export_pages(query: Scoped) -> Response:
 @routes.get("/journal/export")
 def export_journal(query: Scoped) -> Response:
     """The journal as JSON Lines."""
-    lines = export.journal_lines(get_app(), query.scope)
+    lines = pages.journal_lines(get_app(), query.scope)
     return _download(Response(lines, mimetype="application/x-ndjson"), "journal.jsonl")
 
 

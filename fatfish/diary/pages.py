@@ -1,10 +1,13 @@
-"""A day's page, rendered from the journal each time it is read."""
+"""A day's page, rendered from the journal each time it is read, and the exports."""
 
 import datetime as dt
+import json
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from more_itertools import constrained_batches
 
+from fatfish.core import journal
 from fatfish.core.app import App
 from fatfish.core.line import Line
 from fatfish.core.scope import Scope
@@ -15,6 +18,7 @@ from fatfish.diary.days import Day
 from fatfish.diary.digests import Digest
 from fatfish.diary.keys import said_on
 from fatfish.diary.transcript import as_text
+from fatfish.memory.export import LINE_ENDS
 
 SHEET_CHARS = 3000
 
@@ -85,3 +89,18 @@ def sheets(page: Page, settings: Settings) -> list[str]:
         ]
     batches = constrained_batches(rows, SHEET_CHARS, strict=False)
     return ["\n".join(some) for some in batches] or [""]
+
+
+def exported(app: App, scope: Scope) -> Iterator[tuple[str, str]]:
+    """Each day's path (`YYYY/MM/YYYYMMDD.md`) and text, oldest first."""
+    for date in reversed(days.with_talk(app, scope)):
+        if page := read(app, scope, date):
+            yield path(date), markdown(page, app.settings)
+
+
+def journal_lines(app: App, scope: Scope) -> Iterator[str]:
+    """One JSON object for each line of every kind, oldest first. Each ends in a newline."""
+    for line in journal.between(app, scope):
+        fields = {"scope": scope, **line.model_dump(mode="json")}
+        fields["at"] = line.at.astimezone(app.settings.zone).isoformat()
+        yield json.dumps(fields, ensure_ascii=False).translate(LINE_ENDS) + "\n"

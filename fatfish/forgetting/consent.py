@@ -23,7 +23,7 @@ class Consent:
     numbers: frozenset[int]
     to_all: bool = False
     is_firm: bool = True
-    """It could not be the answer to anything else, as 好 could."""
+    """It could not be the answer to anything else, as 好 or 2 could."""
 
 
 def read(text: str) -> Consent | None:
@@ -37,5 +37,5 @@ def read(text: str) -> Consent | None:
             numbers.update(range(low, high + 1))
         elif spelled:
             numbers.add(_DIGITS.index(spelled) + 1)
-    is_firm = bool(numbers or to_all or re.search(_FIRM, text))
+    is_firm = bool(to_all or re.search(_FIRM, text))
     return Consent(frozenset(numbers), to_all, is_firm) if text and at == len(text) else None

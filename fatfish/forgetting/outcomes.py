@@ -67,13 +67,11 @@ def _echoes(
     """Her next lines that have a word of these messages, and can have had it from nowhere else."""
     if not (theirs := [line for line in said if line.role == "user"]):
         return []
-    first, turns = theirs[0].at, {line.turn for line in theirs}
-    later, others = list[Line](), list[Line]()
-    for line in journal.between(app, scope, first - IN_VIEW_FOR, first + IN_VIEW_FOR):
-        if line.role == "assistant" and line.at >= first:
-            later += [line] if line.turn not in turns and line.kind not in lines.FIXED_WORDS else []
-        elif line not in said:
-            others.append(line)
+    first, turns = theirs[0].at, set(map(lines.turn_of, theirs))
+    around = list(journal.between(app, scope, first - IN_VIEW_FOR, first + IN_VIEW_FOR))
+    hers = (line for line in around if line.role == "assistant" and line.at >= first)
+    later = [line for line in hers if line.turn not in turns and line.kind not in lines.FIXED_WORDS]
+    others = (one for one in around if (one.role == "user" or one.at < first) and one not in said)
     told = Words(word for line in theirs for word in giving_away(line.text)) if later else Words(())
     if not (used := Words(told.found_in("\n".join(line.content for line in later)))).all:
         return []

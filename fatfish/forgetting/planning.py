@@ -86,7 +86,9 @@ def for_mentions(
     The plan is stored, so it keeps only the words that are found: the others are the secret.
     """
     plan, sought = Plan(scope=scope, words=words, is_shared=is_shared), Words(words)
-    _offering(app, plan, _matches(app, plan, *_search(app, scope, sought)), going)
+    said, stored = _search(app, scope, sought)
+    staying = [line for line in said if line.id not in going]
+    _offering(app, plan, _matches(app, plan, staying, stored), going)
     plan.words = sought.found_in("\n".join(i.text for one in plan.offered for i in one.items))
     return plan
 
@@ -156,16 +158,12 @@ def _with_their_lines(
     for memory, head in zip(some, heads, strict=True):
         own = sorted((cited[id] for id in head.lines if id in cited), key=lambda line: line.at)
         talk = [one for line in own for one in (line, *answers.get(line.turn, ()))]
-        hers: list[Line] = []
-        for text in {version.text for version in memories.versions(memory)}:
-            core = gist(text)
-            holding = [line for content, line in searched if core in content]
-            hers += lines.copies([text], holding, rivals) if holding else ()
-        copied = (
-            one
-            for one in lines.items(app, scope, hers)
-            if _at(one) >= _at(head) and (not scope.is_group or one.speaker == head.speaker)
-        )
+        texts = {version.text for version in memories.versions(memory)}
+        cores = list(map(gist, texts))
+        holding = [line for content, line in searched if any(one in content for one in cores)]
+        hers = lines.items(app, scope, lines.copies(texts, holding, rivals) if holding else ())
+        later = (one for one in hers if _at(one) >= _at(head))
+        copied = (one for one in later if not scope.is_group or one.speaker == head.speaker)
         whole.append(distinct([head, *lines.items(app, scope, talk), *copied]))
     return whole
 
@@ -198,13 +196,11 @@ def _matches(
         along = replies.get(turns[item.id], []) if item.kind == "line" else []
         is_named = bool(asked and item.kind not in BY_CHOICE_ONLY and asked.count(item.text))
         choices.append(Choice(item, tuple(by_id[line.id] for line in along), is_named))
-    carried = {(item.id, one.ticked) for one in choices for item in one.along}
+    # A reply that goes with its message needs no entry of its own, unless it alone is ticked.
+    with_any = {item.id for one in choices for item in one.along}
+    with_ticked = {item.id for one in choices for item in one.along if one.ticked}
     return sorted(
-        (
-            one
-            for one in choices
-            if carried.isdisjoint({(one.item.id, x) for x in (True, one.ticked)})
-        ),
+        (one for one in choices if one.item.id not in (with_ticked if one.ticked else with_any)),
         key=lambda one: (not one.ticked, one.item.kind in LINES, -words.count(one.item.text)),
     )
 

@@ -241,12 +241,13 @@ def test_a_long_list_reaches_qq_whole_when_the_model_asks_for_it(desk):
     assert all(text[:-4] in sent for text in texts) and "确认" in sent
 
 
-def test_a_soft_yes_after_she_has_said_something_else_is_no_consent(world, mind):
+@pytest.mark.parametrize("answer", ["好", "1"])
+def test_a_soft_yes_after_she_has_said_something_else_is_no_consent(world, mind, answer):
     mind.add("我前任叫周宁")
     world.post("/tasks", text="喝水", when="1分钟后")
     world.qq("/forget 周宁")
     world.wait(minutes=2)
-    world.qq("好")
+    world.qq(answer)
     assert mind.texts() == ["我前任叫周宁"]
 
     world.qq("确认")
