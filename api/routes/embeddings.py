@@ -60,7 +60,8 @@ def try_embedder() -> EmbedderTrial:
         vectors = embeddings.embed(get_app().settings.embeddings, ["你好"], seconds=TEST_SECONDS)
     except embeddings.Failed as failure:
         sync.report(get_app(), failure.cause)
-        return EmbedderTrial(ok=False, cause=failure.cause, error=embeddings.ADVICE[failure.cause])
+        advice = embeddings.advice(get_app().settings.embeddings, failure.cause)
+        return EmbedderTrial(ok=False, cause=failure.cause, error=advice)
     took = round(1000 * (time.monotonic() - started))
     sync.report(get_app(), None)
     sync.request(get_app())
@@ -73,7 +74,7 @@ def calibrate_embedder() -> EmbedderCalibration:
     try:
         measured = calibration.measure(get_app().settings.embeddings)
     except embeddings.Failed as failure:
-        advice = embeddings.ADVICE[failure.cause]
+        advice = embeddings.advice(get_app().settings.embeddings, failure.cause)
         return EmbedderCalibration(ok=False, cause=failure.cause, error=advice)
     sync.use_floor(get_app(), measured.floor)
     return EmbedderCalibration(

@@ -25,7 +25,9 @@ log = logging.getLogger(__name__)
 PROBE_SECONDS = 30
 SLOW_PATIENCE = 4
 """How many deadlines a service is given once it has been found slow but well."""
+MOST_FAILURES, MOST_UNDER_A_LIMIT = 3, 8
 CACHES, COUNTS = "caches", "counts"
+"""Habits that change no request: the service caches prompts, and it counts tokens."""
 
 
 class Away(Exception):
@@ -85,8 +87,8 @@ class Asker:
 
     def _is_an_error(self, answer: Completion, body: Json) -> bool:
         """Some services put their error where the model's words belong. A probe shows it."""
-        if answer.step or not answer.text or "response_format" in body:  # whose reader will tell
-            return False
+        if answer.step or not answer.text or "response_format" in body:
+            return False  # an error is not the JSON that was asked for, and its reader will say so
         uncounted = "uncounted_streams" if body["stream"] else "uncounted"
         has_always_counted = COUNTS in self.habits and uncounted not in self.habits
         is_odd = has_always_counted and answer.whole and not answer.counted
@@ -117,7 +119,7 @@ class Asker:
             # Twice, since a relay may take turns between a dead channel and a live one.
             self.probe()
             self.probe()
-        return failure.is_limit or failures < 3
+        return failure.is_limit or failures < MOST_FAILURES
 
     def _outlast_limit(self, body: Json, failures: int) -> None:
         """A real limit would stop a probe as heavy, and may stop any few requests by chance."""
@@ -127,7 +129,7 @@ class Asker:
         except Away:
             self.failing_for(anew=True)  # or probes would use up what the request is waiting for
             raise
-        if failures >= 8:
+        if failures >= MOST_UNDER_A_LIMIT:
             raise Rejected("rejected")
 
     def _dressed(self, body: Json, *, streamed: bool) -> Json:

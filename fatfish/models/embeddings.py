@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from more_itertools import chunked
 
-from fatfish.core import http
+from fatfish.core import faults, http
 from fatfish.core.settings.embeddings import Embeddings
 
 if TYPE_CHECKING:
@@ -16,16 +16,6 @@ if TYPE_CHECKING:
 Cause = Literal[
     "unreachable", "slow", "key", "model", "busy", "refused", "malformed", "not-installed"
 ]
-ADVICE: dict[Cause, str] = {
-    "unreachable": "连不上向量服务。请检查 embeddings.baseUrl，或者关掉 embeddings.enabled",
-    "slow": "向量服务回得太慢",
-    "key": "向量服务不认这个密钥。请检查 embeddings.apiKey",
-    "model": "找不到这个向量模型。请检查 embeddings.model 和地址；Ollama 要先 ollama pull",
-    "busy": "向量服务正忙",
-    "refused": "向量服务拒绝了请求。请确认 embeddings.model 是向量模型",
-    "malformed": "对方回的不是向量。请检查 embeddings.provider 和 embeddings.baseUrl",
-    "not-installed": "还没有安装本机向量模型的依赖：uv sync --extra local",
-}
 _BY_STATUS: dict[int, Cause] = {
     401: "key",
     403: "key",
@@ -49,6 +39,10 @@ class Failed(Exception):
     def __init__(self, cause: Cause) -> None:
         super().__init__(cause)
         self.cause = cause
+
+
+def advice(settings: Embeddings, cause: str) -> str:
+    return faults.finding("embedder", "warn", cause, model=settings.model).whole_zh
 
 
 def identity(settings: Embeddings) -> str:

@@ -89,7 +89,7 @@ def status(app: App) -> Status:
         dimensions=used.dimensions if used else None,
         min_score=used.floor_under(settings) if used else None,
         cause=cause or None,
-        error=next((text for key, text in embeddings.ADVICE.items() if key == cause), None),
+        error=embeddings.advice(settings, cause) if cause else None,
     )
 
 
