@@ -56,8 +56,8 @@ def _rows(history: Iterable[Line], settings: Settings) -> Iterator[tuple[str, st
         notes = [stamp, UNASKED.get(line.kind), *sent, left_out]
         if note := "，".join(one for one in notes if one):
             yield "user", enclosed(defused(note))
-        if line.text and not left_out:
-            yield "assistant", clipped(defused(line.text), limit)
+        if line.text:  # some chat templates insist that the roles take turns
+            yield "assistant", "（略）" if left_out else clipped(defused(line.text), limit)
 
 
 def _in_order(history: Iterable[Line]) -> Iterator[Line]:

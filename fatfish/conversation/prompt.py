@@ -65,8 +65,9 @@ class Prompt:
     has_images: bool
 
     def with_note(self, note: str) -> list[Json]:
-        """The messages, with a note of the system's after the new words and no image."""
-        return [*self.messages[:-1], {"role": "user", "content": self.last + note}]
+        """The messages, with one more note in the context block and with no image."""
+        last = self.last.replace("</context>", f"{defused(note)}\n</context>", 1)
+        return [*self.messages[:-1], {"role": "user", "content": last}]
 
 
 def build(app: App, turn: Turn, level: Level = Level.FULL) -> Prompt:
