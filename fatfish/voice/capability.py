@@ -22,7 +22,7 @@ LONGEST = 200
 """About the minute that a voice message may last."""
 LINES_BETWEEN = 6
 MAY_SPEAK = "对方发的是语音。要说的话不长，这次你也可以用 fish_speak 回语音。"
-_NOT_FOR_THE_EAR = re.compile(r"://|`\w|```|[{}]|\|.*\|")
+_NOT_FOR_THE_EAR = re.compile(r"://|www\.|`\w|```|[{}]|\|.*\|")
 
 
 class Speak(Arguments):
