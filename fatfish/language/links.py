@@ -56,17 +56,25 @@ def disarmed(reply: str, shown: Iterable[str] = (), *, but_code: bool = False) -
 
 
 def _disarmed(text: str, known: set[str]) -> str:
-    def checked(found: re.Match[str]) -> str:
-        link, ending, path = found[0], found["ending"], found["path"]
-        if ending and not _is_top_level(ending):  # os.path.join, Node.js/Deno
-            return link.removesuffix(path) + _disarmed(path, known)
-        whole = [one for one in _readings(link) if bare(one) in known or _carries_nothing(one)]
-        if not whole:
-            return re.sub(r"\.(?=\w)|:(?=//)", r"[\g<0>]", link)
-        rest = link[len(whole[-1]) :]  # set apart, so that it cannot ride on the link
-        return f"{whole[-1]} {_disarmed(rest, known)}" if re.search(r"\w", rest) else link
+    done, at = [], 0
+    while found := _LINK.search(text, at):
+        written, taken = _checked(found, known)
+        done += [text[at : found.start()], written]
+        at = found.start() + taken
+    return "".join(done) + text[at:]
 
-    return _LINK.sub(checked, text)
+
+def _checked(found: re.Match[str], known: set[str]) -> tuple[str, int]:
+    """What to write for the start of the match, and how much of the match that is."""
+    link = found[0]
+    if found["ending"] and not _is_top_level(found["ending"]):  # os.path.join, Node.js/Deno
+        name = link.removesuffix(found["path"])
+        return name, len(name)
+    for one in reversed(_readings(link)):
+        if one and (bare(one) in known or _carries_nothing(one)):
+            # What follows is set apart, so that it cannot ride on the link.
+            return one + (" " if re.search(r"\w", link[len(one) :]) else ""), len(one)
+    return re.sub(r"\.(?=\w)|:(?=//)", r"[\g<0>]", link), len(link)
 
 
 def _carries_nothing(link: str) -> bool:

@@ -63,6 +63,10 @@ def test_any_other_link_can_be_read_but_not_followed(reply, sent):
     assert links.disarmed(reply, SHOWN) == sent
 
 
+def test_a_long_chain_of_names_is_no_trouble():
+    assert links.disarmed("a.js/" * 2000) == "a.js/" * 2000
+
+
 def test_code_stays_fit_to_copy_where_nothing_becomes_a_link():
     code = "用 `curl b.example/a`\n```\npip install -i https://b.example/simple x\n```\n"
 
