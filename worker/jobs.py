@@ -12,6 +12,7 @@ from fatfish.core import inbox, jobs
 from fatfish.core.errors import TryAgain
 from fatfish.core.store import queue_of
 from worker.app import celery, get_app, in_hand
+from worker.crowd import Crowd
 
 log = logging.getLogger(__name__)
 
@@ -33,13 +34,16 @@ class _Lane:
             self._turned_away = True
             return
         try:
-            work()
+            with _crowd.joined():
+                work()
         finally:
             self._slots.release()
             if self._turned_away:
                 self._turned_away = jobs.sweep(get_app(), self._queue, WORK, most=2)
 
 
+# A local embedder works outside Python, and can use every core.
+_crowd = Crowd(lambda: get_app().settings.embeddings.provider != "local")
 _lanes = {queue: _Lane(queue) for queue in jobs.QUEUES}
 
 
