@@ -25,7 +25,7 @@ REASONS = {
 }
 
 
-class AsideTurn(Record, index=True):
+class AsideTurn(Record):
     prefix = "turn"
 
     cause: str

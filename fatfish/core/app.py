@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from fatfish.core.env import Env
-from fatfish.core.record import Record
 from fatfish.core.scope import Chat
 from fatfish.core.settings import Settings
 from fatfish.core.store import Change, Db, Nudge, Script
@@ -39,7 +38,6 @@ class App:
         """The outside services that were away at the last `refresh`."""
         self.habits: dict[str, str] = {}
         """What had been learned of each model service by then; see `models.habits`."""
-        Record.client = db  # or redis-om would ask localhost:6379 for its version
 
     @property
     def settings(self) -> Settings:

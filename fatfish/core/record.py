@@ -1,11 +1,10 @@
-"""Records: redis-om hashes whose keys hold their scope."""
+"""What is stored: values as JSON, and records as hashes whose keys hold their scope."""
 
-from abc import ABC
 from collections.abc import Iterable, Mapping
-from typing import Any, ClassVar, Self, cast
+from itertools import chain
+from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict
-from redis_om import HashModel
 
 from fatfish.core.errors import NotFound
 from fatfish.core.ids import new_id
@@ -22,8 +21,8 @@ class Data(BaseModel):
         return self.model_dump_json(exclude_defaults=True)
 
 
-class Record(HashModel, ABC):
-    """Declare one as `class Row(Record, index=True)`, with a `prefix` and flat fields.
+class Record(BaseModel):
+    """Declare one with a `prefix` and flat fields.
 
     `pk` is `<scope>:<token>`. The API calls that the id; a model is shown only the token, which
     means nothing outside its own scope. No field may be None, a list or a dict.
@@ -31,11 +30,8 @@ class Record(HashModel, ABC):
 
     model_config = ConfigDict(hide_input_in_errors=True)
     prefix: ClassVar[str]
-    client: ClassVar[Db]
 
-    @classmethod
-    def db(cls) -> Db:
-        return cls.client
+    pk: str
 
     @classmethod
     def make_key(cls, part: str) -> str:
@@ -72,7 +68,7 @@ class Record(HashModel, ABC):
 
     @property
     def id(self) -> str:
-        return str(self.pk)
+        return self.pk
 
     @property
     def scope(self) -> Scope:
@@ -86,14 +82,17 @@ class Record(HashModel, ABC):
         return self.make_key(self.id)
 
     def put(self, change: Change) -> None:
-        self.save(pipeline=cast(Any, change))
+        self._write(change, vars(self))
 
     def patch(self, change: Change, **fields: str | int | float) -> None:
         """Write only these fields, and only if the record has not been deleted meanwhile."""
         change.require("EXISTS", self.key(), equals=1)
-        self.__dict__.update(fields)
+        vars(self).update(fields)
+        self._write(change, fields)
+
+    def _write(self, change: Change, fields: Mapping[str, Any]) -> None:
         stored = {name: int(v) if isinstance(v, bool) else v for name, v in fields.items()}
-        change.hset(self.key(), mapping=cast(Any, stored))
+        change.execute_command("HSET", self.key(), *chain(*stored.items()))
 
 
 def is_id(text: str) -> bool:

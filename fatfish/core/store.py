@@ -1,12 +1,12 @@
 """Scripts, and the one way to write several things at once."""
 
-import json
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from hashlib import sha1
 from typing import TYPE_CHECKING, Any
 
 import redis
+from pydantic_core import to_json
 from redis.commands.core import DataAccessCommands
 from redis.exceptions import NoScriptError
 
@@ -89,7 +89,7 @@ return 1
 
 def read_all(db: Db, reads: Sequence[Read]) -> list[Any]:
     """Each command's raw reply, in one round trip and at half the cost of a pipeline."""
-    return list(_READ_ALL(db, json.dumps(reads, ensure_ascii=False))) if reads else []
+    return list(_READ_ALL(db, to_json(reads))) if reads else []
 
 
 def is_too_old(version: str) -> bool:
@@ -157,8 +157,7 @@ class Change(Commands):
             step(self._db, self, ids)
         if not self._commands:
             return []
-        packed = json.dumps([self._requirements, self._commands], ensure_ascii=False)
-        results: list[Any] | None = _APPLY(self._db, packed)
+        results: list[Any] | None = _APPLY(self._db, to_json([self._requirements, self._commands]))
         owed, self._owed, self._commands, self._requirements = self._owed, {}, [], []
         if results is None:
             raise Conflict

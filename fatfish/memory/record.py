@@ -52,7 +52,7 @@ class Version(Data):
         return self.model_dump(exclude={"until", "kind", "importance", "reworded", "undone"})
 
 
-class Memory(Record, index=True):
+class Memory(Record):
     prefix = "memory"
 
     text: str

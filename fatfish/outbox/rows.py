@@ -32,7 +32,7 @@ return found
 """)
 
 
-class Row(Record, index=True):
+class Row(Record):
     """One message on a platform. Its token is `<reply>-<number>`. Times are in epoch seconds."""
 
     prefix = "row"

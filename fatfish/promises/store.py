@@ -30,7 +30,7 @@ _FAR = 10**11
 _SHELVES = {"all": ("-inf", "+inf"), "open": ("-inf", f"{_FAR}"), "closed": (f"({_FAR}", "+inf")}
 
 
-class Promise(Record, index=True):
+class Promise(Record):
     """Times are in epoch seconds, and 0 stands for none."""
 
     prefix = "task"

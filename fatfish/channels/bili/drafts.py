@@ -16,7 +16,7 @@ INDEX = f"ff:bili:drafts:{OWNER}"
 MOST_DRAFTS = 50
 
 
-class Draft(Record, index=True):
+class Draft(Record):
     prefix = "draft"
 
     text: str
