@@ -16,7 +16,7 @@ from fatfish.care import (
 )
 from fatfish.care.hints import Hint, NoHint
 from fatfish.care.reasons import Silence
-from fatfish.care.state import CareState, OccasionKind, Person
+from fatfish.care.state import CareState, Person
 from fatfish.care.tools import COMMANDS, TOOLS
 from fatfish.core import clock, danger
 from fatfish.core.app import App
@@ -94,16 +94,11 @@ class Care(Capability):
 
     def without_model(self, app: App, change: Change, turn: Turn) -> None:
         concern.offer_help(app, change, turn)
-        if turn.thought and turn.now - turn.thought.at >= concern.WAITS:
-            openers.check_in_unaided(app, change, turn.thought)
+        if turn.thought:
+            openers.without_model(app, change, turn.thought)
         for line in turn.lines:  # a service's filter refuses just such talk, and must not hide it
             if turn.was_refused and line.verified and danger.may_be_in(line.content):
                 concern.raise_for(app, change, turn.scope, line)
-
-    def amend(self, app: App, turn: Turn, reply: str) -> str:
-        """The check-in is the one opener that the model may not leave unsaid."""
-        opener = openers.standing(app, turn.thought) if turn.thought and not reply else None
-        return concern.CHECK_IN if opener and opener.kind is OccasionKind.CHECK_IN else reply
 
     def answered(self, app: App, change: Change, turn: Turn, reply: Line | None) -> None:
         notes = turn.notes.get("care", {})

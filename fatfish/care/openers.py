@@ -63,23 +63,27 @@ def standing(app: App, thought: Line) -> Opener | None:
 
 
 def worded(app: App, change: Change, thought: Line, words: Line | None) -> None:
-    """Her turn is being committed, with the words that she found or with none."""
+    """Her turn has ended, with the words that she found or with none."""
     with store.editing(app, change) as state:
-        opener = next((opener for opener in state.waiting() if opener.turn == thought.id), None)
-        if opener and words:
+        unworded = (one for one in state.waiting() if one.turn == thought.id and not one.line)
+        if not (opener := next(unworded, None)):
+            if words:  # dropped an instant ago, after the turn last asked
+                raise Conflict
+        elif words:
             opener.line = words.id
-        elif opener:
-            why = _why_not_now(app, opener, state, clock.now()) or Silence.CHOSE_SILENCE
+        elif why := _why_not_now(app, opener, state, clock.now()):
             _drop(app, change, state, opener, why)
-        elif words:  # dropped an instant ago, after the turn last asked
-            raise Conflict
+        elif opener.kind is OccasionKind.CHECK_IN:  # the one opener that may not be left unsaid
+            fixed = Line.new(thought.chat, role="assistant", kind="proactive", turn=thought.id)
+            fixed, opener.line = fixed.but(text=concern.CHECK_IN), fixed.id
+            post.say(app, change, OWNER, fixed, "proactive", expires=opener.expires, notify=SENT)
+        else:
+            _drop(app, change, state, opener, Silence.CHOSE_SILENCE)
 
 
-def check_in_unaided(app: App, change: Change, thought: Line) -> None:
-    """No model answers. Any other opener can wait for one, or lapse."""
-    opener = standing(app, thought)
+def without_model(app: App, change: Change, thought: Line) -> None:
+    """The check-in waits only a little for a model. Any other opener waits until it lapses."""
+    opener = standing(app, thought) if clock.now() - thought.at >= concern.WAITS else None
     if opener and opener.kind is OccasionKind.CHECK_IN:
-        words = Line.new(thought.chat, role="assistant", kind="proactive", text=concern.CHECK_IN)
-        post.say(app, change, OWNER, words, "proactive", notify=SENT)
-        worded(app, change, thought, words)
+        worded(app, change, thought, None)
         inbox.take_out(change, OWNER, [thought.id])

@@ -84,13 +84,14 @@ def test_so_does_one_who_waits_at_the_spending_cap_or_is_refused(day):
     assert "".join(day.bridge.texts(30001)).count("12356") == 1
 
 
-def test_the_check_in_needs_no_model(day):
+@pytest.mark.parametrize("failure", [503, 400])
+def test_the_check_in_needs_no_model(day, failure):
     confides(day)
-    day.model.failure = 503
+    day.model.script = lambda request: failure if "是不是安全" in str(request) else None
     day.jump(hours=3)
     day.beat()
     day.wait(minutes=4)
-    day.model.failure = None
+    day.model.script = None
     day.wait(minutes=1)
 
     assert live(day, 3) == []
