@@ -79,6 +79,7 @@ class Understanding(Schema):
     allowance: int
     gap_minutes: int
     hint: str | None
+    hint_en: str | None
     why_no_hint: Explanation | None
 
 
@@ -145,6 +146,7 @@ def try_sentence(body: Sentence) -> Understanding:
             "allowance": state.allowance(settings),
             "gap_minutes": state.gap(settings).total_seconds() // 60,
             "hint": hint.advice if isinstance(hint, Hint) else None,
+            "hint_en": hint.en if isinstance(hint, Hint) else None,
             "why_no_hint": None if isinstance(hint, Hint) else hint,
         }
     )

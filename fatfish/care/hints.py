@@ -27,6 +27,8 @@ class NoHint(Worded):
 class Hint:
     signal: str
     advice: str
+    en: str
+    """For the console."""
     strong: bool = False
 
     @property
@@ -54,15 +56,19 @@ def signals(now: datetime, state: CareState, settings: Settings) -> list[Hint]:
     care, found = settings.care, []
     now = now.astimezone(settings.zone)
     if state.cheered_at < state.low_at and 2 * HOUR < now - state.low_at < 24 * HOUR:
-        found.append(Hint("lately", "对方之前有些累或者不好受。问一句好点没有", strong=True))
+        advice = "对方之前有些累或者不好受。问一句好点没有"
+        found.append(Hint("lately", advice, "You were low earlier: ask how you are", strong=True))
     going_to_bed = now - state.told.get(Event.BED, NEVER) < HOUR / 6
     late = rhythm.between(now.time(), care.in_chat_late_from, time(5))
     if late and not going_to_bed and OccasionKind.BEDTIME not in state.muted:
-        found.append(Hint("late", "已经很晚了。轻轻提一句早点休息，别催", strong=True))
+        advice = "已经很晚了。轻轻提一句早点休息，别催"
+        found.append(Hint("late", advice, "It is late: gently mention sleep", strong=True))
     if meal := _meal_due(now, state, settings):
-        found.append(Hint("meal", f"到{meal}的点了。对方没提过的话，问一句吃了没"))
+        advice = f"到{meal}的点了。对方没提过的话，问一句吃了没"
+        found.append(Hint("meal", advice, "It is mealtime: ask whether you have eaten"))
     if state.turns_today + 1 >= care.in_chat_long_turns:
-        found.append(Hint("longChat", "今天已经聊了很久。提一句喝口水、起来动一动"))
+        advice = "今天已经聊了很久。提一句喝口水、起来动一动"
+        found.append(Hint("longChat", advice, "You have talked for long: suggest a break"))
     return found
 
 

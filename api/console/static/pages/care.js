@@ -243,7 +243,7 @@ onSubmit($("#try"), async () => {
     ...heard.wishes.map((wish) => [wish.undo ? t("撤销", "Undone") : t("要求", "Wish"), wishWords(wish)]),
     [t("知道你忙到", "Busy until"), heard.busyUntil && moment(heard.busyUntil)],
     [t("安静到", "Quiet until"), heard.quietUntil && moment(heard.quietUntil)],
-    [t("回话时", "In her reply"), heard.hint ?? reasonWords(heard.whyNoHint)],
+    [t("回话时", "In her reply"), t(heard.hint, heard.hintEn) ?? reasonWords(heard.whyNoHint)],
     [
       t("之后", "Afterwards"),
       t(

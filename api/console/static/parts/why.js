@@ -79,7 +79,8 @@ function traceView({ notes, steps, prompt, usage, ...turn }) {
     notes.diary?.length > 0 &&
       section(t("她翻到的日记", "From the diary"), items(notes.diary.map(diaryView))),
     notes.web && section(t("她在网上看了", "From the web"), items(notes.web.map(sourceView))),
-    notes.care?.hint && section(t("她留意到", "She noticed"), h("p", notes.care.hint.advice)),
+    notes.care?.hint &&
+      section(t("她留意到", "She noticed"), h("p", t(notes.care.hint.advice, notes.care.hint.en))),
     section(t("她用的工具", "Tools"), items(tools, note(t("没有用工具。", "None.")))),
     section(
       t("花了多少", "Tokens and cost"),
