@@ -9,8 +9,10 @@ The words are drawn from her lexicon and from invented ones, by Zipf's law. Noth
 import argparse
 import random
 import time
+from base64 import b64encode
 from contextlib import contextmanager
 from datetime import timedelta
+from functools import partial
 from itertools import accumulate
 from pathlib import Path
 
@@ -106,6 +108,11 @@ def write_day(change, words, scope, day, lines):
     days.put(change, scope, days.measured(day, lines, written, None).model_copy(update=sealed))
 
 
+def remembered(scope, text, said):
+    times = dict.fromkeys(("first_seen", "last_seen"), said.timestamp())
+    return Memory.stated(scope, text, at=said).but(**times)
+
+
 def fill(app, words, scope, total, facts, span=DAYS):
     """`total` lines over the last `span` days, and a memory of each of `facts`."""
     today = keys.today(app)
@@ -121,8 +128,9 @@ def fill(app, words, scope, total, facts, span=DAYS):
         with app.change() as change:
             write_day(change, words, scope, day, lines)
     for some in chunked(facts, 200):
+        said = (clock.now() - timedelta(words.rng.uniform(1, span)) for _ in some)
         with app.change() as change:
-            memories.add(change, [Memory.stated(scope, text) for text in some])
+            memories.add(change, map(partial(remembered, scope), some, said))
     with app.change() as change:  # as if every job had long since read it all
         change.set(keys.key(scope, "cursor"), journal.length(app, scope))
         extraction.skip(change, scope, journal.length(app, scope))
@@ -130,7 +138,7 @@ def fill(app, words, scope, total, facts, span=DAYS):
 
 
 def embed(app, url, dimensions):
-    """Random vectors for all that wants one, as if the service at `url` had made them."""
+    """Random vectors for all that wants one, as format 1 kept those of the service at `url`."""
     config.update(app, {"embeddings": {"enabled": True, "provider": "openai", "baseUrl": url}})
     identity = embeddings.identity(app.settings.embeddings)
     used, rng = space.Space(identity=identity, dimensions=dimensions, floor=0.3), np.random
@@ -139,7 +147,10 @@ def embed(app, url, dimensions):
         for ids in chunked(app.db.smembers(f"{one}:embedded"), 500):
             vectors = rng.normal(0, dimensions**-0.5, (len(ids), dimensions))
             pairs = zip(one.get(app.db, ids), vectors, strict=True)
-            packed = {each.id: used.pack(each.fingerprint, vector) for each, vector in pairs}
+            packed = {
+                each.id: used.label(each.fingerprint) + b64encode(vector.astype("<f2")).decode()
+                for each, vector in pairs
+            }
             app.db.hset(f"{one}:vectors", mapping=packed)
         app.db.unlink(f"{one}:pending")
 

@@ -100,6 +100,7 @@ def _room(which: Which) -> int:
 def _view(which: Which) -> NotebookView:
     preset = _preset(which)
     notebook = zones.read(get_app(), which.scope, preset, as_addressed())
+    left_out = briefing.left_out(notebook.notes, _room(which)) if notebook.notes else []
     return NotebookView(
         preset=preset,
         version=fixed.version(notebook.notes),
@@ -109,7 +110,7 @@ def _view(which: Which) -> NotebookView:
             FixedSection(section=section, title=title, notes=fixed.texts(notebook.notes, section))
             for section, title in fixed.SECTIONS.items()
         ],
-        left_out=[note.text for note in briefing.left_out(notebook.notes, _room(which))],
+        left_out=[note.text for note in left_out],
         rolling=notebook.rolling,
         detail=notebook.detail,
         archive=[

@@ -43,7 +43,7 @@ PAGES = {
     "notebook": f"{SCOPES} /notebook /presets",
     "promises": f"{SCOPES} /tasks",
     "care": "/care /care/wishes /care/log /outbound?limit=5",
-    "settings": "/console/forms/settings /config /presets /stickers /embeddings /backups /clear",
+    "settings": "/console/forms/settings /config /presets /stickers /embeddings /backups",
     "status": "/state /usage /outbox?limit=50 /aside /jobs/aside /jobs/parked /logs?limit=300",
 }
 

@@ -30,6 +30,8 @@ PACKED_AFTER = timedelta(days=8)
 """By then a day is sealed, and its chatter is gone."""
 KEPT_LOOSE = 128
 """The newest, however old they are, so that a turn seldom opens a pack."""
+_AT_ONCE = 16
+"""Packs in one read."""
 
 Row = tuple[float, str]
 
@@ -83,7 +85,7 @@ class Timeline:
     def resolved(self, db: Db, stored: Sequence[str | None]) -> list[str]:
         """Values of `records`, with the record in place of each place. Empty for what is gone."""
         found: dict[str, str] = {}
-        for some in chunked(_by_pack(stored).items(), 50):
+        for some in chunked(_by_pack(stored).items(), _AT_ONCE):
             packs = db.hmget(self._packs, [number for number, _ in some])
             for (_, places), pack in zip(some, packs, strict=True):
                 rows = _rows(pack) if pack else [""] * ROWS
@@ -104,9 +106,19 @@ class Timeline:
         pipe.zrangebyscore(self.times, low, f"({high}", withscores=True)
         loose, spans = pipe.zrangebyscore(self._spans, low, inf, withscores=True).execute()
 
-        def packed(number: str, edge: float) -> Iterator[Row]:
-            yield edge, ""  # holds the pack's place in the merge until its turn comes
-            text = _opened(db.hget(self._packs, number))
+        packs = [
+            (number, last if newest_first else float(first))
+            for (number, first), last in ((span.split(), last) for span, last in spans[::step])
+            if float(first) < high
+        ]
+
+        @lru_cache(maxsize=2)
+        def fetched(start: int) -> list[str | None]:
+            return db.hmget(self._packs, [number for number, _ in packs[start : start + _AT_ONCE]])
+
+        def packed(place: int) -> Iterator[Row]:
+            yield packs[place][1], ""  # holds the pack's place in the merge until its turn comes
+            text = _opened(fetched(place - place % _AT_ONCE)[place % _AT_ONCE])
             if matching is None or matching.search(text):
                 rows = (row.partition(" ") for row in text.split("\n")[::step] if row)
                 yield from ((float(stamp), record) for stamp, _, record in rows)
@@ -116,12 +128,9 @@ class Timeline:
                 stored = db.hmget(self.records, [id for id, _ in some])
                 yield from zip(map(itemgetter(1), some), self.resolved(db, stored), strict=True)
 
-        runs = [
-            packed(number, last if newest_first else float(first))
-            for (number, first), last in ((span.split(), last) for span, last in spans)
-            if float(first) < high
-        ]
-        merged = heapq.merge(*[*runs, unpacked()][::step], key=itemgetter(0), reverse=newest_first)
+        runs = [*map(packed, range(len(packs)))]
+        runs.insert(0 if newest_first else len(runs), unpacked())
+        merged = heapq.merge(*runs, key=itemgetter(0), reverse=newest_first)
         for stamp, record in merged:
             if record and low <= stamp < high and (matching is None or matching.search(record)):
                 yield record

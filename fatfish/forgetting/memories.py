@@ -12,6 +12,7 @@ from fatfish.core.erasure import Erasure, Item
 from fatfish.core.ids import new_id
 from fatfish.core.record import is_id
 from fatfish.core.scope import Scope
+from fatfish.core.store import read_all
 from fatfish.forgetting.plan import checksum
 from fatfish.forgetting.words import Words
 from fatfish.memory import revising, store
@@ -163,8 +164,6 @@ def _scan(
     """Only those whose fields pass the test are loaded, which is what takes the time."""
     for shelf in shelves:
         for tokens in chunked(app.db.zrangebyscore(store.key(scope, shelf), start, "+inf"), PAGE):
-            pipe = app.db.pipeline(transaction=False)
-            for token in tokens:
-                pipe.hmget(Memory.make_key(f"{scope}:{token}"), list(fields))
-            texts = ("\n".join(filter(None, values)) for values in pipe.execute())
+            reads = [("HMGET", Memory.make_key(f"{scope}:{one}"), *fields) for one in tokens]
+            texts = ("\n".join(filter(None, values)) for values in read_all(app.db, reads))
             yield from store.load(app, scope, compress(tokens, map(test, texts)))

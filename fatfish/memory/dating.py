@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from datetime import date, timedelta
+from functools import lru_cache
 
 from fatfish.core.text import plain
 from fatfish.language.when.scan import Mention, fold, mentions
@@ -24,6 +25,7 @@ def days(text: str) -> list[date]:
     return found
 
 
+@lru_cache(maxsize=1024)  # asked of every memory in view each time a prompt is made afresh
 def is_relative(text: str) -> bool:
     """Whether it may need the day on which it was said: 周五, 月底, 去年, but not 每周五."""
     return any(one.phrase.keys().isdisjoint({"every", "year", "weak"}) for one in _times(text))

@@ -1,5 +1,6 @@
 """Memories as JSON Lines, whole: an export can be imported again with nothing lost."""
 
+import re
 from collections.abc import Iterator
 from datetime import UTC, datetime, tzinfo
 from typing import Annotated, Literal, Self
@@ -13,8 +14,8 @@ from fatfish.core.scope import Scope
 from fatfish.memory import store
 from fatfish.memory.record import Memory, MemoryKind, MemoryState, Version
 
-# JSON allows these inside a string, but many readers end a line at them.
 LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+_LINE_END = re.compile("[\x85\u2028\u2029]")
 TIMES = "charged_at", "valid_from", "first_seen", "last_seen"
 Share = Annotated[float, Field(ge=0, le=1)]
 Stamp = Annotated[
@@ -63,4 +64,9 @@ class Exported(Data):
 def lines(app: App, scope: Scope) -> Iterator[str]:
     """The active ones, then the archive. Each ends in a newline."""
     for memory in store.every(app, scope):
-        yield Exported.of(memory, app.settings.zone).model_dump_json().translate(LINE_ENDS) + "\n"
+        yield on_one_line(Exported.of(memory, app.settings.zone).model_dump_json())
+
+
+def on_one_line(json: str) -> str:
+    """Ends it, and escapes the line ends that JSON allows inside a string but readers cut at."""
+    return _LINE_END.sub(lambda end: f"\\u{ord(end[0]):04x}", json) + "\n"
