@@ -64,7 +64,7 @@ class Capability:
         """The turn is being committed. `reply` is None if she stayed silent."""
 
     def kept(self, app: App, scope: Scope, since: datetime) -> Iterable[Item]:
-        """The words that it stores, for a delete to search and show. Older ones may be left out."""
+        """The words that it stores, for a delete to show. Older derived ones may be left out."""
         return ()
 
     def forget(self, app: App, erasure: Erasure) -> None:

@@ -128,7 +128,8 @@ def for_scope(app: App, scope: Scope) -> Plan:
 
 def lasting(app: App, scope: Scope) -> list[Item]:
     """What a person may not think of as part of the talk: reminders, notes and requests."""
-    return [item for item in kept(app, scope) if not item.is_derived and item.kind != "change"]
+    every = kept(app, scope, clock.now())
+    return [item for item in every if not item.is_derived and item.kind != "change"]
 
 
 def _named_and_alike(
