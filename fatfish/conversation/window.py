@@ -162,10 +162,12 @@ def _corrected(app: App, turn: Turn, history: Iterable[Line]) -> set[str]:
 
 
 def _cost(lines: Iterable[Line], budget: int) -> int:
+    limit = line_limit(budget)
+
     def one(line: Line) -> int:
         content, is_unasked = line.content, line.kind != "chat"
         label = LABEL_CHARS * (1 + is_unasked) + (len(line.name) + 16 if line.chat.is_group else 0)
-        return min(len(content) + 2 * content.count("\n"), line_limit(budget)) + label
+        return min(len(content) + 2 * content.count("\n"), limit) + label
 
     return sum(map(one, lines))
 

@@ -7,6 +7,7 @@ appended. Cursors are positions in that log, which never shift: a removed line l
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
+from functools import lru_cache
 from itertools import compress
 from math import inf
 
@@ -24,6 +25,7 @@ from fatfish.core.timeline import Timeline
 SCOPES = "ff:scopes"
 SHARED_REVISION = "ff:revision"
 PAGE = 1000
+LONGEST_REMEMBERED = 1000
 _LINES = TypeAdapter(list[Line], config=Line.model_config)
 
 _READ_LOG = Script("""
@@ -125,7 +127,8 @@ def read(
     first, stored = _READ_LOG(app.db, key(scope), key(scope, "log"), start, most, int(newest))
     records = _timeline(scope).resolved(app.db, stored)
     positions = compress(range(first, first + len(records)), records)
-    return dict(zip(positions, _parsed(records), strict=True)), first + len(records)
+    lines = _parsed_often(records) if newest else _parsed(records)
+    return dict(zip(positions, lines, strict=True)), first + len(records)
 
 
 def ids_from(app: App, scope: Scope, start: int) -> list[str]:
@@ -207,3 +210,15 @@ def old_chatter(app: App, scope: Scope, before: datetime) -> list[str]:
 def _parsed(records: Iterable[str]) -> Iterator[Line]:
     for some in chunked(filter(None, records), 200):
         yield from _LINES.validate_json(f"[{','.join(some)}]")
+
+
+def _parsed_often(records: Iterable[str]) -> Iterator[Line]:
+    """Each turn reads the last one's history again. The record is the key, so none goes stale."""
+    for record in filter(None, records):
+        is_short = len(record) <= LONGEST_REMEMBERED
+        yield _remembered(record) if is_short else Line.model_validate_json(record)
+
+
+@lru_cache(maxsize=1024)
+def _remembered(record: str) -> Line:
+    return Line.model_validate_json(record)

@@ -62,7 +62,7 @@ class Mention(Data):
         return f"@{label(self.name) or '群友'}({self.speaker.partition(':')[2]})"
 
 
-class Line(Data):
+class Line(Data, frozen=True):
     id: str
     at: datetime
     """When it was sent."""
@@ -94,6 +94,8 @@ class Line(Data):
     @property
     def content(self) -> str:
         """The words, and a note for each thing that came with them."""
+        if not self.extras:
+            return self.text
         return " ".join(filter(None, [self.text, *map(str, self.extras)]))
 
     @property
