@@ -2,6 +2,7 @@
 
 from flask import Flask
 from gunicorn.app.base import BaseApplication
+from gunicorn.workers.gthread import ThreadWorker
 
 from fatfish.core.env import Env
 
@@ -17,7 +18,7 @@ class Server(BaseApplication):
         host = f"[{self._env.host}]" if ":" in self._env.host else self._env.host
         for name, value in {
             "bind": f"{host}:{self._env.port}",
-            "worker_class": "gthread",
+            "worker_class": ThreadWorker,
             "threads": THREADS,
             "keepalive": 75,
             "graceful_timeout": 2,  # streams and sockets never finish by themselves

@@ -23,6 +23,7 @@ def load() -> None:
     """Import every task, so that a launcher can share them with the processes it forks."""
     for module in ("apps.worker", "concurrency.thread", "worker.consumer"):
         import_module(f"celery.{module}")
+    import_module("kombu.transport.redis")
     celery.loader.import_default_modules()
 
 
