@@ -101,7 +101,9 @@ def _counted_on(text: str, words: Iterable[Mention]) -> list[Mention]:
 
 def _continues(text: str, run: Mention, word: Mention) -> bool:
     gap, phrase = text[run.end : word.start], run.phrase
-    if len(run.words) > 12 or not (_GLUE.fullmatch(gap) or (gap == "," and "onward" in phrase)):
+    # A comma parts two times, unless the first is plainly unfinished: 每两周，周五.
+    is_open = "onward" in phrase or phrase.keys() == {"every"}
+    if len(run.words) > 12 or not (_GLUE.fullmatch(gap) or (gap == "," and is_open)):
         return False
     # A bare length is how long something takes (每天30分钟), not part of when.
     if any("ahead" in part and "weak" in part for part in (phrase, word.phrase)):

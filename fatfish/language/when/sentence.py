@@ -185,7 +185,8 @@ def _is_left_over(
     if other.start > chosen.start:
         if repeats(phrase) and has(other.phrase, _WEEKLY):
             return opens or (has_hour and closes)
-        return has_hour and opens and closes
+        is_apart = opens or (repeats(phrase) and CLAUSE_END.search(text, chosen.end, other.start))
+        return bool(has_hour and closes and is_apart)
     if not (has(other.phrase, HOUR_SLOTS) and has(phrase, HOUR_SLOTS)) or "shift" in phrase:
         return False
     if _gap(text, other, chosen, _LISTED):
@@ -215,10 +216,12 @@ def _refuse_unread_number(text: str, used: list[Mention], phrase: Phrase) -> Non
 
 
 def _refuse_intricate_repeat(text: str, found: list[Mention]) -> None:
-    """9点和18点每小时 says more than a `Repeat` can hold."""
+    """9点和18点每小时 says more than a `Repeat` can hold, and 每天每两小时 too little."""
     units = {m.phrase["every"][1] for m in found if "every" in m.phrase}
     if "second" in units and sum("clock" in m.phrase for m in found) > 1:
         raise Unclear(Reason.SEVERAL)
+    if "second" in units and len(units) > 1:
+        raise Unclear(Reason.NO_SPAN)
 
 
 def _span(mention: Mention) -> Span:
@@ -284,9 +287,11 @@ def _with_following(text: str, found: list[Mention]) -> tuple[list[Mention], lis
         listed = previous is (also or used)[-1]
         if listed and _gap(text, previous, mention, _OR):
             raise Unclear(Reason.SEVERAL)
-        if listed and (_gap(text, previous, mention, AND) or _lists_times(text, previous, mention)):
+        is_next_hour = repeats(phrase) and "clock" in previous.words[-1].phrase and "clock" in later
+        joints = (AND, _LISTED) if is_next_hour else (AND,)  # 每天早上8点，晚上8点
+        if listed and _gap(text, previous, mention, *joints):
             if not HOUR_SLOTS.issuperset(later):
-                raise Unclear(Reason.SEVERAL)
+                raise Unclear(Reason.TWO_SCHEDULES if is_next_hour else Reason.SEVERAL)
             also.append(mention)
         elif _is_afterthought(text, phrase, mention) or (
             _completes(phrase, later) and not _describes_something(text, mention)
@@ -301,12 +306,6 @@ def _is_afterthought(text: str, phrase: Phrase, mention: Mention) -> bool:
     is_alone = _ALONE.search(text, 0, mention.start) and _ends_clause(text, mention)
     names_days = mention.phrase.keys() <= DAY_SLOTS - {"ahead"} and not is_past(mention.phrase)
     return bool(is_alone) and names_days and not has(phrase, DAY_SLOTS)
-
-
-def _lists_times(text: str, left: Mention, right: Mention) -> bool:
-    """每天早上8点，晚上8点"""
-    both = "clock" in left.phrase and "clock" in right.phrase
-    return both and text[left.end : right.start] in ("", " ", ",") and "every" in left.phrase
 
 
 def _is_in_deed(text: str, mention: Mention) -> bool:
