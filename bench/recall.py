@@ -1,6 +1,6 @@
-"""Recall through the HTTP API of a real instance: what it finds, when it is silent, how fast.
+"""Recall through the HTTP API of a real instance: what it finds, and when it is silent.
 
-    python -m bench.recall [FOLDER] [--local [MODEL]] [--only SET ...] [--speed]
+    python -m bench.recall [FOLDER] [--local [MODEL]] [--only SET ...]
 
 FOLDER holds `recall-*.json`: lists of `{"memories": [{"id", "text", "at"}], "queries": [{"text",
 "relevant": [ids], "context"}]}`. A query with no relevant memory should find nothing. Without
@@ -11,7 +11,6 @@ import argparse
 import itertools
 import statistics
 import tempfile
-import time
 from pathlib import Path
 
 from bench import recall_sets
@@ -54,27 +53,11 @@ def score(instance, name, cases):
     print(f"{name:<12}{percent(hits)}{percent(shares)}{percent(silences)}   {counts}", flush=True)
 
 
-def time_by_size(instance):
-    questions = [each["text"] for each in recall_sets.facts()[0]["queries"]]
-    stores = {
-        size: store(instance, [{"text": text} for text in recall_sets.haystack(size)])[0]
-        for size in (400, 10_000)
-    }
-    times = {size: [] for size in stores}
-    for text, size in itertools.product(questions, stores):
-        started = time.perf_counter()
-        instance.get("/recall", q=text, scope=stores[size])
-        times[size].append(1000 * (time.perf_counter() - started))
-    for size, each in times.items():
-        print(f"GET /recall at {size:,} memories: median {statistics.median(each):.1f} ms")
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", nargs="?", type=Path)
     parser.add_argument("--local", nargs="?", const=recall_sets.MODEL, metavar="MODEL")
     parser.add_argument("--only", nargs="*", metavar="SET")
-    parser.add_argument("--speed", action="store_true", help="also time 400 and 10,000 memories")
     options = parser.parse_args()
     embedder = (
         {"provider": "local", "model": options.local} if options.local else {"enabled": False}
@@ -88,8 +71,6 @@ def main():
             for name, cases in recall_sets.every(options.folder).items():
                 if options.only is None or name in options.only:
                     score(instance, name, cases)
-            if options.speed:
-                time_by_size(instance)
         finally:
             instance.kill()
 

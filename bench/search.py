@@ -89,8 +89,6 @@ def measure(app, size, used):
         f"{size:>8,} {floor:9.2f} {took:9.2f} {took / floor:7.1f}x {after:14.2f}"
         f" {load / 1000:9.2f} {megabytes:8.0f}"
     )
-    with app.change() as change:
-        corpus.clear(change)
 
 
 def main():

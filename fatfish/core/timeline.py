@@ -71,10 +71,6 @@ class Timeline:
             change.zrem(self.times, *some)
             change.gather(self.records, some, self._take_from_packs)
 
-    def clear(self, change: Change) -> None:
-        change.unlink(self.records, self.times, self._packs, self._spans)
-        change.incr(self._version)
-
     def get(self, db: Db, ids: Iterable[str]) -> Iterator[str]:
         """Those that exist, in order."""
         return filter(None, self.resolved(db, list(self._stored(db, ids))))

@@ -18,7 +18,7 @@ from fatfish.diary.days import Day
 from fatfish.diary.digests import Digest
 from fatfish.diary.keys import said_on
 from fatfish.diary.transcript import as_text
-from fatfish.memory.export import LINE_ENDS
+from fatfish.memory.export import on_one_line
 
 SHEET_CHARS = 3000
 
@@ -103,4 +103,4 @@ def journal_lines(app: App, scope: Scope) -> Iterator[str]:
     for line in journal.between(app, scope):
         fields = {"scope": scope, **line.model_dump(mode="json")}
         fields["at"] = line.at.astimezone(app.settings.zone).isoformat()
-        yield json.dumps(fields, ensure_ascii=False).translate(LINE_ENDS) + "\n"
+        yield on_one_line(json.dumps(fields, ensure_ascii=False))

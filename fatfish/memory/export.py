@@ -14,7 +14,6 @@ from fatfish.core.scope import Scope
 from fatfish.memory import store
 from fatfish.memory.record import Memory, MemoryKind, MemoryState, Version
 
-LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 _LINE_END = re.compile("[\x85\u2028\u2029]")
 TIMES = "charged_at", "valid_from", "first_seen", "last_seen"
 Share = Annotated[float, Field(ge=0, le=1)]

@@ -81,21 +81,6 @@ class Corpus:
             change.set(f"{self}:signed", os.urandom(8).hex())
             change.owe(PACK, "all")
 
-    def clear(self, change: Change) -> None:
-        parts = (
-            "documents",
-            "vectors",
-            "embedded",
-            "pending",
-            "log",
-            "blocks",
-            "signatures",
-            "signed",
-        )
-        change.unlink(*(f"{self}:{part}" for part in parts))
-        change.srem(CORPORA, str(self))
-        change.zrem(BEHIND, str(self))
-
     def log(self, change: Change, ids: Sequence[str]) -> None:
         """The mark tells this entry from one that a cleared or restored log gave the same id."""
         entry = "mark", os.urandom(4).hex(), "ids", " ".join(ids)

@@ -20,6 +20,7 @@ _LENGTH_PENALTY = 0.3
 _SITTING_SECONDS = 1800
 # A line of a transcript borrows matches from the lines around it, most of all from a question.
 _BORROWED_BY_STEP = {-6: 0.2, -5: 0.2, -4: 0.3, -3: 0.3, -2: 0.4, -1: 0.5, 1: 0.3, 2: 0.2, 3: 0.2}
+_ROLES = np.array([*Role])[:, None]
 _STEPS = np.array([*_BORROWED_BY_STEP])[:, None]
 _BORROWED = np.array([*_BORROWED_BY_STEP.values()])[:, None]
 _BORROWED_FROM_A_QUESTION = 0.4
@@ -64,18 +65,19 @@ def gather(
         rough[index.postings.pairs([ABOUT_A_RELATION])[1]] /= 3
     rows = best(rough, _SHORTLIST * limit)
     replies, together = _beside(index, rows, np.array([[1]]))
-    rows = np.union1d(rows, replies[together & allowed[replies]])
+    is_candidate = np.zeros_like(allowed)
+    is_candidate[rows] = is_candidate[replies[together]] = True
     if meaning:
         everyone = index.matrix.cosines(meaning.vectors.mean(0), len(index.ids))
-        rows = np.union1d(rows, best(everyone * allowed, limit))
-    if not len(rows):
+        is_candidate[best(everyone * allowed, limit)] = True
+    if not len(rows := np.flatnonzero(is_candidate & allowed)):
         return None
-    cosines = closeness = np.full((len(rows), 2), np.nan)
+    cosines, closeness = np.full((len(rows), 2), np.nan), np.zeros((len(rows), 2))
     if meaning:
         cosines = index.matrix.of(rows.tolist()) @ meaning.vectors[[0, -1]].T
-        closeness = meaning.closeness(cosines)
+        closeness = np.nan_to_num(meaning.closeness(cosines)).clip(-0.4, 1)
     signs = _word_signs(index, matching, query, rows)
-    signs["meaning"], signs["exchange meaning"] = np.nan_to_num(closeness).clip(-0.4, 1).T
+    signs["meaning"], signs["exchange meaning"] = closeness.T
     signs["has a vector"] = np.isfinite(cosines[:, 0]).astype(float)
     return Evidence(rows, signs, cosines[:, 0])
 
@@ -123,12 +125,10 @@ def _word_signs(index: Index, matching: Matching, query: Query, rows: Ints) -> d
     said_by = said_by[said_by.any(1)][:1]  # the first speaker named is the one asked about
     every: Floats = np.ones(len(rows))
 
-    def of(role: Role, values: NDArray[np.floating]) -> Floats:
-        """The total over the message's words of one role, with diminishing returns."""
-        total: Floats = every * np.log1p((message * (roles == role)) @ values)
-        return total
-
-    missing, unknown = rarity[:, None] * (1 - met), (matching.known < 0.4) * 1.0
+    # For each role, the total over the message's words, with diminishing returns.
+    by_role = message * (roles == _ROLES)
+    found, missing = np.log1p(by_role @ worth), np.log1p((by_role * rarity) @ (1 - met))
+    unknown = np.log1p(by_role @ (matching.known < 0.4))[:, None] * every
     in_subject = [not need.ways.keys().isdisjoint(query.subject) for need in query.needs]
     names_someone = (roles == Role.PERSON) | in_subject
     return {
@@ -142,29 +142,29 @@ def _word_signs(index: Index, matching: Matching, query: Query, rows: Ints) -> d
         "topic": np.log1p(message @ solid),
         "exchange topic": np.log1p(exchange @ solid),
         "keyword": (solid * (message > 0)[:, None]).max(0),
-        "date": of(Role.DATE, worth),
-        "person": of(Role.PERSON, worth),
+        "date": found[Role.DATE],
+        "person": found[Role.PERSON],
         "someone else": about_a_relation * every * query.about_self,
         "about her": every * query.about_her,
         "kind of answer": gives_the_kind * every,
         "wrong person": about_a_relation
-        * (of(Role.PERSON, met) == 0)
-        * (of(Role.PERSON, missing) > 0)
+        * (found[Role.PERSON] == 0)
+        * (missing[Role.PERSON] > 0)
         * every,
         "not the subject": _not_the_subject(index, query, rows) * ~facts["spoken"] * every,
-        "missing person": of(Role.PERSON, missing),
-        "missing attribute": of(Role.ATTRIBUTE, missing),
+        "missing person": missing[Role.PERSON],
+        "missing attribute": missing[Role.ATTRIBUTE],
         "only the person": every
         * (tells_an_attribute | (bool(query.answer_kind) & ~gives_the_kind))
         * ((message * names_someone) @ met > 0)
-        * (of(Role.ATTRIBUTE, missing) > 0)
+        * (missing[Role.ATTRIBUTE] > 0)
         * ((message * ~names_someone) @ met < 0.3),
         "unknown": every * ((message * rarity) @ (1 - matching.known) / wanted),
-        "unknown name": of(Role.NAME, unknown),
-        "missing number": of(Role.NUMBER, missing),
-        "unknown date": of(Role.DATE, unknown),
+        "unknown name": unknown[Role.NAME],
+        "missing number": missing[Role.NUMBER],
+        "unknown date": unknown[Role.DATE],
         # In a long transcript some line matches almost anything.
-        "long transcript": facts["spoken"] * every * np.log2(np.clip(len(index) / 100, 1, 4)) / 2,
+        "long transcript": facts["spoken"] * every * np.log2(min(max(len(index) / 100, 1), 4)) / 2,
         "line length": facts["spoken"] * np.log(length),
         "speaker": said_by.any(0) * every,
         "lines around": message @ (around - own) / wanted,

@@ -35,7 +35,6 @@ class Index:
         self.postings = Postings()
         self.matrix = Matrix()
         self._facts = np.zeros(0, _FACTS)
-        self._total_length = 0.0
         self._unswept = 0
 
     def __len__(self) -> int:
@@ -47,7 +46,7 @@ class Index:
 
     @property
     def mean_length(self) -> float:
-        return self._total_length / len(self)
+        return float(self.facts["length"].sum()) / len(self)
 
     @property
     def nbytes(self) -> int:
@@ -87,7 +86,6 @@ class Index:
         for row, (each, its_terms) in enumerate(zip(documents, terms, strict=True), first):
             self.ids.append(each.id)
             self.rows[each.id] = row
-            self._total_length += len(its_terms)
             self._facts[row] = (
                 True,
                 each.faded,
@@ -102,8 +100,7 @@ class Index:
         row = self.rows.pop(document_id, None)
         if row is None:
             return
-        self._facts["alive"][row] = False
-        self._total_length -= float(self._facts["length"][row])
+        self._facts["alive"][row], self._facts["length"][row] = False, 0
         self.matrix.remove(row)
         self._unswept += 1
         if self._unswept > len(self) / 20:  # before dead rows can skew how rare a term looks

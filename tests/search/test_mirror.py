@@ -66,8 +66,7 @@ def test_a_corpus_that_was_cleared_and_filled_again_is_read_again(shelf):
     shelf.put("我对花生过敏")
     shelf.hits("花生")
 
-    with shelf.app.change() as change:
-        shelf.corpus.clear(change)
+    shelf.app.db.delete(*shelf.app.db.keys(f"{shelf.corpus}:*"))
     shelf.put("我住在苏州")
 
     assert shelf.hits("花生") == []
