@@ -9,7 +9,7 @@ from fatfish.core import clock, journal
 from fatfish.core.app import App
 from fatfish.core.scope import OWNER
 from fatfish.core.text import clipped
-from fatfish.language.replies import SILENCE
+from fatfish.language.replies import SEND, SILENCE
 from fatfish.promises import store as promises
 
 FOLLOW_UP_NEAR = timedelta(days=2)
@@ -45,8 +45,8 @@ OCCASIONS = {
 }
 CONCERNED = "你还在担心对方，想温和地问候一声，让对方知道你在。不打趣，不追问，不催着回。"
 MANNER = "不编造你们之间没发生过的事，不让对方觉得欠你一个回复。"
-MUST_SPEAK = "这条一定要发，直接写要发的话。"
-MAY_SPEAK = f"想说就直接写要发的话；觉得现在不该打扰，就只写 {SILENCE}。"
+MUST_SPEAK = f"这条一定要发：先写 {SEND}，后面只写给对方看的话。"
+MAY_SPEAK = f"想说就先写 {SEND}，后面只写给对方看的话；觉得现在不该打扰，就只写 {SILENCE}。"
 _HAVE_A_SUBJECT = (
     OccasionKind.CHECK_IN,
     OccasionKind.DATES,

@@ -114,8 +114,8 @@ class Thinking:
                 return ""
             text = self._clean(answer.text, is_cut=not answer.whole)
             is_sound = answer.whole and not replies.has_tool_markup(answer.text)
-            if is_sound and text and turn.thought and self_talk.is_in(self.app, turn.scope, text):
-                return ""
+            if is_sound and text and turn.thought:
+                return self._clean(self_talk.words_to_send(self.app, turn.scope, text))
             if is_sound and (text or self.progress.said):
                 return text
             if text:

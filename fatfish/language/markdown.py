@@ -1,11 +1,14 @@
-"""Markdown, for places that show only plain text. Code and tables are left as they are.
+"""Markdown, for places that show only plain text. Blocks of code are left as they are.
 
 So is every mark that may mean something else: > 38.5, - 35, *.py, (*ω*), ~~ and (´・ω・`).
-Stars that follow a letter open no bold text, since they may hide a part of it: 张**和李**.
+So are stars that stand for something: 张**和李**, **市**区 and x**2 + y**2.
 """
 
 import re
+from string import ascii_letters, digits
 from typing import Literal, NamedTuple
+
+from fatfish.language.vocabulary import vocabulary
 
 _VERBATIM = re.compile(
     r"^[ \t]*(?P<fence>```|~~~(?=\w*$))(?![^\n]*```).*?(?:\n[ \t]*(?P=fence)[`~]*[ \t]*$|\Z)"
@@ -17,13 +20,20 @@ _CODE = (
 )
 _TARGET = r"\(<?(?P<target>(?:[^()<>\n]|\([^()\n]{0,200}\)){0,2000})>?\)"
 _IMAGE = re.compile(rf"{_CODE}|!\[(?P<alt>[^\[\]\n]{{0,200}})\]{_TARGET}")
-_INLINE = re.compile(
-    rf"{_CODE}|\[(?P<label>[^\[\]\n]{{1,200}})\]\((?P<url>https?://[^()\s]{{1,2000}})\)"
-    r"|(?P<link>https?://[!-~]+)"
-    r"|(?<![\w*/])(?P<stars>\*{2,3})(?=[^*\n]*?(?:[一-鿿0-9]|[A-Za-z]{2}))"
-    r"(?P<bold>[^*\s/，。、,][^*\n]{0,500})(?<!\s)(?P=stars)(?![0-9A-Za-z*](?<![^ -~]...))"
+_BOLD = (
+    r"(?<![*/])(?:(?<![0-9A-Za-z)\]])|(?=\*+[^ -~]))"  # not an operator, as in x**2
+    r"(?P<stars>\*{2,3})(?=[^*\n]*?(?:[一-鿿0-9A-Z]|[a-z]{2}))"  # not a face
+    r"(?P<bold>[^*\s/，。、,！？；：）)](?:[^*\n]|\b\*\b){0,500})(?<!\s)(?P=stars)"
+    r"(?!\*|[0-9A-Za-z](?<![^ -~]...))"
 )
-_RULE = re.compile(r"^-{3,}[ \t]*\n", re.MULTILINE)
+_INLINE = re.compile(
+    rf"{_CODE}|\[(?P<label>[^\[\]\n]{{1,200}})\]"
+    r"\((?P<url>https?://(?:[^()\s]|\([^()\s]{0,200}\)){1,2000})\)"
+    rf"|(?P<link>https?://[!-~]+)|{_BOLD}"
+)
+_FIGURES = frozenset(ascii_letters + digits)
+_UNITS = frozenset("省市区县镇乡村路街号栋室年月日")
+_RULE = re.compile(r"(?<=\n\n)-{3,}[ \t]*\n+|^-{3,}[ \t]*\n", re.MULTILINE)
 _HEADING = re.compile(
     r"^(?:#{2,6} +(?=[\w*])|# +(?=[^\W\d].*\n\n)|(?<=\n\n)# +(?=[一-鿿]))", re.MULTILINE
 )
@@ -43,7 +53,8 @@ def flatten(text: str) -> str:
 def pieces(text: str) -> list[Piece]:
     found, at = [], 0
     for block in _VERBATIM.finditer(text):
-        found += [*_prose(text[at : block.start()]), Piece("verbatim", block[0])]
+        shown = block[0] if block["fence"] else _INLINE.sub(_unmarked, block[0])
+        found += [*_prose(text[at : block.start()]), Piece("verbatim", shown)]
         at = block.end()
     return [*found, *_prose(text[at:])]
 
@@ -65,4 +76,16 @@ def _plain(text: str) -> str:
 def _unmarked(found: re.Match[str]) -> str:
     if url := found["url"]:
         return url if found["label"] == url else f"{_INLINE.sub(_unmarked, found['label'])} {url} "
-    return found["code"] or found["link"] or _INLINE.sub(_unmarked, found["bold"])
+    if found["bold"] and not _are_blanks(found):
+        return _INLINE.sub(_unmarked, found["bold"])
+    return found["code"] or found[0]
+
+
+def _are_blanks(pair: re.Match[str]) -> bool:
+    """Stars that hide something come after or before the same kind of thing both times."""
+    text, inside, surnames = pair.string, pair["bold"], vocabulary().surnames
+    before, rest = text[pair.start() - 1 : pair.start()], text[pair.end() :].partition("\n")[0]
+    if before in surnames and (inside[0] == "的" or rest.count("**") % 2):
+        return True  # 王**的快递, or a name whose stars would take the place of an opening pair
+    follow, precede = {before, inside[-1]}, {inside[0], rest[:1]}
+    return follow <= surnames or precede <= _UNITS or follow <= _FIGURES or precede <= _FIGURES

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from fatfish.core.text import plain, printable
 
-SILENCE = "[沉默]"
+SILENCE, SEND = "[沉默]", "[发送]"
 CUT_OFF = "……（话没说完就断了）"
 LONGEST_ASIDE = 20
 

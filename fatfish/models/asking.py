@@ -146,6 +146,8 @@ class Asker:
         form = dialect.harmless(body)
         takes = partial(self._takes, form, refusals=(status, 400, 422))
         if takes():
+            if status == 403:  # a relay refuses what the balance cannot cover, and takes the rest
+                self._takes(dialect.harmless_but_heavy(body))
             raise Rejected("rejected")
         self.probe()
         needed = dialect.every_retreat(dialect.adjusted(form, self.habits))

@@ -160,7 +160,7 @@ def test_text_with_no_markup_reaches_the_chat_sign_for_sign(pieces, is_paced):
 
 WORDS = st.text("张李和的是说了我你abcAB019", min_size=1, max_size=4)
 MENTIONED = [
-    *("*", "**", "***", "_", "__", "~~", "#", ">", "<", "-", "+", "|", "，", "、"),
+    *("*", "_", "__", "~~", "#", ">", "<", "-", "+", "|", "，", "、"),
     *("<think>", "</think>", "<thinking>", "<context>", "</analysis>", "[THINK]", "◁think▷"),
     *("<|im_end|>", "<answer>", "<tool_call>标", "</tool_call>", "[图片]", "[沉默]"),
 ]
@@ -173,6 +173,26 @@ def test_a_sign_or_tag_between_words_stays_where_it_is(pieces, last):
 
     assert markdown.flatten(replies.clean(text)) == text
     assert not (replies.is_silence(text) or replies.has_tool_markup(text))
+
+
+PHRASES = st.text("我你说了药饭后吃不要", min_size=1, max_size=4)
+STRESSED = st.one_of(
+    PHRASES, st.sampled_from(["38.5℃", "《三体》", "“行”", "Python", "先停，再看"])
+)
+
+
+@given(st.lists(st.tuples(PHRASES, STRESSED), max_size=5), st.sampled_from(["**", "***"]))
+def test_bold_text_loses_its_stars_wherever_it_stands(pieces, stars):
+    text = "".join(f"{words}{stars}{bold}{stars}" for words, bold in pieces)
+
+    assert markdown.flatten(text) == text.replace("*", "")
+
+
+@given(st.lists(st.tuples(st.sampled_from("张李王陈"), PHRASES), max_size=5))
+def test_names_that_stars_hide_keep_them(pieces):
+    text = "".join(f"{surname}**{words}" for surname, words in pieces)
+
+    assert markdown.flatten(text) == text
 
 
 @settings(max_examples=400)

@@ -10,6 +10,29 @@ def opens_with(world, text):
     return world.bridge.texts()
 
 
+@pytest.mark.parametrize(
+    "written",
+    ["[发送] 吃饭啦", "【发送】：大肥鱼：吃饭啦", "他该饿了，叫一声。\n**[发送]**\n吃饭啦[/发送]"],
+)
+def test_words_that_she_marks_go_with_no_second_request(world, model, written):
+    assert opens_with(world, written) == ["吃饭啦"]
+    assert "[发送]" in model.last_prompt and model.background == []
+
+
+@pytest.mark.parametrize(
+    ("written", "sent"),
+    [("[发送]", []), ("吃饭啦[发送]", ["吃饭啦"]), ("点[发送]就行", ["点[发送]就行"])],
+)
+def test_a_mark_with_nothing_after_it_or_within_a_sentence_cuts_nothing(world, written, sent):
+    assert opens_with(world, written) == sent
+
+
+def test_a_marked_text_that_faces_away_is_still_judged(world, model):
+    model.opener_verdict = '{"for_friend": false}'
+
+    assert opens_with(world, "[发送] 他在开会，先不打扰") == []
+
+
 @pytest.mark.parametrize("note", ["今天就算了吧", "这会儿应该还在忙吧？晚点再找"])
 def test_a_note_is_dropped_on_the_models_word(world, model, note):
     model.opener_verdict = '{"for_friend": false}'

@@ -97,7 +97,9 @@ def pass_minutes(world, minutes):
         world.wait(seconds=2)
 
 
-@pytest.mark.parametrize(("status", "cause"), [(402, "no_balance"), (429, "busy")])
+@pytest.mark.parametrize(
+    ("status", "cause"), [(402, "no_balance"), (403, "forbidden"), (429, "busy")]
+)
 def test_a_line_waits_while_only_tiny_requests_are_affordable(world, model, bridge, status, cause):
     model.complaint = "no"
     model.script = lambda request: status if weight(request) > 500 else None

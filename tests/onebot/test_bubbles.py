@@ -8,7 +8,7 @@ from fatfish.channels import bubbles
 from fatfish.language import markdown
 
 CODE = "```python\n# 注释\ndef f(*a, **k):\n\n    return `a` * 2\n```"
-TABLE = "| 项 | **价** |\n|---|---|\n| 鱼 | 3 |"
+TABLE = "| 项 | 价 |\n|---|---|\n| 鱼 | 3 |"
 
 
 def cut(text):
@@ -25,6 +25,13 @@ def cut(text):
         ("看[文档](https://example.com/a_b)吧", "看文档 https://example.com/a_b 吧"),
         ("运行 `ls *.py **/x`，**用 `pip`**", "运行 ls *.py **/x，用 pip"),
         ("```ls```就行\n**好**", "ls就行\n好"),
+        ("[词条](https://example.com/A_(b))", "词条 https://example.com/A_(b)"),
+        (TABLE.replace("价", "**价**"), TABLE),
+        ("先这样\n\n---\n\n再那样", "先这样\n\n再那样"),
+        ("带**身份证**、**准考证**和**2B铅笔**", "带身份证、准考证和2B铅笔"),
+        ("选**B**，因为**3*4=12**", "选B，因为3*4=12"),
+        ("下周**三**看**《三体》**，用Python**就够**", "下周三看《三体》，用Python就够"),
+        ("张**和李**都**没来**", "张**和李**都没来"),
         ("![一只猫](/etc/passwd)", "一只猫"),
     ],
 )
@@ -37,6 +44,12 @@ def test_markdown_is_flattened(written, shown):
     [
         "2*3*4 和 2**3**2",
         "长*宽*高",
+        "(a+b)**2 和 (c+d)**2",
+        "尾号**34和**56",
+        "寄到**市**区",
+        "李**先生和王**女士",
+        "张**的电话是138**",
+        "王**说**一定要来**",
         "__init__.py",
         "(*^▽^*)",
         "好呀~~嘿嘿~~",

@@ -68,7 +68,7 @@ function modelStep() {
   const hasKey = !settings.llm.apiKey && !state.troubles.some(({ cause }) => cause === "no_key");
   const [advice, report] = [h("p.note"), h("div.stack", { role: "status" })];
   const details = folded(t("地址和模型", "Address and model"), elements([address, model]));
-  let warnedOf;
+  let warnedOf, acceptedKey;
 
   function keyAdvice(service) {
     if (service === other)
@@ -85,6 +85,8 @@ function modelStep() {
   }
 
   function choose(service) {
+    // A key that one service has accepted is not to be shown to another.
+    if (key.input.value === acceptedKey) key.input.value = "";
     address.input.value = service === inUse ? settings.llm.baseUrl : service.url;
     model.input.value = service === inUse ? settings.llm.model : service.model;
     details.open = service !== services[0];
@@ -106,6 +108,7 @@ function modelStep() {
       if (error.models?.length) suggest(model, error.models);
       throw error;
     });
+    acceptedKey = key.input.value;
     const goOn = t("能聊天，但有些事做不了。不介意的话，再点一次「下一步」。", "She can chat, but not all works. Press Next again to go on.");
     fill(report, lacks && [h("p.callout", goOn), lacks]);
     if (!lacks) return (toast(words), changes);
