@@ -22,15 +22,15 @@ _TARGET = r"\(<?(?P<target>(?:[^()<>\n]|\([^()\n]{0,200}\)){0,2000})>?\)"
 _IMAGE = re.compile(rf"{_CODE}|!\[(?P<alt>[^\[\]\n]{{0,200}})\]{_TARGET}")
 _BOLD = (
     r"(?<![*/])(?:(?<![0-9A-Za-z)\]])|(?=\*+[^ -~]))"  # not an operator, as in x**2
-    r"(?P<stars>\*{2,3})(?=[^*\n]*?(?:[一-鿿0-9A-Z]|[a-z]{2}))"  # not a face
-    r"(?P<bold>[^*\s/，。、,！？；：）)](?:[^*\n]|\b\*\b){0,500})(?<!\s)(?P=stars)"
-    r"(?!\*|[0-9A-Za-z](?<![^ -~]...))"
+    r"(?P<stars>\*{2,3})(?P<bold>[^*\s/，。、,！？；：）)](?:[^*\n]|\b\*\b){0,500})"
+    r"(?<!\s)(?P=stars)(?!\*)"
 )
 _INLINE = re.compile(
     rf"{_CODE}|\[(?P<label>[^\[\]\n]{{1,200}})\]"
     r"\((?P<url>https?://(?:[^()\s]|\([^()\s]{0,200}\)){1,2000})\)"
     rf"|(?P<link>https?://[!-~]+)|{_BOLD}"
 )
+_WORDS = re.compile(r"[一-鿿0-9A-Z]|[a-z]{2}")
 _FIGURES = frozenset(ascii_letters + digits)
 _UNITS = frozenset("省市区县镇乡村路街号栋室年月日")
 _RULE = re.compile(r"(?<=\n\n)-{3,}[ \t]*\n+|^-{3,}[ \t]*\n", re.MULTILINE)
@@ -76,16 +76,20 @@ def _plain(text: str) -> str:
 def _unmarked(found: re.Match[str]) -> str:
     if url := found["url"]:
         return url if found["label"] == url else f"{_INLINE.sub(_unmarked, found['label'])} {url} "
-    if found["bold"] and not _are_blanks(found):
+    if found["bold"] and _is_bold(found):
         return _INLINE.sub(_unmarked, found["bold"])
     return found["code"] or found[0]
 
 
-def _are_blanks(pair: re.Match[str]) -> bool:
-    """Stars that hide something come after or before the same kind of thing both times."""
-    text, inside, surnames = pair.string, pair["bold"], vocabulary().surnames
+def _is_bold(pair: re.Match[str]) -> bool:
+    """Stars that hide something come after, or before, the same kind of thing both times."""
+    text, inside = pair.string, pair["bold"]
+    surnames = vocabulary().surnames | {"高", "于"}  # which are too common a word for the lexicon
     before, rest = text[pair.start() - 1 : pair.start()], text[pair.end() :].partition("\n")[0]
+    if not _WORDS.search(inside) or (inside[-1].isascii() and rest[:1] in _FIGURES):
+        return False  # a face, or code
     if before in surnames and (inside[0] == "的" or rest.count("**") % 2):
-        return True  # 王**的快递, or a name whose stars would take the place of an opening pair
+        return False  # 王**的快递, or 王**说**快来**
     follow, precede = {before, inside[-1]}, {inside[0], rest[:1]}
-    return follow <= surnames or precede <= _UNITS or follow <= _FIGURES or precede <= _FIGURES
+    alike = follow <= surnames or follow <= _FIGURES or precede <= _FIGURES or precede <= _UNITS
+    return not alike
