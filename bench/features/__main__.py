@@ -22,6 +22,15 @@ from bench.features.uses import every_use
 
 MOST_ROUNDS, ENOUGH_SECONDS = 5, 1.5
 WARMING_TURNS = 20
+TITLES = {
+    "qq": "QQ",
+    "console": "Console chat",
+    "api": "API",
+    "tools": "`/tools`",
+    "mcp": "MCP",
+    "dsh": "DSH",
+    "cli": "Command line",
+}
 
 
 def timed(stage, use):
@@ -45,7 +54,8 @@ def compare(stages, use):
 
 
 def cell(empty, full):
-    return f"{empty:,.0f} → {full:,.0f} ({full / empty:.1f}x)"
+    ratio = full / empty
+    return f"{empty:,.0f} → {full:,.0f} ({ratio:.{int(ratio < 10)}f}x)"
 
 
 def features(folder, only):
@@ -59,12 +69,11 @@ def features(folder, only):
         for feature, way, use in uses:
             taken[feature, way] = compare([empty, full], use)
             print(feature, way, *map(cell, *taken[feature, way]), sep="; ", file=sys.stderr)
-    ways = list(dict.fromkeys(way for _, way in taken))
     for place, title in enumerate(("The wait", "CPU")):
-        print(f"\n| {title}, ms | {' | '.join(ways)} |\n|---|{'---|' * len(ways)}")
+        print(f"\n| {title}, ms | {' | '.join(TITLES.values())} |\n|---|{'---|' * len(TITLES)}")
         for feature, its in map_reduce(taken, lambda key: key[0], lambda key: key[1]).items():
             pairs = {way: [store[place] for store in taken[feature, way]] for way in its}
-            cells = (cell(*pairs[way]) if way in pairs else "" for way in ways)
+            cells = (cell(*pairs[way]) if way in pairs else "" for way in TITLES)
             print(f"| {feature} | {' | '.join(cells)} |", flush=True)
 
 

@@ -61,13 +61,10 @@ def tool(way, name, arguments, path, stage):
         return partial(getattr(stage, way), "帮我个忙", name, **arguments)
     if "date" in arguments:
         return partial(stage.fetch, f"/diary/{stage.instance.get(path)['items'][-1]['date']}")
-    if path == "/memories":
-        arguments = {"items": [arguments]}
-    return (
-        partial(stage.fetch, path)
-        if "?" in path
-        else partial(stage.instance.post, path, **arguments)
-    )
+    if "?" in path:
+        return partial(stage.fetch, path)
+    body = {"items": [arguments]} if path == "/memories" else arguments
+    return partial(stage.instance.post, path, **body)
 
 
 def forget(way, confirms, stage):

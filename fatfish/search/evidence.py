@@ -32,10 +32,6 @@ class Meaning:
     """The message's; then the whole exchange's, if there were earlier lines."""
     floor: float
 
-    def closeness(self, cosines: NDArray[np.floating]) -> NDArray[np.floating]:
-        """0 for an unrelated text, and 1 for the same."""
-        return (cosines - self.floor) / (1 - self.floor)
-
 
 @dataclass(frozen=True)
 class Evidence:
@@ -75,7 +71,7 @@ def gather(
     cosines, closeness = np.full((len(rows), 2), np.nan), np.zeros((len(rows), 2))
     if meaning:
         cosines = index.matrix.of(rows.tolist()) @ meaning.vectors[[0, -1]].T
-        closeness = np.nan_to_num(meaning.closeness(cosines)).clip(-0.4, 1)
+        closeness = np.nan_to_num((cosines - meaning.floor) / (1 - meaning.floor)).clip(-0.4, 1)
     signs = _word_signs(index, matching, query, rows)
     signs["meaning"], signs["exchange meaning"] = closeness.T
     signs["has a vector"] = np.isfinite(cosines[:, 0]).astype(float)

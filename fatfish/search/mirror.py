@@ -100,7 +100,7 @@ class Mirror:
             return
         found = self.sketch.by_words(app.db, text, query, thorough)
         if meaning:
-            found += self.sketch.by_meaning(meaning, thorough)
+            found += self.sketch.by_meaning(meaning.vectors.mean(0), thorough)
         if new := [id for id in dict.fromkeys(found) if id not in index.rows]:
             self._put(app, corpus, index, corpus.get(app.db, new))
 

@@ -21,7 +21,7 @@ from fatfish.language.terms import text_terms
 from fatfish.language.vocabulary import vocabulary
 from fatfish.search import blocks
 from fatfish.search.corpus import Corpus
-from fatfish.search.evidence import Meaning
+from fatfish.search.matrix import Vector
 from fatfish.search.postings import Floats, Ints
 from fatfish.search.query import Query
 from fatfish.search.space import Space
@@ -44,8 +44,8 @@ _THOROUGH = _Effort(blocks=60, documents=80, least=0, share=0, around=2)
 _CONTEXT_SHARE, _PAIR_SHARE = 0.2, 0.25
 _CHARS_PAIRED = 60
 _TERMS_LOOKED_FOR = 12
-_MOST_BY_MEANING, _LEAST_CLOSENESS = 60, 0.3
-"""With no word in common, the gate asks for nearly twice that."""
+_NEAR, _TOO_FEW = 0.8, 20
+"""A vector is near at this share of the median distance, unless there are too few for a median."""
 _BLOCKS_KEPT = 200
 _ID_BYTES, _BLOCK_BYTES = 200, 9000
 
@@ -92,19 +92,20 @@ class Sketch:
             else:
                 self.signs[id] = np.packbits(values > 0).tobytes()
 
-    def by_meaning(self, meaning: Meaning, thorough: bool) -> list[str]:
-        """The nearest ids. The share of signs in which two vectors differ tells their angle."""
+    def by_meaning(self, vector: Vector, thorough: bool) -> list[str]:
+        """The ids whose vectors agree in sign with most of `vector`'s dimensions."""
         if not self.signs:
             return []
-        sought = np.packbits(meaning.vectors.mean(0) > 0)
+        sought = np.packbits(vector > 0)
         # A few at a time: each thread keeps as much memory as its largest array once took.
         pages = (b"".join(some) for some in chunked(self.signs.values(), 500))
         tables = (np.frombuffer(page, np.uint8).reshape(-1, len(sought)) for page in pages)
         apart = np.concatenate([np.bitwise_count(t ^ sought).sum(1, np.uint16) for t in tables])
-        nearest, ids = apart.argsort(kind="stable")[:_MOST_BY_MEANING], list(self.signs)
-        cosines = np.cos(np.pi * apart[nearest] / meaning.vectors.shape[1])
-        is_close = thorough | (meaning.closeness(cosines) > _LEAST_CLOSENESS)
-        return [ids[place] for place in nearest[is_close][: None if thorough else _ASKED.documents]]
+        order, ids = apart.argsort(kind="stable"), list(self.signs)
+        nearest = order[: _THOROUGH.documents if thorough else _ASKED.documents]
+        if not thorough and len(order) > _TOO_FEW:
+            nearest = nearest[apart[nearest] <= _NEAR * apart[order[len(order) // 2]]]
+        return [ids[place] for place in nearest]
 
     def by_words(self, db: Db, text: str, query: Query, thorough: bool) -> list[str]:
         """The ids of the documents that match best, each among its neighbours.

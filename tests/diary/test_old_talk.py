@@ -13,7 +13,7 @@ from fatfish.core.scope import OWNER, WEB
 from fatfish.diary import digests, following
 from fatfish.diary.digests import Digest
 from fatfish.diary.keys import corpus
-from fatfish.search import blocks, mirror, space, sync
+from fatfish.search import blocks, mirror, sketch, space, sync
 from fatfish.search.corpus import PACK
 from fatfish.search.find import find
 from fatfish.upkeep.backup import archive, upgrade
@@ -161,6 +161,16 @@ def test_an_old_digest_is_embedded_and_found_by_its_meaning(world, app, embedder
     assert sync.status(app).embedded == 20
 
     assert [one["text"] for one in found(world, "毛孩子")] == ["聊到家里那只橘猫"]
+
+
+def test_a_turn_reads_only_the_old_digests_that_are_near_in_meaning(app, embedder, monkeypatch):
+    monkeypatch.setattr(sketch, "_TOO_FEW", 5)
+    held = mirror.of(app, corpus(OWNER))
+    before = set(held.index.rows)
+
+    hits = find(app, corpus(OWNER), "毛孩子")
+
+    assert {hit.id for hit in hits} == set(held.index.rows) - before == {"digest-d5"}
 
 
 def test_vectors_in_half_precision_are_read_and_then_made_smaller(world, app, embedder):
