@@ -1,9 +1,8 @@
-"""Following a message to what came of it, by ids and by words that have no other source."""
+"""Following a message to what came of it."""
 
 from collections.abc import Collection, Iterable, Iterator
-from datetime import datetime, timedelta
+from datetime import datetime
 
-from fatfish.core import journal
 from fatfish.core.app import App
 from fatfish.core.capability import Capability
 from fatfish.core.channel import Channel
@@ -12,10 +11,7 @@ from fatfish.core.line import Line
 from fatfish.core.scope import Scope
 from fatfish.forgetting import lines, memories
 from fatfish.forgetting.plan import EVER, distinct
-from fatfish.forgetting.words import Words, giving_away
 from fatfish.memory.comparing import coverage
-
-IN_VIEW_FOR = timedelta(days=1)
 
 
 def keepers(app: App) -> list[Capability | Channel]:
@@ -42,8 +38,7 @@ def came_of(app: App, scope: Scope, ids: Collection[str], since: datetime) -> li
     copied = lines.items(app, scope, lines.copies(texts, later, rivals))
     speakers = {one.speaker for one in made}
     theirs = (one for one in copied if not scope.is_group or one.speaker in speakers)
-    echoes = _echoes(app, scope, said, made, lasting)
-    return [*made, *distinct([*lines.items(app, scope, [*answers, *echoes]), *theirs])]
+    return [*made, *distinct([*lines.items(app, scope, answers), *theirs])]
 
 
 def _came_of(item: Item, gone: frozenset[str], bursts: Iterable[list[Line]]) -> bool:
@@ -59,23 +54,3 @@ def _came_of(item: Item, gone: frozenset[str], bursts: Iterable[list[Line]]) -> 
             best = max(shares, key=shares.__getitem__)
             return gone.issuperset([best] if shares[best] else shares)
     return not gone.isdisjoint(item.lines)
-
-
-def _echoes(
-    app: App, scope: Scope, said: list[Line], made: list[Item], lasting: list[Item]
-) -> list[Line]:
-    """Her next lines that have a word of these messages, and can have had it from nowhere else."""
-    if not (theirs := [line for line in said if line.role == "user"]):
-        return []
-    first, turns = theirs[0].at, set(map(lines.turn_of, theirs))
-    around = list(journal.between(app, scope, first - IN_VIEW_FOR, first + IN_VIEW_FOR))
-    hers = (line for line in around if line.role == "assistant" and line.at >= first)
-    later = [line for line in hers if line.turn not in turns and line.kind not in lines.FIXED_WORDS]
-    others = (one for one in around if (one.role == "user" or one.at < first) and one not in said)
-    told = Words(word for line in theirs for word in giving_away(line.text)) if later else Words(())
-    if not (used := Words(told.found_in("\n".join(line.content for line in later)))).all:
-        return []
-    stored = {one.text for one in (*lasting, *memories.mentioning(app, scope, used))}
-    sources = [*(stored - {one.text for one in made}), *(line.content for line in others)]
-    secret = Words(set(used.all).difference(used.found_in("\n".join(sources))))
-    return [line for line in later if secret.count(line.content)]

@@ -372,18 +372,16 @@ def test_a_message_that_she_kept_nothing_of_goes_with_her_reply(world, desk):
     assert desk.said()[:-1] == ["晚上吃什么", "面条"]
 
 
-def test_a_withdrawn_message_takes_her_later_words_that_came_from_it_alone(world, mind, desk):
-    mind.add("我爱吃火锅")
-    desk.talk("老板今天请假了", "那你轻松点")
-    desk.talk("吃火锅时跟老板说了我确诊抑郁症", "抱抱你")
+def test_a_withdrawal_leaves_her_later_lines_for_forget_to_offer(world, desk):
+    desk.talk("我确诊抑郁症了，今天早点下班", "抱抱你")
     told = world.bridge.history[-2]
-    for reply in ("抑郁症不是你的错", "火锅好吃吗", "老板怎么说"):
+    for reply in ("抑郁症不是你的错", "早点下班吧"):
         world.wait(seconds=5)
         desk.talk("唉", reply)
     withdraw(world, told)
 
-    assert mind.holders("抑郁") == []
-    assert desk.said()[2:] == ["唉", "唉", "火锅好吃吗", "唉", "老板怎么说"]
+    assert desk.said() == ["唉", "抑郁症不是你的错", "唉", "早点下班吧"]
+    assert "抑郁症不是你的错" in world.qq("/forget 抑郁症")[0]
 
 
 def test_undo_lists_a_turn_that_is_no_longer_fresh_and_waits_for_a_yes(world, mind, desk):
