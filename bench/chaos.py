@@ -26,7 +26,7 @@ from redis import RedisError
 
 from bench.chaos_cast import Bridge, Model, check, is_group, peer_of, script
 from bench.cluster import Cluster
-from fatfish.core import jobs
+from fatfish.core import jobs, leases
 from fatfish.outbox import rows
 from tests.support.net import eventually
 from tests.support.settings import aimed_at
@@ -93,7 +93,7 @@ class Havoc:
         with self._busy[name]:
             self.cluster.parts[name].send_signal(signal.SIGSTOP)
             frozen.set()
-            time.sleep(jobs.LEASE_SECONDS + seconds)
+            time.sleep(leases.SECONDS + seconds)
             until = time.monotonic() + LONGEST_FREEZE_SECONDS
             while reminder not in str(self.bridge.transcript()) and time.monotonic() < until:
                 time.sleep(0.5)

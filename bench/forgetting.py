@@ -15,7 +15,7 @@ from pathlib import Path
 import psutil
 
 from bench.big_store import reach
-from fatfish.core import jobs, journal
+from fatfish.core import journal, leases
 from fatfish.core.scope import OWNER
 from fatfish.core.store import due_key
 from fatfish.diary import digests
@@ -72,7 +72,7 @@ def common_word(app):
 def is_packing(app):
     name = f"{PACK} all"
     due = app.db.zscore(due_key(PACK), name)
-    return app.db.hexists(jobs.FENCES, name) or (due and due < time.time() + 5)
+    return app.db.hexists(leases.FENCES, name) or (due and due < time.time() + 5)
 
 
 def measure(instance, model):

@@ -10,7 +10,7 @@ from redis import ResponseError
 from api.context import get_app
 from api.resource import Resource
 from fatfish.conversation import aside
-from fatfish.core import clock, jobs, journal, pulse
+from fatfish.core import clock, jobs, journal, leases, pulse
 from fatfish.core.app import App
 from fatfish.core.store import due_key
 from fatfish.models import budget, usage
@@ -65,7 +65,7 @@ def _samples(app: App) -> Iterator[Sample]:
         oldest = app.db.zrangebyscore(due_key(queue), "-inf", now, 0, 1, withscores=True)
         yield "jobs_due", {"queue": queue}, due
         yield "jobs_lag_seconds", {"queue": queue}, round(now - oldest[0][1], 3) if oldest else 0
-    yield "jobs_running", {}, app.db.hlen(jobs.FENCES)
+    yield "jobs_running", {}, app.db.hlen(leases.FENCES)
     yield "set_aside", {}, app.db.zcard(aside.INDEX) + app.db.hlen(jobs.ASIDE)
     yield "outbox_unsent", {}, app.db.zcard(rows.TROUBLE)
     yield "scopes", {}, app.db.scard(journal.SCOPES)

@@ -19,7 +19,7 @@ import psutil
 
 from bench import big_store, small_talk
 from fatfish.conversation.toolbox import FAILED
-from fatfish.core import jobs
+from fatfish.core import jobs, leases
 from fatfish.core.store import due_key
 from fatfish.diary.capability import RECALLED as FROM_THE_DIARY
 from fatfish.memory.capability import RECALLED as FROM_MEMORY
@@ -134,7 +134,7 @@ class Stage:
     def settle(self):
         """Wait until no job runs or is due."""
         while True:
-            pipe = self.db.pipeline().hlen(jobs.FENCES)
+            pipe = self.db.pipeline().hlen(leases.FENCES)
             for name in jobs.QUEUES:
                 pipe.zcount(due_key(name), 0, time.time())
             if not any(pipe.execute()):

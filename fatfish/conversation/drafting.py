@@ -21,15 +21,10 @@ from fatfish.core.channel import muted_key
 from fatfish.core.inbox import InboxItem
 from fatfish.core.record import Data
 from fatfish.core.scope import Chat, Scope
-from fatfish.core.store import Change, Script
+from fatfish.core.store import Change, read_all
 from fatfish.models.openai import Completion
 
 KEPT = timedelta(minutes=4)
-
-_READ = Script("""
-return {redis.call('HVALS', ARGV[1]), redis.call('GET', ARGV[2]), redis.call('GET', ARGV[3]),
-  redis.call('HGETALL', ARGV[4]), redis.call('EXISTS', ARGV[5])}
-""")
 
 
 class NotYet(Exception):
@@ -56,8 +51,14 @@ class Pending:
 
     @classmethod
     def read(cls, app: App, scope: Scope) -> Self:
-        keys = inbox.key(scope), progress.key(scope), key(scope), typing_notices.key(scope)
-        items, saved, draft, words, muted = _READ(app.db, *keys, muted_key(scope))
+        reads = [
+            ("HVALS", inbox.key(scope)),
+            ("GET", progress.key(scope)),
+            ("GET", key(scope)),
+            ("HGETALL", typing_notices.key(scope)),
+            ("EXISTS", muted_key(scope)),
+        ]
+        items, saved, draft, words, muted = read_all(app.db, reads)
         resumed = Progress.model_validate_json(saved) if saved else None
         notices = dict(zip(words[::2], words[1::2], strict=True))
         return cls(scope, inbox.parsed(items), resumed, draft, notices, bool(muted))

@@ -11,7 +11,7 @@ from datetime import datetime, timedelta
 from fatfish.core import clock
 from fatfish.core.app import App
 from fatfish.core.line import Line
-from fatfish.core.store import Change, Script
+from fatfish.core.store import Change, read_all
 
 MINUTE = timedelta(minutes=1)
 LONG_RUN = 40
@@ -19,8 +19,6 @@ FIRST_WAIT, MOST_DOUBLINGS = timedelta(seconds=5), 14
 PAUSE = timedelta(minutes=2)
 WRITING_AGAIN = timedelta(seconds=20)
 """Longer than the bubbles of one reply take."""
-
-_READ = Script("return {redis.call('LINDEX', ARGV[1], ARGV[2]), redis.call('GET', ARGV[3])}")
 
 
 def allowed_at(app: App, lines: list[Line], now: datetime) -> datetime:
@@ -44,7 +42,8 @@ def count(app: App, change: Change, lines: list[Line], now: datetime) -> None:
 
 
 def _next_turn(app: App, key: str, lines: list[Line], now: datetime) -> datetime:
-    oldest, run = _READ(app.db, key, app.settings.limits.turns_per_minute - 1, f"{key}:run")
+    last = str(app.settings.limits.turns_per_minute - 1)
+    oldest, run = read_all(app.db, [("LINDEX", key, last), ("GET", f"{key}:run")])
     is_past = oldest and float(oldest) <= now.timestamp()  # it is not, if the clock stepped back
     ready = clock.from_stamp(float(oldest)) + MINUTE if is_past else now
     if (beyond := int(run or 0) - LONG_RUN) >= 0 and _carries_a_run_on(lines):

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 from redis import RedisError
 
-from fatfish.core import clock, jobs
+from fatfish.core import clock, jobs, leases
 from fatfish.core.errors import Conflict, TryAgain
 from tests.support.net import eventually
 
@@ -57,8 +57,8 @@ def test_a_job_owed_while_it_runs_waits_for_its_lease_and_then_runs_again(app):
 
 def test_an_expired_lease_is_swept_up_and_its_old_holder_is_fenced_out(world, app):
     def freeze(app, job):
-        jobs._keeper.drop(job)
-        world.jump(seconds=jobs.LEASE_SECONDS + 1)
+        leases.keeper.drop(job.name, job.fence)
+        world.jump(seconds=leases.SECONDS + 1)
         assert swept(app) == ["a"]
         assert runs(app)
         with pytest.raises(Conflict), job.change() as change:

@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from cli import embedded
-from fatfish.core import jobs
+from fatfish.core import jobs, leases
 from fatfish.core.env import Env
 from fatfish.core.scope import OWNER
 from fatfish.core.store import connect
@@ -125,7 +125,7 @@ def test_a_delete_leaves_no_byte_with_an_extraction_in_flight_and_the_model_down
     running.post("/deletions", plan=plan["id"], ticked=[o["item"]["id"] for o in plan["offered"]])
     eventually(lambda: running.get("/memories/erasure")["state"] == "clean", 30)
     release.set()
-    eventually(lambda: not db.hexists(jobs.FENCES, f"background.extract {OWNER}"))
+    eventually(lambda: not db.hexists(leases.FENCES, f"background.extract {OWNER}"))
 
     assert files_holding(running.home.parent, "保险箱") == []
     assert running.get("/memories")["items"] == running.get("/chat")["items"] == []

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from fatfish.channels.onebot.chats import qq_chat
-from fatfish.core import clock, jobs, journal
+from fatfish.core import clock, jobs, journal, leases
 from fatfish.core.channel import Part
 from fatfish.core.line import Line
 from fatfish.core.scope import OWNER
@@ -119,7 +119,7 @@ def test_a_worker_frozen_just_before_a_send_does_not_make_it(world, app, bridge,
         results = commit(change)
         if "sending" in states(world):
             monkeypatch.undo()
-            world.jump(seconds=jobs.LEASE_SECONDS + 1)
+            world.jump(seconds=leases.SECONDS + 1)
             jobs.run(app, rows.SEND, f"qq:private:{OWNER_QQ}", delivery.deliver)
             world.wait(seconds=10)
         return results

@@ -52,7 +52,7 @@ def is_whole(line: Line) -> bool:
 
 
 def fetch(app: App, job: Job) -> None:
-    scope, item = _letter(app, job)
+    scope, item = _waiting(app, job)
     if not item:
         return
     line, deadline = names.filled_in(app, scope, item.line), clock.now() + PATIENCE
@@ -80,12 +80,12 @@ def fetch(app: App, job: Job) -> None:
 
 def give_up(app: App, job: Job) -> None:
     """Fetching keeps crashing: let the turn go on without."""
-    scope, item = _letter(app, job)
+    scope, item = _waiting(app, job)
     if item:
         _release(app, job, scope, item, item.line)
 
 
-def _letter(app: App, job: Job) -> tuple[Scope, InboxItem | None]:
+def _waiting(app: App, job: Job) -> tuple[Scope, InboxItem | None]:
     scope, _, line_id = job.key.partition(" ")
     return Scope(scope), inbox.get(app, Scope(scope), line_id)
 
