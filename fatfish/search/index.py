@@ -46,7 +46,7 @@ class Index:
 
     @property
     def mean_length(self) -> float:
-        return float(self.facts["length"].sum()) / len(self)
+        return float(self.facts["length"][self.facts["alive"]].mean())
 
     @property
     def nbytes(self) -> int:
@@ -100,7 +100,7 @@ class Index:
         row = self.rows.pop(document_id, None)
         if row is None:
             return
-        self._facts["alive"][row], self._facts["length"][row] = False, 0
+        self._facts["alive"][row] = False
         self.matrix.remove(row)
         self._unswept += 1
         if self._unswept > len(self) / 20:  # before dead rows can skew how rare a term looks
