@@ -26,7 +26,7 @@ SCHEDULE = {
     "heartbeat": owed(60, "chat.heartbeat"),
     "seal the diary (00:10)": owed(60, "background.seal-all"),
     "nightly round": owed(600, "background.nightly"),
-    "her day": owed(600, "background.doings"),
+    "her day": owed(60, "background.doings"),
     "backup and retention": owed(600, "background.housekeeping"),
     **{kind: owed(seconds, kind) for one in CHANNELS for kind, seconds in one.ticks.items()},
 }

@@ -9,6 +9,7 @@ from fatfish.core import clock
 from fatfish.core.line import RETOLD, Line
 from fatfish.core.settings import Settings
 from fatfish.core.text import clipped, defused, enclosed, indented, label
+from fatfish.language.replies import OMITTED
 from fatfish.models.openai import Json
 
 STAMP_AFTER = timedelta(minutes=30)
@@ -16,7 +17,8 @@ OWNER_MARK = "(主人)"
 """No nickname can hold it, since `label` takes brackets out."""
 UNASKED = {"proactive": "你主动开口", "reminder": "提醒到点，系统替你发了下面这条"}
 LEFT_OUT = (
-    "你照网页或群聊回了一条，这里不显示。对方接着聊它，就先用 fish_read 读 {}；要办事或再搜不用读"
+    "你照网页或群聊回了一条，这里不显示。对方追问它或答应它，就先用 fish_read 读 {}；"
+    "对方要办的事已经说清楚，就别读"
 )
 
 
@@ -57,7 +59,7 @@ def _rows(history: Iterable[Line], settings: Settings) -> Iterator[tuple[str, st
         if note := "，".join(one for one in notes if one):
             yield "user", enclosed(defused(note))
         if line.text:  # some chat templates insist that the roles take turns
-            yield "assistant", "（略）" if left_out else clipped(defused(line.text), limit)
+            yield "assistant", OMITTED if left_out else clipped(defused(line.text), limit)
 
 
 def _in_order(history: Iterable[Line]) -> Iterator[Line]:

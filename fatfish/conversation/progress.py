@@ -23,6 +23,8 @@ class Progress(Data):
     sources: list[Json] = []
     is_guarded: bool = False
     """The model had those words before it when it wrote the last round's calls."""
+    own_calls: list[Json] = []
+    """The calls that it wrote without them, as it wrote them."""
 
     @property
     def rounds(self) -> int:

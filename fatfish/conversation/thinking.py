@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from redis import RedisError
 
-from fatfish.conversation import prompt, self_talk, toolbox
+from fatfish.conversation import afresh, prompt, self_talk, toolbox
 from fatfish.conversation.progress import Progress
 from fatfish.conversation.prompt import Level, Prompt
 from fatfish.core import events, tools
@@ -146,6 +146,7 @@ class Thinking:
                 return answer
             step |= {"tool_calls": _calls(step)}
             fresh = self._afresh(step) if progress.quoted else None
+            progress.own_calls += [] if progress.quoted else step["tool_calls"]
             progress.is_guarded = bool(progress.quoted and not fresh)
             progress.steps.append(fresh | {"content": step["content"]} if fresh else step)
             with self.first_effect() as change:
@@ -153,12 +154,16 @@ class Thinking:
 
     def _afresh(self, step: Json) -> Json | None:
         """The same kinds of call, as the model writes them with no stranger's words before it."""
-        if not (wanted := toolbox.to_ask_afresh(self._tools, step["tool_calls"])):
+        if not (informed := afresh.wanted(self._tools, step["tool_calls"])):
             return None
-        answer = self._ask(aside=toolbox.afresh_note(wanted, self.progress))
+        answer = self._ask(aside=afresh.note(self.turn, informed, self.progress))
         if not ((fresh := answer.step) and answer.whole):
             return None
-        calls = [call for call in _calls(fresh) if call["function"]["name"] in wanted]
+        names = {call["function"]["name"] for call in informed}
+        own = [call for call in _calls(fresh) if call["function"]["name"] in names]
+        self.progress.own_calls += own
+        known = str(self.prompt.with_note(""))
+        calls = afresh.filled(self._tools, own, informed, self.progress.quoted, known)
         return fresh | {"tool_calls": calls} if calls else None
 
     def _ask(self, still_wanted: Callable[[], bool] | None = None, aside: str = "") -> Completion:

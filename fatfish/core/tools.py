@@ -74,8 +74,9 @@ class Tool:
     """It changes nothing, and the model's words reach only this chat. It may follow `quotes`."""
     quotes: bool = False
     """Its result holds strangers' words. Once the model has read those, the turn may only read."""
-    asked_afresh: bool = False
-    """A call after `quotes` is not yet refused: the model is asked again without those words."""
+    borrows: str = ""
+    """If set, a call after `quotes` is not yet refused: the model is asked again without those
+    words. It names the argument that may still take a time or a name from them."""
 
     def is_for(self, scope: Scope, settings: Settings) -> bool:
         allowed = scope.is_owner or not (self.owner_only or scope.is_public)

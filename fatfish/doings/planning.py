@@ -41,7 +41,7 @@ class Plan(BaseModel, defer_build=True):
 
 
 def of(app: App, *days: date) -> list[list[Doing]]:
-    stored = app.db.mget([_key(day) for day in days])
+    stored = app.db.mget([_key(app, day) for day in days])
     return [Plan.model_validate_json(one or "{}").doings for one in stored]
 
 
@@ -49,7 +49,7 @@ def plan(app: App, job: Job) -> None:
     """The job `background.doings`. A day that came out unreadable stays empty."""
     today = budget.today(app)
     is_wanted = app.settings.enabled and app.settings.day.enabled and not chat.lacks_key(app)
-    if not is_wanted or app.db.exists(_key(today)):
+    if not is_wanted or app.db.exists(_key(app, today)):
         return
     instructions = f"{voice.persona_text(app, ANYONE)}\n\n{ASK}"
     try:
@@ -60,7 +60,7 @@ def plan(app: App, job: Job) -> None:
     awake = [one for one in made.doings if one.text and not rhythm.asleep(one.at, schedule)]
     kept = Plan(doings=sorted(awake[:MOST], key=lambda one: one.at))
     with job.change() as change:
-        change.set(_key(today), kept.model_dump_json(), ex=KEPT)
+        change.set(_key(app, today), kept.model_dump_json(), ex=KEPT)
         if kept.doings:
             journal.revise_all(change)
             events.emit(change, "state")
@@ -80,5 +80,6 @@ def _material(app: App, day: date) -> str:
     return "\n".join([*lines, f"前一天：{told(before)}" if before else ""]).strip()
 
 
-def _key(day: date) -> str:
-    return f"ff:doings:{day}"
+def _key(app: App, day: date) -> str:
+    """Each preset has its own days: a whale's would not fit the next one."""
+    return f"ff:doings:{day}:{app.settings.persona.preset}"

@@ -8,6 +8,8 @@ from fatfish.core.text import plain, printable
 SILENCE, SEND = "[沉默]", "[发送]"
 CUT_OFF = "……（话没说完就断了）"
 LONGEST_ASIDE = 20
+OMITTED = "（略）"
+"""What the history has in place of a reply that is left out."""
 
 _FLAGS = re.DOTALL | re.IGNORECASE
 # An answer may well be about the tags below. So they stay in code, and within a sentence.
@@ -53,7 +55,7 @@ _NOTE = "表情包?|图片|语音|戳一戳"
 _IMITATION = re.compile(
     rf"{_KEPT}|(?i:\[CQ:)[\w.-]+(?:,(?:[^\[\]\n]|\[[^\[\]\n]*\])*+)?(?:\]|$)"
     rf"|\[(?:你发了)?(?:{_NOTE})[:：][^\]\n]{{0,200}}\](?!\()|^\[(?:{_NOTE})\]$"
-    r"|\A\s*\[\d+年\d+月\d+日 周. \d\d:\d\d\]",
+    rf"|\A\s*\[\d+年\d+月\d+日 周. \d\d:\d\d\]|\A\s*{OMITTED}\s*\Z",
     re.DOTALL | re.MULTILINE,
 )
 _MARK = re.compile(r"\A\s*[\[【［]沉默[\]】］]\W*|[\[【［]沉默[\]】］][\s。.]*\Z")

@@ -33,6 +33,10 @@ PROPOSED = (
     "事或时间不对就用 fish_tasks 的 edit 改；对方不是真要提醒就 cancel。"
 )
 MOVED = "系统已经照对方的话定好：{entry}\n没错就不用调工具，用你自己的话说清几点。"
+NOT_YET = (
+    "对方像是要提醒，但还没记上，别说记下了。"
+    "对方指的是前面聊到的时间，就用 fish_remind 定；否则要告诉对方：{problem}"
+)
 RUNG = "对方要的提醒系统已经办完了，不用再定：{entry}"
 _ID = re.compile(r" ?[\[(（]?(?:编号[:： ]?)?\b([0-9a-f]{6})\b[\])）]? ?", re.ASCII)
 
@@ -58,7 +62,7 @@ class Promises(Capability):
                 note = note if one.promise.state == "pending" else RUNG
                 yield note.format(entry=sentences.for_model(one.promise, zone))
             else:
-                yield f"对方像是要提醒，但还没记上，别说记下了。要告诉对方：{one.problem}"
+                yield NOT_YET.format(problem=one.problem)
         if HAS_ANY.items[0] in turn.shown:
             yield from _held(app, turn, proposed)
 

@@ -248,7 +248,7 @@ TOOLS = (
         _remind,
         chat_arguments=("text", "when", "topic", "who"),
         chat_description="定提醒，定好说出几点",
-        asked_afresh=True,
+        borrows="when",
     ),
     Tool("fish_followup", "记下一个以后要接着聊的话题。", FollowUp, _follow_up, offered=never),
     Tool(

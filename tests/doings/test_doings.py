@@ -2,7 +2,6 @@ import json
 
 import pytest
 
-from fatfish.care import heartbeat
 from fatfish.doings.planning import PLAN
 
 SHELLS = "把贝壳按颜色排了一遍"
@@ -46,15 +45,25 @@ def test_it_carries_on_from_yesterday_and_from_nobodys_confidences(world, model)
     assert not any(word in "".join(asked) for word in ("阿青", "抑郁", "打雷", "房租", "裁员"))
 
 
+def test_another_preset_has_a_day_of_its_own(world, model):
+    model.background_answers += [day(h10=SHELLS), day(h10="去图书馆还书")]
+    world.tick(PLAN)
+    world.configure(persona={"preset": "lifelike"})
+    world.tick(PLAN)
+    world.qq("今天干嘛了")
+
+    assert "去图书馆还书" in model.last_prompt and SHELLS not in model.last_prompt
+
+
 def test_a_passing_thought_can_be_of_her_day(world, model, bridge, monkeypatch):
-    monkeypatch.setattr("fatfish.care.thoughts.MINUTES_PER_THOUGHT", 1e-12)
+    monkeypatch.setattr("fatfish.care.occasions.MINUTES_PER_THOUGHT", 1e-12)
     world.configure(schedule={"enabled": True})
     world.qq("在吗")
     model.background_answers.append(day(h10=SHELLS))
     world.tick(PLAN)
     model.script = lambda request: SHELLS if SHELLS in str(request["messages"][0]) else None
     world.jump(hours=2)
-    world.tick(heartbeat.HEARTBEAT)
+    world.tick("chat.heartbeat")
 
     assert "想随口说句话" in model.last_prompt and "想随口找话说时也可以提一件" in model.last_prompt
     assert bridge.texts()[-1] == SHELLS
