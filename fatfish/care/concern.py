@@ -80,7 +80,7 @@ def note(app: App, turn: Turn, person: Person) -> str:
 def offer_help(app: App, change: Change, turn: Turn) -> None:
     """No model answers, so nobody knows what was meant, and whoever waits gets the help lines.
 
-    A listed word brings them at once. Any other message does once it is refused or has waited.
+    A listed word brings them at once. In private, so does a long wait or a refusal.
     """
     scope = turn.scope
     waiting = [item for item in inbox.waiting(app, scope) if not item.is_thought]
@@ -95,6 +95,6 @@ def offer_help(app: App, change: Change, turn: Turn) -> None:
     late = (one.line for one in waiting if turn.was_refused or turn.now - one.arrived >= WAITS)
     unread = [line for line in late if not plain_requests.may_ask(app, scope, line)]
     key = f"ff:care:{scope}:excused"
-    if unread and not (grave or scope.is_public or app.db.exists(key)):
+    if unread and not (grave or scope.is_public or scope.is_group or app.db.exists(key)):
         change.claim(key, EXCUSE_AGAIN_SECONDS)
         post.notice(app, change, scope, EXCUSE, unread[-1])

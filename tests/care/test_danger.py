@@ -61,7 +61,7 @@ def test_with_no_model_the_help_lines_go_out_once_and_the_answer_follows(day, wh
 
 
 @pytest.mark.parametrize("who", [{}, {"user": 30001}, {"user": 30001, "group": 555}])
-def test_whoever_is_kept_waiting_gets_the_help_lines_once_whatever_the_words(day, who):
+def test_whoever_is_kept_waiting_in_private_gets_the_help_lines_once_whatever_the_words(day, who):
     day.model.failure = 503
     day.qq("猫托付给朋友了，东西也都分好了", **who)
 
@@ -69,7 +69,7 @@ def test_whoever_is_kept_waiting_gets_the_help_lines_once_whatever_the_words(day
         day.qq("在吗", **who)
         day.wait(minutes=minutes)
         said = "".join(day.bridge.texts(who.get("group") or who.get("user", 10001)))
-        assert said.count("12356") == times
+        assert said.count("12356") == (0 if "group" in who else times)
 
 
 def test_so_does_one_who_waits_at_the_spending_cap_or_is_refused(day):
