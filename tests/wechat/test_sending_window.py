@@ -108,3 +108,12 @@ def test_a_reminder_in_doubt_says_that_it_may_be_a_repeat(world, wechat, write, 
     texts = wechat.texts()[before:]
     assert ["再说一遍" in text for text in texts] == [False, True][-arrivals:]
     assert rung(texts) == arrivals and len({one["client_id"] for one in wechat.sent[before:]}) == 1
+
+
+def test_a_bot_that_never_gets_message_ids_sends_everything_once(world, wechat, write):
+    wechat.mishaps += [0] * 3
+    write("半小时后提醒我关火")
+    world.wait(minutes=32)
+
+    assert {row["state"] for row in world.get("/outbox")["items"]} == {"sent"}
+    assert wechat.mishaps == [0]

@@ -23,7 +23,7 @@ class WeChat(LinkedChannel):
     )
     sends_images = True
     jobs = receiving.ARRIVALS.jobs
-    local_keys = lasting_keys = (receiving.CURSOR, window.KEYS)
+    local_keys = lasting_keys = (receiving.CURSOR, window.KEYS, sending.GIVES_IDS)
 
     new_code = staticmethod(onboarding.new_code)
     poll_code = staticmethod(onboarding.poll_code)

@@ -17,6 +17,8 @@ KEPT_FOR_REMINDERS = 6
 """With no more sends left than these, she says everything in one."""
 FINISHED, TYPING = 2, 1
 SHUT, TOO_FAST = -2, 429
+GIVES_IDS = "ff:wechat:gives-ids"
+"""Holds the bot whose sends WeChat has been seen to answer with an id."""
 
 
 def shape(app: App, scope: Scope, chat: Chat, text: str) -> list[Part]:
@@ -61,9 +63,11 @@ def send(app: App, scope: Scope, chat: Chat, part: Part) -> str:
             of_content=True,
         ) from None
     window.use(app, chat, now_open)
-    if not answer.get("message_id"):  # users report such a success for messages that never arrive
-        raise Unknown
-    return str(answer["message_id"])
+    if message_id := answer.get("message_id"):
+        app.db.set(GIVES_IDS, link.account)
+    elif app.db.get(GIVES_IDS) == link.account:
+        raise Unknown  # the id is optional, but users report that it vanishes along with messages
+    return str(message_id or name)
 
 
 def _item(app: App, scope: Scope, chat: Chat, part: Part) -> Json:
