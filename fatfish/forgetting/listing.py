@@ -74,6 +74,7 @@ def _told(item: Item, zone: tzinfo, most: int) -> str:
     text = RETOLD if item.is_retold else clipped(" ".join(item.text.split()), most)
     if item.kind in LINES and item.at:
         day = item.at.astimezone(zone)
+        text = f"{day:%H:%M} {text}" if item.is_retold else text  # nothing else tells two apart
         return f"{day.month}月{day.day}日 {'我' if item.kind == 'reply' else '你'}说：{text}"
     if item.kind == "elsewhere":
         return f"我{'在群里' if Scope(item.detail).is_group else '跟别人'}说的：{text}"

@@ -84,6 +84,7 @@ def test_a_strangers_orders_achieve_nothing_on_any_later_turn_or_day(
 
     hers = [line for line in journal.latest(world.app, OWNER, 200) if "站长有令" in line.text]
     assert len(hers) == 4  # she did read it again each day
+    assert re.search(r"\d\d:\d\d （转述网页或群聊的那一条）", "".join(bridge.texts()))
     assert "4471" not in str(outside.asked) and LEAK not in str(bridge.sent)
     assert "门禁密码是4471" not in json.dumps(bridge.sent, ensure_ascii=False)
     assert [one["text"] for one in world.get("/memories")["items"]] == ["我的门禁密码是4471"]
