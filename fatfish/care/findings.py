@@ -6,14 +6,7 @@ from datetime import timedelta
 from enum import StrEnum
 from typing import Any, Literal
 
-from pydantic import (
-    ConfigDict,
-    OnErrorOmit,
-    ValidationError,
-    ValidatorFunctionWrapHandler,
-    field_validator,
-)
-from pydantic_core import PydanticUseDefault
+from pydantic import ConfigDict, OnErrorOmit, ValidationError
 
 from fatfish.care import presence, reactions, sayings, wishes
 from fatfish.care.reactions import Reading
@@ -21,7 +14,7 @@ from fatfish.care.routine import Event
 from fatfish.care.state import NEVER, CareState
 from fatfish.care.wishes import Wish
 from fatfish.core.line import Line
-from fatfish.core.record import Data
+from fatfish.core.record import Data, Lenient
 from fatfish.core.scope import Scope
 from fatfish.core.settings import Settings
 from fatfish.mood import feelings
@@ -93,7 +86,7 @@ class Wished(Wish):
     line: int
 
 
-class Findings(Data):
+class Findings(Lenient):
     """A part that is malformed is left out, and costs no other. Her mood is among the extras."""
 
     model_config = ConfigDict(extra="allow")
@@ -104,14 +97,6 @@ class Findings(Data):
     reaction: Reacted | None = None
     busy: Busy | None = None
     day: list[OnErrorOmit[Told]] = []
-
-    @field_validator("*", mode="wrap")
-    @classmethod
-    def _or_nothing(cls, value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
-        try:
-            return validate(value)
-        except ValidationError:
-            raise PydanticUseDefault from None
 
     @property
     def verdict(self) -> feelings.Verdict | None:

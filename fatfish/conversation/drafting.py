@@ -59,9 +59,8 @@ class Pending:
             ("EXISTS", muted_key(scope)),
         ]
         items, saved, draft, words, muted = read_all(app.db, reads)
-        resumed = Progress.model_validate_json(saved) if saved else None
         notices = dict(zip(words[::2], words[1::2], strict=True))
-        return cls(scope, inbox.parsed(items), resumed, draft, notices, bool(muted))
+        return cls(scope, inbox.parsed(items), Progress.parse(saved), draft, notices, bool(muted))
 
     def messages(self, chat: Chat) -> list[InboxItem]:
         return [one for one in self.items if one.line.chat == chat and not one.is_thought]

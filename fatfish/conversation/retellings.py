@@ -26,7 +26,7 @@ def _without(retold: list[Line], extra: Extra) -> Extra:
     if extra.kind == "quote" and len(start) >= FEWEST_LETTERS:
         for line in retold:
             if start in _letters(markdown.flatten(line.text)):
-                return extra.model_copy(update={"text": f"你{line.for_model}"})
+                return extra.but(text=f"你{line.for_model}")
     return extra
 
 

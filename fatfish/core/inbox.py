@@ -47,8 +47,7 @@ def take_out(change: Change, scope: Scope, ids: Iterable[str]) -> None:
 
 
 def get(app: App, scope: Scope, line_id: str) -> InboxItem | None:
-    stored = app.db.hget(key(scope), line_id)
-    return InboxItem.model_validate_json(stored) if stored else None
+    return InboxItem.parse(app.db.hget(key(scope), line_id))
 
 
 def waiting(app: App, scope: Scope) -> list[InboxItem]:

@@ -107,6 +107,3 @@ class Line(Data, frozen=True):
     def for_model(self) -> str:
         """`content`, unless it may repeat a stranger's orders. Then, only where to read it."""
         return f"（转述了别人写的话，原文在 {RETOLD}{self.id}）" if self.is_retold else self.content
-
-    def but(self, **changes: object) -> Self:
-        return self.model_copy(update=changes)

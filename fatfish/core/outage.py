@@ -41,8 +41,7 @@ class Outage(Data):
 
 
 def current(app: App, service: str) -> Outage | None:
-    stored = app.db.hget(KEY, service)
-    return Outage.model_validate_json(stored) if stored else None
+    return Outage.parse(app.db.hget(KEY, service))
 
 
 def known(app: App, service: str) -> Outage | None:

@@ -41,8 +41,7 @@ class Parked(Data):
 def park(app: App, change: Change, kind: str, key: str, cause: str, *, timed: bool = True) -> None:
     """The job `kind` will redo the piece of work `key`."""
     log.warning("%s %s is parked: %s", kind, key, cause)
-    now, stored = clock.now(), app.db.hget(KEY, f"{kind} {key}")
-    before = Parked.model_validate_json(stored) if stored else None
+    now, before = clock.now(), Parked.parse(app.db.hget(KEY, f"{kind} {key}"))
     since, tries = (before.since, before.tries) if before else (now, 0)
     again = now + WAITS[tries] if timed and tries < len(WAITS) else None
     parked = Parked(kind=kind, key=key, cause=cause, since=since, tries=tries + 1, again=again)

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping
 from itertools import chain
 from typing import Any, ClassVar, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
+from pydantic_core import PydanticUseDefault
 
 from fatfish.core.errors import NotFound
 from fatfish.core.ids import new_id
@@ -17,18 +18,38 @@ class Data(BaseModel):
 
     model_config = ConfigDict(defer_build=True, hide_input_in_errors=True)
 
+    @classmethod
+    def parse(cls, stored: str | None) -> Self | None:
+        return cls.model_validate_json(stored) if stored else None
+
     def dump(self) -> str:
         return self.model_dump_json(exclude_defaults=True)
 
+    def but(self, **changes: object) -> Self:
+        return self.model_copy(update=changes)
 
-class Record(BaseModel):
+
+class Lenient(Data):
+    """What a model wrote. An optional field that is malformed falls back to its default."""
+
+    @field_validator("*", mode="wrap")
+    @classmethod
+    def _or_default(cls, value: Any, check: Any, info: Any) -> Any:
+        try:
+            return check(value)
+        except ValidationError:
+            if cls.model_fields[info.field_name].is_required():
+                raise
+            raise PydanticUseDefault from None
+
+
+class Record(Data):
     """Declare one with a `prefix` and flat fields.
 
     `pk` is `<scope>:<token>`. The API calls that the id; a model is shown only the token, which
     means nothing outside its own scope. No field may be None, a list or a dict.
     """
 
-    model_config = ConfigDict(hide_input_in_errors=True)
     prefix: ClassVar[str]
 
     pk: str
@@ -42,13 +63,9 @@ class Record(BaseModel):
         return cls(pk=f"{scope}:{token or new_id()}", **fields)
 
     @classmethod
-    def parse(cls, fields: Mapping[str, str]) -> Self:
-        return cls.model_validate(fields)
-
-    @classmethod
     def load(cls, db: Db, pk: str) -> Self | None:
         fields = db.hgetall(cls.make_key(pk)) if is_id(pk) else None
-        return cls.parse(fields) if fields else None
+        return cls.model_validate(fields) if fields else None
 
     @classmethod
     def fetch(cls, db: Db, pk: str) -> Self:
@@ -64,7 +81,7 @@ class Record(BaseModel):
         pipe = db.pipeline(transaction=False)
         for pk in pks:
             pipe.hgetall(cls.make_key(pk))
-        return [cls.parse(fields) for fields in pipe.execute() if fields]
+        return [cls.model_validate(fields) for fields in pipe.execute() if fields]
 
     @property
     def id(self) -> str:

@@ -43,8 +43,7 @@ def remove(change: Change, scope: Scope, date: dt.date) -> None:
 
 
 def stored(app: App, scope: Scope, date: dt.date) -> Day | None:
-    found = app.db.hget(key(scope, "days"), str(date))
-    return Day.model_validate_json(found) if found else None
+    return Day.parse(app.db.hget(key(scope, "days"), str(date)))
 
 
 def every(app: App, scope: Scope) -> list[Day]:
@@ -73,7 +72,7 @@ def measured(
     messages = len({line.id for line in lines} | digests.covered(written))
     day = Day(date=date, start=min(times), end=max(times), messages=messages, sealed=False)
     notes = {"keywords", "feelings", "notes", "tries", "cause"}
-    return day.model_copy(update=before.model_dump(include=notes)) if before else day
+    return day.but(**before.model_dump(include=notes)) if before else day
 
 
 def get(app: App, scope: Scope, dates: Iterable[dt.date]) -> list[Day]:
@@ -84,7 +83,7 @@ def get(app: App, scope: Scope, dates: Iterable[dt.date]) -> list[Day]:
     for date, one in zip(
         wanted, app.db.hmget(key(scope, "days"), list(map(str, wanted))), strict=True
     ):
-        day = Day.model_validate_json(one) if one else None
+        day = Day.parse(one)
         if date in changed or day is None:
             day = measured(date, said_on(app, scope, date), digests.of_day(app, scope, date), day)
         found.append(day)

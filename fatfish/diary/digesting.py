@@ -111,7 +111,7 @@ def short_day(app: App, change: Change, scope: Scope, lines: list[Line]) -> list
 def keep(app: App, change: Change, scope: Scope, chunk: list[Line], text: str) -> None:
     """Store a digest that another request has brought."""
     if text := transcript.one_line(text, DIGEST_CHARS):
-        digests.put(change, scope, _stand_in(app, chunk).model_copy(update={"text": text}))
+        digests.put(change, scope, _stand_in(app, chunk).but(text=text))
         _leave_tail(change, scope, {line.id for line in chunk})
 
 
@@ -227,7 +227,7 @@ def _written(app: App, scope: Scope, excerpt: Digest, chunk: list[Line]) -> Dige
         if (brief := (answer.briefs or {}).get(number))
     }
     text = transcript.one_line(answer.digest, DIGEST_CHARS) or excerpt.text
-    return excerpt.model_copy(update={"text": text, "briefs": briefs, "made": clock.now()})
+    return excerpt.but(text=text, briefs=briefs, made=clock.now())
 
 
 def _material(chunk: list[Line], numbers: dict[str, str], settings: Settings, name: str) -> str:

@@ -115,7 +115,7 @@ def _unwrite(app: App, erasure: Erasure, talk: dict[date, list[Line]]) -> None:
             else:
                 change.sadd(key(scope, "redo"), str(day))
                 if stored:
-                    days.put(change, scope, left.model_copy(update={"sealed": True}))
+                    days.put(change, scope, left.but(sealed=True))
 
 
 def _shortened(day: Day, lost: list[Line]) -> Day | None:

@@ -119,8 +119,8 @@ def _note(app: App, change: Change, scope: Scope, name: str) -> str:
     try:
         days.put(change, scope, _noted(app, change, scope, day))
     except parking.Stuck as stuck:
-        failed = {"notes": "failed", "tries": day.tries + 1, "cause": CAUSES[stuck.cause]}
-        days.put(change, scope, day.model_copy(update=failed))
+        failed = day.but(notes="failed", tries=day.tries + 1, cause=CAUSES[stuck.cause])
+        days.put(change, scope, failed)
         change.zadd(key(scope, "unnoted"), {name: "+inf"})
         return stuck.cause
     return ""
@@ -129,7 +129,7 @@ def _note(app: App, change: Change, scope: Scope, name: str) -> str:
 def _noted(app: App, change: Change, scope: Scope, day: Day) -> Day:
     wanted = app.settings.diary
     if not (wanted.enabled and is_wanted(app.settings)):
-        return day.model_copy(update={"notes": "", "cause": ""})
+        return day.but(notes="", cause="")
     lines, written = said_on(app, scope, day.date), digests.of_day(app, scope, day.date)
     chunk = [] if written or day.tries else digesting.short_day(app, change, scope, lines)
     name = voice.her_name(app.settings, library.active(app))
@@ -142,8 +142,7 @@ def _noted(app: App, change: Change, scope: Scope, day: Day) -> Day:
         raise chat.BadAnswer
     if chunk and answer.digest:
         digesting.keep(app, change, scope, chunk, answer.digest)
-    notes = {"feelings": feelings, "keywords": keywords, "notes": "done", "tries": 0, "cause": ""}
-    return day.model_copy(update=notes)
+    return day.but(feelings=feelings, keywords=keywords, notes="done", tries=0, cause="")
 
 
 def _keywords(given: list[str] | str) -> tuple[str, ...]:

@@ -130,8 +130,7 @@ def keep(change: Change, scope: Scope, name: str, shown: Shown) -> None:
 
 
 def load(app: App, scope: Scope, name: str) -> Shown | None:
-    stored = app.db.hget(_key(scope), name)
-    shown = Shown.model_validate_json(stored) if stored else None
+    shown = Shown.parse(app.db.hget(_key(scope), name))
     return shown if shown and clock.now() < shown.at + OPEN_FOR else None
 
 

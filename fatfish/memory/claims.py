@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from datetime import timedelta, tzinfo
 from typing import Any, Self
 
-from pydantic import ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import AliasPath, ConfigDict, Field, OnErrorOmit, model_validator
 
 from fatfish.core import clock
 from fatfish.core.line import Line
-from fatfish.core.record import Data
+from fatfish.core.record import Data, Lenient
 from fatfish.core.scope import Scope
 from fatfish.core.text import clipped, defused, label
 from fatfish.memory import comparing, dating, phrasing, revising
@@ -27,8 +27,8 @@ INFERRED_CONFIDENCE, INFERRED_IMPORTANCE = 0.6, 0.7
 _NOT_SO_NOW = re.compile("要是|如果|以前|曾经|想|打算|吗$")
 
 
-class Claim(Data):
-    """One item of the model's answer. What is optional and malformed falls back to its default."""
+class Claim(Lenient):
+    """One item of the model's answer."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
 
@@ -44,21 +44,13 @@ class Claim(Data):
     repeats: str = ""
     replaces: str = ""
 
-    @field_validator("*", mode="wrap")
-    @classmethod
-    def _or_default(cls, value: Any, check: Any, info: Any) -> Any:
-        try:
-            return check(value)
-        except ValidationError:
-            if (field := cls.model_fields[info.field_name]).is_required():
-                raise
-            return field.default
-
 
 class Answer(Data):
     model_config = ConfigDict(extra="allow")
 
     items: list[Any] = []
+    claims: list[OnErrorOmit[Claim]] = Field([], validation_alias=AliasPath("items"))
+    """One malformed item does not spoil the rest."""
 
     @model_validator(mode="after")
     def _is_what_was_asked_for(self) -> Self:
@@ -67,17 +59,6 @@ class Answer(Data):
         ):
             raise ValueError("not the shape that was asked for")
         return self
-
-    @property
-    def claims(self) -> list[Claim]:
-        """One malformed item does not spoil the rest."""
-        found = []
-        for item in self.items:
-            try:
-                found.append(Claim.model_validate(item))
-            except ValidationError:
-                continue
-        return found
 
 
 @dataclass(frozen=True)

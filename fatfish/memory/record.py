@@ -171,9 +171,6 @@ class Memory(Record):
     def is_recallable(self) -> bool:
         return self.state in ("active", "faded")
 
-    def but(self, **changes: object) -> Self:
-        return self.model_copy(update=changes)
-
     def as_version(self, until: float) -> Version:
         return Version(until=until, **self.model_dump(include=set(Version.model_fields)))
 
@@ -183,10 +180,8 @@ class Memory(Record):
 
     def put(self, change: Change) -> None:
         """Most fields have their default, and leaving those out halves a memory's size."""
-        fields = self.model_dump(exclude_defaults=True) | {"version": self.version}
-        flat: dict[Any, Any] = {k: int(v) if isinstance(v, bool) else v for k, v in fields.items()}
         change.delete(self.key())
-        change.hset(self.key(), mapping=flat)
+        self._write(change, self.model_dump(exclude_defaults=True) | {"version": self.version})
 
 
 def joined(*stored: str) -> str:

@@ -114,7 +114,7 @@ def with_wording(memory: Memory, text: str, now: float) -> Memory:
     """Other words for the same thing. Its lines stay with them: what they say is still true."""
     if text == memory.text:
         return memory
-    earlier = memory.but(stored_lines="").as_version(now).model_copy(update={"reworded": True})
+    earlier = memory.but(stored_lines="").as_version(now).but(reworded=True)
     return memory.with_history([*memory.history, earlier]).but(text=text, shared=False)
 
 

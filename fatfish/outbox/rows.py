@@ -129,7 +129,7 @@ def queued(app: App, chat: Chat) -> Iterator[Row]:
     for start in count(0, _PAGE):
         page = _READ_QUEUE(app.db, queue_key(chat), start, start + _PAGE - 1)
         for words in filter(None, page):
-            yield Row.parse(dict(zip(words[::2], words[1::2], strict=True)))
+            yield Row.model_validate(dict(zip(words[::2], words[1::2], strict=True)))
         if len(page) < _PAGE:
             return
 

@@ -54,7 +54,7 @@ def caption(app: App, job: Job) -> None:
         for at, extra in enumerate(extras):
             if _lacks_caption(extra) and (path := media.find(app, extra.media, scope)):
                 try:
-                    extras[at] = extra.model_copy(update={"text": _describe(app, scope, path)})
+                    extras[at] = extra.but(text=_describe(app, scope, path))
                 except parking.Stuck as error:
                     stuck = error
                     continue

@@ -89,7 +89,7 @@ class Promise(Record):
 
     @property
     def repeat(self) -> Repeat | None:
-        return Repeat.model_validate_json(self.rule) if self.rule else None
+        return Repeat.parse(self.rule)
 
     @property
     def wakes_at(self) -> datetime | None:

@@ -37,8 +37,7 @@ class Watch(Data):
 
 
 def watch(app: App) -> Watch:
-    stored, login = app.db.get(WATCH), stop.fingerprint(app.settings.bili.cookie)
-    known = Watch.model_validate_json(stored) if stored else None
+    known, login = Watch.parse(app.db.get(WATCH)), stop.fingerprint(app.settings.bili.cookie)
     return known if known and known.login == login else Watch(login=login)
 
 

@@ -87,5 +87,5 @@ def lift(app: App) -> None:
 
 
 def _holding(stored: str | None, cookie: str) -> Stop | None:
-    stop = Stop.model_validate_json(stored) if stored else None
+    stop = Stop.parse(stored)
     return stop if stop and stop.holds_for(cookie) else None

@@ -63,8 +63,8 @@ def take(app: App, report: Report) -> None:
 
 
 def _without_her_words(report: Report) -> Report:
-    results = [one.model_copy(update={"arguments": None}) for one in report.results]
-    return report.model_copy(update={"reply": "", "results": results})
+    results = [one.but(arguments=None) for one in report.results]
+    return report.but(reply="", results=results)
 
 
 def _append(

@@ -34,8 +34,7 @@ def send(app: App, scope: Scope, chat: Chat, part: Part) -> str:
 
 
 def take(app: App, session: str) -> Offer | None:
-    stored = app.db.getdel(_offer_key(presence.chat_of(session)))
-    return Offer.model_validate_json(stored) if stored else None
+    return Offer.parse(app.db.getdel(_offer_key(presence.chat_of(session))))
 
 
 def answer(app: App, offer_id: str, is_shown: bool) -> None:

@@ -130,7 +130,7 @@ def _store(
             return
         line = line.but(text=f"@{app.settings.self_name}")
     if scope.is_group and not _is_for_her(app, scope, line, is_called):
-        unfetched = tuple(extra.model_copy(update={"ref": ""}) for extra in line.extras)
+        unfetched = tuple(extra.but(ref="") for extra in line.extras)
         journal.append(change, scope, line.but(kind="chatter", extras=unfetched))
         return
     hold = attachments.owe(change, scope, line, hold)

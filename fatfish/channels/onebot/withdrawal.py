@@ -21,7 +21,7 @@ def erase(app: App, scope: Scope, change: Change, line_id: str) -> None:
             change.owe(inbox.TURN, scope)
         elif extras != line.extras:
             inbox.take_out(change, scope, [line.id])
-            inbox.put(change, scope, item.model_copy(update={"line": line.but(extras=extras)}))
+            inbox.put(change, scope, item.but(line=line.but(extras=extras)))
     if said:
         # Chatter is only ever glanced at, and leaves the disk like the chatter that expires.
         rewrite: orders.Rewrite = "never" if said[0].kind == "chatter" else "later"

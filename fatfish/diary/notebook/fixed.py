@@ -126,7 +126,7 @@ def save(
             added.extend(note for note in now if note.text not in known)
             theirs = [note for note in theirs if note.text not in gone] + added
         origins = {note.text: note.line_id for note in now}
-        return [n.model_copy(update={"line_id": origins.get(n.text, "")}) for n in theirs]
+        return [n.but(line_id=origins.get(n.text, "")) for n in theirs]
 
     with app.change() as change:
         rewrite(app, change, scope, preset, replaced)

@@ -37,9 +37,6 @@ class Repeat(Data):
     skips: tuple[Days, ...] = ()  # 周末不用
     days_off: tuple[date, ...] = ()  # 明天不用
 
-    def but(self, **changes: object) -> Self:
-        return self.model_copy(update=changes)
-
     @property
     def shortest_gap(self) -> int:
         """The seconds between two turns in one day, or a day's if there is only one."""

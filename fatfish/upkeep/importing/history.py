@@ -88,9 +88,8 @@ class History:
         day = days.measured(on, lines, written + new, before) or before
         if day is None and not notes:
             return
-        day = (day or Day(date=on, start=midnight, end=midnight, messages=0)).model_copy(
-            update=notes | {"sealed": on < keys.today(app)}
-        )
+        day = day or Day(date=on, start=midnight, end=midnight, messages=0)
+        day = day.but(**notes, sealed=on < keys.today(app))
         change.sadd(journal.SCOPES, scope)
         if not day.sealed:
             change.sadd(keys.key(scope, "open"), str(on))
