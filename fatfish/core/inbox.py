@@ -50,6 +50,12 @@ def get(app: App, scope: Scope, line_id: str) -> InboxItem | None:
     return InboxItem.parse(app.db.hget(key(scope), line_id))
 
 
+def find_line(app: App, scope: Scope, line_id: str) -> Line | None:
+    """Whether it still waits, or is in the journal by now."""
+    item = get(app, scope, line_id)
+    return item.line if item else next(iter(journal.get(app, scope, [line_id])), None)
+
+
 def waiting(app: App, scope: Scope) -> list[InboxItem]:
     """In the order in which they were sent."""
     return parsed(app.db.hvals(key(scope)))

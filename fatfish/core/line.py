@@ -46,6 +46,10 @@ class Extra(Data):
     quoted: str = ""
     """The id of the line that a quote copies."""
 
+    @classmethod
+    def unreadable(cls, what: str) -> Self:
+        return cls(kind="unreadable", text=what)
+
     def __str__(self) -> str:
         label = EXTRA_LABELS.get(self.kind, self.kind)
         return enclosed(f"{label}：{self.text}" if self.text else label)

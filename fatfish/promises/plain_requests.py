@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from datetime import timedelta
 
-from fatfish.core import clock, inbox, journal
+from fatfish.core import clock, inbox
 from fatfish.core.app import App
 from fatfish.core.errors import BadInput
 from fatfish.core.line import Line, Mention
@@ -93,10 +93,8 @@ def _read(app: App, line: Line) -> tuple[list[when.Request], list[Mention]]:
 
 def _awaiting_time(app: App, scope: Scope, line: Line) -> Line | None:
     """The speaker's last request, if she has just had to ask when."""
-    if not (line_id := app.db.get(_asked_key(scope, actions.asker_of(scope, line)))):
-        return None
-    waiting = inbox.get(app, scope, line_id)
-    return waiting.line if waiting else next(iter(journal.get(app, scope, [line_id])), None)
+    line_id = app.db.get(_asked_key(scope, actions.asker_of(scope, line)))
+    return inbox.find_line(app, scope, line_id) if line_id else None
 
 
 def _answer(app: App, asked: Line, answer: Line) -> when.Moment | when.Unclear:

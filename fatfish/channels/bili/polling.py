@@ -7,7 +7,7 @@ from itertools import takewhile
 from fatfish.channels.bili import comments, site, stop
 from fatfish.channels.bili.comments import Notice
 from fatfish.conversation import receive
-from fatfish.core import clock, inbox, journal
+from fatfish.core import clock, inbox
 from fatfish.core.app import App
 from fatfish.core.channel import NotSent
 from fatfish.core.jobs import Job
@@ -71,10 +71,8 @@ def mentions(app: App) -> list[tuple[Scope, Line]]:
     found = []
     for entry in app.db.lrange(MENTIONS, 0, -1):
         name, _, line_id = entry.partition(" ")
-        scope = Scope(name)
-        item = inbox.get(app, scope, line_id)
-        lines = [item.line] if item else journal.get(app, scope, [line_id])
-        found += [(scope, line) for line in lines]
+        if line := inbox.find_line(app, Scope(name), line_id):
+            found.append((Scope(name), line))
     return found
 
 

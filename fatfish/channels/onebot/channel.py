@@ -28,8 +28,7 @@ class OneBot(Channel):
     sends_images = sends_voice = True
     jobs = {
         catch_up.WATCH: (catch_up.watch,),
-        attachments.FETCH: (attachments.fetch, attachments.give_up),
-        typing_status.BEFORE_REPLY: (typing_status.before_reply,),
+        **attachments.ARRIVALS.jobs,
         typing_status.BETWEEN_BUBBLES: (typing_status.between_bubbles,),
     }
     ticks = {catch_up.WATCH: 20}

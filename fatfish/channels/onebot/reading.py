@@ -88,10 +88,6 @@ def transcript(nodes: Any) -> str:
     return clipped("\n".join(islice(_forwarded(nodes, 0), MOST_FORWARDED)), LONGEST_FORWARD)
 
 
-def unreadable(what: str) -> Extra:
-    return Extra(kind="unreadable", text=what)
-
-
 def _mention(at: Segment) -> Mention:
     return Mention(speaker=f"qq:{at.get('qq')[:20]}", name=at.get("name").lstrip("@")[:60])
 
@@ -134,7 +130,7 @@ def _extra(segment: Segment) -> Extra:
             return _card(segment)
         case "share" | "location" | "music" | "markdown" if get("title") or get("content"):
             return Extra(kind="card", text=f"{get('title')} {get('content')} {get('url')}")
-    return unreadable(_UNREADABLE.get(segment.type, "一种不认识的消息"))
+    return Extra.unreadable(_UNREADABLE.get(segment.type, "一种不认识的消息"))
 
 
 def _picture(segment: Segment) -> Extra:
@@ -154,4 +150,4 @@ def _card(segment: Segment) -> Extra:
     body = fields(next(iter(fields(card.data.get("meta")).data.values()), None))
     told = [body.get("title") or card.get("prompt"), body.get("desc")[:120], body.get("address")]
     text = " ".join(filter(None, [*told, body.get("qqdocurl") or body.get("jumpUrl")]))
-    return Extra(kind="card", text=text) if text else unreadable("卡片")
+    return Extra(kind="card", text=text) if text else Extra.unreadable("卡片")

@@ -12,6 +12,7 @@ from fatfish.channels.onebot import (
     attachments,
     binding,
     mutes,
+    names,
     sending,
     status,
     typing_status,
@@ -133,9 +134,8 @@ def _store(
         unfetched = tuple(extra.but(ref="") for extra in line.extras)
         journal.append(change, scope, line.but(kind="chatter", extras=unfetched))
         return
-    hold = attachments.owe(change, scope, line, hold)
-    receive.accept(app, change, scope, line, hold, is_whole=attachments.is_whole(line))
-    typing_status.owe(app, change, scope, line)
+    lacks_names = names.are_missing(scope, line)
+    attachments.ARRIVALS.accept(app, change, scope, line, hold, lacks_names=lacks_names)
 
 
 def _is_for_her(app: App, scope: Scope, line: Line, is_called: bool) -> bool:
@@ -146,9 +146,9 @@ def _is_for_her(app: App, scope: Scope, line: Line, is_called: bool) -> bool:
 def _is_called(app: App, message: MessageEvent, line: Line) -> bool:
     if not line.chat.is_group:
         return False
-    names = (app.settings.self_name, *app.settings.self_aliases)
+    hers = (app.settings.self_name, *app.settings.self_aliases)
     quoted = [rows.sent_key(line.chat, one.ref) for one in line.extras if one.kind == "quote"]
-    return message.calls_her(names) or bool(quoted and app.db.exists(*quoted))
+    return message.calls_her(hers) or bool(quoted and app.db.exists(*quoted))
 
 
 def _take_notice(app: App, event: dict[str, Any]) -> None:

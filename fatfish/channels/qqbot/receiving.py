@@ -74,4 +74,4 @@ def _picture(app: App, url: str) -> bytes:
     return download.image(url, IMAGE_HOSTS, app.settings.qqbot.api_base)
 
 
-ARRIVALS = Arrivals(NAME, _picture, sending.show_typing)
+ARRIVALS = Arrivals.of_pictures(NAME, _picture, sending.show_typing)

@@ -22,7 +22,7 @@ from fatfish.core.scope import OWNER, Chat
 
 log = logging.getLogger(__name__)
 
-ARRIVALS = Arrivals(NAME, pictures.load, sending.show_typing)
+ARRIVALS = Arrivals.of_pictures(NAME, pictures.load, sending.show_typing)
 CURSOR = "ff:wechat:cursor:"
 LOOK_SECONDS, HELD_SECONDS, POLL_SECONDS, SPARE_SECONDS = 1, 3, 35, 5
 SURELY_KEPT = timedelta(minutes=10)
