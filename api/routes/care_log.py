@@ -87,7 +87,9 @@ class Understanding(Schema):
 def list_decisions(query: CareLogQuery) -> Page[CareEntry]:
     """What she said first, held back and read into a reaction, newest first."""
     found = [
-        entry for entry in store.entries(get_app()) if not query.type or entry.type in query.type
+        entry
+        for entry in store.LOG.read(get_app().db)
+        if not query.type or entry.type in query.type
     ]
     page = found[query.offset : query.offset + query.limit]
     lines = {

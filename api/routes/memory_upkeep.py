@@ -145,13 +145,14 @@ def read_star_map(query: Scoped) -> StarMap:
 @routes.get("/memories/health")
 def list_reports(query: Paged) -> Page[ReportView]:
     """The nightly health reports, newest first."""
-    return Page.cut([ReportView.model_validate(one) for one in health.reports(get_app())], query)
+    reports = health.REPORTS.read(get_app().db)
+    return Page.cut([ReportView.model_validate(one) for one in reports], query)
 
 
 @routes.get("/memories/consolidations")
 def list_consolidations(query: RunsQuery) -> Page[RunView]:
     """A scope's consolidation runs, newest first."""
-    runs = consolidation.runs(get_app(), query.scope)
+    runs = consolidation.runs(query.scope).read(get_app().db)
     return Page.cut([RunView.model_validate(run) for run in runs], query)
 
 

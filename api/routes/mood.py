@@ -59,6 +59,8 @@ def mood(query: MoodQuery) -> MoodView:
             "baseline": settings.baseline,
             "reason": store.latest_reason(get_app(), query.scope, now),
             "history": [{"at": p.at, **_split(p.levels)} for p in store.history(get_app(), since)],
-            "reasons": [one for one in store.reasons(get_app(), query.scope) if one.at >= since],
+            "reasons": [
+                one for one in store.reasons(query.scope).read(get_app().db) if one.at >= since
+            ],
         }
     )

@@ -55,7 +55,7 @@ def _forget_owners(app: App, erasure: Erasure) -> None:
 
     def unlearn(change: Change, state: CareState) -> None:
         openers.settle(app, change, state, Silence.FORGOTTEN)
-        store.drop_entries(app, change, erasure.line_ids)
+        store.LOG.remove(app.db, change, lambda entry: entry.line in erasure.line_ids)
         _unlearn(state, erasure)
         state.stopped &= not erasure.takes(_STOP)
         state.remembered = Remembered()

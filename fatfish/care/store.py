@@ -15,7 +15,7 @@ from fatfish.core import clock, events
 from fatfish.core.app import App
 from fatfish.core.errors import Conflict
 from fatfish.core.line import Line
-from fatfish.core.record import Data
+from fatfish.core.record import Data, Log
 from fatfish.core.scope import OWNER, Scope
 from fatfish.core.store import Change, Read
 
@@ -24,8 +24,7 @@ EntryType = Literal[
     "spoke", "rehearsed", "held", "dropped", "reaction", "deepRead", "reset", "unread"
 ]
 
-STATE, LOG = f"ff:care:{OWNER}:state", f"ff:care:{OWNER}:log"
-MOST_ENTRIES = 500
+STATE = f"ff:care:{OWNER}:state"
 
 # Two edits within one change must see each other, though neither is in Redis yet.
 _open: WeakKeyDictionary[Change, tuple[CareState, str | None]] = WeakKeyDictionary()
@@ -42,6 +41,9 @@ class Entry(Data):
     reading: Reading | None = None
     line: str = ""
     allowance: int
+
+
+LOG = Log(f"ff:care:{OWNER}:log", Entry, 500)
 
 
 def _parsed(fields: dict[str, str]) -> CareState:
@@ -159,17 +161,5 @@ def count_turn(change: Change) -> None:
 
 def note(app: App, change: Change, state: CareState, type: EntryType, **what: object) -> None:
     entry = {"at": clock.now(), "type": type, "allowance": state.allowance(app.settings), **what}
-    change.lpush(LOG, Entry.model_validate(entry).dump())
-    change.ltrim(LOG, 0, MOST_ENTRIES - 1)
+    LOG.add(change, Entry.model_validate(entry))
     events.emit(change, "state")
-
-
-def entries(app: App) -> list[Entry]:
-    """Newest first."""
-    return [Entry.model_validate_json(stored) for stored in app.db.lrange(LOG, 0, -1)]
-
-
-def drop_entries(app: App, change: Change, line_ids: frozenset[str]) -> None:
-    for stored in app.db.lrange(LOG, 0, -1):
-        if Entry.model_validate_json(stored).line in line_ids:
-            change.lrem(LOG, 0, stored)

@@ -1,8 +1,9 @@
-"""What is stored: values as JSON, and records as hashes whose keys hold their scope."""
+"""What is stored: values as JSON, logs of them, and records whose keys hold their scope."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from itertools import chain
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
 from pydantic_core import PydanticUseDefault
@@ -41,6 +42,30 @@ class Lenient(Data):
             if cls.model_fields[info.field_name].is_required():
                 raise
             raise PydanticUseDefault from None
+
+
+Entry = TypeVar("Entry", bound=Data)
+
+
+@dataclass(frozen=True)
+class Log(Generic[Entry]):
+    """A list that keeps its last `most` entries, newest first."""
+
+    key: str
+    kind: type[Entry]
+    most: int
+
+    def add(self, change: Change, entry: Entry) -> None:
+        change.lpush(self.key, entry.dump())
+        change.ltrim(self.key, 0, self.most - 1)
+
+    def read(self, db: Db, most: int = 0) -> list[Entry]:
+        return list(map(self.kind.model_validate_json, db.lrange(self.key, 0, most - 1)))
+
+    def remove(self, db: Db, change: Change, goes: Callable[[Entry], bool]) -> None:
+        for stored in db.lrange(self.key, 0, -1):
+            if goes(self.kind.model_validate_json(stored)):
+                change.lrem(self.key, 0, stored)
 
 
 class Record(Data):

@@ -7,7 +7,7 @@ from fatfish.core import clock
 from fatfish.core.app import App
 from fatfish.core.errors import TryAgain
 from fatfish.core.jobs import Job
-from fatfish.core.record import Data
+from fatfish.core.record import Data, Log
 from fatfish.core.scope import Scope
 from fatfish.core.store import Change
 from fatfish.memory import comparing, health, phrasing, prompts, store
@@ -55,9 +55,8 @@ def note(change: Change, scope: Scope, cause: Literal["extractions", "requested"
     change.owe(store.CONSOLIDATE, scope, clock.now() + store.CONSOLIDATION_CHECK)
 
 
-def runs(app: App, scope: Scope) -> list[Run]:
-    """Newest first."""
-    return [Run.model_validate_json(one) for one in app.db.lrange(_log(scope), 0, -1)]
+def runs(scope: Scope) -> Log[Run]:
+    return Log(store.key(scope, "consolidation:runs"), Run, RUNS_KEPT)
 
 
 def consolidate_all(app: App, job: Job) -> None:
@@ -94,17 +93,12 @@ def consolidate(app: App, job: Job) -> datetime | None:
             change.hincrby(_key(scope), name, -count)
         left = size - run.merged - run.superseded - run.folded
         change.hset(_key(scope), mapping={"size": left, "at": now.timestamp() if run.shown else 0})
-        change.lpush(_log(scope), run.dump())
-        change.ltrim(_log(scope), 0, RUNS_KEPT - 1)
+        runs(scope).add(change, run)
     return None
 
 
 def _key(scope: Scope) -> str:
     return store.key(scope, "consolidation")
-
-
-def _log(scope: Scope) -> str:
-    return store.key(scope, "consolidation:runs")
 
 
 def _run(app: App, job: Job, change: Change, table: Table, size: int) -> Run:

@@ -3,12 +3,8 @@
 from datetime import datetime
 
 from fatfish.core import clock
-from fatfish.core.app import App
-from fatfish.core.record import Data
+from fatfish.core.record import Data, Log
 from fatfish.core.store import Change
-
-REPORTS, FAILURES = "ff:memories:reports", "ff:memories:failures"
-REPORTS_KEPT, FAILURES_KEPT = 30, 100
 
 
 class Failure(Data):
@@ -33,25 +29,9 @@ class Report(Data):
     failures: list[Failure]
 
 
+REPORTS = Log("ff:memories:reports", Report, 30)
+FAILURES = Log("ff:memories:failures", Failure, 100)
+
+
 def fail(change: Change, scope: str, what: str) -> None:
-    change.lpush(FAILURES, Failure(at=clock.now(), scope=scope, what=what).dump())
-    change.ltrim(FAILURES, 0, FAILURES_KEPT - 1)
-
-
-def failures(app: App, since: datetime) -> list[Failure]:
-    every = map(Failure.model_validate_json, app.db.lrange(FAILURES, 0, -1))
-    return [failure for failure in every if failure.at > since]
-
-
-def file(change: Change, report: Report) -> None:
-    change.lpush(REPORTS, report.dump())
-    change.ltrim(REPORTS, 0, REPORTS_KEPT - 1)
-
-
-def reports(app: App) -> list[Report]:
-    """Newest first."""
-    return [Report.model_validate_json(one) for one in app.db.lrange(REPORTS, 0, -1)]
-
-
-def amend(change: Change, report: Report) -> None:
-    change.lset(REPORTS, 0, report.dump())
+    FAILURES.add(change, Failure(at=clock.now(), scope=scope, what=what))

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from datetime import timedelta
 
-from fatfish.core import clock, journal
+from fatfish.core import journal
 from fatfish.core.app import App
 from fatfish.core.scope import Scope
 from fatfish.core.store import Change
@@ -20,7 +20,7 @@ def take(app: App, change: Change, scope: Scope, cursor: int) -> Iterator[str]:
     yield from app.db.lrange(unread, 0, -1)
     change.delete(unread)
     # Of a refused line it kept only the time of the refusal, and only of the last hundred.
-    failures = health.failures(app, clock.from_stamp(0))
+    failures = health.FAILURES.read(app.db)
     refusals = [one.at for one in failures if (one.scope, one.what) == (scope, "extract-rejected")]
     if not refusals:
         return
@@ -30,5 +30,5 @@ def take(app: App, change: Change, scope: Scope, cursor: int) -> Iterator[str]:
         lines = journal.read(app, scope, position, _SAMPLE)[0].values()
         return not lines or any(line.at >= since for line in lines)
 
-    is_whole = len(failures) < health.FAILURES_KEPT
+    is_whole = len(failures) < health.FAILURES.most
     yield f"{bisect_left(range(cursor), True, key=is_since) if is_whole else 0} {cursor}"

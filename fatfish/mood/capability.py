@@ -28,8 +28,10 @@ class Mood(Capability):
             store.note_shown(app, change, turn.scope, turn.now)
 
     def kept(self, app: App, scope: Scope, since: datetime) -> Iterator[Item]:
-        for one in store.reasons(app, scope):
+        for one in store.reasons(scope).read(app.db):
             yield Item("mood", one.id, one.text, one.at, tuple(one.lines), is_derived=True)
 
     def forget(self, app: App, erasure: Erasure) -> None:
-        store.forget(app, erasure)
+        reasons = store.reasons(erasure.scope)
+        with app.change() as change:
+            reasons.remove(app.db, change, lambda one: erasure.takes(one.id, *one.lines))

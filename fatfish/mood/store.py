@@ -4,8 +4,7 @@ from datetime import datetime, timedelta
 
 from fatfish.core import clock, events
 from fatfish.core.app import App
-from fatfish.core.erasure import Erasure
-from fatfish.core.record import Data
+from fatfish.core.record import Data, Log
 from fatfish.core.scope import Scope
 from fatfish.core.store import Change, Read
 from fatfish.mood import feelings
@@ -67,8 +66,7 @@ def move(app: App, change: Change, scope: Scope, verdict: Verdict, line_ids: lis
     change.set(MOOD, mood.dump())
     change.zadd(HISTORY, {point.dump(): point.at.timestamp()})
     change.zremrangebyrank(HISTORY, 0, -MOST_POINTS - 1)
-    change.lpush(key(scope, "reasons"), reason.dump())
-    change.ltrim(key(scope, "reasons"), 0, MOST_REASONS - 1)
+    reasons(scope).add(change, reason)
 
 
 def history(app: App, since: datetime) -> list[Point]:
@@ -76,14 +74,12 @@ def history(app: App, since: datetime) -> list[Point]:
     return [Point.model_validate_json(point) for point in stored]
 
 
-def reasons(app: App, scope: Scope, most: int = MOST_REASONS) -> list[Reason]:
-    """Newest first."""
-    stored = app.db.lrange(key(scope, "reasons"), 0, most - 1)
-    return [Reason.model_validate_json(reason) for reason in stored]
+def reasons(scope: Scope) -> Log[Reason]:
+    return Log(key(scope, "reasons"), Reason, MOST_REASONS)
 
 
 def latest_reason(app: App, scope: Scope, now: datetime) -> str:
-    return _weightiest(reasons(app, scope, RECENT_REASONS), now)
+    return _weightiest(reasons(scope).read(app.db, RECENT_REASONS), now)
 
 
 def _weightiest(recent: list[Reason], now: datetime) -> str:
@@ -121,12 +117,3 @@ def to_show(
 def note_shown(app: App, change: Change, scope: Scope, now: datetime) -> None:
     change.incr(_shown_key(app, scope, now))
     change.expire(_shown_key(app, scope, now), timedelta(days=1))
-
-
-def forget(app: App, erasure: Erasure) -> None:
-    name = key(erasure.scope, "reasons")
-    with app.change() as change:
-        for stored in app.db.lrange(name, 0, -1):
-            reason = Reason.model_validate_json(stored)
-            if erasure.takes(reason.id, *reason.lines):
-                change.lrem(name, 0, stored)

@@ -11,7 +11,7 @@ from fatfish.core.app import App
 from fatfish.core.channel import reason
 from fatfish.core.erasure import Erasure, Item
 from fatfish.core.line import Line
-from fatfish.core.record import Data
+from fatfish.core.record import Data, Log
 from fatfish.core.scope import Scope
 from fatfish.core.store import Change
 from fatfish.promises import actions, store
@@ -40,15 +40,14 @@ def noted(change: Change, promise: Promise, line: Line) -> Iterator[None]:
     yield
     if was := dict(before.items() - promise.model_dump(include=FIELDS).items()):
         revision = Revision(promise=promise.id, line=line.id, was=was, became=_checksum(promise))
-        change.lpush(_key(promise.scope), revision.dump())
-        change.ltrim(_key(promise.scope), 0, MOST_KEPT - 1)
-        change.expire(_key(promise.scope), KEPT)
+        _revisions(promise.scope).add(change, revision)
+        change.expire(_revisions(promise.scope).key, KEPT)
 
 
 def changes(app: App, scope: Scope, reminders: list[Item]) -> Iterator[Item]:
     """Those that can be reverted. To delete one is to revert it."""
     by_id = {one.id: one for one in reminders}
-    for revision in _revisions(app, scope).values():
+    for revision in _revisions(scope).read(app.db):
         promise = Promise.load(app.db, revision.promise)
         if promise and promise.id in by_id and _checksum(promise) == revision.became:
             yield replace(by_id[promise.id], kind="change", id=revision.id, lines=(revision.line,))
@@ -56,7 +55,8 @@ def changes(app: App, scope: Scope, reminders: list[Item]) -> Iterator[Item]:
 
 def forget(app: App, erasure: Erasure) -> None:
     """No search finds an earlier wording here, so any delete drops it."""
-    for stored, revision in _revisions(app, erasure.scope).items():
+    revisions = _revisions(erasure.scope)
+    for revision in revisions.read(app.db):
         with suppress(store.TooMany), app.change() as change:
             promise = Promise.load(app.db, revision.promise)
             if promise and erasure.takes(revision.id) and _checksum(promise) == revision.became:
@@ -64,8 +64,8 @@ def forget(app: App, erasure: Erasure) -> None:
                     app, change, promise, reason("改动撤回了", "the change was undone")
                 )
                 store.save(app, change, promise, **revision.was, words="", worded_as="")
-        if erasure.takes(revision.id) or "text" in revision.was:
-            app.db.lrem(_key(erasure.scope), 0, stored)
+    with app.change() as change:
+        revisions.remove(app.db, change, lambda one: erasure.takes(one.id) or "text" in one.was)
 
 
 def _fields(promise: Promise) -> dict[str, Any]:
@@ -78,10 +78,5 @@ def _checksum(promise: Promise) -> int:
     return zlib.crc32(promise.model_dump_json(include={*FIELDS, "fired_at"}).encode())
 
 
-def _revisions(app: App, scope: Scope) -> dict[str, Revision]:
-    """Newest first, by how they are stored."""
-    return {one: Revision.model_validate_json(one) for one in app.db.lrange(_key(scope), 0, -1)}
-
-
-def _key(scope: Scope) -> str:
-    return f"ff:tasks:{scope}:revisions"
+def _revisions(scope: Scope) -> Log[Revision]:
+    return Log(f"ff:tasks:{scope}:revisions", Revision, MOST_KEPT)

@@ -35,9 +35,9 @@ def run(app: App, job: Job) -> None:
     sync.request(app)
     with job.change() as change:
         tuning.propose(app, change)
-        earlier = health.reports(app)
+        earlier = health.REPORTS.read(app.db)
         since = earlier[0].at if earlier else clock.from_stamp(0)
-        health.file(change, _report(app, since, faded, settled))
+        health.REPORTS.add(change, _report(app, since, faded, settled))
         change.hset(KEY, mapping={"night": night, "since": since.timestamp()})
         change.owe(keys.UPKEEP, "now")
         change.owe(REPORT, "latest", now + REPORT_AGAIN_AFTER)
@@ -45,10 +45,11 @@ def run(app: App, job: Job) -> None:
 
 def update_report(app: App, job: Job) -> None:
     """The job `background.nightly-report`: take in what the round's other jobs have done since."""
-    if reports := health.reports(app):
+    if reports := health.REPORTS.read(app.db):
         since = clock.from_stamp(float(app.db.hget(KEY, "since") or 0))
+        report = _report(app, since, reports[0].faded, reports[0].settled)
         with job.change() as change:
-            health.amend(change, _report(app, since, reports[0].faded, reports[0].settled))
+            change.lset(health.REPORTS.key, 0, report.dump())
 
 
 def _report(app: App, since: datetime, faded: int, settled: int) -> Report:
@@ -57,9 +58,9 @@ def _report(app: App, since: datetime, faded: int, settled: int) -> Report:
         counts = store.counts(app, scope)
         by_kind.update(counts.by_kind)
         archived += counts.archived
-        merged += sum(
-            one.merged + one.folded for one in consolidation.runs(app, scope) if one.at > since
-        )
+        runs = consolidation.runs(scope).read(app.db)
+        merged += sum(one.merged + one.folded for one in runs if one.at > since)
+    failures = (one for one in health.FAILURES.read(app.db) if one.at > since)
     return Report(
         at=clock.now(),
         by_kind=by_kind,
@@ -69,7 +70,7 @@ def _report(app: App, since: datetime, faded: int, settled: int) -> Report:
         settled=settled,
         merged=merged,
         index_pending=sync.pending(app),
-        failures=[*health.failures(app, since), *_standing_failures(app)],
+        failures=[*failures, *_standing_failures(app)],
     )
 
 
