@@ -115,7 +115,7 @@ def remembered(scope, text, said):
 
 def fill(app, words, scope, total, facts, span=DAYS):
     """`total` lines over the last `span` days, and a memory of each of `facts`."""
-    today = keys.today(app)
+    today = app.today
     talked = sorted(words.rng.sample(range(1, span + 1), min(span, total // 20)), reverse=True)
     planted = dict(zip(talked[3 :: len(talked) // 7], NEEDLES, strict=False))
     for number, back in enumerate(talked):
@@ -146,7 +146,7 @@ def embed(app, url, dimensions):
     for one in map(corpus.Corpus.named, app.db.smembers(corpus.CORPORA)):
         for ids in chunked(app.db.smembers(f"{one}:embedded"), 500):
             vectors = rng.normal(0, dimensions**-0.5, (len(ids), dimensions))
-            pairs = zip(one.get(app.db, ids), vectors, strict=True)
+            pairs = zip(one.get(app, ids), vectors, strict=True)
             packed = {
                 each.id: used.label(each.fingerprint) + b64encode(vector.astype("<f2")).decode()
                 for each, vector in pairs

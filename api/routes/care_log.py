@@ -86,11 +86,8 @@ class Understanding(Schema):
 @routes.get("/care/log")
 def list_decisions(query: CareLogQuery) -> Page[CareEntry]:
     """What she said first, held back and read into a reaction, newest first."""
-    found = [
-        entry
-        for entry in store.LOG.read(get_app().db)
-        if not query.type or entry.type in query.type
-    ]
+    entries = store.LOG.read(get_app().db)
+    found = [entry for entry in entries if not query.type or entry.type in query.type]
     page = found[query.offset : query.offset + query.limit]
     lines = {
         line.id: line for line in journal.get(get_app(), OWNER, {entry.line for entry in page})

@@ -18,7 +18,7 @@ from fatfish.core.line import Line
 from fatfish.core.scope import OWNER, Scope
 from fatfish.core.settings import Settings
 from fatfish.diary import days, lookup, pages, reflection, transcript
-from fatfish.diary.keys import day_of, today
+from fatfish.diary.keys import day_of
 from fatfish.forgetting import applying, planning
 from fatfish.language import when
 
@@ -135,7 +135,7 @@ def read_page(date: str, query: Scoped) -> PageView:
     """One day's page. `date` is ISO, or a phrase such as 昨天. Today's is served unsealed."""
     day, settings = _past_day(date), as_addressed()
     if not (page := pages.read(get_app(), query.scope, day)):
-        if day != today(get_app()):
+        if day != get_app().today:
             raise NotFound(f"nothing was said on {day}", "date", zh=f"{day} 这天没有聊过")
         return PageView(date=day)
     return PageView(

@@ -69,8 +69,8 @@ def _samples(app: App) -> Iterator[Sample]:
     yield "set_aside", {}, app.db.zcard(aside.INDEX) + app.db.hlen(jobs.ASIDE)
     yield "outbox_unsent", {}, app.db.zcard(rows.TROUBLE)
     yield "scopes", {}, app.db.scard(journal.SCOPES)
-    yield "embeddings_pending", {}, sync.pending(app)
-    for entry in usage.entries(app, [budget.today(app)]):
+    yield "embeddings_pending", {}, sync.status(app).pending
+    for entry in usage.entries(app, [app.today]):
         labels = {"purpose": entry.purpose, "model": entry.model}
         yield "model_requests_today", labels, entry.requests
         for kind, count in vars(entry.usage).items():

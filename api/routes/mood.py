@@ -50,6 +50,7 @@ def mood(query: MoodQuery) -> MoodView:
     """Her mood now and over the last days, with the reasons that belong to one scope."""
     now, settings = clock.now(), get_app().settings.mood
     levels, since = store.levels(get_app(), now), now - timedelta(days=query.days)
+    reasons = store.reasons(query.scope).read(get_app().db)
     return MoodView.model_validate(
         {
             "at": now,
@@ -59,8 +60,6 @@ def mood(query: MoodQuery) -> MoodView:
             "baseline": settings.baseline,
             "reason": store.latest_reason(get_app(), query.scope, now),
             "history": [{"at": p.at, **_split(p.levels)} for p in store.history(get_app(), since)],
-            "reasons": [
-                one for one in store.reasons(query.scope).read(get_app().db) if one.at >= since
-            ],
+            "reasons": [one for one in reasons if one.at >= since],
         }
     )

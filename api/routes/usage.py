@@ -59,7 +59,7 @@ class UsageView(Schema):
 @routes.get("/usage")
 def read_usage(query: Span) -> UsageView:
     """Tokens and cost by day and purpose, newest first, and today's share of the cap."""
-    today = budget.today(get_app())
+    today = get_app().today
     entries = usage.entries(get_app(), [today - dt.timedelta(days=n) for n in range(query.days)])
     return UsageView(
         budget=BudgetView.model_validate(budget.current(get_app())),

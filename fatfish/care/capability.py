@@ -1,7 +1,6 @@
 """Her rhythm and her care in a turn, and the turns that she starts herself."""
 
 from collections.abc import Iterator, Sequence
-from datetime import datetime
 
 from fatfish.care import (
     concern,
@@ -21,7 +20,6 @@ from fatfish.care.tools import COMMANDS, TOOLS
 from fatfish.core import clock, danger
 from fatfish.core.app import App
 from fatfish.core.capability import Capability
-from fatfish.core.erasure import Erasure, Item
 from fatfish.core.line import Line
 from fatfish.core.scope import Scope
 from fatfish.core.store import Change, Read
@@ -113,11 +111,8 @@ class Care(Capability):
             store.count_turn(change)
         reading.after_turn(app, change, turn, reply)
 
-    def kept(self, app: App, scope: Scope, since: datetime) -> Iterator[Item]:
-        return forgetting.kept(app, scope)
-
-    def forget(self, app: App, erasure: Erasure) -> None:
-        forgetting.forget(app, erasure)
+    kept = staticmethod(forgetting.kept)
+    forget = staticmethod(forgetting.forget)
 
 
 def _is_the_owner(turn: Turn) -> bool:

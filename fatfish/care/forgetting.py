@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from fatfish.care import openers, store, wishes
 from fatfish.care.reasons import Silence
@@ -17,7 +17,7 @@ from fatfish.core.store import Change
 _STOP = "wish-stop"
 
 
-def kept(app: App, scope: Scope) -> Iterator[Item]:
+def kept(app: App, scope: Scope, since: datetime) -> Iterator[Item]:
     for speaker, person in store.everyone(app, scope).items():
         if isinstance(person, CareState) and person.stopped:
             yield Item("wish", _STOP, "别再主动找我")

@@ -77,10 +77,6 @@ def batch_of(app: App, scope: Scope, items: list[InboxItem], notices: Mapping[st
     return batch
 
 
-def is_on(app: App, chat: Chat) -> bool:
-    return _debounce(app, chat) is not None
-
-
 def is_judged(app: App, chat: Chat) -> bool:
     """Whether the wait in this chat follows the person, and is neither fixed nor off."""
     debounce = _debounce(app, chat)

@@ -3,8 +3,10 @@
 import json
 import zlib
 from collections.abc import Sequence
+from datetime import date
 from typing import TYPE_CHECKING
 
+from fatfish.core import clock
 from fatfish.core.env import Env
 from fatfish.core.scope import Chat
 from fatfish.core.settings import Settings
@@ -48,6 +50,10 @@ class App:
     def settings_version(self) -> int:
         """Differs whenever the settings do."""
         return zlib.crc32((self._read[0] or "").encode())
+
+    @property
+    def today(self) -> date:
+        return clock.now().astimezone(self.settings.zone).date()
 
     def refresh(self) -> None:
         self.adopt(*_REFRESH(self.db))

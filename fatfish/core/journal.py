@@ -18,7 +18,7 @@ from fatfish.core import events
 from fatfish.core.app import App
 from fatfish.core.line import CONVERSATION, EXTRA_LABELS, Line
 from fatfish.core.scope import Scope
-from fatfish.core.store import Change, Db, Script
+from fatfish.core.store import Change, Script
 from fatfish.core.text import folded
 from fatfish.core.timeline import Timeline
 
@@ -138,11 +138,7 @@ def ids_from(app: App, scope: Scope, start: int) -> list[str]:
 
 def get(app: App, scope: Scope, ids: Iterable[str]) -> list[Line]:
     """Those of these lines that still exist, in order."""
-    return load(app.db, scope, ids)
-
-
-def load(db: Db, scope: Scope, ids: Iterable[str]) -> list[Line]:
-    return list(_parsed(_timeline(scope).get(db, ids)))
+    return list(_parsed(_timeline(scope).get(app.db, ids)))
 
 
 def between(

@@ -11,7 +11,6 @@ from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fatfish.core import clock
 from fatfish.core.app import App
 from fatfish.core.errors import BadInput, TooLarge
 from fatfish.core.ids import new_id
@@ -50,7 +49,7 @@ def sounds(app: App, scope: Scope) -> dict[str, Path]:
 
 
 def _filed(app: App, scope: Scope, name: str, data: bytes) -> str:
-    day = clock.now().astimezone(app.settings.zone).date()
+    day = app.today
     write(_folder(app, str(day), scope) / name, data)
     return f"{scope}:{day}-{name}"
 
@@ -74,8 +73,7 @@ def remove(app: App, scope: Scope, ids: Iterable[str]) -> None:
 
 def prune(app: App) -> None:
     """Remove the days that are older than `diary.mediaKeepDays`."""
-    today = clock.now().astimezone(app.settings.zone).date()
-    oldest = str(today - timedelta(days=app.settings.diary.media_keep_days))
+    oldest = str(app.today - timedelta(days=app.settings.diary.media_keep_days))
     # The media folder may be one that the owner uses for other things too.
     for day in app.env.media_dir.glob("[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]"):
         if day.name < oldest and day.is_dir():

@@ -8,7 +8,7 @@ from fatfish.core import clock, journal
 from fatfish.core.app import App
 from fatfish.core.record import Data
 from fatfish.core.scope import Chat, Scope
-from fatfish.core.store import Change, Db
+from fatfish.core.store import Change
 from fatfish.core.text import folded
 from fatfish.core.timeline import Timeline
 from fatfish.diary.keys import corpus, key
@@ -61,11 +61,7 @@ def pack(app: App, change: Change, scope: Scope) -> bool:
 
 
 def get(app: App, scope: Scope, ids: Iterable[str]) -> Iterator[Digest]:
-    return load(app.db, scope, ids)
-
-
-def load(db: Db, scope: Scope, ids: Iterable[str]) -> Iterator[Digest]:
-    return map(Digest.model_validate_json, _timeline(scope).get(db, ids))
+    return map(Digest.model_validate_json, _timeline(scope).get(app.db, ids))
 
 
 def of_day(app: App, scope: Scope, day: date) -> list[Digest]:

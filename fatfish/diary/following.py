@@ -6,7 +6,7 @@ from fatfish.core import journal
 from fatfish.core.app import App
 from fatfish.core.line import Line
 from fatfish.core.scope import Scope
-from fatfish.core.store import Change, Db
+from fatfish.core.store import Change
 from fatfish.core.text import label
 from fatfish.diary import digests
 from fatfish.diary.keys import corpus, day_of, guard, key
@@ -61,10 +61,10 @@ def document(line: Line) -> Document:
     return Document(line.id, text, line.at, faded=hearsay, embed=False)
 
 
-def _documents(db: Db, scope: Scope, ids: Sequence[str]) -> list[Document]:
+def _documents(app: App, scope: Scope, ids: Sequence[str]) -> list[Document]:
     of_digests = [id.removeprefix(digests.PREFIX) for id in ids if id.startswith(digests.PREFIX)]
-    lines = journal.load(db, scope, (id for id in ids if not id.startswith(digests.PREFIX)))
-    return [*map(document, lines), *map(digests.document, digests.load(db, scope, of_digests))]
+    lines = journal.get(app, scope, (id for id in ids if not id.startswith(digests.PREFIX)))
+    return [*map(document, lines), *map(digests.document, digests.get(app, scope, of_digests))]
 
 
 SOURCES["diary"] = _documents

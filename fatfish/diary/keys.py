@@ -8,13 +8,11 @@ from fatfish.core.erasure import orders_key
 from fatfish.core.errors import TryAgain
 from fatfish.core.line import CONVERSATION, Line
 from fatfish.core.scope import Scope
-from fatfish.core.store import Change, Script
+from fatfish.core.store import Change, read_all
 from fatfish.search.corpus import Corpus
 
 DIGEST, SEAL, REFLECT = "background.digest", "background.seal", "background.reflect"
 UPKEEP = "background.diary-upkeep"
-
-_SETTLED = Script("return {redis.call('EXISTS', ARGV[1]), redis.call('GET', ARGV[2])}")
 
 
 def key(scope: Scope, part: str) -> str:
@@ -29,10 +27,6 @@ def day_of(moment: datetime, zone: tzinfo) -> date:
     return moment.astimezone(zone).date()
 
 
-def today(app: App) -> date:
-    return day_of(clock.now(), app.settings.zone)
-
-
 def said_on(app: App, scope: Scope, day: date) -> list[Line]:
     """The day's conversation, without chatter, commands and notices."""
     lines = journal.between(app, scope, *clock.day_bounds(day, app.settings.zone))
@@ -41,7 +35,8 @@ def said_on(app: App, scope: Scope, day: date) -> list[Line]:
 
 def guard(app: App, change: Change, scope: Scope) -> None:
     """Call before reading what `change` is built on: it then commits only if nothing is deleted."""
-    erasing, revision = _SETTLED(app.db, orders_key(scope), journal.key(scope, "revision"))
+    reads = ("EXISTS", orders_key(scope)), ("GET", journal.key(scope, "revision"))
+    erasing, revision = read_all(app.db, reads)
     if erasing:
         raise TryAgain("a delete is under way")
     journal.require_revision(change, scope, revision)

@@ -17,7 +17,7 @@ from fatfish.core.store import Read
 from fatfish.core.turn import Turn
 from fatfish.diary import briefing, corrections, days, digests, following, transcript
 from fatfish.diary.digests import Digest
-from fatfish.diary.keys import corpus, day_of, key, today
+from fatfish.diary.keys import corpus, day_of, key
 from fatfish.memory.record import Memory
 from fatfish.search.find import find
 
@@ -115,7 +115,7 @@ def _already_shown(app: App, scope: Scope, lines: list[Line], shown: str) -> set
         for line in lines
         if line.role == "user" and f"：{transcript.one_line(line.content[:30], 30)}" in shown
     }
-    recent = briefing.first_day(today(app))
+    recent = briefing.first_day(app.today)
     dates = {day for line in lines if (day := day_of(line.at, app.settings.zone)) >= recent}
     written = (one for day in dates for one in digests.of_day(app, scope, day))
     return quoted | digests.covered(one for one in written if one.text in shown)

@@ -137,7 +137,7 @@ def _noted(app: App, change: Change, scope: Scope, day: Day) -> Day:
     material = _material(day, lines, written, app.settings)
     answer = chat.ask_json(app, scope, "seal", instructions, material, Answer)
     feelings = transcript.one_line(answer.feelings, FEELINGS_CHARS) if wanted.enable_mood else ""
-    keywords = _keywords(answer.keywords) if wanted.enable_keywords else ()
+    keywords = keywords_in(answer.keywords) if wanted.enable_keywords else ()
     if not (feelings or keywords):
         raise chat.BadAnswer
     if chunk and answer.digest:
@@ -145,7 +145,7 @@ def _noted(app: App, change: Change, scope: Scope, day: Day) -> Day:
     return day.but(feelings=feelings, keywords=keywords, notes="done", tries=0, cause="")
 
 
-def _keywords(given: list[str] | str) -> tuple[str, ...]:
+def keywords_in(given: list[str] | str) -> tuple[str, ...]:
     parts = re.split("[/,，、;；\n]", given if isinstance(given, str) else "/".join(given))
     words = (transcript.one_line(part, KEYWORD_CHARS) for part in parts)
     return tuple(dict.fromkeys(filter(None, words)))[:MOST_KEYWORDS]

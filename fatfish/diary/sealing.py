@@ -11,7 +11,7 @@ from fatfish.core.scope import Scope
 from fatfish.core.settings import Settings
 from fatfish.core.store import Change
 from fatfish.diary import days, digests, following, reflection
-from fatfish.diary.keys import DIGEST, SEAL, UPKEEP, guard, key, said_on, today
+from fatfish.diary.keys import DIGEST, SEAL, UPKEEP, guard, key, said_on
 
 UPKEEP_EVERY = timedelta(hours=1)
 BY_HAND = "now"
@@ -62,7 +62,7 @@ def seal(app: App, job: Job) -> datetime | None:
         caught_up = following.catch_up(app, change, scope)
     if not caught_up:
         return now
-    through = today(app) - timedelta(days=1) if by_hand else due_through(now, app.settings)
+    through = app.today - timedelta(days=1) if by_hand else due_through(now, app.settings)
     with job.change() as change:
         guard(app, change, scope)
         # A late message that is taken in meanwhile must leave its day open.

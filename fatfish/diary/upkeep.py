@@ -9,7 +9,7 @@ from fatfish.core.app import App
 from fatfish.core.jobs import Job
 from fatfish.core.scope import OWNER, Scope
 from fatfish.diary import days, following
-from fatfish.diary.keys import key, today
+from fatfish.diary.keys import key
 from fatfish.diary.notebook import fixed
 from fatfish.memory import extraction
 from fatfish.search.corpus import PACK
@@ -41,7 +41,7 @@ def _expired(app: App, scope: Scope) -> set[str]:
     settings = app.settings
     if not settings.journal.keep_days:
         return set()
-    first_kept = today(app) - timedelta(days=settings.journal.keep_days)
+    first_kept = app.today - timedelta(days=settings.journal.keep_days)
     read_upto = journal.length(app, scope)
     if settings.memory.enabled and settings.memory.auto_ingest:
         read_upto = min(read_upto, extraction.cursor(app, scope))

@@ -12,7 +12,7 @@ from fatfish.core.jobs import Job
 from fatfish.core.record import Data
 from fatfish.core.scope import OWNER, Scope
 from fatfish.core.settings.fields import TimeOfDay
-from fatfish.models import budget, chat
+from fatfish.models import chat
 from fatfish.models.openai import Rejected
 from fatfish.mood import feelings
 from fatfish.mood import store as mood
@@ -47,7 +47,7 @@ def of(app: App, *days: date) -> list[list[Doing]]:
 
 def plan(app: App, job: Job) -> None:
     """The job `background.doings`. A day that came out unreadable stays empty."""
-    today = budget.today(app)
+    today = app.today
     is_wanted = app.settings.enabled and app.settings.day.enabled and not chat.lacks_key(app)
     if not is_wanted or app.db.exists(_key(app, today)):
         return

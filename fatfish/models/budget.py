@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import timedelta
 from typing import Literal
 
 from fatfish.core import clock, events
@@ -65,12 +65,8 @@ def allows(cap: int, owner: int, others: int, scope: Scope, purpose: str) -> boo
     return not (is_paused or Budget(cap, owner, others).others_wait)
 
 
-def today(app: App) -> date:
-    return clock.now().astimezone(app.settings.zone).date()
-
-
 def key(app: App) -> str:
-    return f"ff:budget:{today(app)}"
+    return f"ff:budget:{app.today}"
 
 
 def current(app: App) -> Budget:

@@ -92,7 +92,7 @@ def key(day: date) -> str:
 
 
 def record(app: App, scope: Scope, purpose: str, model: str, usage: Usage) -> None:
-    day, change = key(budget.today(app)), app.change()
+    day, change = key(app.today), app.change()
     tariff = "peak" if prices.in_peak_hours(clock.now()) else "off-peak"
     for name, count in {"requests": 1, **vars(usage)}.items():
         if count:
@@ -103,7 +103,7 @@ def record(app: App, scope: Scope, purpose: str, model: str, usage: Usage) -> No
 
 def record_call(app: App, scope: Scope, purpose: str, provider: str, fee: float) -> None:
     """`fee` is DeepSeek's. Another provider's call weighs the same, and its cost is not known."""
-    day, change, what = key(budget.today(app)), app.change(), f"{purpose} peak {provider}"
+    day, change, what = key(app.today), app.change(), f"{purpose} peak {provider}"
     change.hincrby(day, f"requests {what}", 1)
     if provider == "deepseek":
         change.hincrby(day, f"fee {what}", round(fee * 1e6))

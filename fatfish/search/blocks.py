@@ -68,7 +68,7 @@ def sign(app: App, change: Change, corpus: Corpus, block: str) -> None:
     if (ids := app.db.hget(f"{corpus}:blocks", block)) is None:
         return
     terms = {""}
-    for one in corpus.get(app.db, ids.split()):
+    for one in corpus.get(app, ids.split()):
         terms |= document_terms(one.text, one.cues, one.at.astimezone(app.settings.zone).date())
     change.require("HGET", f"{corpus}:blocks", block, equals=ids)
     filters = b"".join(map(_filter, chunked(terms, FILTER_TERMS)))

@@ -7,6 +7,7 @@ from typing import Self
 
 from more_itertools import chunked
 
+from fatfish.core.app import App
 from fatfish.core.scope import Scope
 from fatfish.core.store import Change, Db
 from fatfish.search.document import Document
@@ -21,7 +22,7 @@ BEHIND = "ff:search:behind"
 
 PACK = "background.pack"
 
-Source = Callable[[Db, Scope, Sequence[str]], Iterable[Document]]
+Source = Callable[[App, Scope, Sequence[str]], Iterable[Document]]
 SOURCES: dict[str, Source] = {}
 """By a corpus's name, what makes its documents again from their ids. See `blocks`."""
 
@@ -86,17 +87,17 @@ class Corpus:
         entry = "mark", os.urandom(4).hex(), "ids", " ".join(ids)
         change.execute_command("XADD", f"{self}:log", "MAXLEN", "~", LOG_ENTRIES, "*", *entry)
 
-    def get(self, db: Db, ids: Sequence[str], *, old: bool = True) -> list[Document]:
+    def get(self, app: App, ids: Sequence[str], *, old: bool = True) -> list[Document]:
         """Those of `ids` that exist, in order. The `old` ones come from the corpus's source."""
-        stored = zip(ids, db.hmget(f"{self}:documents", ids) if ids else [], strict=True)
+        stored = zip(ids, app.db.hmget(f"{self}:documents", ids) if ids else [], strict=True)
         found = {id: Document.load(id, each) for id, each in stored if each}
         if old and (rest := [id for id in ids if id not in found]):
-            found |= {each.id: each for each in self.old(db, rest)}
+            found |= {each.id: each for each in self.old(app, rest)}
         return [found[id] for id in ids if id in found]
 
-    def old(self, db: Db, ids: Sequence[str]) -> Iterable[Document]:
+    def old(self, app: App, ids: Sequence[str]) -> Iterable[Document]:
         """Made again from the corpus's source, in no order."""
-        return SOURCES[self.name](db, self.scope, ids) if self.name in SOURCES else ()
+        return SOURCES[self.name](app, self.scope, ids) if self.name in SOURCES else ()
 
     def whole(self, db: Db) -> Iterator[Document]:
         """Those that are not in a block, in no order, and now and then one twice."""

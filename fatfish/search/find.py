@@ -6,7 +6,6 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
-from fatfish.core import clock
 from fatfish.core.app import App
 from fatfish.search import mirror, space, sync
 from fatfish.search.corpus import Corpus
@@ -57,7 +56,7 @@ def find(
     from fatfish.search import evidence, query, ranking
 
     text = query.without_address(text, [app.settings.self_name, *app.settings.self_aliases])
-    asked = query.parse(text, context, clock.now().astimezone(app.settings.zone).date())
+    asked = query.parse(text, context, app.today)
     if asked.is_small_talk:
         return []
     meaning = _meaning(app, found, text, context, patient)
@@ -101,7 +100,7 @@ def _distinct(app: App, corpus: Corpus, hits: list[Hit], limit: int) -> list[Hit
         return hits
     from fatfish.search.likeness import gist, repeats
 
-    texts = {each.id: each.text for each in corpus.get(app.db, [hit.id for hit in hits])}
+    texts = {each.id: each.text for each in corpus.get(app, [hit.id for hit in hits])}
     kept: list[tuple[Hit, list[Word]]] = []
     for hit in hits:
         if hit.id in texts and len(kept) < limit:
@@ -128,7 +127,7 @@ def neighbours(
             return []
         floor = found.space.floor_under(app.settings.embeddings) if found.space else 0.0
         ids = nearby.by_words(index, text, index.allowed(include_faded), 3 * limit)
-        documents = corpus.get(app.db, ids)
+        documents = corpus.get(app, ids)
         itself = next((each.id for each in documents if each.text == text), None)
         alike = nearby.by_vector(index, itself, index.allowed(include_faded), limit, floor)
     asked = likeness.gist(text)
@@ -145,7 +144,7 @@ def vectors(app: App, corpus: Corpus, ids: Sequence[str]) -> tuple[list[str], "V
 
     from fatfish.search import matrix, nearby
 
-    documents = corpus.get(app.db, ids)
+    documents = corpus.get(app, ids)
     present = [each.id for each in documents]
     if present and (used := space.current(app)):
         stored = zip(documents, app.db.hmget(f"{corpus}:vectors", present), strict=True)

@@ -98,11 +98,11 @@ class Mirror:
         """Index the old documents that may match, to be ranked with the rest. Hold `lock`."""
         if self.sketch is None or (index := self.index) is None:
             return
-        found = self.sketch.by_words(app.db, text, query, thorough)
+        found = self.sketch.by_words(app, text, query, thorough)
         if meaning:
             found += self.sketch.by_meaning(meaning.vectors.mean(0), thorough)
         if new := [id for id in dict.fromkeys(found) if id not in index.rows]:
-            self._put(app, corpus, index, corpus.get(app.db, new))
+            self._put(app, corpus, index, corpus.get(app, new))
 
     def _is_sound(self, app: App, used: Space | None) -> bool:
         index = self.index
@@ -152,7 +152,7 @@ class Mirror:
         index = self.index
         assert index is not None
         for batch in chunked(ids, 200):
-            documents = corpus.get(app.db, batch, old=False)
+            documents = corpus.get(app, batch, old=False)
             for gone in set(batch) - {each.id for each in documents}:
                 index.remove(gone)
             self._put(app, corpus, index, documents)

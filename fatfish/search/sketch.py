@@ -14,6 +14,7 @@ import numpy as np
 from more_itertools import chunked
 from numpy.typing import NDArray
 
+from fatfish.core.app import App
 from fatfish.core.store import Db
 from fatfish.core.text import folded
 from fatfish.language import dates
@@ -107,7 +108,7 @@ class Sketch:
             nearest = nearest[apart[nearest] <= _NEAR * apart[order[len(order) // 2]]]
         return [ids[place] for place in nearest]
 
-    def by_words(self, db: Db, text: str, query: Query, thorough: bool) -> list[str]:
+    def by_words(self, app: App, text: str, query: Query, thorough: bool) -> list[str]:
         """The ids of the documents that match best, each among its neighbours.
 
         A `thorough` search is rare and has time, so it does not keep the signatures that it reads.
@@ -116,7 +117,7 @@ class Sketch:
         if not (ways := _ways(text, query)):
             return []
         needs, terms, weights = zip(*ways, strict=True)
-        names, held = self._holding(db, terms, keep=not thorough)
+        names, held = self._holding(app.db, terms, keep=not thorough)
         if not names:
             return []
         rarity = 1 - np.log(held.sum(1).clip(1)) / np.log(len(names) + 1)
@@ -127,7 +128,7 @@ class Sketch:
         for column in np.lexsort((names, scores))[::-1][: effort.blocks]:
             if scores[column] <= least:  # no document scores more than its block
                 break
-            block = self._block(db, names[column])
+            block = self._block(app, names[column])
             for row, score in _scores(block.words, needs, terms, worth[:, column]).items():
                 found.append((score, row, block.ids))
                 least = max(least, effort.share * score)
@@ -159,10 +160,10 @@ class Sketch:
             rows = np.frombuffer(b"".join(filters), np.uint8).reshape(-1, blocks.FILTER_BYTES)
             yield _Page([block for block, _ in some], starts, rows.T.copy())
 
-    def _block(self, db: Db, name: str) -> _Block:
+    def _block(self, app: App, name: str) -> _Block:
         if not (block := self._blocks.pop(name, None)):
-            ids = self._ids(db, [name])[0] or ""
-            texts = {one.id: one.text for one in self._corpus.old(db, ids.split())}
+            ids = self._ids(app.db, [name])[0] or ""
+            texts = {one.id: one.text for one in self._corpus.old(app, ids.split())}
             rows = (texts.get(id, "").replace("\n", " ") for id in ids.split())
             block = _Block(ids, dates.respell(folded("\n".join(rows))))
         self._blocks[name] = block

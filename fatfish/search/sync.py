@@ -93,10 +93,6 @@ def status(app: App) -> Status:
     )
 
 
-def pending(app: App) -> int:
-    return status(app).pending
-
-
 def request(app: App) -> None:
     with app.change() as change:
         change.owe(EMBED, "all")
@@ -197,7 +193,7 @@ def _pass(app: App, job: Job, used: Space) -> datetime | None:
 def _embed_batch(app: App, job: Job, used: Space, corpus: Corpus, ids: list[str]) -> None:
     stored = app.db.hmget(f"{corpus}:documents", ids)
     had = app.db.hmget(f"{corpus}:vectors", ids)
-    documents = corpus.get(app.db, ids)
+    documents = corpus.get(app, ids)
     vectors = dict(zip(ids, had, strict=True))
     stale = [each for each in documents if not used.holds(each.fingerprint, vectors[each.id])]
     made = _packed(app, used, stale) if stale else {}

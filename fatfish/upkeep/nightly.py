@@ -69,7 +69,7 @@ def _report(app: App, since: datetime, faded: int, settled: int) -> Report:
         faded=faded,
         settled=settled,
         merged=merged,
-        index_pending=sync.pending(app),
+        index_pending=sync.status(app).pending,
         failures=[*failures, *_standing_failures(app)],
     )
 

@@ -5,7 +5,7 @@ import pytest
 from fatfish.core import journal
 from fatfish.core.erasure import Erasure
 from fatfish.core.scope import OWNER
-from fatfish.mood import store
+from fatfish.mood.capability import Mood
 from tests.care.conftest import context
 from tests.care.conftest import is_reading as is_judging
 from tests.support.world import beijing
@@ -95,7 +95,7 @@ def test_a_true_delete_takes_the_reason_and_leaves_the_number(world):
     judged(world)
     first = next(journal.between(world.app, OWNER))
 
-    store.forget(world.app, Erasure(OWNER, frozenset([first.id]), beijing("2026-03-10")))
+    Mood().forget(world.app, Erasure(OWNER, frozenset([first.id]), beijing("2026-03-10")))
 
     mood = world.get("/mood")
     assert (mood["value"], mood["reason"], mood["reasons"]) == (64, "", [])

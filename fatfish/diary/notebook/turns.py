@@ -8,10 +8,8 @@ from fatfish.core import journal
 from fatfish.core.app import App
 from fatfish.core.line import Line
 from fatfish.core.scope import Scope
-from fatfish.core.store import Change, Script
+from fatfish.core.store import Change, read_all
 from fatfish.diary.keys import day_of
-
-_LAST = Script("return {redis.call('LLEN', ARGV[1]), redis.call('LRANGE', ARGV[1], -ARGV[2], -1)}")
 
 
 @dataclass(frozen=True)
@@ -39,7 +37,8 @@ def add(change: Change, scope: Scope, lines: Sequence[Line], zone: tzinfo) -> No
 
 def last(app: App, scope: Scope, preset: str, most: int) -> list[Exchange]:
     """Oldest first. A deleted turn leaves a gap in the numbers."""
-    total, entries = _LAST(app.db, key(scope, preset), most)
+    name = key(scope, preset)
+    total, entries = read_all(app.db, [("LLEN", name), ("LRANGE", name, str(-most), "-1")])
     kept = {line.id: line for line in journal.get(app, scope, " ".join(entries).split())}
     turns = (
         Exchange(number, [kept[line_id] for line_id in entry.split() if line_id in kept])

@@ -126,7 +126,7 @@ def _moment(
     found = [m for m in found if not _is_rejected(text, m, found)]
     if not found:
         raise Unclear(Reason.NO_TIME)
-    _refuse_intricate_repeat(text, found)
+    _refuse_intricate_repeat(found)
     index = found.index(_choose(text, found, verb))
     while index and _gap(text, found[index - 1], found[index], AND, _OR, TO):
         index -= 1
@@ -215,7 +215,7 @@ def _refuse_unread_number(text: str, used: list[Mention], phrase: Phrase) -> Non
         raise Unclear(Reason.NO_HOUR)
 
 
-def _refuse_intricate_repeat(text: str, found: list[Mention]) -> None:
+def _refuse_intricate_repeat(found: list[Mention]) -> None:
     """9点和18点每小时 says more than a `Repeat` can hold, and 每天每两小时 too little."""
     units = {m.phrase["every"][1] for m in found if "every" in m.phrase}
     if "second" in units and sum("clock" in m.phrase for m in found) > 1:

@@ -5,7 +5,6 @@ extraction, digests and sealing all follow that log, so an import costs no model
 not displace the conversation that is going on.
 """
 
-import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -89,7 +88,7 @@ class History:
         if day is None and not notes:
             return
         day = day or Day(date=on, start=midnight, end=midnight, messages=0)
-        day = day.but(**notes, sealed=on < keys.today(app))
+        day = day.but(**notes, sealed=on < app.today)
         change.sadd(journal.SCOPES, scope)
         if not day.sealed:
             change.sadd(keys.key(scope, "open"), str(on))
@@ -101,7 +100,7 @@ class History:
         """New if this file has it more often than the journal: 嗯, twice in a minute, stays two."""
         line, scope, kept_days = said.line, said.scope, self._app.settings.journal.keep_days
         day = keys.day_of(line.at, self._zone)
-        if kept_days and day < keys.today(self._app) - timedelta(kept_days):
+        if kept_days and day < self._app.today - timedelta(kept_days):
             raise Unreadable(Fault.NOT_KEPT)
         if (scope, day) not in self._loaded:
             self._loaded.add((scope, day))
@@ -144,9 +143,7 @@ class History:
         """What the day has already is kept."""
         if not given:
             return {}
-        words = re.split("[/,，、;；]", "/".join(one.keywords for one in given))
-        words = [transcript.one_line(word, reflection.KEYWORD_CHARS) for word in words]
-        keywords = tuple(dict.fromkeys(filter(None, words)))[: reflection.MOST_KEYWORDS]
+        keywords = reflection.keywords_in([one.keywords for one in given])
         feelings = transcript.one_line(max(one.feelings for one in given), LONGEST_FEELINGS)
         offered: dict[str, object] = {"keywords": keywords, "feelings": feelings}
         new = {k: v for k, v in offered.items() if v and not (before and getattr(before, k))}
