@@ -27,6 +27,7 @@ import time_machine
 from bench import small_talk
 from fatfish.core import clock
 from fatfish.core.env import Env
+from fatfish.language import replies
 from fatfish.models import chat
 from tests.support.bridge import FakeBridge
 from tests.support.model import FakeModel
@@ -83,7 +84,7 @@ def scripted(world, rng):
     made, complete = defaultdict(list), chat.complete
     answers = {
         "chat": lambda: small_talk.reply(rng),
-        "proactive": lambda: small_talk.reply(rng),
+        "proactive": lambda: f"{replies.SEND} {small_talk.reply(rng)}",
         "digest": lambda: json.dumps({"digest": small_talk.digest(rng)}, ensure_ascii=False),
         "seal": lambda: json.dumps(
             {"feelings": "心" * 150, "keywords": ["排骨"], "digest": small_talk.digest(rng)},
