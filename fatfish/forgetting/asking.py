@@ -57,7 +57,7 @@ def opened(app: App, scope: Scope, line: Line) -> Shown:
 
 def is_awaited(app: App, scope: Scope, shown: Shown, speaker: str, yes: Consent) -> bool:
     """Whether nothing has been said since the list to which this could be the answer instead."""
-    for line in (*journal.between(app, scope, shown.at), *lines.unanswered(app, scope)):
+    for line in (*journal.between(app, scope, shown.at), *lines.unanswered(app, scope, shown.at)):
         if line.turn in shown.turns or (line.at <= shown.at and line.turn):
             continue
         if line.role == "assistant" and not yes.is_firm:

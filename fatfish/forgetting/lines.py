@@ -13,7 +13,7 @@ from fatfish.core.line import Line
 from fatfish.core.scope import Scope
 from fatfish.core.text import folded
 from fatfish.diary import transcript
-from fatfish.forgetting.plan import OPEN_FOR
+from fatfish.forgetting.plan import EVER, OPEN_FOR
 from fatfish.forgetting.words import Words, gist, recites, stands_alone
 
 ANSWERED_WITHIN = timedelta(minutes=10), timedelta(days=7)
@@ -46,10 +46,11 @@ def items(app: App, scope: Scope, lines: Iterable[Line]) -> list[Item]:
     ]
 
 
-def unanswered(app: App, scope: Scope) -> list[Line]:
+def unanswered(app: App, scope: Scope, since: datetime = EVER) -> list[Line]:
     """They wait for a turn or were set aside, so they are not in the journal."""
     held = (item for turn in aside.of(app, scope) for item in turn.items)
-    return [item.line for item in (*inbox.waiting(app, scope), *held) if not item.is_thought]
+    every = (*inbox.waiting(app, scope), *held)
+    return [item.line for item in every if not item.is_thought and item.arrived >= since]
 
 
 def get(app: App, scope: Scope, ids: Collection[str]) -> list[Line]:

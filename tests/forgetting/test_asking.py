@@ -407,3 +407,15 @@ def test_what_she_said_in_a_group_of_a_shared_memory_is_offered_until_it_is_gone
     assert "干净" not in answer and "养了只猫，叫团子" in answer
     assert "干净" in world.qq("1")[0]
     assert desk.said("group:7") == ["你主人养宠物吗", "我爱吃团子", "我也是"]
+
+
+@pytest.mark.parametrize("failure", [400, 503], ids=["set aside", "waiting"])
+def test_an_older_message_that_she_could_not_answer_does_not_void_a_yes(world, mind, failure):
+    world.qq("记住我怕蜘蛛")
+    world.model.script = lambda request: failure if "碰不得" in str(request) else None
+    world.qq("这句话碰不得")
+    world.wait(seconds=5)
+    world.qq("/forget 蜘蛛")
+
+    assert "干净" in world.qq("确认")[0]
+    assert mind.holders("蜘蛛") == []
