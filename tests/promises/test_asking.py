@@ -232,6 +232,14 @@ def test_the_model_is_told_to_make_two_reminders_of_two_schedules(world):
     assert stored(world) == [("起床", "03-11T07:00"), ("起床", "03-14T09:00")]
 
 
+@pytest.mark.parametrize("both", ["明天10点和15点", "周四8点和周五晚上7点", "20号和25号早上9点"])
+def test_two_times_that_are_both_meant_bring_no_question_of_which(world, both):
+    world.model.answers += [calls("fish_remind", text="抢票", when=both), "我分两条记"]
+
+    assert world.qq(f"{both}提醒我抢票") == ["我分两条记"]
+    assert "分成两条" in world.model.chats[1]["messages"][-1]["content"]
+
+
 def test_a_promise_with_nothing_stored_is_taken_back(world):
     world.model.answers.append("记下啦，到时候提醒你")
 

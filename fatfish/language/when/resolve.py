@@ -51,7 +51,7 @@ def resolve(
         repeat = _repeat(phrase, also, sentence, now)
         return repeat.start, repeat
     if also or len(phrase.get("monthdays", ())) > 1:
-        raise Unclear(Reason.SEVERAL)
+        raise Unclear(Reason.TWO_SCHEDULES)
     at = moved(_once(phrase, sentence, now), phrase.get("shift", Length()), _zone(now))
     if at <= now:
         raise Unclear(Reason.PAST)

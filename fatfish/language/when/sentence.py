@@ -291,7 +291,7 @@ def _with_following(text: str, found: list[Mention]) -> tuple[list[Mention], lis
         joints = (AND, _LISTED) if is_next_hour else (AND,)  # 每天早上8点，晚上8点
         if listed and _gap(text, previous, mention, *joints):
             if not HOUR_SLOTS.issuperset(later):
-                raise Unclear(Reason.TWO_SCHEDULES if is_next_hour else Reason.SEVERAL)
+                raise Unclear(Reason.TWO_SCHEDULES)
             also.append(mention)
         elif _is_afterthought(text, phrase, mention) or (
             _completes(phrase, later) and not _describes_something(text, mention)
