@@ -33,6 +33,9 @@ def edit(app: App, memory: Memory, text: str | None = None, **fields: Any) -> Me
     if text is not None and text != memory.text:
         new = Memory.stated(memory.scope, text, importance=0, emotion=memory.emotion)
         edited = revising.corrected(edited, new).but(shared=memory.shared)
+        if fields.get("pinned", memory.pinned) != memory.pinned:
+            *earlier, last = edited.history
+            edited = edited.with_history([*earlier, last.but(was_pinned=memory.pinned)])
     edited = edited.but(**fields)
     if fields.get("confirmed"):
         edited = edited.but(verified=True, confidence=1.0)
@@ -50,6 +53,7 @@ def undo(app: App, memory: Memory) -> Memory:
     if (earlier := revising.undone(memory, clock.now())) is None:
         raise BadInput("this memory has no earlier version", "id", zh="这段记忆没有更早的说法了")
     with app.change() as change:
+        consolidation.note(change, memory.scope, "requested")  # another may say the same by now
         store.save(change, earlier, memory)
     return earlier
 

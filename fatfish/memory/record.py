@@ -42,6 +42,8 @@ class Version(Data):
     kind: MemoryKind | None = None
     importance: float | None = None
     """These two come back with an undo. A version that was imported has neither."""
+    was_pinned: bool | None = None
+    """Set only if the correction itself changed that."""
     reworded: bool = False
     """Replaced by a merge or a better wording, not by a correction."""
     undone: bool = False
@@ -49,7 +51,8 @@ class Version(Data):
 
     @property
     def wording(self) -> dict[str, Any]:
-        return self.model_dump(exclude={"until", "kind", "importance", "reworded", "undone"})
+        others = {"until", "kind", "importance", "was_pinned", "reworded", "undone"}
+        return self.model_dump(exclude=others)
 
 
 class Memory(Record):

@@ -143,6 +143,8 @@ def undone(memory: Memory, now: datetime) -> Memory | None:
     taken_back = memory.as_version(now.timestamp())
     if not last.reworded:
         memory = memory.but(**last.model_dump(include={"kind", "importance"}, exclude_none=True))
+    if last.was_pinned is not None:
+        memory = memory.but(pinned=last.was_pinned)
     taken_back.undone = True
     kept = set(last.stored_lines.split())
     taken_back.stored_lines = " ".join(id for id in memory.line_ids if id not in kept)

@@ -89,6 +89,18 @@ def test_undo_goes_back_one_version_at_a_time(world, mind):
     assert world.api.post(undo).status_code == 422
 
 
+def test_an_undo_takes_back_a_pin_only_if_it_came_with_the_correction(world, mind):
+    memory = mind.add("我每周游泳两次")
+    undo = f"/memories/{memory['id']}/undo"
+
+    mind.edit(memory, text="我去过青岛", kind="event", importance=1, pinned=True)
+    assert not world.post(undo)["pinned"]
+
+    mind.edit(memory, text="我每周游泳三次")
+    mind.edit(memory, pinned=True)
+    assert world.post(undo)["pinned"]
+
+
 def test_a_bulk_write_is_stored_as_given_and_returned_in_order(mind):
     texts = ["我住在苏州", "我住在成都", "我住在成都"]
 
