@@ -208,9 +208,10 @@ def care_state() -> CareView:
 @routes.get("/care/agenda")
 def agenda() -> Agenda:
     """The reminders and timed follow-ups that are still to come today, or else the next one."""
-    zone = get_app().settings.zone
-    tonight = clock.day_bounds(clock.now().astimezone(zone).date(), zone)[1].timestamp()
-    timed = [one for one in promises.listed(get_app(), OWNER, "open") if one.due_at]
+    now, zone = clock.now(), get_app().settings.zone
+    tonight = clock.day_bounds(now.astimezone(zone).date(), zone)[1].timestamp()
+    unclosed = promises.listed(get_app(), OWNER, "open")  # one that could not be sent is open too
+    timed = [one for one in unclosed if one.due_at and one.due_at > now.timestamp()]
     timed.sort(key=lambda one: one.due_at)
     shown = [one for one in timed if one.due_at < tonight] or timed[:1]
     items = [{"at": one.due_at, "text": one.text, "kind": one.kind} for one in shown]

@@ -243,6 +243,16 @@ def test_next_looks_into_tomorrow_and_the_agenda_misses_no_reminder(day):
     assert [one["text"] for one in day.get("/care/agenda")["items"]] == ["吃药"]
 
 
+def test_a_reminder_that_could_not_be_sent_is_not_what_comes_next(day, bridge):
+    day.post("/tasks", text="关火", when="1分钟后")
+    day.post("/tasks", text="吃药", when="2小时后")
+    bridge.faults.extend(["refuse"] * 8)
+    day.wait(minutes=2)
+
+    assert len(day.get("/tasks", show="open")["items"]) == 2
+    assert [one["text"] for one in day.get("/care/agenda")["items"]] == ["吃药"]
+
+
 def test_a_hint_enters_one_prompt_and_costs_no_request(day):
     day.jump("2026-03-10 23:40")
     day.qq("在干嘛")
