@@ -40,11 +40,14 @@ def backup(file: Path, secrets: bool) -> None:
 @click.option("--force", is_flag=True, help="Replace the data that she has, after backing it up.")
 def restore(file: Path, force: bool) -> None:
     """Bring back the backup FILE. Secrets that are set now stay, and nothing stale is sent."""
+    from cli.store_files import StoreFiles
     from fatfish.upkeep.backup import archive
     from fatfish.upkeep.backup.restore import restore
 
-    with archive.opened(file) as source, _store(Env.read(), "The restore stopped") as app:
+    env = Env.read()
+    with archive.opened(file) as source, _store(env, "The restore stopped") as app:
         done = restore(app, source, force=force)
+    StoreFiles(env).note_use()
     zone = app.settings.zone
     click.echo(f"Restored the backup of {done.made_at.astimezone(zone):%Y-%m-%d %H:%M}.")
     if done.earlier:

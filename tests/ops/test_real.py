@@ -7,6 +7,7 @@ from collections import Counter
 
 import pytest
 
+from cli.store_files import StoreFiles
 from fatfish.core import journal, store
 from fatfish.core.env import Env
 from fatfish.wiring import assemble
@@ -52,6 +53,7 @@ def test_a_backup_under_load_restores_whole_and_sends_nothing(running, second, b
 
     restored = second.run("restore", file)  # with nothing running there
     assert restored.returncode == 0, restored.stderr
+    assert StoreFiles(Env.read(second.environ)).why_not_empty()
     second.up()
     assert second.emit(bridge.event("还在吗")) == 204
     eventually(lambda: bridge.texts() == ["收到：还在吗"])
