@@ -88,6 +88,11 @@ def test_a_number_on_an_unknown_platform_is_nobodys(home, bring):
     assert done.left_out == [(None, "database_alone", "")]
 
 
+def test_a_database_is_known_under_another_name(home, bring):
+    assert bring(FOLDER["data/data_v4.db"], "data_v4 (1).db").new == {"presets": 1}
+    assert (None, "bad_database", "") in bring(FOLDER["data/data_v4.db"][:5000], "旧.db").left_out
+
+
 def test_only_what_was_said_is_kept(home, bring):
     picture = user("[图片]")
     picture["content"].append({"type": "image_url", "image_url": {"url": "data:" + "A" * 200_000}})

@@ -86,7 +86,10 @@ READERS = (
     ),
     Reader(Format.DSH_FAT_FISH, dsh_fat_fish.archive, r"(archive/)?memory\.jsonl"),
 )
-CARD = next(reader for reader in READERS if reader.format is Format.CARD)
+CARD, ASTRBOT, LIVINGMEMORY = (
+    next(reader for reader in READERS if reader.format is format)
+    for format in (Format.CARD, Format.ASTRBOT, Format.LIVINGMEMORY)
+)
 
 
 def recognise(file: File, is_alone: bool) -> Reader | None:
@@ -96,6 +99,8 @@ def recognise(file: File, is_alone: bool) -> Reader | None:
         if head.startswith(PNG_SIGNATURE):
             picture = head + stream.read(LARGEST_PICTURE)
             return CARD if is_alone or re.search(b"tEXt(?i:chara|ccv3)\0", picture) else None
+    if is_alone and head.startswith(b"SQLite format 3\0"):  # a copy is often renamed
+        return LIVINGMEMORY if "livingmemory" in file.base.lower() else ASTRBOT
     text = head.decode("utf-8-sig", "replace").replace("\r", "\n")
     named = next((one for one in READERS if _is_named(one, file, is_alone=False)), None)
     if file.base.lower().endswith(".md") or not re.search(r'^[ \t]*[\[{]\s*["{]', text, re.M):

@@ -160,8 +160,10 @@ class Fault(Worded):
     )
     DATABASE_ALONE = (
         "database_alone",
-        "最新的内容可能还在它旁边的 -wal 文件里，请把整个 data 文件夹压成 zip 再导入",
-        "its newest rows may be in the -wal file beside it; import the whole data folder",
+        "只有这一个数据库，看不出聊天是谁的，最新的内容也可能不在里面。"
+        "请把 AstrBot 的整个 data 文件夹压成 zip 再导入",
+        "a database alone does not say whose its chats are, and may lack the newest rows; "
+        "import AstrBot's whole data folder",
     )
     BAD_CARD = "bad_card", "这张角色卡用不了", "this card cannot be used"
 

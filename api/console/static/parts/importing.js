@@ -31,7 +31,10 @@ const chooser = (label) => h("div", fileButton(label, null, upload));
 const startView = () => [
   chooser(t("选一个文件", "Choose a file")),
   note(
-    t("文件夹请先压成 zip，或者直接运行 ", "Zip a folder first, or run "),
+    t(
+      "文件夹（比如 AstrBot 的 data）请先压成 zip，或者直接运行 ",
+      "Zip a folder first, such as AstrBot's data, or run ",
+    ),
     h("code", "fatfish import ~/.dsh"),
     t("。先给你看预览，确认了才写入。", ". You see a preview before anything is written."),
   ),
@@ -149,6 +152,7 @@ function previewView(job) {
       items(job.samples.map((sample) => item(sample.text, kindOf(sample)))),
     );
   if (samples) samples.open = isGuess;
+  const alone = job.problems.find((problem) => problem.code === "database_alone");
   return [
     facts(
       [t("文件", "File"), job.name],
@@ -163,6 +167,7 @@ function previewView(job) {
           "This format is known only by its field names. Check the samples first.",
         ),
       ),
+    alone && h("p.callout", reasonWords(alone)),
     countsView(job, t("会新增", "New")),
     samples,
     job.questions.map((question) => questionView(job, question, answers)),
