@@ -37,6 +37,9 @@ const causeInEnglish = wording({
 
 const clipped = (text) => (text.length > LONGEST_SHOWN ? `${text.slice(0, LONGEST_SHOWN)}…` : text);
 
+/** On a phone, the tag and the buttons move under the text together. */
+const entry = (text, about, ...end) => item(text, about, h("div.row", end));
+
 const isOnItsWay = (row) => ["queued", "sending"].includes(row.state) && !row.error;
 const isOverdue = (row) =>
   row.state === "queued" && Date.now() - new Date(row.createdAt) > OVERDUE_MS;
@@ -97,15 +100,12 @@ function rowView(row, withActions) {
     row.state !== "sent" && sendTrouble(row),
     row.nextTry && t(`${relative(row.nextTry)}再试`, `next try ${relative(row.nextTry)}`),
   );
-  const actions = withActions && [
-    resend(path),
-    giveUp(
-      path,
-      text,
-      t("这条回复里还没发出的部分都不会再发。", "What has not left of this reply never will."),
-    ),
-  ];
-  return item(text, about, tag(...STATES[row.nextTry ? "refused" : row.state]), actions);
+  const lost = t(
+    "这条回复里还没发出的部分都不会再发。",
+    "What has not left of this reply never will.",
+  );
+  const actions = withActions && [resend(path), giveUp(path, text, lost)];
+  return entry(text, about, tag(...STATES[row.nextTry ? "refused" : row.state]), actions);
 }
 
 function turnView(turn) {
@@ -116,7 +116,7 @@ function turnView(turn) {
     moment(turn.at),
     t(turn.reason, causeInEnglish(turn.cause, turn.reason)),
   );
-  return item(
+  return entry(
     text,
     about,
     tag(t("没能回答", "Unanswered"), "bad"),
@@ -130,7 +130,7 @@ function turnView(turn) {
 }
 
 const jobView = ({ name, at }) =>
-  item(
+  entry(
     h("code", name),
     moment(at),
     tag(t("连续出错五次", "Crashed five times"), "bad"),
@@ -143,7 +143,7 @@ function parkedView({ kind, cause, count, since, again }) {
   const next = again
     ? t(`${moment(again)} 再试`, `next try ${moment(again)}`)
     : t("改了模型设置会再试", "tried again when the model's settings change");
-  return item(
+  return entry(
     text,
     dotted(moment(since), workTrouble(cause), next),
     tag(t("先搁着", "Parked"), "warn"),
@@ -172,8 +172,8 @@ async function trouble(newest) {
 export function showOutbox() {
   const nothing = empty(
     t(
-      "她发到 QQ、DSH 和 B 站的每一条，都会记在这里。",
-      "Whatever she sends to QQ, DSH or Bilibili is listed here.",
+      "她发到 QQ、微信、DSH 和 B 站的每一条，都会记在这里。",
+      "Whatever she sends to QQ, WeChat, DSH or Bilibili is listed here.",
     ),
   );
   return Promise.all([

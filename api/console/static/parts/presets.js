@@ -42,6 +42,19 @@ async function edit(id) {
   return done && target;
 }
 
+const CARD_PARTS = {
+  description: t("角色描述", "the description"),
+  personality: t("性格", "the personality"),
+  system_prompt: t("系统提示词", "the system prompt"),
+  first_mes: t("开场白和对话示例", "the greeting and examples"),
+  scenario: t("场景", "the scenario"),
+  character_book: t("世界书", "the lore"),
+  alternate_greetings: t("备用开场白", "other greetings"),
+  assets: t("附带的图片", "its pictures"),
+};
+/** The server names each by its field in the card, and may add a figure. */
+const partNames = (fields) => listed(fields.map((one) => CARD_PARTS[one.match(/\w+/)[0]] ?? one));
+
 async function importCard(file) {
   const { id, preset, unused, tooLong } = await post("/presets/import?preview=true", file);
   const about = (preset.summary || preset.background || preset.character)
@@ -56,13 +69,13 @@ async function importCard(file) {
         [t("世界书", "Lore"), preset.lore.length],
       ),
       note(
-        unused.length > 0 && t(`用不上的字段：${listed(unused)}`, `Not used: ${listed(unused)}`),
+        unused.length > 0 && t(`用不上：${partNames(unused)}`, `Not used: ${partNames(unused)}`),
       ),
       note(
         tooLong.length > 0 &&
           t(
-            `太长了，会完整保存，但她每次只看得到前面一部分；放不下的常驻设定，提到它的触发词或标题时才给她看：${listed(tooLong)}`,
-            `Kept whole, but she sees only the start; constant lore that does not fit waits for its key or title: ${listed(tooLong)}`,
+            `太长了，会完整保存，但她每次只看得到前面一部分；放不下的常驻设定，提到它的触发词或标题时才给她看：${partNames(tooLong)}`,
+            `Kept whole, but she sees only the start; constant lore that does not fit waits for its key or title: ${partNames(tooLong)}`,
           ),
       ),
     ],
