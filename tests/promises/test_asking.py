@@ -226,18 +226,20 @@ def test_the_model_is_told_to_make_two_reminders_of_two_schedules(world):
     times = "工作日7点，周末9点", "工作日7点", "每周末9点"
     world.model.answers += [calls("fish_remind", text="起床", when=one) for one in times]
 
-    world.qq("工作日7点，周末9点叫我起床")
+    assert "还没记上" not in "".join(world.qq("工作日7点，周末9点叫我起床"))
 
     assert "分成两条" in world.model.chats[1]["messages"][-1]["content"]
     assert stored(world) == [("起床", "03-11T07:00"), ("起床", "03-14T09:00")]
 
 
 @pytest.mark.parametrize("both", ["明天10点和15点", "周四8点和周五晚上7点", "20号和25号早上9点"])
-def test_two_times_that_are_both_meant_bring_no_question_of_which(world, both):
-    world.model.answers += [calls("fish_remind", text="抢票", when=both), "我分两条记"]
+def test_two_times_that_the_model_does_not_store_are_not_passed_over(world, both):
+    world.model.answers.append("好呀")
 
-    assert world.qq(f"{both}提醒我抢票") == ["我分两条记"]
-    assert "分成两条" in world.model.chats[1]["messages"][-1]["content"]
+    _, notice = world.qq(f"{both}提醒我抢票")
+
+    assert "一套定一条" in world.model.last_prompt
+    assert "还没记上" in notice and "分成两条" in notice and stored(world) == []
 
 
 def test_a_promise_with_nothing_stored_is_taken_back(world):

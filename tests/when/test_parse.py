@@ -377,11 +377,12 @@ def test_moving_a_later_turn_gets_a_question_rather_than_losing_those_before_it(
             "明天8点，后天9点提醒我吃药",
         ),
         *("每周一8点，周三9点提醒我开会", "weekdays at 7am, weekends at 9am"),
-        "工作日7点，其他时候9点",
+        *("工作日7点，其他时候9点", "八点提醒我吃药，九点"),
     ],
 )
 def test_two_schedules_are_never_read_as_one(text):
-    assert when.find_requests(text, at(WEDNESDAY), ZONE) == []
+    for request in when.find_requests(text, at(WEDNESDAY), ZONE):
+        assert request.when.reason is Reason.TWO_SCHEDULES
     with pytest.raises(when.Unclear):
         parse(text)
     with pytest.raises(when.Unclear):

@@ -118,6 +118,8 @@ def find_requests(
             when = moment_for(folded[: ask.end], ask.verb, now.astimezone(zone))
         except Unclear as unclear:
             when = unclear
+            if unclear.reason is Reason.TWO_SCHEDULES and len(asks) > 1:
+                return []  # or one of the two would be stored as if it were all
         if not _is_plain(ask, folded, shape, when, now):
             return []
         if is_again := "再" in folded[ask.start : ask.verb.start()]:
@@ -243,8 +245,6 @@ def _is_plain(ask: _Ask, folded: str, shape: str, when: Moment | Unclear, now: d
     is_addressed = bool(_ADDRESSED.search(shape, 0, ask.verb.start()))
     is_question = "吗" in shape[ask.start :] and not _MODAL.search(shape)
     if is_question or (_STATEMENT.search(deed) and not _FINDING_OUT.match(deed)):
-        return False
-    if isinstance(when, Unclear) and when.reason is Reason.TWO_SCHEDULES:
         return False
     if isinstance(when, Moment) and when.at - now > FURTHEST:
         return False
