@@ -152,7 +152,9 @@ def undone(memory: Memory, now: datetime) -> Memory | None:
 
 
 def restored(memory: Memory, now: datetime) -> Memory:
-    charge = 1.0 if decay.never_fades(memory) else decay.RESTORED_ENERGY
+    """What had faded comes back dimly. What was wrongly replaced had not faded."""
+    is_clear = memory.state == "superseded" or decay.never_fades(memory)
+    charge = 1.0 if is_clear else decay.RESTORED_ENERGY
     return memory.but(
         state="active", replaced_by="", merged=False, charge=charge, charged_at=now.timestamp()
     )

@@ -70,6 +70,8 @@ def test_a_conflict_keeps_the_newer_side_whichever_the_model_names_first(world, 
     assert mind.recalled("我喜欢喝拿铁吗") == ["我不喜欢喝拿铁"]
 
     assert world.post(f"/memories/{old['id']}/restore")["state"] == "active"
+    world.qq("我喜欢喝拿铁吗")
+    assert "- 我喜欢喝拿铁\n" in world.model.last_prompt  # with no doubt beside it
 
 
 def test_a_run_that_would_keep_too_few_facts_is_refused(world, mind):
