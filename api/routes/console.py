@@ -10,6 +10,7 @@ from api.routes.doctor import FindingView
 from api.schema import Schema
 from fatfish.core import config
 from fatfish.core.errors import NotFound
+from fatfish.core.faults import finding
 from fatfish.core.settings import Settings
 from fatfish.core.settings.fields import Section
 from fatfish.models import services, trial
@@ -33,6 +34,9 @@ class ModelVerdict(Schema):
     model: str
     cause: Cause | Literal[""]
     """Empty if the model answered."""
+    zh: str
+    en: str
+    """The same in words, with what to do."""
     milliseconds: int
     lacks: list[FindingView]
     """What will not work, though she can chat."""
@@ -83,9 +87,14 @@ def test_model(body: ModelTest) -> ModelVerdict:
     app = get_app()
     llm = config.preview(app, {"llm": body.llm}).llm
     verdict = trial.run(app, llm)
+    found = finding(
+        "model", "fail" if verdict.cause else "ok", verdict.cause or "ok", model=llm.model
+    )
     return ModelVerdict(
         model=verdict.model,
         cause=verdict.cause or "",
+        zh=found.whole_zh,
+        en=found.whole_en,
         milliseconds=verdict.milliseconds,
         lacks=[FindingView.model_validate(one) for one in verdict.needs if one.level != "ok"],
         models=trial.model_names(app, llm) if verdict.cause == "no_model" else [],

@@ -37,6 +37,7 @@ class AsideView(Schema):
     at: Moment
     cause: str
     reason: str
+    reason_en: str
     messages: list[Message]
 
 
@@ -58,7 +59,8 @@ def list_aside(query: Paged) -> Page[AsideView]:
             scope=turn.scope,
             at=turn.at,
             cause=turn.cause,
-            reason=aside.REASONS[turn.cause],
+            reason=aside.Cause(turn.cause).zh,
+            reason_en=aside.Cause(turn.cause).en,
             messages=[Message.of(item.line) for item in turn.items],
         )
         for turn in aside.newest(get_app(), query.limit, query.offset)

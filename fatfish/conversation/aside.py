@@ -11,18 +11,29 @@ from fatfish.core.inbox import InboxItem
 from fatfish.core.record import Record
 from fatfish.core.scope import Scope
 from fatfish.core.store import Change
+from fatfish.core.text import Worded
 from fatfish.outbox import post
 from fatfish.pictures.capability import forget_in
 
 log = logging.getLogger(__name__)
 
 INDEX = "ff:aside"
-REASONS = {
-    "rejected": "模型服务不肯收这条消息（可能太长，或者被内容审核拦下了）",
-    "slow": "模型等了很久也没答完（可以在「设置」里调高最长等待）",
-    "empty": "模型连着几次都没给出回答",
-    "crashed": "处理这条消息时程序出了错",
-}
+SORRY = "这条我没法回，换个说法再发一次试试？"
+
+
+class Cause(Worded):
+    REJECTED = (
+        "rejected",
+        "模型服务不肯收这条消息（可能太长，或者被内容审核拦下了）",
+        "The model service refused it (too long, or stopped by moderation)",
+    )
+    SLOW = (
+        "slow",
+        "模型等了很久也没答完（可以在「设置」里调高最长等待）",
+        "The model did not finish in time (Settings can give it longer)",
+    )
+    EMPTY = "empty", "模型连着几次都没给出回答", "The model gave no answer, several times over"
+    CRASHED = "crashed", "处理这条消息时程序出了错", "The program crashed on this message"
 
 
 class AsideTurn(Record):
@@ -50,8 +61,10 @@ def put(app: App, change: Change, scope: Scope, items: list[InboxItem], cause: s
     change.zadd(INDEX, {turn.id: now})
     events.emit(change, "state")
     if scope.is_owner:
-        notice = f"这条我没能回：{REASONS[cause]}。它留在控制台的「状态」页，可以在那里重试。"
+        notice = f"这条我没能回：{Cause(cause).zh}。它留在控制台的「状态」页，可以在那里重试。"
         post.tell_owner(app, change, notice, first.line.chat)
+    elif not (scope.is_group or scope.is_public):
+        post.notice(app, change, scope, SORRY, first.line)
 
 
 def newest(app: App, count: int, skip: int = 0) -> list[AsideTurn]:

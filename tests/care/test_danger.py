@@ -1,6 +1,7 @@
 import pytest
 
 from fatfish.care import concern
+from fatfish.conversation import aside
 from fatfish.core import journal
 from fatfish.core.erasure import Erasure
 from fatfish.core.scope import OWNER, Scope
@@ -75,6 +76,7 @@ def test_whoever_is_kept_waiting_in_private_gets_the_help_lines_once_whatever_th
 def test_so_does_one_who_waits_at_the_spending_cap_or_is_refused(day):
     day.model.script = lambda request: 400 if "分好了" in str(request) else None
     assert "12356" in "".join(day.qq("东西都分好了", 30002))
+    assert day.qq("真的分好了", 30002) == [aside.SORRY]
 
     day.model.script = None
     day.configure(limits={"dailyTokens": 1})

@@ -25,7 +25,7 @@ def test_from_the_login_link_to_her_first_reply(chromium, instance, model, bridg
     page.get_by_label("聊天模型").fill("chat")
     press(page, "下一步")
     expect(page.get_by_label("模型密钥")).to_have_accessible_description(
-        "模型服务不认这个密钥，看看是不是没复制完整。"
+        "模型服务不认这个密钥。看看是不是没复制完整，或者在「设置」里换一个"
     )
     assert instance.get("/config")["llm"]["apiKey"] == ""
 

@@ -251,7 +251,8 @@ def test_a_refused_message_takes_no_other_of_its_burst_with_it(world, model, bri
         world.qq(text, FRIEND)
     world.wait(seconds=20)
 
-    first, excuse, rest = bridge.texts(FRIEND)
+    first, excuse, sorry, rest = bridge.texts(FRIEND)
+    assert "没法回" in sorry
     assert (first, rest) == ("收到：第一句", "收到：第三句\n第四句") and "没法好好回" in excuse
     assert world.get("/state")["setAside"] == 1
 

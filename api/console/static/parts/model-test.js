@@ -3,7 +3,6 @@
 import { post } from "../lib/api.js";
 import { reasonWords, t } from "../lib/language.js";
 import { item, items, light } from "../lib/views.js";
-import { modelTrouble } from "./troubles.js";
 
 const FIELD_AT_FAULT = {
   no_key: "llm.apiKey",
@@ -18,9 +17,12 @@ const FIELD_AT_FAULT = {
  * Fails like a refused save, naming the field at fault and the `models` that there are.
  */
 export async function testModel(llm) {
-  const { cause, model, milliseconds, lacks, models } = await post("/console/test-model", { llm });
-  if (cause)
-    throw Object.assign(new Error(modelTrouble(cause)), { field: FIELD_AT_FAULT[cause], models });
+  const verdict = await post("/console/test-model", { llm });
+  const { cause, model, milliseconds, lacks, models } = verdict;
+  if (cause) {
+    const error = new Error(t(verdict.zh, verdict.en));
+    throw Object.assign(error, { field: FIELD_AT_FAULT[cause], models });
+  }
   const seconds = (milliseconds / 1000).toFixed(1);
   const lackView = (lack) => item(light(reasonWords(lack), "warn"), t(lack.fixZh, lack.fixEn));
   return {

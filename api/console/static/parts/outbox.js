@@ -28,12 +28,6 @@ const kindName = wording({
   proactive: t("她先开口", "She spoke first"),
   notice: t("通知", "Notice"),
 });
-const causeInEnglish = wording({
-  rejected: "The model service would not take it: too long, or filtered.",
-  slow: "The model did not finish in time. Its deadline is in Settings.",
-  empty: "The model gave no answer, several times over.",
-  crashed: "The program failed on this message.",
-});
 
 const clipped = (text) => (text.length > LONGEST_SHOWN ? `${text.slice(0, LONGEST_SHOWN)}…` : text);
 
@@ -114,7 +108,7 @@ function turnView(turn) {
   const about = dotted(
     placeName(turn.scope),
     moment(turn.at),
-    t(turn.reason, causeInEnglish(turn.cause, turn.reason)),
+    t(turn.reason, turn.reasonEn),
   );
   return entry(
     text,
