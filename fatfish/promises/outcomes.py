@@ -39,13 +39,16 @@ def of(app: App, scope: Scope, lines: Sequence[Line]) -> list[Outcome]:
                 found[entry + line.speaker] = Outcome(line, problem=entry.removeprefix(_PROBLEM))
             elif promise := Promise.load(app.db, entry):
                 found[entry] = Outcome(line, promise)
-    # A question is settled by the answer to it, or by a tool that found the time after all.
-    settled = {
-        one.line.speaker
-        for one in found.values()
-        if one.promise and (one.promise.turn or one.promise.line_id != one.line.id)
-    }
-    return [one for one in found.values() if one.promise or one.line.speaker not in settled]
+    came = list(found.values())
+    return [one for one in came if one.promise or not any(_settles(by, one) for by in came)]
+
+
+def _settles(outcome: Outcome, question: Outcome) -> bool:
+    """The answer to a question does, and so does a tool that found the time after all."""
+    promise, line = outcome.promise, outcome.line
+    if not promise or line.speaker != question.line.speaker:
+        return False
+    return bool(promise.turn) or line.id not in (promise.line_id, question.line.id)
 
 
 def key(scope: Scope, line: Line) -> str:

@@ -23,19 +23,27 @@ def hear(app: App, change: Change, scope: Scope, line: Line) -> None:
     if not may_ask(app, scope, line) or app.db.exists(outcomes.key(scope, line)):
         return
     source, (requests, targets) = line, _read(app, line)
-    if not requests and (asked := _awaiting_time(app, scope, line)):
-        source, (requests, targets) = asked, _read(app, asked)
-        unclear = [one for one in requests if isinstance(one.when, when.Unclear)]
-        requests = [replace(one, when=_answer(app, asked, line)) for one in unclear[:1]]
+    numbered = list(enumerate(requests, 1))
     if not requests:
-        return
+        asked, first = _awaiting_time(app, scope, line)
+        if not asked:
+            return
+        source, (requests, targets) = asked, _read(app, asked)
+        # The answer is to one request. Any that are unclear after it are asked about again.
+        numbered = [
+            (number, _answered(app, asked, one, line) if number == first else one)
+            for number, one in enumerate(requests, 1)
+            if number >= first and isinstance(one.when, when.Unclear)
+        ]
     person = actions.asker_of(scope, line)
     held, room = store.in_view(app, scope, person), store.room(app, scope, person)
     settle(change, scope, line)
-    for request in requests:
+    for number, request in numbered:
         if isinstance(request.when, when.Unclear):
-            change.set(_asked_key(scope, person), source.id, ex=ANSWER_WITHIN)
-            outcomes.add(change, scope, line, request.when.question)
+            awaited = f"{number} {source.id}"
+            change.set(_asked_key(scope, person), awaited, ex=ANSWER_WITHIN, nx=True)
+            which = f"你说的第 {number} 件事，" if len(requests) > 1 else ""
+            outcomes.add(change, scope, line, which + request.when.question)
             continue
         for target in targets or _THE_ASKER:
             try:
@@ -91,17 +99,19 @@ def _read(app: App, line: Line) -> tuple[list[when.Request], list[Mention]]:
     return ([], []) if targets and len(requests) > 1 else (requests, targets)
 
 
-def _awaiting_time(app: App, scope: Scope, line: Line) -> Line | None:
-    """The speaker's last request, if she has just had to ask when."""
-    line_id = app.db.get(_asked_key(scope, actions.asker_of(scope, line)))
-    return inbox.find_line(app, scope, line_id) if line_id else None
+def _awaiting_time(app: App, scope: Scope, line: Line) -> tuple[Line | None, int]:
+    """The speaker's last message of requests, if she has just had to ask when; and about which."""
+    stored = app.db.get(_asked_key(scope, actions.asker_of(scope, line))) or ""
+    number, _, line_id = stored.partition(" ")
+    return (inbox.find_line(app, scope, line_id), int(number)) if line_id else (None, 0)
 
 
-def _answer(app: App, asked: Line, answer: Line) -> when.Moment | when.Unclear:
+def _answered(app: App, asked: Line, request: when.Request, answer: Line) -> when.Request:
     try:
-        return when.completed(asked.text, answer.text, answer.at, app.settings.zone)
+        moment = when.completed(asked.text, request.span, answer.text, answer.at, app.settings.zone)
     except when.Unclear as unclear:
-        return unclear
+        return replace(request, when=unclear)
+    return replace(request, when=moment)
 
 
 def _already_held(

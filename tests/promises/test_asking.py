@@ -271,6 +271,27 @@ def test_the_answer_to_her_question_completes_the_request(world, manner, asked, 
     assert stored(world) == [expected]
 
 
+@pytest.mark.parametrize(
+    ("asked", "answers", "expected"),
+    [
+        ("明天早上7点提醒我跑步，晚上9点提醒我吃药", ["明天"], ["03-11T07:00", "03-11T21:00"]),
+        ("后天8点提醒我体检，晚上7点提醒我看球", ["今天吧"], ["03-10T19:00", "03-12T08:00"]),
+        ("周五10点提醒我开会，6点提醒我打卡", ["下午"], ["03-13T10:00", "03-13T18:00"]),
+        ("下周提醒我买菜，明天8点提醒我带伞", ["周三"], ["03-11T08:00", "03-18T09:00"]),
+        ("下周提醒我买菜，明天6点提醒我带伞", ["周三", "早上"], ["03-11T06:00", "03-18T09:00"]),
+        ("明天6点提醒我吃药，后天6点提醒我吃药", ["早上", "晚上"], ["03-11T06:00", "03-12T18:00"]),
+    ],
+)
+def test_of_several_requests_each_answer_completes_the_one_that_she_asked_about(
+    world, asked, answers, expected
+):
+    for text in asked, *answers[:-1]:
+        assert re.search("还没记上：你说的第 [12] 件事", "".join(world.qq(text)))
+
+    assert "还没记上" not in "".join(world.qq(answers[-1]))
+    assert [due for _, due in stored(world)] == expected
+
+
 def test_a_time_that_answers_nothing_stores_nothing(world):
     world.qq("半小时后提醒我关火")
 

@@ -82,6 +82,7 @@ class Request:
     what: str  # in the person's own words; empty when they only asked to be called
     when: Moment | Unclear
     is_again: bool = False  # 十分钟后再叫我
+    span: Span = (0, 0)  # its share of the message
 
 
 @dataclass
@@ -130,7 +131,8 @@ def find_requests(
             both = "，".join(filter(None, (requests[-1].what, what)))
             requests[-1] = replace(requests[-1], what=both)
         else:
-            requests.append(Request(what, when, is_again))
+            span = ask.start if requests else 0, len(text) if ask is asks[-1] else ask.end
+            requests.append(Request(what, when, is_again, span))
     return requests
 
 

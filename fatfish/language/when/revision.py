@@ -17,8 +17,8 @@ from fatfish.language.when.phrase import (
 )
 from fatfish.language.when.repeat import Repeat, at_time, seconds_of
 from fatfish.language.when.resolve import moved
-from fatfish.language.when.scan import MAX_CHARS, blanked, fold, mentions, phrases, words_of
-from fatfish.language.when.sentence import Moment, next_turn, parse
+from fatfish.language.when.scan import MAX_CHARS, Span, blanked, fold, mentions, phrases, words_of
+from fatfish.language.when.sentence import ASKING, Moment, moment_for, next_turn, parse
 
 _DAY_OF = {"week": ("weekdays", "每"), "month": ("monthdays", "每月")}
 
@@ -68,15 +68,24 @@ def revise(text: str, old: Moment, now: datetime, zone: tzinfo, deed: str = "") 
     return Moment(at, repeat)
 
 
-def completed(request: str, answer: str, now: datetime, zone: tzinfo) -> Moment:
-    """The time of a request that got a question: 明天6点 and 早上, or 下周 and 周三."""
-    said = words_of(mentions(fold(request[:MAX_CHARS])))
+def completed(message: str, span: Span, answer: str, now: datetime, zone: tzinfo) -> Moment:
+    """The time of a request that got a question: 明天6点 and 早上, or 下周 and 周三.
+
+    The request is at `span`. An earlier one in the message may lend it a day.
+    """
+    earlier, request = message[: span[0]], message[slice(*span)]
+    said = words_of(mentions(fold(request)))
     given = merged(phrases(answer)).keys()
     is_whole = "ahead" in given or ("clock" in given and not given.isdisjoint(OFFSETS))
     unsure = {"doubt", "loose", "weak", *given}
     kept = "".join(request[one.start : one.end] for one in said if not has(one.phrase, unsure))
+    words = f"{'' if is_whole else kept}{answer.strip()}"
     try:
-        return parse(f"{'' if is_whole else kept}{answer.strip()}", now, zone, request)
+        if earlier and not is_whole:
+            text = fold(f"{earlier}{words}提醒我")
+            verb = ASKING.search(text, len(earlier))
+            return moment_for(text, verb, now.astimezone(zone), request)
+        return parse(words, now, zone, request)
     except Unclear as unclear:
         if unclear.reason is not Reason.PAST:  # or the rest of the request would be lost
             raise
