@@ -15,6 +15,7 @@ from fatfish.conversation import (
 from fatfish.conversation.drafting import NotYet, Pending
 from fatfish.conversation.merging import Batch
 from fatfish.conversation.progress import Progress
+from fatfish.conversation.prompt import Level
 from fatfish.conversation.thinking import NoReply, Thinking
 from fatfish.core import clock, inbox, journal, outage
 from fatfish.core.app import App
@@ -153,6 +154,8 @@ def _answer(
         if thinking:
             window.save(change, scope, thinking.prompt.view)
             traces.save(change, thinking, reply.text if reply else "")
+            if thinking.level is Level.NO_RECALL and scope.is_owner and turn.lines:
+                aside.note_no_recall(app, change, turn.chat)
 
 
 def _is_wanted(app: App, change: Change, turn: Turn) -> bool:

@@ -2,6 +2,7 @@
 
 import json
 import logging
+from datetime import timedelta
 
 from fatfish.conversation import progress
 from fatfish.core import clock, events, inbox
@@ -9,7 +10,7 @@ from fatfish.core.app import App
 from fatfish.core.erasure import Erasure
 from fatfish.core.inbox import InboxItem
 from fatfish.core.record import Record
-from fatfish.core.scope import Scope
+from fatfish.core.scope import Chat, Scope
 from fatfish.core.store import Change
 from fatfish.core.text import Worded
 from fatfish.outbox import post
@@ -19,6 +20,10 @@ log = logging.getLogger(__name__)
 
 INDEX = "ff:aside"
 SORRY = "这条我没法回，换个说法再发一次试试？"
+NO_RECALL = (
+    "模型服务几次都不肯收我记得的事，这几句我是没带记忆回的。可能是哪条记忆、笔记或提醒被内容审核"
+    "拦下了，在控制台改掉它就好；也可能是内容太长，可以在「设置」里调小上下文字数。"
+)
 
 
 class Cause(Worded):
@@ -65,6 +70,15 @@ def put(app: App, change: Change, scope: Scope, items: list[InboxItem], cause: s
         post.tell_owner(app, change, notice, first.line.chat)
     elif not (scope.is_group or scope.is_public):
         post.notice(app, change, scope, SORRY, first.line)
+
+
+def note_no_recall(app: App, change: Change, chat: Chat) -> None:
+    """Once may be old talk, which is then withheld. After that only the owner can mend it."""
+    key = f"ff:no-recall:{app.today}"
+    if app.db.get(key) == "1":
+        post.tell_owner(app, change, NO_RECALL, chat)
+    change.incr(key)
+    change.expire(key, timedelta(days=1))
 
 
 def newest(app: App, count: int, skip: int = 0) -> list[AsideTurn]:

@@ -84,7 +84,8 @@ def edit(
     """A new time opens a closed promise again."""
     if moment or text not in (None, "", promise.text):
         promise.words = promise.worded_as = ""
-    promise.text = text or promise.text
+    if text and text != promise.text:
+        promise.text, promise.refused = text, False
     if moment is None:
         store.save(app, change, promise)
     else:

@@ -71,6 +71,9 @@ class Promises(Capability):
         # The scope's other chats wait behind this turn, and are owed their word too.
         waiting = [item.line for item in inbox.waiting(app, turn.scope)]
         receipts.without_model(app, change, turn.scope, waiting)
+        for one in outcomes.of(app, turn.scope, turn.lines if turn.was_refused else ()):
+            if one.promise and not one.promise.refused:  # or every later prompt would be refused
+                store.save(app, change, one.promise, refused=True)
 
     def amend(self, app: App, turn: Turn, reply: str) -> str:
         if not turn.lines or turn.scope.is_public:

@@ -92,6 +92,7 @@ def for_model(promise: Promise, zone: tzinfo) -> str:
         filter(None, [whom, rung, "" if rung and promise.state == "sent" else _state(promise)])
     )
     what = "到点叫对方" if promise.text == BARE_CALL else f"「{_short(promise)}」"
+    what = "（内容不便显示）" if promise.refused else what
     kind = "话题" if promise.kind == "followup" else ""
     return f"[{promise.handle}] {kind}{what} {schedule(promise, zone)}" + (
         f"（{remarks}）" if remarks else ""

@@ -67,6 +67,8 @@ class Promise(Record):
     """The outbox reply of its last firing."""
     unmarked_due: float = 0
     """That firing's due time, while it is unsent and does not yet say that it is late."""
+    refused: bool = False
+    """The model service refused the message that asked for it, so prompts leave out its text."""
     error: str = ""
     version: int = 0
 

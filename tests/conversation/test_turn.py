@@ -176,6 +176,28 @@ def test_a_refused_line_in_the_history_costs_one_slow_turn_and_no_more(world, mo
     assert len(model.chats) == 1
 
 
+def test_a_refused_reminder_rings_and_costs_her_no_memories(world, model, bridge):
+    world.post("/memories", text="我的猫叫汤圆")
+    model.script = lambda request: 400 if "敏感" in str(request) else None
+    world.qq("十分钟后提醒我看敏感的书")
+    model.requests.clear()
+
+    assert world.qq("我的猫叫什么") == ["收到：我的猫叫什么"]
+
+    assert len(model.chats) == 1 and "汤圆" in model.last_prompt
+    world.wait(minutes=11)
+    assert "看敏感的书" in bridge.texts()[-1]
+
+
+def test_the_owner_is_told_once_when_a_refused_memory_keeps_the_rest_out(world, model):
+    world.post("/memories", text="我爱看敏感的书")
+    model.script = lambda request: 400 if "敏感" in str(request) else None
+
+    replies = [world.qq(text) for text in ("早", "吃了吗", "晚安")]
+
+    assert ["没带记忆" in "".join(one) for one in replies] == [False, True, False]
+
+
 def test_a_refused_message_is_set_aside_and_can_be_retried(world, model, bridge):
     model.script = lambda request: 400 if "敏感" in str(request) else None
     assert "没法好好回" in "".join(world.qq("敏感的话", user=FRIEND))
