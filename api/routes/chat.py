@@ -20,6 +20,7 @@ from fatfish.conversation import aside
 from fatfish.core import events, inbox, journal
 from fatfish.core.line import Line
 from fatfish.core.scope import OWNER
+from fatfish.language import markdown
 
 MOST_STREAMS = 16
 _streams = threading.BoundedSemaphore(MOST_STREAMS)  # each holds a thread that ingress may need
@@ -46,10 +47,14 @@ class Message(Schema):
     waiting: bool = False
     aside: str = ""
     """If she could not answer it, its id in `/aside`."""
+    marked: list[str] = []
+    """The pieces of her text that are code or bold. Other stars and backticks are her own."""
 
     @classmethod
     def of(cls, line: Line, *, waiting: bool = False, aside: str = "") -> Self:
-        return cls.model_validate(line).model_copy(update={"waiting": waiting, "aside": aside})
+        marked = markdown.marked(line.text) if line.role == "assistant" else []
+        more = {"waiting": waiting, "aside": aside, "marked": marked}
+        return cls.model_validate(line).model_copy(update=more)
 
 
 class NewMessage(Schema):

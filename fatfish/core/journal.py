@@ -71,6 +71,8 @@ def replace(change: Change, scope: Scope, line: Line) -> None:
     """Rewrite a line in place, unless it has been removed meanwhile."""
     change.require("HEXISTS", key(scope), line.id, equals=1)
     _timeline(scope).put(change, line.id, line.at.timestamp(), line.dump())
+    if scope.is_owner:
+        events.emit(change, "revised")
 
 
 def remove(change: Change, scope: Scope, ids: Iterable[str]) -> None:

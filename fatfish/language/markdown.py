@@ -50,6 +50,12 @@ def flatten(text: str) -> str:
     return "".join(piece.text for piece in pieces(text)).strip()
 
 
+def marked(text: str) -> list[str]:
+    """The pieces that are code or bold, with their marks, for a place that can show them so."""
+    found = _INLINE.finditer(text) if "`" in text or "**" in text else ()
+    return [one[0] for one in found if one["code"] or (one["bold"] and _is_bold(one))]
+
+
 def pieces(text: str) -> list[Piece]:
     found, at = [], 0
     for block in _VERBATIM.finditer(text):

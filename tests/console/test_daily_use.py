@@ -28,6 +28,18 @@ def test_a_reply_is_awaited_and_then_explains_itself(home, open_page):
     expect(why.locator("pre").last).to_contain_text("<context>")
 
 
+def test_her_faces_and_stars_are_shown_as_written_and_her_markdown_is_styled(open_page):
+    page = open_page("chat")
+    plain = "早呀(´･ω･`) 加油(´▽`)，张**和李**都算了 x**2 + y**2"
+
+    expect(say(page, plain).locator("b, code")).to_have_count(0)
+    expect(page.locator("#lines .assistant").last).to_contain_text(plain)
+
+    say(page, "先跑`ls -l`，这是**重点**")
+    expect(page.locator("#lines .assistant code")).to_have_text("ls -l")
+    expect(page.locator("#lines .assistant .bubble b")).to_have_text("重点")
+
+
 def test_an_image_is_sent_and_shown(home, open_page):
     picture = io.BytesIO()
     Image.new("RGB", (40, 30), "teal").save(picture, "PNG")

@@ -4,7 +4,7 @@ import pytest
 
 from fatfish.conversation import rhythm
 from fatfish.conversation.rhythm import Shape
-from fatfish.core import clock
+from fatfish.core import clock, events
 from fatfish.core.line import Line
 from fatfish.core.scope import WEB
 from tests.support.model import calls, new_words
@@ -304,6 +304,15 @@ def test_a_message_between_her_bubbles_is_not_talked_over(world, model, bridge, 
     assert bridge.texts() == ["那就周六去", "收到：等等，周六我加班"]
     assert "从「早上八点出发」起的部分没发出去" in model.last_prompt
     assert "记得带水" not in str(world.get("/chat"))
+
+
+def test_an_open_console_learns_that_her_other_bubbles_were_dropped(world, app, mid_reply):
+    position = events.latest(app)
+
+    world.qq("等等，周六我加班")
+    world.wait(seconds=10)
+
+    assert {"kind": "revised"} in [event for _, event in events.after(app, position, 1)]
 
 
 def test_her_other_bubbles_leave_after_all_if_no_reply_replaces_them(

@@ -52,35 +52,38 @@ function extraView({ kind, text, media, audio }) {
   return link;
 }
 
-export function inline(text) {
-  const marked = (piece) =>
+/** With `marked`, only what the server found to be Markdown is shown so: (´▽`) is a face. */
+export function inline(text, marked) {
+  const isMarked = (piece) => marked?.some((one) => one.includes(piece)) ?? true;
+  const styled = (piece) =>
     piece[0] === "`" ? h("code", piece.slice(1, -1)) : h("b", piece.slice(2, -2));
   return text
     .split(/(`[^`\n]{1,200}`|\*\*[^*\n]{1,200}\*\*)/)
-    .map((piece, at) => (at % 2 ? marked(piece) : piece));
+    .map((piece, at) => (at % 2 && isMarked(piece) ? styled(piece) : piece));
 }
 
-function paragraph(text) {
+function paragraph(text, marked) {
   const lines = text.split("\n");
+  const headed = (part, at) => (at % 2 ? h("b", inline(part, marked)) : inline(part, marked));
   if (lines.length < 3 || !/^\|[-:| ]+$/.test(lines[1]))
-    return h("p.written", inline(text.replace(/^#{1,6} (.+)/gm, "**$1**")));
+    return h("p.written", text.split(/^#{1,6} (.+)/m).flatMap(headed));
   const [heads, , ...rows] = lines.map((line) =>
     line
       .replace(/^\||\|$/g, "")
       .split("|")
-      .map((cell) => inline(cell.trim())),
+      .map((cell) => inline(cell.trim(), marked)),
   );
   return table(heads, rows);
 }
 
 /** Her code blocks, tables and emphasis. Links and images stay text, so nothing is ever fetched. */
-export function herWords(text) {
+export function herWords(text, marked = []) {
   const prose = (part) =>
     part
       .split(/\n{2,}/)
       .map((block) => block.trim())
       .filter(Boolean)
-      .map(paragraph);
+      .map((block) => paragraph(block, marked));
   return text
     .split(/^```.*$/m)
     .map((part, at) => (at % 2 ? h("pre", part.replace(/^\n|\n$/g, "")) : prose(part)));
@@ -89,7 +92,8 @@ export function herWords(text) {
 export function messageView(line, ...meta) {
   const isHers = line.role === "assistant";
   const channel = line.chat.split(":")[0];
-  const words = line.text && (isHers ? herWords(line.text) : h("p.written", line.text));
+  const words =
+    line.text && (isHers ? herWords(line.text, line.marked) : h("p.written", line.text));
   const kind = line.text ? line.kind : "picture";
   const marks = [
     line.chat.includes(":group:") && line.name,
