@@ -280,6 +280,10 @@ def test_the_answer_to_her_question_completes_the_request(world, manner, asked, 
         ("下周提醒我买菜，明天8点提醒我带伞", ["周三"], ["03-11T08:00", "03-18T09:00"]),
         ("下周提醒我买菜，明天6点提醒我带伞", ["周三", "早上"], ["03-11T06:00", "03-18T09:00"]),
         ("明天6点提醒我吃药，后天6点提醒我吃药", ["早上", "晚上"], ["03-11T06:00", "03-12T18:00"]),
+        ("后天9点提醒我交费，待会提醒我收衣服", ["3点半"], ["03-10T15:30", "03-12T09:00"]),
+        ("半小时后提醒我关火，一会儿提醒我晾衣服", ["4点"], ["03-10T14:30", "03-10T16:00"]),
+        ("后天9点提醒我交费，下班后提醒我买菜", ["下午6点"], ["03-12T09:00", "03-12T18:00"]),
+        ("明天早上8点提醒我带伞，6点提醒我买菜", ["晚上"], ["03-11T08:00", "03-11T18:00"]),
     ],
 )
 def test_of_several_requests_each_answer_completes_the_one_that_she_asked_about(
@@ -290,6 +294,16 @@ def test_of_several_requests_each_answer_completes_the_one_that_she_asked_about(
 
     assert "还没记上" not in "".join(world.qq(answers[-1]))
     assert [due for _, due in stored(world)] == expected
+
+
+def test_a_second_request_is_never_stored_as_the_deed_of_the_first(world):
+    times = {"开会": "明天9点", "取快递": "明天10点"}
+    world.model.answers += [calls("fish_remind", text=k, when=v) for k, v in times.items()]
+
+    world.qq("明天9点提醒我开会 10点提醒我取快递")
+
+    assert stored(world) == [("开会", "03-11T09:00"), ("取快递", "03-11T10:00")]
+    assert "照字面先记下了" not in str(world.model.chats[0])
 
 
 def test_a_time_that_answers_nothing_stores_nothing(world):

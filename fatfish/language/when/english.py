@@ -71,7 +71,7 @@ _RULES: list[Rule] = [
     (rf"in ({LENGTH}) and ({LENGTH})", lambda big, small: {"ahead": length(f"{big} {small}")}),
     (rf"(?:in|after) {_WORD_LENGTH}\b", _ahead),
     (rf"{_WORD_LENGTH} (?:later|from now)", _ahead),
-    (r"(?:in a (?:while|bit|few \w+)|later|soon|sometime)\b", {"loose": True}),
+    (r"(?:in a (?:while|bit|few \w+)|later|soon|sometime)\b", {"loose": "soon"}),
     (r"every ?day\b|daily\b|every(?= (?:morning|afternoon|evening|night))", {"every": (1, "day")}),
     (rf"every(?= {_WEEKDAY}| weekend)|weekly\b", {"every": (1, "week")}),
     (r"monthly\b", {"every": (1, "month")}),

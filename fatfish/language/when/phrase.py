@@ -135,7 +135,7 @@ class Phrase(TypedDict, total=False):
     service: tuple[int, "Phrase"]  # 到18点每小时: the seconds between, and the closing hour
     # How far to trust it
     doubt: Reason
-    loose: bool  # 下班后, 待会: usable only beside a real time
+    loose: Literal[True, "soon"]  # 下班后, 待会: usable only beside a real time
     that_day: bool  # 那天, 生日: usable only beside a real day
     weak: bool  # 一点, 30分钟: often not a time at all
 

@@ -248,6 +248,8 @@ def _is_plain(ask: _Ask, folded: str, shape: str, when: Moment | Unclear, now: d
     is_question = "吗" in shape[ask.start :] and not _MODAL.search(shape)
     if is_question or (_STATEMENT.search(deed) and not _FINDING_OUT.match(deed)):
         return False
+    if (inner := ASKING.search(folded, *ask.deed)) and "◷" in shape[ask.deed[0] : inner.start()]:
+        return False  # the deed holds a second request, with a time of its own
     if isinstance(when, Moment) and when.at - now > FURTHEST:
         return False
     if repeats and ask.scene and not is_addressed:  # 我有个朋友，每天提醒我吃药

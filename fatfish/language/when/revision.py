@@ -6,6 +6,7 @@ from fatfish.language.when import exclusions
 from fatfish.language.when.hours import readings
 from fatfish.language.when.phrase import (
     DAY,
+    DAY_SLOTS,
     HOUR_SLOTS,
     OFFSETS,
     Phrase,
@@ -18,8 +19,9 @@ from fatfish.language.when.phrase import (
 from fatfish.language.when.repeat import Repeat, at_time, seconds_of
 from fatfish.language.when.resolve import moved
 from fatfish.language.when.scan import MAX_CHARS, Span, blanked, fold, mentions, phrases, words_of
-from fatfish.language.when.sentence import ASKING, Moment, moment_for, next_turn, parse
+from fatfish.language.when.sentence import Moment, is_soon, next_turn, parse
 
+_NAMES_DAYS = DAY_SLOTS | {"every"}
 _DAY_OF = {"week": ("weekdays", "每"), "month": ("monthdays", "每月")}
 
 
@@ -74,22 +76,27 @@ def completed(message: str, span: Span, answer: str, now: datetime, zone: tzinfo
     The request is at `span`. An earlier one in the message may lend it a day.
     """
     earlier, request = message[: span[0]], message[slice(*span)]
-    said = words_of(mentions(fold(request)))
-    given = merged(phrases(answer)).keys()
-    is_whole = "ahead" in given or ("clock" in given and not given.isdisjoint(OFFSETS))
+    found = mentions(fold(request))
+    said = words_of(found)
+    given = merged(phrases(answer))
+    is_whole = "ahead" in given or ("clock" in given and has(given, OFFSETS))
     unsure = {"doubt", "loose", "weak", *given}
     kept = "".join(request[one.start : one.end] for one in said if not has(one.phrase, unsure))
-    words = f"{'' if is_whole else kept}{answer.strip()}"
+    if not (is_soon(found) or has(merged(one.phrase for one in found) | given, _NAMES_DAYS)):
+        kept = _last_day_in(earlier) + kept
     try:
-        if earlier and not is_whole:
-            text = fold(f"{earlier}{words}提醒我")
-            verb = ASKING.search(text, len(earlier))
-            return moment_for(text, verb, now.astimezone(zone), request)
-        return parse(words, now, zone, request)
+        return parse(f"{'' if is_whole else kept}{answer.strip()}", now, zone, request)
     except Unclear as unclear:
         if unclear.reason is not Reason.PAST:  # or the rest of the request would be lost
             raise
     return parse(answer, now, zone, request)
+
+
+def _last_day_in(text: str) -> str:
+    for mention in reversed(mentions(fold(text))):
+        if words := [one for one in mention.words if has(one.phrase, _NAMES_DAYS)]:
+            return "" if is_delay(mention.phrase) else "".join(text[slice(*w.span)] for w in words)
+    return ""
 
 
 def _in_place_of(turn: datetime, at: datetime, repeat: Repeat, zone: tzinfo) -> Repeat | None:

@@ -126,6 +126,9 @@ def _moment(
     found = [m for m in found if not _is_rejected(text, m, found)]
     if not found:
         raise Unclear(Reason.NO_TIME)
+    own = _own(text, found, verb)
+    if own and (is_soon(own) or all(set(m.phrase) == {"loose"} for m in own)):
+        found = found[found.index(own[0]) :]  # an earlier request's time is no stand-in for 待会
     _refuse_intricate_repeat(found)
     index = found.index(_choose(text, found, verb))
     while index and _gap(text, found[index - 1], found[index], AND, _OR, TO):
@@ -136,6 +139,8 @@ def _moment(
         phrase = days.phrase | phrase
         apart.append(days.span)
     context, hints = given | _context(found[:index], phrase), f"{deed} {text}"
+    if own and _is_before_the_mornings(found[:index], phrase, context):
+        del context["period"]
 
     if _may_mean_tonight(phrase, context) and not _ends_clause(text, found[index - 1]):
         raise Unclear(Reason.NO_DAY)
@@ -159,6 +164,26 @@ def _moment(
             repeat = end.bound(repeat, now)
             spans += [(end.start, end.end)] if repeat.last_day or repeat.ends else []
     return Moment(at.astimezone(now.tzinfo), repeat, tuple(spans))
+
+
+def is_soon(found: Iterable[Mention]) -> bool:
+    return any(m.phrase.get("loose") == "soon" for m in found)
+
+
+def _own(text: str, found: list[Mention], verb: re.Match[str] | None) -> list[Mention]:
+    """Of a request that follows another, the times in its own clause, less those of its deed."""
+    if not (verb and (earlier := ASKING.search(text, 0, verb.start()))):
+        return []
+    ends = [one.end() for one in CLAUSE_END.finditer(text, earlier.end(), verb.start())]
+    deed = len(text) if verb[0].isascii() else verb.start()  # in English the time comes last
+    return [m for m in found if ends and ends[-1] <= m.start < deed]
+
+
+def _is_before_the_mornings(earlier: list[Mention], phrase: Phrase, context: Phrase) -> bool:
+    """Requests tend to come in order, so a 6点 after one for 早上8点 may be in the evening."""
+    hours = [m.phrase["clock"].hour for m in earlier if "clock" in m.phrase]
+    is_morning = context.get("period") in ("early", "morning")
+    return bool(is_morning and hours and "clock" in phrase and phrase["clock"].hour < hours[-1])
 
 
 def _days_apart(
