@@ -68,8 +68,9 @@ def _fire(app: App, change: Change, promise: Promise, due: datetime, now: dateti
     mention = promise.called.partition(":")[2] if chat.is_group else ""
     name = promise.target_name if promise.target else promise.asker_name
     named = f"@{label(name)} {text}" if mention else text
+    kind = "notice" if promise.refused else "reminder"  # a notice stays out of her history
     line = Line.new(
-        chat, role="assistant", kind="reminder", text=named, preset=app.settings.persona.preset
+        chat, role="assistant", kind=kind, text=named, preset=app.settings.persona.preset
     )
     # However long its channel is away, a repeat waits there as one message.
     actions.withdraw(app, change, promise, reason("下一次已经到点了", "the next one is due"))

@@ -187,6 +187,8 @@ def test_a_refused_reminder_rings_and_costs_her_no_memories(world, model, bridge
     assert len(model.chats) == 1 and "汤圆" in model.last_prompt
     world.wait(minutes=11)
     assert "看敏感的书" in bridge.texts()[-1]
+    world.qq("看完了")
+    assert len(model.chats) == 2
 
 
 def test_the_owner_is_told_once_when_a_refused_memory_keeps_the_rest_out(world, model):
