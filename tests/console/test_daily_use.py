@@ -35,8 +35,8 @@ def test_her_faces_and_stars_are_shown_as_written_and_her_markdown_is_styled(ope
     expect(say(page, plain).locator("b, code")).to_have_count(0)
     expect(page.locator("#lines .assistant").last).to_contain_text(plain)
 
-    say(page, "先跑`ls -l`，这是**重点**")
-    expect(page.locator("#lines .assistant code")).to_have_text("ls -l")
+    say(page, "ヽ(`Д´)ノ 先跑`ls (*.py)`，这是**重点**")
+    expect(page.locator("#lines .assistant code")).to_have_text("ls (*.py)")
     expect(page.locator("#lines .assistant .bubble b")).to_have_text("重点")
 
 

@@ -15,6 +15,7 @@ export const channelName = wording({
   bili: t("B 站", "Bilibili"),
 });
 
+const ANY_MARKED = /(`[^`\n]{1,200}`|\*\*[^*\n]{1,200}\*\*)/;
 const KINDS = {
   proactive: t("她先开口", "She spoke first"),
   reminder: t("提醒", "Reminder"),
@@ -54,12 +55,14 @@ function extraView({ kind, text, media, audio }) {
 
 /** With `marked`, only what the server found to be Markdown is shown so: (´▽`) is a face. */
 export function inline(text, marked) {
-  const isMarked = (piece) => marked?.some((one) => one.includes(piece)) ?? true;
+  if (marked?.length === 0) return [text];
+  const literal = (piece) => piece.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const pieces = marked ? new RegExp(`(${marked.map(literal).join("|")})`) : ANY_MARKED;
   const styled = (piece) =>
-    piece[0] === "`" ? h("code", piece.slice(1, -1)) : h("b", piece.slice(2, -2));
-  return text
-    .split(/(`[^`\n]{1,200}`|\*\*[^*\n]{1,200}\*\*)/)
-    .map((piece, at) => (at % 2 && isMarked(piece) ? styled(piece) : piece));
+    piece[0] === "`"
+      ? h("code", piece.replace(/^`+|`+$/g, ""))
+      : h("b", piece.replace(/^\*+|\*+$/g, ""));
+  return text.split(pieces).map((piece, at) => (at % 2 ? styled(piece) : piece));
 }
 
 function paragraph(text, marked) {
