@@ -82,9 +82,11 @@ def edit(
     app: App, change: Change, promise: Promise, text: str | None, moment: Moment | None
 ) -> None:
     """A new time opens a closed promise again."""
-    if moment or text not in (None, "", promise.text):
+    text = text or promise.text
+    is_reworded = text != promise.text
+    if moment or is_reworded:
         promise.words = promise.worded_as = ""
-    if text and text != promise.text:
+    if is_reworded:
         promise.text, promise.refused = text, False
     if moment is None:
         store.save(app, change, promise)

@@ -1,6 +1,7 @@
 """A plain request is stored as the message arrives. It is a proposal: the model may change it."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import timedelta
 
@@ -29,12 +30,7 @@ def hear(app: App, change: Change, scope: Scope, line: Line) -> None:
         if not asked:
             return
         source, (requests, targets) = asked, _read(app, asked)
-        # The answer is to one request. Any that are unclear after it are asked about again.
-        numbered = [
-            (number, _answered(app, asked, one, line) if number == first else one)
-            for number, one in enumerate(requests, 1)
-            if number >= first and isinstance(one.when, when.Unclear)
-        ]
+        numbered = list(_after_answer(app, asked, requests, first, line))
     person = actions.asker_of(scope, line)
     held, room = store.in_view(app, scope, person), store.room(app, scope, person)
     settle(change, scope, line)
@@ -106,12 +102,23 @@ def _awaiting_time(app: App, scope: Scope, line: Line) -> tuple[Line | None, int
     return (inbox.find_line(app, scope, line_id), int(number)) if line_id else (None, 0)
 
 
-def _answered(app: App, asked: Line, request: when.Request, answer: Line) -> when.Request:
+def _after_answer(
+    app: App, asked: Line, requests: list[when.Request], first: int, answer: Line
+) -> Iterator[tuple[int, when.Request]]:
+    """The answer is to the `first` request. Any that are unclear after it are asked about again."""
+    for number, one in enumerate(requests[first - 1 :], first):
+        if isinstance(one.when, when.Unclear):
+            moment = _answer(app, asked, one, answer) if number == first else one.when
+            yield number, replace(one, when=moment)
+
+
+def _answer(
+    app: App, asked: Line, request: when.Request, answer: Line
+) -> when.Moment | when.Unclear:
     try:
-        moment = when.completed(asked.text, request.span, answer.text, answer.at, app.settings.zone)
+        return when.completed(asked.text, request.span, answer.text, answer.at, app.settings.zone)
     except when.Unclear as unclear:
-        return replace(request, when=unclear)
-    return replace(request, when=moment)
+        return unclear
 
 
 def _already_held(

@@ -81,8 +81,8 @@ _GETTING_UP = re.compile(r"起床|起来|醒|wake")
 class Request:
     what: str  # in the person's own words; empty when they only asked to be called
     when: Moment | Unclear
-    is_again: bool = False  # 十分钟后再叫我
-    span: Span = (0, 0)  # its share of the message
+    is_again: bool  # 十分钟后再叫我
+    span: Span  # its share of the message
 
 
 @dataclass
