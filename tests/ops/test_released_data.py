@@ -1,10 +1,20 @@
 """A data folder and a backup that format 1's release wrote while it still owed work."""
 
 import tarfile
+from contextlib import suppress
 
+import requests
+
+from cli import embedded
+from fatfish.core.env import Env
 from tests.ops.make_fixture import FIXTURES
 from tests.support.net import eventually
 from tests.support.settings import aimed_at
+
+
+def answers(instance):
+    with suppress(requests.ConnectionError):
+        return instance.get("/config")
 
 
 def assert_nothing_is_missing(instance):
@@ -21,8 +31,13 @@ def assert_nothing_is_missing(instance):
 def test_its_folder_opens_and_what_was_owed_is_done_once(instance, model, bridge):
     with tarfile.open(FIXTURES / "format-1-folder.tar.gz") as folder:
         folder.extractall(instance.home, filter="data")
+    # Before any worker runs, or one that finds no model may apologise for the long wait.
+    with embedded.borrowed(Env.read(instance.environ)):
+        web = instance.start("web")
+        eventually(lambda: answers(instance), 90)
+        instance.post("/config", **aimed_at(model, bridge))
+        instance.kill(web)
     instance.up()
-    instance.post("/config", **aimed_at(model, bridge))
 
     eventually(lambda: bridge.texts(30003) and bridge.texts(30004), 60)
     eventually(lambda: "关火" in "".join(bridge.texts()), 60)
